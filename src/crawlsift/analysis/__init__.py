@@ -1,0 +1,4 @@
+"""From a capture to a page: pure, and the same for a crawl, an audit and ``check``.
+
+Start reading at :mod:`crawlsift.analysis.pipeline`.
+"""

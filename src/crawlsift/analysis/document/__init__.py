@@ -1,0 +1,16 @@
+"""A page, parsed once into flat columns. The only package that knows the HTML parser."""
+
+from crawlsift.analysis.document.language import detect_language
+from crawlsift.analysis.document.parsing import Document, parse_document
+from crawlsift.analysis.document.table import Blocks, Elements
+from crawlsift.analysis.document.tags import tag_code, tag_set
+
+__all__ = [
+    "Blocks",
+    "Document",
+    "Elements",
+    "detect_language",
+    "parse_document",
+    "tag_code",
+    "tag_set",
+]

@@ -1,0 +1,77 @@
+"""From bytes to a Document."""
+
+import re
+from dataclasses import dataclass
+
+import turbohtml
+
+from crawlsift.analysis.document.references import References, find_references
+from crawlsift.analysis.document.table import Blocks, Elements, build_table
+from crawlsift.analysis.document.tags import VOID_NAMES
+
+_LONGEST_TITLE = 1000
+_XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
+_SELF_CLOSING_TAG = re.compile(rb"<([\w:-]++)([^<>]*+)(?<=/)>")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Document:
+    encoding: str
+    title: str | None
+    declared_language: str | None
+    meta: list[tuple[str, str]]
+    """Lower-cased name, property or http-equiv, and content."""
+    script_sources: list[str]
+    references: References
+    elements: Elements
+    blocks: Blocks
+
+    def meta_contents(self, *names: str) -> list[str]:
+        return [content for name, content in self.meta if name in names]
+
+
+def parse_document(
+    html: bytes, *, charset: str | None = None, is_xhtml: bool = False, with_assets: bool = False
+) -> Document:
+    """Parse as a browser does. ``charset`` is the HTTP header's label, valid or not."""
+    if is_xhtml:
+        declaration = _XML_ENCODING.match(html)
+        charset = charset or (declaration[1].decode() if declaration else None)
+        html = _SELF_CLOSING_TAG.sub(_with_end_tag, html)
+    tree = _parse(html, charset)
+    root = tree.root or turbohtml.Element("html")
+    title = next((e.text for e in root.iter_elements("title") if not e.closest("svg")), "")
+    meta = [
+        (name.strip().lower(), element.attr("content") or "")
+        for element in root.iter_elements("meta")
+        if (name := element.attr("name") or element.attr("property") or element.attr("http-equiv"))
+    ]
+    script_sources = [source for e in root.iter_elements("script") if (source := e.attr("src"))]
+    references = find_references(root, with_assets=with_assets)
+    elements, blocks = build_table(root)
+    return Document(
+        encoding=tree.encoding or "utf-8",
+        title=" ".join(title[:_LONGEST_TITLE].split()) or None,
+        declared_language=root.attr("lang") or root.attr("xml:lang"),
+        meta=meta,
+        script_sources=script_sources,
+        references=references,
+        elements=elements,
+        blocks=blocks,
+    )
+
+
+def _parse(html: bytes, charset: str | None) -> turbohtml.Document:
+    try:
+        return turbohtml.parse(html, encoding=charset, detect_encoding=True, positions=False)
+    except (LookupError, ValueError):
+        if charset is None:
+            raise
+        return _parse(html, None)  # Browsers ignore a label that they do not know.
+
+
+def _with_end_tag(tag: re.Match[bytes]) -> bytes:
+    """To an HTML parser, XHTML's ``<script/>`` would swallow the rest of the page."""
+    if tag[1].decode().lower() in VOID_NAMES:
+        return tag[0]
+    return b"<%s%s></%s>" % (tag[1], tag[2][:-1], tag[1])

@@ -1,0 +1,79 @@
+"""Everything that a page refers to, as it is written there. Nothing is guessed from text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import turbohtml
+
+from crawlsift.analysis.css import css_references
+
+_PAGE_RELATIONS = frozenset({"next", "prev"})
+_ASSET_RELATIONS = frozenset(
+    {"stylesheet", "icon", "apple-touch-icon", "mask-icon", "preload", "modulepreload", "manifest"}
+)
+# Lazy loaders keep the real address in a data attribute until the image scrolls into view.
+_IMAGE_ATTRIBUTES = ("src", "srcset", "data-src", "data-srcset", "data-lazy-src")
+_ASSET_ATTRIBUTES = {
+    "img": _IMAGE_ATTRIBUTES,
+    "source": _IMAGE_ATTRIBUTES,
+    "video": ("src", "poster"),
+    "object": ("data",),
+    "link": ("imagesrcset",),
+    **dict.fromkeys(("script", "audio", "track", "embed", "input"), ("src",)),
+    **dict.fromkeys(("image", "use"), ("href", "xlink:href")),
+}
+# A URL may hold commas; only one at its end, or after its descriptor, separates candidates.
+_SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)")
+
+
+@dataclass(frozen=True, slots=True)
+class References:
+    base: str | None
+    refresh: str | None
+    links: list[str]
+    frames: list[str]
+    assets: list[str]
+
+
+def find_references(root: turbohtml.Element, *, with_assets: bool) -> References:
+    links = _values(root, "//a/@href") + _values(root, "//area/@href")
+    frames: list[str] = []
+    assets = list(_assets(root)) if with_assets else []
+    bases, refreshes = [], []
+    for element in root.iter_elements(("link", "base", "meta", "frame", "iframe")):
+        match element.tag:
+            case "link" if href := element.attr("href"):
+                relations = (element.attr("rel") or "").lower().split()
+                if _PAGE_RELATIONS.intersection(relations):
+                    links.append(href)
+                elif with_assets and _ASSET_RELATIONS.intersection(relations):
+                    assets.append(href)
+            case "base":
+                bases.append(element.attr("href"))
+            case "meta" if (element.attr("http-equiv") or "").lower() == "refresh":
+                # In <noscript> it sends away the few visitors without scripts, often to a notice.
+                if element.closest("noscript") is None:
+                    refreshes.append(element.attr("content"))
+            case "frame" | "iframe":
+                frames.append(element.attr("src") or "")
+    base, refresh = next(filter(None, bases), None), next(filter(None, refreshes), None)
+    return References(base, refresh, links, frames, assets)
+
+
+def _assets(root: turbohtml.Element) -> Iterator[str]:
+    for element in root.iter_elements((*_ASSET_ATTRIBUTES, "style")):
+        if element.tag == "style":
+            yield from css_references(element.text)
+            continue
+        for attribute in _ASSET_ATTRIBUTES[element.tag]:
+            if value := element.attr(attribute):
+                is_list = attribute.endswith("srcset")
+                yield from _SRCSET_CANDIDATE.findall(value) if is_list else [value]
+    for element in root.select("[style*='('], body[background], table[background], td[background]"):
+        yield from css_references(element.attr("style") or "")
+        yield element.attr("background") or ""
+
+
+def _values(root: turbohtml.Element, path: str) -> list[str]:
+    return [value for value in root.xpath_iter(path) if isinstance(value, str)]

@@ -1,0 +1,56 @@
+"""From references as a page wrote them to URLs that can be requested."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import quote
+
+from crawlsift.urls import web_url
+
+_OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# Where the Encoding Standard's name is not Python's, or means a smaller set there.
+_PYTHON_CODECS = {
+    "shift_jis": "cp932",
+    "euc-kr": "cp949",
+    "big5": "big5hkscs",
+    "windows-874": "cp874",
+    "iso-8859-8-i": "iso-8859-8",
+    "x-mac-cyrillic": "mac-cyrillic",
+}
+_ENCODED_AS_UTF8 = ("utf", "replacement", "x-user-defined")
+
+
+class LinkResolver:
+    """Resolves the references of one document, and counts those that are no URLs."""
+
+    def __init__(self, base: str | None, encoding: str = "utf-8") -> None:
+        self.invalid = 0
+        self._base = base
+        self._has_web_base = base is not None and web_url(base) is not None
+        encoding = encoding.lower()
+        is_legacy = not encoding.startswith(_ENCODED_AS_UTF8)
+        self._query_codec = _PYTHON_CODECS.get(encoding, encoding) if is_legacy else None
+
+    def resolve_all(self, references: Iterable[str]) -> tuple[str, ...]:
+        """Return each http(s) URL once. Without a base, relative references stay as they are."""
+        distinct = dict.fromkeys(reference.partition("#")[0] for reference in references)
+        return tuple(dict.fromkeys(filter(None, map(self.resolve, distinct))))
+
+    def resolve(self, reference: str) -> str | None:
+        if not reference or reference.isspace() or _OTHER_SCHEME.match(reference):
+            return None
+        if self._query_codec and not reference.isascii():
+            reference = _encode_query(reference, self._query_codec)
+        url = web_url(reference, self._base)
+        if url is None:
+            if not self._has_web_base and "//" not in reference:
+                return reference.strip()
+            self.invalid += 1
+        return url
+
+
+def _encode_query(reference: str, codec: str) -> str:
+    """Browsers send a link's query, unlike its path, in the encoding of the page."""
+    path, mark, query = reference.partition("?")
+    encoded = _NOT_ASCII.sub(lambda run: quote(run[0].encode(codec, "xmlcharrefreplace")), query)
+    return path + mark + encoded

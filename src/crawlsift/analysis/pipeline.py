@@ -1,0 +1,104 @@
+"""The way of every capture to its page record."""
+
+from dataclasses import replace
+
+from crawlsift import media
+from crawlsift.analysis.css import css_references
+from crawlsift.analysis.links import LinkResolver
+from crawlsift.analysis.result import Analysis, Outlinks
+from crawlsift.analysis.transport import transport_problems
+from crawlsift.capture import Capture, Failure, Reason
+from crawlsift.page import Outcome, Page, Role
+from crawlsift.urls import web_url
+from crawlsift.wire.codings import Content, decode_body
+
+
+def analyze_capture(capture: Capture, *, with_assets: bool = False) -> Analysis:
+    """Return the verdict and text of a capture, and where it leads."""
+    page = _bare_page(capture)
+    if capture.failure is not None:
+        return failed_analysis(capture, capture.failure)
+    if capture.is_redirect:
+        return _redirect(capture, page)
+    if capture.is_revisit or capture.status == 304:
+        # The store lends it the verdict and text of its original.
+        reason = Reason.ORIGINAL_MISSING.value
+        return Analysis(replace(page, outcome=Outcome.UNCHANGED, reason=reason))
+    content = decode_body(capture.headers, capture.body) if needs_parser(capture) else Content(b"")
+    if content.error:
+        return failed_analysis(capture, Failure(Reason.DECODE, content.error))
+    media_type = media.sniff_media_type(page.media_type, content.data)
+    page = replace(
+        page,
+        role=media.settle_role(capture, media_type),
+        media_type=media_type,
+        problems=transport_problems(capture, content),
+        notes=page.notes + content.notes,
+    )
+    analysis = Analysis(page)
+    if page.role is Role.PAGE and media.may_be_html(media_type):
+        # Imported here so that a process which only schedules never loads numpy or the parser.
+        from crawlsift.analysis.html import analyze_html
+
+        analysis = analyze_html(capture, content.data, page, with_assets=with_assets)
+    elif with_assets and _is_style_sheet(capture):
+        analysis = Analysis(page, _style_sheet_outlinks(capture, content.data))
+    return _with_verdict(analysis)
+
+
+def needs_parser(capture: Capture) -> bool:
+    """Whether analysing takes a look at the body, and so takes time and carries risk."""
+    if capture.failure or capture.is_redirect or capture.is_revisit:
+        return False
+    could_be_page = capture.role in (None, Role.PAGE, Role.FILE)
+    return _is_style_sheet(capture) or (
+        could_be_page and media.may_be_html(capture.headers.media_type)
+    )
+
+
+def failed_analysis(capture: Capture, failure: Failure) -> Analysis:
+    outcome = Outcome.SKIPPED if failure.reason.is_our_choice else Outcome.FAILED
+    page, reason = _bare_page(capture), failure.reason.value
+    return Analysis(replace(page, outcome=outcome, reason=reason, detail=failure.detail))
+
+
+def _bare_page(capture: Capture) -> Page:
+    return Page(
+        id=capture.id,
+        url=capture.url or None,
+        seed=capture.seed,
+        fetched_at=capture.fetched_at,
+        role=media.settle_role(capture, capture.headers.media_type),
+        status=capture.status,
+        media_type=capture.headers.media_type,
+        notes=capture.notes,
+        warc=capture.warc,
+    )
+
+
+def _redirect(capture: Capture, page: Page) -> Analysis:
+    location = capture.redirect_target
+    if location is None and web_url(capture.url):
+        detail = f"redirects to {capture.headers.get('location')!r:.200}, which is no http(s) URL"
+        return failed_analysis(capture, Failure(Reason.BAD_REDIRECT, detail))
+    location = location or capture.headers.get("location")
+    return Analysis(replace(page, outcome=Outcome.REDIRECT, location=location))
+
+
+def _is_style_sheet(capture: Capture) -> bool:
+    declared = capture.headers.media_type
+    # In quirks mode, browsers take a style sheet whatever its media type.
+    named_css = capture.url.partition("?")[0].endswith(".css") and declared not in media.HTML_TYPES
+    return capture.status == 200 and (declared == "text/css" or named_css)
+
+
+def _style_sheet_outlinks(capture: Capture, css: bytes) -> Outlinks:
+    resolver = LinkResolver(capture.url)
+    assets = resolver.resolve_all(css_references(css.decode(errors="replace")))
+    return Outlinks(assets=assets, invalid=resolver.invalid)
+
+
+def _with_verdict(analysis: Analysis) -> Analysis:
+    page = analysis.page
+    ok = page.outcome is Outcome.CONTENT and not any(p.makes_junk for p in page.problems)
+    return replace(analysis, page=replace(page, ok=ok))

@@ -1,0 +1,106 @@
+"""What a server sent, whether just now or to another crawler years ago."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from crawlsift.page import Role, WarcLocation
+from crawlsift.urls import web_url
+from crawlsift.wire.head import Headers
+
+_REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+
+
+class Reason(StrEnum):
+    """Why a URL has no content."""
+
+    DNS = "dns"
+    CONNECT = "connect"
+    TLS = "tls"
+    PROXY = "proxy"
+    TIMEOUT = "timeout"
+    DISCONNECT = "disconnect"
+    PROTOCOL = "protocol"
+    DECODE = "decode"
+    ANALYSIS = "analysis"
+    BAD_REDIRECT = "bad_redirect"
+    TOO_MANY_REDIRECTS = "too_many_redirects"
+    ROBOTS_UNAVAILABLE = "robots_unavailable"
+    ORIGINAL_MISSING = "original_missing"
+    ROBOTS = "robots"
+    PRIVATE_ADDRESS = "private_address"
+
+    @property
+    def is_our_choice(self) -> bool:
+        """Whether the URL was skipped on purpose, as opposed to having failed."""
+        return self in (Reason.ROBOTS, Reason.PRIVATE_ADDRESS)
+
+
+class Truncation(StrEnum):
+    """The values of WARC-Truncated."""
+
+    LENGTH = "length"
+    TIME = "time"
+    DISCONNECT = "disconnect"
+    UNSPECIFIED = "unspecified"
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    reason: Reason
+    detail: str
+    transient: bool = False
+    """Whether trying again may help."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Capture:
+    """One exchange: a response, possibly partial, or the failure to get one."""
+
+    record_id: str
+    url: str
+    fetched_at: datetime | None = None
+    """When the exchange began, in UTC."""
+    role: Role | None = None
+    """Why the URL was requested, if that is known."""
+    seed: str | None = None
+    status: int | None = None
+    headers: Headers = field(default_factory=Headers)
+    body: bytes = field(default=b"", repr=False)
+    """As received: still chunked, still compressed."""
+    response_head: bytes = field(default=b"", repr=False)
+    request_head: bytes = field(default=b"", repr=False)
+    address: str | None = None
+    latency: float | None = None
+    """Seconds from the request to the first byte of the response."""
+    truncated: Truncation | None = None
+    failure: Failure | None = None
+    payload_digest: str | None = None
+    is_revisit: bool = False
+    refers_to: str | None = None
+    """The URL of a revisit's original."""
+    notes: tuple[str, ...] = ()
+    warc: WarcLocation | None = None
+
+    @property
+    def id(self) -> str:
+        """The same in every audit. Some tools reuse record ids, so URL and date take part."""
+        name = f"{self.record_id} {self.url} {self.fetched_at}"
+        return hashlib.blake2b(name.encode(errors="replace"), digest_size=10).hexdigest()
+
+    @property
+    def is_redirect(self) -> bool:
+        return self.status in _REDIRECT_STATUSES and bool(self.headers.get("location"))
+
+    @property
+    def redirect_target(self) -> str | None:
+        """Where a redirect leads, if that is a URL which can be requested."""
+        if not self.is_redirect:
+            return None
+        return web_url(self.headers.get("location") or "", self.url)
+
+
+def content_id(content: bytes) -> str:
+    """Return a record id for a capture that came without one."""
+    return f"urn:sha1:{hashlib.sha1(content, usedforsecurity=False).hexdigest()}"

@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import click
+
+from crawlsift.cli.options import job_options, network_options
+
+
+@click.command()
+@click.argument("seeds", nargs=-1, metavar="URL...")
+@click.option("-c", "--collection", required=True, metavar="DIR", help="Where everything is kept.")
+@click.option(
+    "--seed-file", multiple=True, metavar="FILE", help="One URL a line; - is standard input."
+)
+@click.option(
+    "--scope-type",
+    type=click.Choice(["page", "prefix", "host", "domain", "any"]),
+    help="What belongs to a seed.  [default: prefix, its folder]",
+)
+@click.option("--include", multiple=True, metavar="RE", help="Also crawl URLs that match.")
+@click.option("--exclude", multiple=True, metavar="RE", help="Never fetch URLs that match.")
+@click.option("--depth", metavar="N", help="Most links from a seed.  [default: no limit]")
+@click.option("--ascend", is_flag=True, help="Also try the folders above each page, within scope.")
+@click.option("--no-sitemaps", is_flag=True, help="Do not read sitemaps.")
+@click.option("--no-assets", is_flag=True, help="Do not archive images, styles and scripts.")
+@click.option("--page-limit", metavar="N", help="Most pages in the collection.")
+@click.option("--page-limit-per-seed", metavar="N", help="Most pages of each seed.")
+@click.option("--size-limit", metavar="SIZE", help="Size of the archive, such as 500MB or 2GiB.")
+@click.option("--time-limit", metavar="TIME", help="Length of this run, such as 90s or 10h.")
+@click.option("--delay", metavar="SECONDS", help="Least gap between a host's pages.  [default: 1]")
+@network_options
+@click.option("--warc-size", metavar="SIZE", help="When to start a new WARC.  [default: 1GB]")
+@job_options
+def crawl(
+    seeds: tuple[str, ...], seed_file: tuple[str, ...], as_json: bool, **options: object
+) -> None:
+    """Crawl sites into a collection.
+
+    The same command continues a crawl that was stopped.
+
+    \b
+    crawlsift crawl https://example.org/docs/ -c docs
+    crawlsift crawl --seed-file seeds.txt -c night --time-limit 10h
+    """
+    from crawlsift.cli.running import run_job
+    from crawlsift.jobs.crawl.run import CrawlJob
+    from crawlsift.jobs.crawl.seed_list import gather_seeds
+    from crawlsift.jobs.options import CrawlOptions
+
+    job = CrawlJob(gather_seeds(seeds, map(Path, seed_file)), CrawlOptions.parse(options))
+    run_job(job, as_json=as_json)

@@ -1,0 +1,21 @@
+import click
+
+
+@click.command()
+@click.option("-c", "--collection", metavar="DIR", help="Keep the result here, to export it.")
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+def demo(collection: str | None, as_json: bool) -> None:
+    """Crawl a small bundled site that has real problems.
+
+    The site is served on this machine's loopback address; nothing leaves it.
+    """
+    from crawlsift.cli.running import run_job
+    from crawlsift.demo import serve_demo_site
+    from crawlsift.frontier.seeds import SeedList
+    from crawlsift.jobs.crawl.run import CrawlJob
+    from crawlsift.jobs.options import CrawlOptions
+
+    options = {"collection": collection, "delay": 0.05, "retries": 1, "proxy": ""}
+    with serve_demo_site() as url:
+        click.echo(f"Crawling the demo site at {url}", err=True)
+        run_job(CrawlJob(SeedList((url,), ()), CrawlOptions.parse(options)), as_json=as_json)

@@ -1,0 +1,78 @@
+"""The closing summary in words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import click
+
+from crawlsift.cli.terminal import printable
+from crawlsift.outputs.seed_outcome import SeedOutcome
+from crawlsift.outputs.summary import SeedSummary, Stop, Summary, Tally
+from crawlsift.units import format_count
+
+_MOST_LISTED = 25
+_STOPS = {
+    Stop.PAGE_LIMIT: "Stopped at the page limit.",
+    Stop.PAGE_LIMIT_PER_SEED: "Stopped at the page limit per seed.",
+    Stop.SIZE_LIMIT: "Stopped at the size limit.",
+    Stop.TIME_LIMIT: "Stopped at the time limit.",
+    Stop.RESTING_HOSTS: "Stopped with hosts that are down or ask for a long rest.",
+    Stop.INTERRUPT: "Stopped on request.",
+}
+_COLOURS = {SeedOutcome.COMPLETE: "green", SeedOutcome.LIMITED: "yellow"}
+
+
+def describe_summary(summary: Summary) -> str:
+    seeds = sorted(summary.seeds, key=_badness, reverse=True)
+    # A user chose each seed and wants to see it; an archive may hold a million sites.
+    listed = seeds if all(seed.verdict for seed in seeds) else seeds[:_MOST_LISTED]
+    lines = [line for seed in listed for line in _seed_lines(seed)]
+    if len(listed) < len(seeds):
+        lines.append(f"... and {len(seeds) - len(listed):,} more sites; --json lists them all")
+    if len(seeds) > 1:
+        lines += [click.style("Total", bold=True), *_tally_lines(summary.total)]
+    lines += _listing("Bad seeds", summary.bad_seeds)
+    lines += _listing("Damaged input", summary.damage)
+    if summary.stopped_by:
+        lines.append(_STOPS[summary.stopped_by])
+    return "\n".join(lines or ["No pages."])
+
+
+def _badness(seed: SeedSummary) -> tuple[bool, int, int]:
+    is_troubled = seed.verdict is not None and seed.verdict.outcome not in _COLOURS
+    return is_troubled, seed.tally.pages - seed.tally.ok, seed.tally.pages
+
+
+def _seed_lines(seed: SeedSummary) -> Iterator[str]:
+    heading = click.style(printable(seed.seed), bold=True)
+    outcome, note = seed.verdict or (None, None)
+    yield f"{heading}  {click.style(outcome, _COLOURS.get(outcome, 'red'))}" if outcome else heading
+    if note:
+        yield f"  {printable(note)}"
+    yield from _tally_lines(seed.tally)
+
+
+def _tally_lines(tally: Tally) -> Iterator[str]:
+    noindex = f" ({tally.noindex:,} of them noindex, left out of exports)" if tally.noindex else ""
+    others = {"asset": tally.assets, "file": tally.files, "redirect": tally.redirects}
+    facts = {
+        "pages": f"{tally.ok:,} of {tally.pages:,} ok{noindex}",
+        "problems": _breakdown(tally.problems),
+        "failed": _breakdown(tally.failed),
+        "skipped": _breakdown(tally.skipped),
+        "archived": ", ".join(format_count(count, noun) for noun, count in others.items() if count),
+        "broken": f"{tally.broken_files:,} of the assets and files" if tally.broken_files else "",
+    }
+    yield from (f"  {name:<9}{text}" for name, text in facts.items() if text)
+
+
+def _breakdown(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
+
+
+def _listing(heading: str, entries: Sequence[object]) -> Iterator[str]:
+    if entries:
+        yield click.style(heading, bold=True)
+    yield from (f"  {printable(str(entry))}" for entry in entries[:_MOST_LISTED])
+    if len(entries) > _MOST_LISTED:
+        yield f"  ... and {len(entries) - _MOST_LISTED:,} more; --json lists them all"

@@ -1,0 +1,1 @@
+"""Getting captures from servers."""

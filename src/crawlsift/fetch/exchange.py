@@ -1,0 +1,191 @@
+"""One request and its response: gathers the bytes on the wire and makes a capture of them."""
+
+import re
+import time
+import uuid
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pycurl
+
+from crawlsift.capture import Capture, Failure, Reason, Truncation
+from crawlsift.fetch.request import Request
+from crawlsift.wire.chunks import dechunk, without_framing
+from crawlsift.wire.head import BLANK_LINE, Response, parse_response
+
+_PROXY_CREDENTIALS = re.compile(rb"^Proxy-Authorization:.*\n", re.IGNORECASE | re.MULTILINE)
+# Chunks of one byte take six on the wire. Anything beyond that is an endless stream of framing.
+_MAX_FRAMING_FACTOR = 8
+_MAX_FRAMING_BYTES = 2**19
+
+# Codes of libcurl for which pycurl has no name, or a misleading one.
+_E_WEIRD_SERVER_REPLY, _E_PROXY = 8, 97
+_CURL_REASONS = {
+    pycurl.E_COULDNT_RESOLVE_HOST: Reason.DNS,
+    pycurl.E_COULDNT_RESOLVE_PROXY: Reason.PROXY,
+    _E_PROXY: Reason.PROXY,
+    pycurl.E_COULDNT_CONNECT: Reason.CONNECT,
+    pycurl.E_OPERATION_TIMEDOUT: Reason.TIMEOUT,
+    pycurl.E_SSL_CONNECT_ERROR: Reason.TLS,
+    pycurl.E_PEER_FAILED_VERIFICATION: Reason.TLS,
+    pycurl.E_SSL_CACERT_BADFILE: Reason.TLS,
+    pycurl.E_GOT_NOTHING: Reason.DISCONNECT,
+    pycurl.E_PARTIAL_FILE: Reason.DISCONNECT,
+    pycurl.E_SEND_ERROR: Reason.DISCONNECT,
+    pycurl.E_RECV_ERROR: Reason.DISCONNECT,
+}
+_TRANSIENT_REASONS = (Reason.PROXY, Reason.CONNECT, Reason.TIMEOUT, Reason.DISCONNECT)
+
+
+class Exchange:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.future: Future[Capture] = Future()
+        self.addresses: Sequence[str] = ()
+        self.is_proxied = False
+        self.request_head = b""
+        self.peer: str | None = None
+        self.latency: float | None = None
+        self.begin(0)
+
+    def begin(self, seconds: float) -> None:
+        """Start the clock, forgetting anything that was received."""
+        self._started_at = datetime.now(UTC)
+        self._deadline = time.monotonic() + seconds
+        self._pieces: list[bytes] = []
+        self._size = 0
+        self._size_to_check_at = self.request.max_body_size
+        self._is_over_limit = False
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def listen_to(self, handle: pycurl.Curl) -> None:
+        handle.setopt(pycurl.HEADERFUNCTION, self._pieces.append)
+        handle.setopt(pycurl.WRITEFUNCTION, self.receive)
+        # The debug stream is the only place where libcurl shows the request as it sent it.
+        handle.setopt(pycurl.DEBUGFUNCTION, self._on_debug)
+        handle.setopt(pycurl.VERBOSE, True)
+
+    def receive(self, data: bytes) -> int:
+        """Keep some bytes. Return 0, which drops the connection, once the body is too large."""
+        self._pieces.append(data)
+        self._size += len(data)
+        if self._size > self._size_to_check_at:
+            limit = self.request.max_body_size
+            response = self._response()
+            room = limit - _payload_size(response) if response else 0
+            self._size_to_check_at = self._size + max(room, limit // 16)
+            if room < 0 or self._size > _MAX_FRAMING_FACTOR * limit + _MAX_FRAMING_BYTES:
+                self._is_over_limit = True
+                return 0
+        return len(data)
+
+    def has_whole_response(self) -> bool:
+        """Whether the response's own framing says that it is complete."""
+        response = self._response()
+        return response is not None and _is_complete(response) is True
+
+    def is_too_sloppy_for_curl(self, code: int, message: str) -> bool:
+        """Whether libcurl gave up on a response that a browser would show."""
+        return bool(self.request_head) and (
+            code in (_E_WEIRD_SERVER_REPLY, pycurl.E_UNSUPPORTED_PROTOCOL)
+            or code == pycurl.E_BAD_CONTENT_ENCODING
+            or (code == pycurl.E_RECV_ERROR and "chunk" in message)
+        )
+
+    def conclude(self, code: int = pycurl.E_OK, message: str = "") -> None:
+        """Deliver whatever arrived before libcurl ended the transfer with this code."""
+        response = self._response()
+        if response is None:
+            self.fail(self._failure(code, message))
+            return
+        truncated = self._truncation(response, code, message)
+        response = _clipped(response, self.request.max_body_size)
+        self.future.set_result(
+            replace(
+                self._capture(),
+                status=response.status,
+                headers=response.headers,
+                response_head=response.head,
+                body=response.body,
+                truncated=truncated,
+            )
+        )
+
+    def fail(self, failure: Failure) -> None:
+        self.future.set_result(replace(self._capture(), failure=failure))
+
+    def _on_debug(self, kind: int, data: bytes) -> None:
+        if kind == pycurl.INFOTYPE_HEADER_OUT:
+            # A request to a proxy for a tunnel, or one on a stale connection, may come first.
+            if data.startswith(b"GET "):
+                self.request_head = data
+                self._pieces.clear()
+            elif self.request_head and not self.request_head.endswith(b"\r\n\r\n"):
+                self.request_head += data
+
+    def _response(self) -> Response | None:
+        response = parse_response(b"".join(self._pieces))
+        has_head = response and response.status >= 200 and BLANK_LINE.search(response.head)
+        return response if has_head else None
+
+    def _capture(self) -> Capture:
+        return Capture(
+            record_id=uuid.uuid4().urn,
+            url=self.request.url,
+            fetched_at=self._started_at,
+            role=self.request.role,
+            seed=self.request.seed,
+            request_head=_PROXY_CREDENTIALS.sub(b"", self.request_head),
+            address=None if self.is_proxied else self.peer,
+            latency=self.latency,
+        )
+
+    def _truncation(self, response: Response, code: int, message: str) -> Truncation | None:
+        if self._is_over_limit or _payload_size(response) > self.request.max_body_size:
+            return Truncation.LENGTH
+        complete = _is_complete(response)
+        if complete:
+            return None
+        if code == pycurl.E_OPERATION_TIMEDOUT:
+            return Truncation.TIME
+        # Many servers end an unframed body by closing TLS without notice, and browsers accept it.
+        ended_cleanly = code == pycurl.E_OK or "unexpected eof" in message
+        return None if complete is None and ended_cleanly else Truncation.DISCONNECT
+
+    def _failure(self, code: int, message: str) -> Failure:
+        reason = _CURL_REASONS.get(code, Reason.PROTOCOL)
+        if code == pycurl.E_OK or self._is_over_limit:
+            is_http = parse_response(b"".join(self._pieces)) is not None
+            reason = Reason.DISCONNECT if is_http else Reason.PROTOCOL
+            message = "the response ends inside its header" if is_http else "the reply is not HTTP"
+        elif self.is_proxied and not self.request_head and reason is not Reason.TLS:
+            reason = Reason.PROXY
+        return Failure(reason, message, transient=reason in _TRANSIENT_REASONS)
+
+
+def _payload_size(response: Response) -> int:
+    return len(without_framing(response.body, chunked=response.headers.is_chunked))
+
+
+def _is_complete(response: Response) -> bool | None:
+    """Return None if only the end of the connection marks the end of the body."""
+    if response.status in (204, 304):
+        return True
+    if response.headers.is_chunked:
+        dechunked = dechunk(response.body)
+        if dechunked is None:
+            return None if response.body else False
+        return dechunked.complete
+    length = response.headers.content_length
+    return None if length is None else len(response.body) >= length
+
+
+def _clipped(response: Response, limit: int) -> Response:
+    while len(response.body) > limit and (excess := _payload_size(response) - limit) > 0:
+        response = replace(response, body=response.body[:-excess])
+    return response

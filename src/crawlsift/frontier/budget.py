@@ -1,0 +1,47 @@
+"""Page limits that are met exactly, although many pages are under way at once."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+
+class PageBudget:
+    """Whether a request yields a page shows only later, so each one reserves a place."""
+
+    def __init__(
+        self, pages_by_seed: Mapping[int, int], *, limit: int | None, limit_per_seed: int | None
+    ) -> None:
+        self.limit = limit
+        self.limit_per_seed = limit_per_seed
+        self._pages = Counter(pages_by_seed)
+        self._total = self._pages.total()
+        self._reserved: Counter[int] = Counter()
+        self._total_reserved = 0
+
+    @property
+    def is_spent(self) -> bool:
+        return _reaches(self._total, self.limit)
+
+    def is_spent_for(self, seed_id: int) -> bool:
+        return self.is_spent or _reaches(self._pages[seed_id], self.limit_per_seed)
+
+    def reserve(self, seed_id: int) -> bool:
+        """Take a place, unless all that are left are reserved."""
+        for_seed = self._pages[seed_id] + self._reserved[seed_id]
+        in_all = self._total + self._total_reserved
+        if _reaches(in_all, self.limit) or _reaches(for_seed, self.limit_per_seed):
+            return False
+        self._reserved[seed_id] += 1
+        self._total_reserved += 1
+        return True
+
+    def release(self, seed_id: int) -> None:
+        self._reserved[seed_id] -= 1
+        self._total_reserved -= 1
+
+    def count_page(self, seed_id: int) -> None:
+        self._pages[seed_id] += 1
+        self._total += 1
+
+
+def _reaches(count: int, limit: int | None) -> bool:
+    return limit is not None and count >= limit

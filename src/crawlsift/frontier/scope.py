@@ -1,0 +1,123 @@
+"""Which URLs belong to a crawl."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from crawlsift.page import Role
+from crawlsift.urls import duplicate_key, registered_domain, split, without_www
+
+MAX_SITEMAP_NESTING = 5
+
+
+class ScopeType(StrEnum):
+    PAGE = "page"
+    PREFIX = "prefix"
+    HOST = "host"
+    DOMAIN = "domain"
+    ANY = "any"
+
+
+class Refusal(StrEnum):
+    """Why a URL that was found is not queued."""
+
+    OUT_OF_SCOPE = "out_of_scope"
+    EXCLUDED = "excluded"
+    TOO_DEEP = "too_deep"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ScopeRules:
+    scope_type: ScopeType = ScopeType.PREFIX
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    depth: int | None = None
+    ascend: bool = False
+    sitemaps: bool = True
+    assets: bool = True
+
+
+class Seed:
+    """A start URL with the part of the web that it stands for."""
+
+    def __init__(self, seed_id: int, url: str, rules: ScopeRules) -> None:
+        self.id = seed_id
+        self.url = url
+        self.rules = rules
+        parts = split(duplicate_key(url))
+        self.site = without_www(parts.host)
+        self._domain = without_www(parts.hostname)
+        self._target = parts.target
+        self._folder = parts.path[: parts.path.rindex("/") + 1]
+        self._include = [re.compile(pattern) for pattern in rules.include]
+        self._exclude = [re.compile(pattern) for pattern in rules.exclude]
+
+    @property
+    def follows_links(self) -> bool:
+        is_single_page = self.rules.scope_type is ScopeType.PAGE and not self._include
+        return self.rules.depth != 0 and not is_single_page
+
+    def includes(self, url: str, key: str) -> bool:
+        return self._covers(key) or any(pattern.search(url) for pattern in self._include)
+
+    def refusal(self, url: str, key: str, role: Role, depth: int) -> Refusal | None:
+        """Say why a URL does not belong to this seed, or return None if it does.
+
+        Assets and sitemaps may lie anywhere, and so may the page to which the seed redirects.
+        """
+        is_unwanted = (role is Role.ASSET and not self.rules.assets) or (
+            role is Role.SITEMAP and not self.rules.sitemaps
+        )
+        if is_unwanted or any(pattern.search(url) for pattern in self._exclude):
+            return Refusal.EXCLUDED
+        if role is Role.SITEMAP:
+            return Refusal.TOO_DEEP if depth > MAX_SITEMAP_NESTING else None
+        if role is Role.ASSET or depth == 0:
+            return None
+        if not self.includes(url, key):
+            return Refusal.OUT_OF_SCOPE
+        if self.rules.depth is not None and depth > self.rules.depth:
+            return Refusal.TOO_DEEP
+        return None
+
+    def _covers(self, key: str) -> bool:
+        parts = split(key)
+        same_site = without_www(parts.host) == self.site
+        match self.rules.scope_type:
+            case ScopeType.PAGE:
+                return same_site and parts.target == self._target
+            case ScopeType.PREFIX:
+                # "/docs" is how many people link to "/docs/".
+                return same_site and (parts.path + "/").startswith(self._folder)
+            case ScopeType.HOST:
+                return same_site
+            case ScopeType.DOMAIN:
+                return f".{parts.hostname}".endswith(f".{registered_domain(self._domain)}")
+            case ScopeType.ANY:
+                return True
+
+
+class Scope:
+    """All seeds of a collection."""
+
+    def __init__(self, seeds: Iterable[Seed]) -> None:
+        self.seeds = {seed.id: seed for seed in seeds}
+        self._by_site: dict[str, list[Seed]] = defaultdict(list)
+        for seed in self.seeds.values():
+            self._by_site[seed.site].append(seed)
+
+    def owner(self, url: str, key: str, role: Role, depth: int, finder: Seed) -> Seed | Refusal:
+        """Return the seed that takes a URL which was found under ``finder``, or why none does.
+
+        Each page is read once, so where seeds overlap, its links count for all of them.
+        """
+        refusal = finder.refusal(url, key, role, depth)
+        if refusal is None:
+            return finder
+        if refusal is Refusal.OUT_OF_SCOPE:
+            for seed in self._by_site.get(without_www(split(key).host), ()):
+                if seed.refusal(url, key, role, depth) is None:
+                    return seed
+        return refusal

@@ -1,0 +1,1 @@
+"""The jobs, which wire the parts together."""

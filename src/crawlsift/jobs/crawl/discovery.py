@@ -1,0 +1,157 @@
+"""From what was fetched to what is queued next."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+
+from crawlsift.analysis.result import Analysis
+from crawlsift.capture import Capture
+from crawlsift.frontier.scope import Refusal, Scope, Seed
+from crawlsift.frontier.sitemaps import SitemapEntry, read_sitemap
+from crawlsift.frontier.task import Candidate, Task
+from crawlsift.media import role_of_link
+from crawlsift.page import Role
+from crawlsift.store import Collection
+from crawlsift.urls import duplicate_key, parent_folders, split
+from crawlsift.wire.codings import decode_body
+
+# Most links of a page are the site's navigation, which need not reach the database again.
+_RECENT_LINKS = 50_000
+_SITEMAP_BATCH = 2000
+
+
+class Discovery:
+    def __init__(self, collection: Collection, scope: Scope) -> None:
+        self._collection = collection
+        self._queue = collection.queue
+        self._scope = scope
+        self._recent: dict[tuple[str, int, Role | None], int] = {}
+
+    def add_seeds(self) -> None:
+        for seed in self._scope.seeds.values():
+            url, role = seed.url, role_of_link(seed.url)
+            start = Candidate(url=url, key=duplicate_key(url), role=role, seed_id=seed.id, depth=0)
+            self._queue.add([start, *self._above([start], seed)])
+
+    def apply_changed_scope(self) -> None:
+        """Judge again every URL that is not fetched yet: a limit may be wider, a trap excluded."""
+        for batch in self._queue.unfetched():
+            changed = [
+                judged
+                for old in batch
+                if (old.depth or old.hops) and (judged := self._judged(old)).refusal != old.refusal
+            ]
+            self._queue.refuse(candidate for candidate in changed if candidate.refusal)
+            self._queue.add([candidate for candidate in changed if not candidate.refusal])
+
+    def follow_redirect(self, task: Task, location: str) -> None:
+        hop = Candidate(
+            url=location,
+            key=duplicate_key(location),
+            role=task.role,
+            seed_id=task.seed_id,
+            depth=task.depth,
+            hops=task.hops + 1,
+            referrer_id=task.referrer_id,
+        )
+        self._queue.add([self._judged(hop)])
+
+    def follow_links(self, task: Task, analysis: Analysis, *, obey_nofollow: bool) -> None:
+        seed, outlinks = self._scope.seeds[task.seed_id], analysis.outlinks
+        links = () if outlinks.nofollow and obey_nofollow else analysis.page.links
+        pages = self._candidates(links, task, task.depth + 1)
+        frames = self._candidates(outlinks.frames, task, task.depth + 1, Role.PAGE)
+        # A frame that is not a page of this crawl is still needed to replay the one around it.
+        embedded = (*outlinks.assets, *(frame.url for frame in frames if frame.refusal))
+        assets = self._candidates(embedded, task, task.depth + 1, Role.ASSET)
+        self._queue.add([*pages, *frames, *assets, *self._above(pages, seed)])
+        if outlinks.invalid:
+            self._collection.seeds.count(seed.id, invalid_links=outlinks.invalid)
+
+    def wants_sitemaps(self, task: Task) -> bool:
+        """Whether this is the first page of the crawl's own scope on its origin."""
+        seed = self._scope.seeds[task.seed_id]
+        return (
+            seed.rules.sitemaps
+            and seed.follows_links
+            and (_default_sitemap(task), seed.id, Role.SITEMAP) not in self._recent
+            and seed.includes(task.url, duplicate_key(task.url))
+        )
+
+    def add_sitemaps(self, task: Task, announced: list[str]) -> None:
+        urls = [*announced, _default_sitemap(task)]
+        self._queue.add(self._candidates(urls, task, 1, Role.SITEMAP))
+
+    def follow_sitemap(self, task: Task, capture: Capture) -> None:
+        entries = read_sitemap(decode_body(capture.headers, capture.body).data, task.url)
+        while batch := list(islice(entries, _SITEMAP_BATCH)):
+            found = [self._listed(entry, entry.url, task) for entry in batch if entry.url]
+            self._queue.add([*found, *self._above(found, self._scope.seeds[task.seed_id])])
+            self._collection.seeds.count(task.seed_id, invalid_links=len(batch) - len(found))
+
+    def _listed(self, entry: SitemapEntry, url: str, sitemap: Task) -> Candidate:
+        candidate = Candidate(
+            url=url,
+            key=duplicate_key(url),
+            role=Role.SITEMAP if entry.is_sitemap else role_of_link(url),
+            seed_id=sitemap.seed_id,
+            depth=sitemap.depth + 1 if entry.is_sitemap else 1,
+            referrer_id=sitemap.id,
+            hints=entry.hints,
+        )
+        return self._judged(candidate)
+
+    def _candidates(
+        self, urls: Iterable[str], source: Task, depth: int, role: Role | None = None
+    ) -> list[Candidate]:
+        return [
+            self._judged(
+                Candidate(
+                    url=url,
+                    key=duplicate_key(url),
+                    role=role or role_of_link(url),
+                    seed_id=source.seed_id,
+                    depth=depth,
+                    referrer_id=source.id,
+                )
+            )
+            for url in urls
+            if self._is_news(url, source.seed_id, role, depth)
+        ]
+
+    def _above(self, found: Iterable[Candidate], seed: Seed) -> list[Candidate]:
+        """Path ascent: the folders above a page often list pages that nothing links to."""
+        if not seed.rules.ascend:
+            return []
+        return [
+            self._judged(
+                replace(
+                    page, url=url, key=duplicate_key(url), role=Role.PAGE, depth=depth, hints=None
+                )
+            )
+            for page in found
+            if page.refusal is None and page.role is not Role.SITEMAP
+            for url in parent_folders(page.url)
+            if self._is_news(url, seed.id, None, depth := max(page.depth, 1))
+        ]
+
+    def _is_news(self, url: str, seed_id: int, role: Role | None, depth: int) -> bool:
+        if self._recent.get((url, seed_id, role), depth + 1) <= depth:
+            return False
+        if len(self._recent) >= _RECENT_LINKS:
+            self._recent.clear()
+        self._recent[url, seed_id, role] = depth
+        return True
+
+    def _judged(self, found: Candidate) -> Candidate:
+        finder = self._scope.seeds[found.seed_id]
+        owner = self._scope.owner(found.url, found.key, found.role, found.depth, finder)
+        if isinstance(owner, Refusal):
+            return replace(found, refusal=owner)
+        if owner is finder and found.refusal is None:
+            return found
+        return replace(found, seed_id=owner.id, refusal=None)
+
+
+def _default_sitemap(task: Task) -> str:
+    return f"{split(task.url).origin}/sitemap.xml"

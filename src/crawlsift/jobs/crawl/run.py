@@ -1,0 +1,216 @@
+"""One run of a crawl: a URL's way from the queue to its record.
+
+    scheduler -> fetcher -> archive -> analysis pool -> settlement -> queue
+
+One thread owns the collection and walks this loop. Transfers and analyses happen elsewhere and
+ring a bell when they finish.
+"""
+
+import math
+import time
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from queue import Empty, SimpleQueue
+
+from crawlsift.analysis.pipeline import analyze_capture
+from crawlsift.analysis.result import Analysis
+from crawlsift.errors import UsageError
+from crawlsift.fetch.addresses import AddressGuard, Resolver, system_resolver
+from crawlsift.fetch.http import HttpFetcher
+from crawlsift.fetch.request import ClientSettings
+from crawlsift.frontier.budget import PageBudget
+from crawlsift.frontier.scope import Scope
+from crawlsift.frontier.seeds import SeedList
+from crawlsift.jobs.crawl.archive import CrawlArchive
+from crawlsift.jobs.crawl.discovery import Discovery
+from crawlsift.jobs.crawl.robots_cache import RobotsCache
+from crawlsift.jobs.crawl.scheduler import Fetched, Scheduler
+from crawlsift.jobs.crawl.settlement import Settlement
+from crawlsift.jobs.job import COMMIT_INTERVAL, Event, Job, Notice
+from crawlsift.jobs.options import CrawlOptions
+from crawlsift.jobs.workers import AnalysisPool, Analyzer
+from crawlsift.outputs.summary import Stop, summarize_crawl
+from crawlsift.page import Page
+from crawlsift.store import Collection
+from crawlsift.urls import split
+
+# Beyond these no new request starts, so memory stays flat when analysis is the slowest step.
+_BACKLOG_PER_WORKER = 16
+_BACKLOG_BYTES = 64 * 2**20
+_LONGEST_SLEEP = 0.25
+
+
+class CrawlJob(Job):
+    def __init__(
+        self,
+        seeds: SeedList,
+        options: CrawlOptions,
+        *,
+        resolver: Resolver = system_resolver,
+        analyzer: Analyzer | None = None,
+    ) -> None:
+        if not seeds.urls:
+            causes = "".join(f"\n  {bad}" for bad in seeds.bad[:20])
+            raise UsageError(f"no usable seed; give at least one http or https URL{causes}")
+        super().__init__()
+        self._seeds = seeds
+        self._options = options
+        self._resolver = resolver
+        self._analyzer = analyzer or partial(analyze_capture, with_assets=options.assets)
+        self._bell: SimpleQueue[object] = SimpleQueue()
+        self._backlog: deque[tuple[Fetched, Future[list[Analysis]]]] = deque()
+        self._commit_at = self._recount_at = 0.0
+
+    def events(self) -> Generator[Event, None, None]:
+        options = self._options
+        deadline = time.time() + (options.time_limit or math.inf)
+        yield from (Notice("bad seed", str(bad)) for bad in self._seeds.bad)
+        with Collection.open_to_write(options.collection) as collection:
+            scope = self._prepare(collection)
+            with (
+                CrawlArchive(collection, options) as self._archive,
+                AnalysisPool(self._analyzer, options.workers) as self._pool,
+                self._fetcher(scope) as fetcher,
+            ):
+                self._scheduler = Scheduler(
+                    collection, scope, self._budget, self._robots, fetcher, options, self._bell.put
+                )
+                try:
+                    yield from self._replay()
+                    stopped_by = yield from self._crawl(deadline)
+                except GeneratorExit:
+                    self._wind_up()
+                    raise
+                self._wind_up()
+            self.summary = summarize_crawl(collection, stopped_by, self._seeds.bad)
+
+    def _prepare(self, collection: Collection) -> Scope:
+        """Bring the stored frontier in line with this command."""
+        options = self._options
+        collection.queue.resume()
+        changes = [collection.seeds.put(url, options.scope_rules) for url in self._seeds.urls]
+        scope = Scope(collection.seeds.all())
+        discovery = Discovery(collection, scope)
+        if any(changes):
+            discovery.apply_changed_scope()
+            discovery.add_seeds()
+        collection.hosts.resume(time.time())
+        collection.commit()
+        self._collection = collection
+        self._budget = PageBudget(
+            collection.seeds.pages(),
+            limit=options.page_limit,
+            limit_per_seed=options.page_limit_per_seed,
+        )
+        self._robots = RobotsCache(collection.hosts, options)
+        self._settlement = Settlement(collection, discovery, self._budget, self._robots, options)
+        return scope
+
+    def _fetcher(self, scope: Scope) -> HttpFetcher:
+        options = self._options
+        settings = ClientSettings(
+            user_agent=options.user_agent,
+            timeout=options.timeout,
+            proxy=options.proxy,
+            ca_file=str(options.ca_file) if options.ca_file else None,
+        )
+        named_hosts = (split(seed.url).hostname for seed in scope.seeds.values())
+        guard = AddressGuard(named_hosts, allow_private=options.allow_private)
+        return HttpFetcher(settings, guard, self._resolver)
+
+    def _replay(self) -> Iterator[Page]:
+        """Settle what the last run archived but did not get to commit."""
+        for capture in self._archive.recover():
+            task = self._collection.queue.find_queued(capture.url)
+            fetched = Fetched(capture, task if task and task.role is capture.role else None)
+            yield from self._settle(fetched, self._pool.submit([capture]).result()[0])
+
+    def _crawl(self, deadline: float) -> Generator[Event, None, Stop]:
+        while not (stop := self._reason_to_stop(deadline)):
+            yield from self._take_in_captures()
+            while self._backlog and self._backlog[0][1].done():
+                yield from self._settle_oldest()
+            now = time.time()
+            if now >= self._commit_at:
+                self._commit()
+            wake_at = now + _LONGEST_SLEEP
+            if self._has_room() and not self._reason_to_stop(deadline):
+                self._scheduler.start_requests(now)
+                if not self._backlog and self._scheduler.is_finished(now):
+                    return self._reason_for_leftovers()
+                wake_at = min(wake_at, self._scheduler.next_start_at())
+            self._sleep(wake_at - now)
+        yield from self._take_in_captures()
+        while self._backlog:
+            yield from self._settle_oldest()
+        return stop
+
+    def _take_in_captures(self) -> Iterator[Notice]:
+        for report in self._scheduler.collect(time.time()):
+            if isinstance(report, Notice):
+                yield report
+                continue
+            fetched = report._replace(capture=self._archive.write(report.capture))
+            future = self._pool.submit([fetched.capture])
+            future.add_done_callback(self._bell.put)
+            self._backlog.append((fetched, future))
+            if fetched.task is None:
+                self._commit_at = 0  # A replay must find the robots.txt that its pages obeyed.
+
+    def _settle_oldest(self) -> Iterator[Page]:
+        """Settling in the order of arrival keeps the crawl breadth-first, and replayable."""
+        fetched, future = self._backlog.popleft()
+        if fetched.was_requested and fetched.task and fetched.task.may_be_page:
+            self._budget.release(fetched.task.seed_id)
+        return self._settle(fetched, future.result()[0])
+
+    def _settle(self, fetched: Fetched, analysis: Analysis) -> Iterator[Page]:
+        page = self._settlement.settle(fetched, analysis, time.time())
+        self._archive.mark_settled(fetched.capture)
+        if page is not None:
+            self.progress.count(page)
+            yield page
+
+    def _has_room(self) -> bool:
+        return (
+            len(self._backlog) < _BACKLOG_PER_WORKER * max(self._pool.size, 1)
+            and sum(len(fetched.capture.body) for fetched, _ in self._backlog) < _BACKLOG_BYTES
+        )
+
+    def _sleep(self, seconds: float) -> None:
+        with suppress(Empty):
+            self._bell.get(timeout=max(seconds, 0))
+        while not self._bell.empty():
+            self._bell.get()
+
+    def _commit(self) -> None:
+        self._archive.commit()
+        now = time.time()
+        self._commit_at = now + COMMIT_INTERVAL
+        if now >= self._recount_at:
+            self.progress.queued = self._collection.queue.count_queued()
+            # Counting millions takes a while, and may cost one part in a hundred.
+            self._recount_at = now + 100 * (time.time() - now)
+
+    def _wind_up(self) -> None:
+        self._scheduler.end_visits(time.time())
+        self._recount_at = 0
+        self._commit()
+
+    def _reason_to_stop(self, deadline: float) -> Stop | None:
+        if self._is_interrupted:
+            return Stop.INTERRUPT
+        if self._archive.size >= (self._options.size_limit or math.inf):
+            return Stop.SIZE_LIMIT
+        return Stop.TIME_LIMIT if time.time() >= deadline else None
+
+    def _reason_for_leftovers(self) -> Stop:
+        """Say why URLs are still queued although nothing is left to do, should any be."""
+        if self._budget.is_spent:
+            return Stop.PAGE_LIMIT
+        if any(map(self._budget.is_spent_for, self._collection.seeds.pages())):
+            return Stop.PAGE_LIMIT_PER_SEED
+        return Stop.RESTING_HOSTS

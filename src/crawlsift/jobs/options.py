@@ -1,0 +1,167 @@
+"""The options of a job, spelled as on the command line."""
+
+import difflib
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+from crawlsift.errors import UsageError
+from crawlsift.frontier.scope import ScopeRules, ScopeType
+from crawlsift.frontier.seeds import seed_url
+from crawlsift.units import parse_duration, parse_size
+from crawlsift.urls import split
+from crawlsift.version import SOFTWARE
+
+_PROXY = re.compile(r"(?:(?:https?|socks4a?|socks5h?)://)?[^\s/]+/?")
+
+
+def _count(value: object) -> int:
+    if isinstance(value, bool) or not re.fullmatch(r"[0-9]{1,18}", str(value)):
+        raise UsageError(f"{value!r} is not a whole number from 0 up")
+    return int(str(value))
+
+
+def _positive(read: Callable[[Any], float]) -> Callable[[Any], float]:
+    def read_positive(value: object) -> float:
+        if (number := read(value)) <= 0:
+            raise UsageError("must be more than 0")
+        return number
+
+    return read_positive
+
+
+def _switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise UsageError(f"{value!r} is neither true nor false")
+    return value
+
+
+def _several(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, list | tuple | set | frozenset) else [value]
+
+
+def _patterns(value: object) -> tuple[str, ...]:
+    patterns = []
+    for pattern in _several(value):
+        try:
+            compiled = re.compile(pattern)
+        except (re.error, TypeError) as error:
+            raise UsageError(f"{pattern!r} is not a regular expression: {error}") from None
+        lost_flag = compiled.flags & ~re.compile(compiled.pattern).flags & re.IGNORECASE
+        patterns.append(f"(?i){compiled.pattern}" if lost_flag else compiled.pattern)
+    return tuple(patterns)
+
+
+def _hosts(value: object) -> tuple[str, ...]:
+    hosts = []
+    for text in map(str, _several(value)):
+        try:
+            host = split(seed_url(text if "://" in text else f"http://{text}")).host
+        except ValueError:
+            host = "*"
+        if "*" in host:
+            raise UsageError(f"{text!r} is not a host name; each host must be named")
+        hosts.append(host)
+    return tuple(hosts)
+
+
+def _scope_type(value: object) -> ScopeType:
+    if value not in tuple(ScopeType):
+        raise UsageError(f"{value!r} is not one of {', '.join(ScopeType)}")
+    return ScopeType(str(value))
+
+
+def _header_text(value: object) -> str:
+    if not str(value).isprintable():
+        raise UsageError(f"{value!r} holds control characters")
+    return str(value).strip()
+
+
+def _proxy(value: object) -> str:
+    if value != "" and not _PROXY.fullmatch(str(value)):
+        raise UsageError("write it like http://proxy.example:3128 or socks5h://localhost:1080")
+    return str(value)
+
+
+def _path(value: object) -> Path:
+    if not isinstance(value, str | os.PathLike) or value == "":
+        raise UsageError(f"{value!r} is not a path")
+    return Path(value).expanduser()
+
+
+def _existing_file(value: object) -> Path:
+    if not _path(value).is_file():
+        raise UsageError(f"there is no file {value}")
+    return _path(value)
+
+
+def _option(default: Any, read: Callable[[Any], object]) -> Any:
+    return field(default=default, metadata={"read": read})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JobOptions:
+    collection: Path | None = _option(None, _path)
+    workers: int | None = _option(None, _count)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, object]) -> Self:
+        """Check and convert what a user gave. None stands for the default."""
+        readers = {option.name: option.metadata["read"] for option in fields(cls)}
+        values = {}
+        for name, value in given.items():
+            if readers.get(name.removeprefix("no_")) is _switch and name.startswith("no_"):
+                name, value = name.removeprefix("no_"), value is not True
+            if name not in readers:
+                close = difflib.get_close_matches(name, readers, n=1)
+                hint = f"; did you mean {close[0]!r}?" if close else ""
+                raise UsageError(f"there is no option {name!r}{hint}")
+            try:
+                if value is not None:
+                    values[name] = readers[name](value)
+            except UsageError as error:
+                raise UsageError(f"--{name.replace('_', '-')}: {error}") from None
+        return cls(**values)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CrawlOptions(JobOptions):
+    scope_type: ScopeType = _option(ScopeType.PREFIX, _scope_type)
+    include: tuple[str, ...] = _option((), _patterns)
+    exclude: tuple[str, ...] = _option((), _patterns)
+    depth: int | None = _option(None, _count)
+    ascend: bool = _option(False, _switch)
+    sitemaps: bool = _option(True, _switch)
+    assets: bool = _option(True, _switch)
+
+    page_limit: int | None = _option(None, _positive(_count))
+    page_limit_per_seed: int | None = _option(None, _positive(_count))
+    size_limit: int | None = _option(None, _positive(parse_size))
+    time_limit: float | None = _option(None, _positive(parse_duration))
+
+    delay: float = _option(1.0, parse_duration)
+    retries: int = _option(3, _count)
+    ignore_robots: tuple[str, ...] = _option((), _hosts)
+
+    timeout: float = _option(60.0, _positive(parse_duration))
+    max_body_size: int = _option(100 * 10**6, _positive(parse_size))
+    user_agent_suffix: str = _option("", _header_text)
+    proxy: str | None = _option(None, _proxy)
+    ca_file: Path | None = _option(None, _existing_file)
+    allow_private: bool = _option(False, _switch)
+    warc_size: int = _option(10**9, _positive(parse_size))
+
+    @property
+    def scope_rules(self) -> ScopeRules:
+        return ScopeRules(**{rule.name: getattr(self, rule.name) for rule in fields(ScopeRules)})
+
+    @property
+    def user_agent(self) -> str:
+        return f"{SOFTWARE} {self.user_agent_suffix}".strip()
+
+    def ignores_robots_of(self, url: str) -> bool:
+        parts = split(url)
+        return parts.host in self.ignore_robots or parts.hostname in self.ignore_robots

@@ -1,0 +1,176 @@
+"""Analysis in processes of its own, so that all cores work and a page can crash only itself.
+
+The standard library's pools do not fit. They import the user's main module again or fork a
+process that has threads, one dead worker breaks them for good, and their workers outlive a
+``kill -9`` of the parent.
+"""
+
+import faulthandler
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from crawlsift.analysis.pipeline import failed_analysis, needs_parser
+from crawlsift.analysis.result import Analysis
+from crawlsift.capture import Capture, Failure, Reason
+from crawlsift.errors import CrawlsiftError
+
+Analyzer = Callable[[Capture], Analysis]
+
+SECONDS_PER_PAGE = 60
+# The arrays are small, so numpy's own threads would only spin.
+SINGLE_THREADED = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def usable_cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def analyze_safely(analyzer: Analyzer, capture: Capture) -> Analysis:
+    try:
+        return analyzer(capture)
+    except (ImportError, OSError) as error:
+        # Analysis is pure, so these are about the installation and would hit every page.
+        raise CrawlsiftError(f"crawlsift is not installed completely: {error}") from error
+    except Exception as error:  # noqa: BLE001
+        return _broken(capture, f"{type(error).__name__}: {error}")
+
+
+class AnalysisPool:
+    """Starts up to ``workers`` processes, as the load asks for them. With 0 it starts none."""
+
+    def __init__(self, analyzer: Analyzer, workers: int | None) -> None:
+        self.size = usable_cores() if workers is None else workers
+        self._analyzer = analyzer
+        self._threads = ThreadPoolExecutor(max(self.size, 1), "crawlsift-analysis")
+        self._own = threading.local()
+        self._workers: list[_Worker] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self.size = 0
+        for worker in self._workers:
+            worker.kill()
+        self._threads.shutdown()
+        for worker in self._workers:
+            worker.close()
+
+    def submit(self, captures: Sequence[Capture]) -> Future[list[Analysis]]:
+        if self.size and any(map(needs_parser, captures)):
+            return self._threads.submit(self._analyze_remotely, captures)
+        future: Future[list[Analysis]] = Future()
+        future.set_result([analyze_safely(self._analyzer, capture) for capture in captures])
+        return future
+
+    def _analyze_remotely(self, captures: Sequence[Capture]) -> list[Analysis]:
+        try:
+            return self._worker().analyze(captures)
+        except _WorkerDiedError:
+            # Find the culprit; or learn that there is none, as when the system killed the worker.
+            return [self._analyze_alone(capture) for capture in captures]
+
+    def _analyze_alone(self, capture: Capture) -> Analysis:
+        try:
+            return self._worker().analyze([capture])[0]
+        except _WorkerDiedError as error:
+            return _broken(capture, str(error))
+
+    def _worker(self) -> "_Worker":
+        if not self.size:
+            raise _WorkerDiedError("the pool is closed")
+        worker: _Worker | None = getattr(self._own, "worker", None)
+        if worker is None or worker.is_closed:
+            worker = self._own.worker = _Worker(self._analyzer)
+            self._workers.append(worker)
+            worker.await_start()
+        return worker
+
+
+class _WorkerDiedError(Exception):
+    pass
+
+
+class _Worker:
+    """A child that answers pickled requests on its standard streams until they close."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self.is_closed = False
+        self._analyzer = analyzer
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | SINGLE_THREADED | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            start_new_session=True,  # Ctrl-C is for the parent to handle.
+        )
+
+    def await_start(self) -> None:
+        try:
+            self.analyze([])
+        except _WorkerDiedError as error:
+            raise CrawlsiftError("cannot start an analysis process; try --workers 0") from error
+
+    def analyze(self, captures: Sequence[Capture]) -> list[Analysis]:
+        requests, answers = self._process.stdin, self._process.stdout
+        assert requests is not None
+        assert answers is not None
+        try:
+            requests.write(pickle.dumps((self._analyzer, captures)))
+            requests.flush()
+            answer: list[Analysis] | CrawlsiftError = pickle.load(answers)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.close()
+            status = self._process.returncode
+            cause = f"it took over {SECONDS_PER_PAGE} s" if status == 1 else f"status {status}"
+            raise _WorkerDiedError(f"its process ended ({cause})") from None
+        if isinstance(answer, CrawlsiftError):
+            raise answer
+        return answer
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def close(self) -> None:
+        self.is_closed = True
+        for stream in filter(None, (self._process.stdin, self._process.stdout)):
+            with suppress(OSError):
+                stream.close()
+        self._process.wait()
+
+
+def serve() -> None:
+    """The main function of a worker."""
+    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    with Path(os.devnull).open("w") as nowhere, suppress(EOFError, OSError, pickle.UnpicklingError):
+        # This watchdog is a C thread, so it also ends a page that hangs inside the parser.
+        set_deadline = partial(faulthandler.dump_traceback_later, exit=True, file=nowhere)
+        while True:
+            analyzer, captures = pickle.load(requests)
+            set_deadline(SECONDS_PER_PAGE)
+            answer: list[Analysis] | CrawlsiftError
+            try:
+                answer = [analyze_safely(analyzer, capture) for capture in captures]
+            except CrawlsiftError as error:
+                answer = error
+            faulthandler.cancel_dump_traceback_later()
+            answers.write(pickle.dumps(answer))
+            answers.flush()
+    os._exit(0)  # The parent is gone or done, so there is nothing to flush.
+
+
+def _broken(capture: Capture, cause: str) -> Analysis:
+    return failed_analysis(capture, Failure(Reason.ANALYSIS, f"the analysis broke: {cause}"))

@@ -1,0 +1,179 @@
+"""The three functions that crawlsift offers to Python programs."""
+
+import logging
+import os
+from collections.abc import AsyncIterator, Generator, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from crawlsift.analysis.pipeline import analyze_capture
+from crawlsift.capture import Capture, content_id
+from crawlsift.errors import CrawlsiftError, UsageError
+from crawlsift.page import Page, Role
+from crawlsift.wire.head import Headers
+
+if TYPE_CHECKING:
+    from crawlsift.jobs.job import Job
+
+PathArgument = str | os.PathLike[str]
+HeadersArgument = Mapping[Any, Any] | Iterable[tuple[str | bytes, str | bytes]]
+
+_log = logging.getLogger("crawlsift")
+# HTTP clients hand over a decoded body, but leave these standing.
+_FIELDS_ABOUT_THE_WIRE = ("content-encoding", "transfer-encoding", "content-length")
+
+
+class CrawlArguments(TypedDict, total=False):
+    """The flags of ``crawlsift crawl``, with underscores for dashes."""
+
+    collection: PathArgument | None
+    seed_file: PathArgument | Iterable[PathArgument] | None
+    scope_type: str
+    include: str | Iterable[str]
+    exclude: str | Iterable[str]
+    depth: int | None
+    ascend: bool
+    no_sitemaps: bool
+    no_assets: bool
+    page_limit: int | None
+    page_limit_per_seed: int | None
+    size_limit: int | str | None
+    time_limit: float | str | timedelta | None
+    delay: float | str | timedelta
+    retries: int
+    ignore_robots: str | Iterable[str]
+    timeout: float | str | timedelta
+    max_body_size: int | str
+    user_agent_suffix: str
+    proxy: str | None
+    ca_file: PathArgument | None
+    allow_private: bool
+    warc_size: int | str
+    workers: int | None
+
+
+class Pages:
+    """The pages of a crawl or an audit, for one ``for`` or ``async for`` loop.
+
+    Work is done only while the loop asks for pages, and stops when the loop is left.
+    """
+
+    def __init__(self, job: "Job") -> None:
+        self._job = job
+        self._was_started = False
+
+    @property
+    def summary(self) -> dict[str, Any] | None:
+        """What ``--json`` prints, once the loop has run to its end."""
+        return self._job.summary.to_dict() if self._job.summary else None
+
+    def __iter__(self) -> Generator[Page, None, None]:
+        if self._was_started:
+            raise UsageError("these pages were looped over already; call crawl() or audit() again")
+        self._was_started = True
+        return self._pages()
+
+    async def __aiter__(self) -> AsyncIterator[Page]:
+        import asyncio
+
+        pages = iter(self)
+        with ThreadPoolExecutor(1, "crawlsift") as thread:
+            try:
+                while page := await asyncio.wrap_future(thread.submit(next, pages, None)):
+                    yield page
+            finally:
+                # After a cancellation the thread is still looking for the next page.
+                self._job.interrupt()
+                thread.submit(pages.close).result()
+
+    def _pages(self) -> Generator[Page, None, None]:
+        has_yielded = False
+        with closing(self._job.events()) as events:
+            for event in events:
+                if isinstance(event, Page):
+                    has_yielded = True
+                    yield event
+                else:
+                    _log.warning("%s: %s", event.topic, event.message)
+        # A dead seed has told its story as a page. An unreadable file has no such way.
+        summary = self._job.summary
+        if summary and summary.failure and summary.damage and not has_yielded:
+            raise CrawlsiftError(f"{summary.failure}: {summary.damage[0]}")
+
+
+def analyze(
+    html: str | bytes,
+    *,
+    url: str | None = None,
+    status: int | None = None,
+    headers: HeadersArgument | None = None,
+) -> Page:
+    """Return the verdict and main text of one page. Pure: no network, no files, no state.
+
+    ``html`` is the body as an HTTP client hands it over, without compression. Bytes are decoded
+    as a browser would decode them. Without ``url``, relative links stay relative.
+    """
+    if not isinstance(html, str | bytes | bytearray | memoryview):
+        raise TypeError(f"html must be str or bytes, not {type(html).__name__}")
+    given = Headers.from_pairs(_header_pairs(headers or {}))
+    media_type = given.media_type or "text/html"
+    charset = "utf-8" if isinstance(html, str) else given.charset
+    fields = [field for field in given.fields if field[0] not in _FIELDS_ABOUT_THE_WIRE]
+    fields.append(("content-type", f"{media_type}; charset={charset}" if charset else media_type))
+    body = html.encode(errors="replace") if isinstance(html, str) else bytes(html)
+    capture = Capture(
+        record_id=content_id(body),
+        url=str(url or ""),
+        role=Role.PAGE,
+        status=status,
+        headers=Headers(tuple(fields)),
+        body=body,
+    )
+    return analyze_capture(capture).page
+
+
+def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Pages:
+    """Crawl from some seeds, and yield each page as it is judged: junk and failures too.
+
+    Options are the command's flags, as in ``page_limit=500`` and ``size_limit="2GB"``. Nothing
+    lasting is written unless ``collection`` names a folder.
+    """
+    from crawlsift.jobs.crawl.run import CrawlJob
+    from crawlsift.jobs.crawl.seed_list import gather_seeds
+    from crawlsift.jobs.options import CrawlOptions
+
+    seed_files = _flatten([options.pop("seed_file", None) or ()])
+    seeds = gather_seeds(map(str, _flatten(urls)), map(Path, seed_files))
+    return Pages(CrawlJob(seeds, CrawlOptions.parse(options)))
+
+
+def audit(
+    *paths: PathArgument | Iterable[PathArgument],
+    collection: PathArgument | None = None,
+    workers: int | None = None,
+) -> Pages:
+    """Yield the pages of WARC, ARC, WACZ and HTML files, of folders, or of a collection.
+
+    Damage is logged as a warning and listed in the summary; reading goes on past it.
+    """
+    from crawlsift.jobs.audit import AuditJob
+    from crawlsift.jobs.options import JobOptions
+
+    options = JobOptions.parse({"collection": collection, "workers": workers})
+    return Pages(AuditJob([Path(path).expanduser() for path in _flatten(paths)], options))
+
+
+def _flatten(arguments: Iterable[Any]) -> Iterator[Any]:
+    for argument in arguments:
+        is_several = isinstance(argument, Iterable) and not isinstance(argument, str)
+        yield from argument if is_several else [argument]
+
+
+def _header_pairs(headers: HeadersArgument) -> Iterator[tuple[str | bytes, str | bytes]]:
+    """Scrapy keeps a list of values under each name; others repeat the name."""
+    for name, values in headers.items() if hasattr(headers, "items") else headers:
+        for value in values if isinstance(values, list | tuple) else [values]:
+            yield name, value if isinstance(value, bytes) else str(value)

@@ -1,0 +1,185 @@
+"""The closing summary of a crawl or an audit."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from crawlsift.frontier.seeds import BadSeed
+from crawlsift.outputs.seed_outcome import SeedVerdict, judge_seed, landing_page
+from crawlsift.page import Outcome, Page, Role
+from crawlsift.store import Collection
+from crawlsift.store.records import RecordGroup, Selection
+
+
+class Stop(StrEnum):
+    """What ended a run that had work left."""
+
+    PAGE_LIMIT = "page_limit"
+    PAGE_LIMIT_PER_SEED = "page_limit_per_seed"
+    SIZE_LIMIT = "size_limit"
+    TIME_LIMIT = "time_limit"
+    RESTING_HOSTS = "resting_hosts"
+    INTERRUPT = "interrupt"
+
+
+@dataclass(slots=True)
+class Tally:
+    """``pages`` have content, and ``ok`` of them real content. Nothing else is counted twice."""
+
+    pages: int = 0
+    ok: int = 0
+    noindex: int = 0
+    problems: Counter[str] = field(default_factory=Counter)
+    """Pages by the kinds of their major problems."""
+    redirects: int = 0
+    files: int = 0
+    assets: int = 0
+    broken_files: int = 0
+    """Files and assets that answered with an error or were cut off."""
+    failed: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    queued: int = 0
+
+    def add_records(self, group: RecordGroup) -> None:
+        if group.role in (Role.ROBOTS, Role.SITEMAP):
+            return
+        if group.outcome == Outcome.REDIRECT:
+            self.redirects += group.size
+        elif group.reason is not None:
+            reasons = self.skipped if group.outcome == Outcome.SKIPPED else self.failed
+            reasons[group.reason] += group.size
+        elif group.role == Role.PAGE:
+            self.pages += group.size
+            self.ok += group.size * group.ok
+            self.noindex += group.size * (group.ok and group.noindex)
+            self.problems.update(dict.fromkeys(group.kinds.split(), group.size))
+        elif not group.ok:
+            self.broken_files += group.size
+        elif group.role == Role.FILE:
+            self.files += group.size
+        else:
+            self.assets += group.size
+
+    def add_unfetched(self, by_reason: Counter[str]) -> None:
+        self.queued += by_reason["queued"]
+        self.skipped += Counter({key: n for key, n in by_reason.items() if key != "queued"})
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in self.__slots__}
+        return {
+            name: dict(value.most_common()) if isinstance(value, Counter) else value
+            for name, value in values.items()
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class SeedSummary:
+    """One seed; or, for archives of other tools, one site."""
+
+    seed: str
+    tally: Tally
+    verdict: SeedVerdict | None = None
+    landing: Page | None = None
+    """The seed's own page, after its redirects."""
+
+    def to_dict(self) -> dict[str, Any]:
+        outcome, note = self.verdict or (None, None)
+        return {"seed": self.seed, "outcome": outcome, "note": note, **self.tally.to_dict()}
+
+
+@dataclass(frozen=True, slots=True)
+class DamagedInput:
+    file: str
+    offset: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, offset {self.offset}: {self.message}"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Summary:
+    """Counts are those of the whole collection, not of the last run."""
+
+    total: Tally
+    seeds: Sequence[SeedSummary]
+    stopped_by: Stop | None
+    bad_seeds: Sequence[BadSeed] = ()
+    damage: Sequence[DamagedInput] = ()
+    failure: str | None = None
+    """Why the job could not be done at all."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "stopped_by": self.stopped_by,
+            "failure": self.failure,
+            **self.total.to_dict(),
+            "seeds": [seed.to_dict() for seed in self.seeds],
+            "bad_seeds": [
+                {"where": bad.where, "text": bad.text, "cause": bad.cause} for bad in self.bad_seeds
+            ],
+            "damage": [
+                {"file": damage.file, "offset": damage.offset, "message": damage.message}
+                for damage in self.damage
+            ],
+        }
+
+
+def summarize_crawl(
+    collection: Collection, stopped_by: Stop | None, bad_seeds: Sequence[BadSeed]
+) -> Summary:
+    """Count the latest record of each URL, so that a page which a retry mended counts as good."""
+    total, by_seed = _tally(collection.records.groups(Selection.LATEST))
+    unfetched, invalid_links = collection.queue.tally(), collection.seeds.invalid_links()
+    seeds = []
+    for seed in collection.seeds.all():
+        tally = by_seed[seed.url]
+        for counts in (tally, total):
+            counts.add_unfetched(unfetched[seed.id] + Counter(invalid=invalid_links[seed.id]))
+        landing = landing_page(collection, seed.url)
+        verdict = judge_seed(seed, landing, queued=tally.queued)
+        seeds.append(SeedSummary(seed.url, tally, verdict, landing))
+    reached = total.pages or any(
+        seed.landing is None or seed.landing.outcome is not Outcome.FAILED for seed in seeds
+    )
+    return Summary(
+        total=total,
+        seeds=seeds,
+        stopped_by=stopped_by if total.queued else None,
+        bad_seeds=bad_seeds,
+        failure=None if reached else "no seed could be reached",
+    )
+
+
+def summarize_audit(
+    collection: Collection, stopped_by: Stop | None, sources: Sequence[str]
+) -> Summary:
+    """Count every capture: an old one that is bad is a finding too."""
+    total, by_site = _tally(collection.records.groups(Selection.ALL))
+    damage = [
+        DamagedInput(name, damage.offset, damage.message)
+        for name in sources
+        for damage in collection.sources.damage(name)
+    ]
+    damaged = {entry.file for entry in damage}
+    readable = any(
+        name not in damaged or collection.sources.progress(name).has_records for name in sources
+    )
+    return Summary(
+        total=total,
+        seeds=[SeedSummary(site, tally) for site, tally in sorted(by_site.items())],
+        stopped_by=stopped_by,
+        damage=damage,
+        failure=None if readable else "no input could be read",
+    )
+
+
+def _tally(groups: Iterable[RecordGroup]) -> tuple[Tally, dict[str, Tally]]:
+    total = Tally()
+    by_site: dict[str, Tally] = defaultdict(Tally)
+    for group in groups:
+        total.add_records(group)
+        by_site[group.site].add_records(group)
+    return total, by_site

@@ -1,0 +1,152 @@
+"""What crawlsift concluded about a capture: the page record."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, Self
+
+
+class _Word(StrEnum):
+    """Compares and prints as the plain string that stands in the page record."""
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+class Role(_Word):
+    """What a URL is to a collection."""
+
+    PAGE = "page"
+    FILE = "file"
+    """Linked like a page, but not one: a PDF, a ZIP file."""
+    ASSET = "asset"
+    """Needed to replay a page: an image, style sheet, script or font."""
+    ROBOTS = "robots"
+    SITEMAP = "sitemap"
+
+
+class Outcome(_Word):
+    CONTENT = "content"
+    REDIRECT = "redirect"
+    UNCHANGED = "unchanged"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class Kind(_Word):
+    ERROR = "error"
+    CAPTCHA = "captcha"
+    PLACEHOLDER = "placeholder"
+    LOGIN_WALL = "login_wall"
+    CONSENT_WALL = "consent_wall"
+    UNRENDERED = "unrendered"
+    TRUNCATED = "truncated"
+    ADS = "ads"
+    POPUP = "popup"
+    ADULT = "adult"
+
+
+class Severity(_Word):
+    MINOR = "minor"
+    """Noticeable, but the content is there."""
+    MAJOR = "major"
+    """In the content's way."""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """One thing that is wrong with a page, with evidence that a person can check."""
+
+    kind: Kind
+    severity: Severity
+    score: float
+    evidence: tuple[str, ...]
+
+    @property
+    def makes_junk(self) -> bool:
+        """Whether the capture lacks the page's real content because of this."""
+        return self.severity is Severity.MAJOR and self.kind not in (Kind.POPUP, Kind.ADULT)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind.value,
+            "severity": self.severity.value,
+            "score": self.score,
+            "evidence": list(self.evidence),
+        }
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> Self:
+        kind, severity = Kind(record["kind"]), Severity(record["severity"])
+        return cls(kind, severity, record["score"], tuple(record["evidence"]))
+
+
+@dataclass(frozen=True, slots=True)
+class WarcLocation:
+    """Where a record lies, in bytes of the file as it is stored."""
+
+    file: str
+    offset: int
+    length: int | None
+    """None if the record shares a compressed member with others."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Page:
+    """The verdict on one capture, with its main text. What does not apply is None."""
+
+    id: str
+    url: str | None
+    seed: str | None = None
+    fetched_at: datetime | None = None
+    role: Role = Role.PAGE
+    outcome: Outcome = Outcome.CONTENT
+    reason: str | None = None
+    detail: str | None = None
+    """The reason in words."""
+    status: int | None = None
+    location: str | None = None
+    media_type: str | None = None
+    title: str | None = None
+    lang: str | None = None
+    text: str | None = field(default=None, repr=False)
+    ok: bool = False
+    """Whether this capture holds the page's real content."""
+    noindex: bool = False
+    model: str | None = None
+    problems: tuple[Problem, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Irregularities of the capture that do not change the verdict."""
+    duplicate_of: str | None = None
+    warc: WarcLocation | None = None
+    links: tuple[str, ...] = field(default=(), repr=False)
+    """The page's links in document order, each once. Not part of the record."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the page record, ready for ``json.dumps``."""
+        return {name: getattr(self, name) for name in _RECORD_FIELDS} | {
+            "fetched_at": self.fetched_at and f"{self.fetched_at.isoformat()[:19]}Z",
+            "role": self.role.value,
+            "outcome": self.outcome.value,
+            "problems": [problem.to_dict() for problem in self.problems],
+            "notes": list(self.notes),
+            "warc": self.warc and asdict(self.warc),
+        }
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> Self:
+        """Read a page record, such as a line of an export."""
+        known = {name: record[name] for name in _RECORD_FIELDS if name in record}
+        known |= {
+            "fetched_at": record["fetched_at"] and datetime.fromisoformat(record["fetched_at"]),
+            "role": Role(record["role"]),
+            "outcome": Outcome(record["outcome"]),
+            "problems": tuple(map(Problem.from_dict, record["problems"])),
+            "notes": tuple(record["notes"]),
+            "warc": record["warc"] and WarcLocation(**record["warc"]),
+        }
+        return cls(**known)
+
+
+_RECORD_FIELDS = tuple(entry.name for entry in fields(Page) if entry.name != "links")

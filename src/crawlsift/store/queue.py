@@ -1,0 +1,213 @@
+"""Every URL that a crawl has met: the seen set and the queues of all hosts, in one table."""
+
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+from typing import Any
+
+from crawlsift.frontier.budget import PageBudget
+from crawlsift.frontier.scope import Refusal
+from crawlsift.frontier.task import ASSET_RANK, Candidate, Task
+from crawlsift.page import Role
+from crawlsift.store.hosts import HostTable
+from crawlsift.urls import duplicate_key, split
+
+
+class State(IntEnum):
+    REFUSED = 0
+    QUEUED = 1
+    TAKEN = 2
+    DEFERRED = 3
+    """Never requested, because its host's robots.txt could not be had. The next run tries."""
+    REDIRECTED = 4
+    DONE = 5
+
+
+# Stored by position. The later a role stands, the more is done with the response.
+ROLES = (Role.ASSET, Role.FILE, Role.SITEMAP, Role.PAGE)
+_ASSET, _FILE, _SITEMAP, _PAGE = range(len(ROLES))
+
+_ADD = f"""
+INSERT INTO urls (key, url, state, refusal, role, host_id, seed_id, referrer_id, rank, depth, hops)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT (key) DO UPDATE SET
+    (url, state, refusal, role, host_id, seed_id, referrer_id, rank, depth, hops, attempts) = (
+        excluded.url, excluded.state, NULL, excluded.role, excluded.host_id, excluded.seed_id,
+        excluded.referrer_id, excluded.rank, excluded.depth, excluded.hops, 0
+    )
+WHERE excluded.state = {State.QUEUED} AND (
+    urls.state = {State.REFUSED}
+    -- It was only archived, and now it must be read.
+    OR excluded.role > urls.role AND excluded.role >= {_SITEMAP}
+    -- A shorter way to it has turned up.
+    OR urls.state = {State.QUEUED} AND excluded.rank < urls.rank
+        AND (excluded.role = urls.role OR urls.role = {_FILE})
+    -- A redirect may lead back to where it began, now with a cookie or in another spelling.
+    OR urls.state = {State.REDIRECTED} AND excluded.hops > 0 AND excluded.role >= urls.role
+)
+"""
+_TASKS = """
+SELECT urls.id, coalesce(urls.url, urls.key), urls.role, urls.seed_id, urls.depth, urls.hops,
+       urls.attempts, urls.referrer_id, coalesce(referrer.url, referrer.key)
+FROM urls LEFT JOIN urls AS referrer ON referrer.id = urls.referrer_id
+"""
+_WITHIN_BUDGET = f"""
+urls.host_id = :host AND urls.state = {State.QUEUED} AND urls.rank <= :highest_rank AND (
+    urls.rank = {ASSET_RANK} OR :limit_per_seed IS NULL
+    OR (SELECT pages FROM seeds WHERE id = urls.seed_id) < :limit_per_seed
+)
+"""
+_PAGE_SIZE = 5000
+
+
+class UrlQueue:
+    def __init__(self, database: sqlite3.Connection, hosts: HostTable) -> None:
+        self._database = database
+        self._hosts = hosts
+
+    def resume(self) -> None:
+        self._database.execute(
+            f"""UPDATE urls SET state = {State.QUEUED}
+                WHERE state IN ({State.TAKEN}, {State.DEFERRED})"""
+        )
+
+    def add(self, candidates: Sequence[Candidate]) -> None:
+        if not candidates:
+            return
+        rows = [self._row(candidate) for candidate in candidates]
+        self._database.executemany(_ADD, rows)
+        self._hosts.wake({row[5] for row in rows} - {None})
+        hints = [
+            (found.lastmod and found.lastmod.timestamp(), found.changefreq, found.priority, c.key)
+            for c in candidates
+            if (found := c.hints)
+        ]
+        if hints:
+            self._database.executemany(
+                """UPDATE urls SET lastmod = coalesce(?, lastmod),
+                       changefreq = coalesce(?, changefreq), priority = coalesce(?, priority)
+                   WHERE key = ?""",
+                hints,
+            )
+
+    def take(self, host_id: int, budget: PageBudget, now: float, most: int) -> list[Task]:
+        """Remove the next URLs from a host's queue until they are finished or put back."""
+        rows = self._database.execute(
+            f"""{_TASKS} WHERE {_WITHIN_BUDGET} AND urls.due_at <= :now
+                ORDER BY urls.rank, urls.id LIMIT :most""",
+            _budget_parameters(host_id, budget) | {"now": now, "most": most},
+        )
+        tasks = list(map(_task, rows))
+        self._move(tasks, State.TAKEN)
+        return tasks
+
+    def next_due_at(self, host_id: int, budget: PageBudget) -> float | None:
+        due_at: float | None = self._database.execute(
+            f"SELECT min(due_at) FROM urls WHERE {_WITHIN_BUDGET}",
+            _budget_parameters(host_id, budget),
+        ).fetchone()[0]
+        return due_at
+
+    def find_queued(self, url: str) -> Task | None:
+        row = self._database.execute(
+            f"{_TASKS} WHERE urls.key = ? AND urls.state = {State.QUEUED}", (duplicate_key(url),)
+        ).fetchone()
+        return _task(row) if row else None
+
+    def put_back(self, tasks: Iterable[Task]) -> None:
+        self._move(tasks, State.QUEUED)
+
+    def finish(self, task: Task, state: State) -> None:
+        self._move([task], state)
+
+    def retry(self, task: Task, due_at: float) -> None:
+        self._database.execute(
+            f"UPDATE urls SET state = {State.QUEUED}, attempts = ?, due_at = ? WHERE id = ?",
+            (task.attempts + 1, due_at, task.id),
+        )
+        self._hosts.wake([self._host_id(task.url)], due_at)
+
+    def unfetched(self) -> Iterator[list[Candidate]]:
+        """Yield, in batches, the URLs that are queued or were refused."""
+        last_id = 0
+        while rows := self._database.execute(
+            f"""SELECT id, key, url, role, seed_id, depth, hops, referrer_id, refusal FROM urls
+                WHERE id > ? AND state <= {State.QUEUED} ORDER BY id LIMIT {_PAGE_SIZE}""",
+            (last_id,),
+        ).fetchall():
+            last_id = rows[-1][0]
+            yield [
+                Candidate(
+                    url=url or key,
+                    key=key,
+                    role=ROLES[role],
+                    seed_id=seed_id,
+                    depth=depth,
+                    hops=hops,
+                    referrer_id=referrer_id,
+                    refusal=refusal and Refusal(refusal),
+                )
+                for _, key, url, role, seed_id, depth, hops, referrer_id, refusal in rows
+            ]
+
+    def refuse(self, candidates: Iterable[Candidate]) -> None:
+        self._database.executemany(
+            f"UPDATE urls SET state = {State.REFUSED}, refusal = ? WHERE key = ?",
+            ((candidate.refusal, candidate.key) for candidate in candidates),
+        )
+
+    def count_queued(self) -> int:
+        query = f"SELECT count(*) FROM urls WHERE state = {State.QUEUED}"
+        count: int = self._database.execute(query).fetchone()[0]
+        return count
+
+    def tally(self) -> dict[int, Counter[str]]:
+        """Count each seed's unfetched URLs under "queued" and under the refusals."""
+        tally: dict[int, Counter[str]] = defaultdict(Counter)
+        for seed_id, reason, count in self._database.execute(
+            f"""SELECT seed_id, coalesce(refusal, 'queued'), count(*) FROM urls
+                WHERE state <= {State.TAKEN} GROUP BY 1, 2"""
+        ):
+            tally[seed_id][reason] = count
+        return tally
+
+    def _move(self, tasks: Iterable[Task], state: State) -> None:
+        # A URL whose role has risen meanwhile is a new task, which the old one must not end.
+        self._database.executemany(
+            "UPDATE urls SET state = ? WHERE id = ? AND role = ?",
+            [(state.value, task.id, ROLES.index(task.role)) for task in tasks],
+        )
+
+    def _host_id(self, url: str) -> int:
+        return self._hosts.id_of(split(url).host)
+
+    def _row(self, candidate: Candidate) -> tuple[Any, ...]:
+        refusal = candidate.refusal
+        return (
+            candidate.key,
+            None if candidate.url == candidate.key else candidate.url,
+            (State.REFUSED if refusal else State.QUEUED).value,
+            refusal and refusal.value,
+            ROLES.index(candidate.role),
+            None if refusal else self._host_id(candidate.url),
+            candidate.seed_id,
+            candidate.referrer_id,
+            candidate.rank,
+            candidate.depth,
+            candidate.hops,
+        )
+
+
+def _task(row: tuple[Any, ...]) -> Task:
+    task_id, url, role, *rest = row
+    return Task(task_id, url, ROLES[role], *rest)
+
+
+def _budget_parameters(host_id: int, budget: PageBudget) -> dict[str, float | None]:
+    """A spent budget still lets the assets of the pages that it paid for be fetched."""
+    return {
+        "host": host_id,
+        "highest_rank": ASSET_RANK if budget.is_spent else 2**62,
+        "limit_per_seed": budget.limit_per_seed,
+    }

@@ -1,0 +1,132 @@
+"""The format of a collection's database.
+
+Each script takes a collection from one format version to the next. A released script never
+changes; a new version is a new script at the end.
+"""
+
+import sqlite3
+
+from crawlsift.errors import CollectionError
+
+_VERSION_1 = """
+CREATE TABLE seeds (
+    id            INTEGER PRIMARY KEY,
+    key           TEXT NOT NULL UNIQUE,
+    url           TEXT NOT NULL,
+    rules         TEXT NOT NULL,              -- ScopeRules as JSON
+    pages         INTEGER NOT NULL DEFAULT 0, -- counted against the page limits
+    invalid_links INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE hosts (
+    id         INTEGER PRIMARY KEY,
+    name       TEXT NOT NULL UNIQUE,
+    ready_at   REAL,                       -- when to lease it; NULL while it has no work
+    rest_until REAL NOT NULL DEFAULT 0,    -- new work does not make it ready before this
+    leased     INTEGER NOT NULL DEFAULT 0, -- if so, ready_at is the end of the lease
+    epoch      INTEGER NOT NULL DEFAULT 0, -- rises with each lease
+    pace       TEXT NOT NULL DEFAULT '{}'  -- Pace as JSON
+);
+CREATE INDEX ready_hosts ON hosts (ready_at) WHERE ready_at IS NOT NULL;
+
+CREATE TABLE urls (
+    id          INTEGER PRIMARY KEY,
+    key         TEXT NOT NULL UNIQUE,
+    url         TEXT,             -- NULL if it is spelled like its key
+    state       INTEGER NOT NULL, -- see queue.State
+    refusal     TEXT,
+    role        INTEGER NOT NULL, -- see queue.ROLES
+    host_id     INTEGER,
+    seed_id     INTEGER NOT NULL,
+    referrer_id INTEGER,
+    rank        INTEGER NOT NULL,
+    depth       INTEGER NOT NULL,
+    hops        INTEGER NOT NULL,
+    attempts    INTEGER NOT NULL DEFAULT 0,
+    due_at      REAL NOT NULL DEFAULT 0,
+    lastmod     REAL,
+    changefreq  TEXT,
+    priority    REAL
+);
+CREATE INDEX queued_urls ON urls (host_id, rank) WHERE state = 1;
+CREATE INDEX held_urls ON urls (state) WHERE state IN (2, 3);
+
+CREATE TABLE robots (
+    origin     TEXT PRIMARY KEY,
+    fetched_at REAL NOT NULL,
+    content    BLOB NOT NULL
+);
+
+-- The collection's own WARCs. What lies beyond `settled` is archived, but not yet in the database.
+CREATE TABLE archives (
+    name    TEXT PRIMARY KEY,
+    settled INTEGER NOT NULL
+);
+
+-- `record` is the page record without its text; the other columns are there to select by.
+CREATE TABLE records (
+    seq        INTEGER PRIMARY KEY,
+    id         TEXT NOT NULL UNIQUE,
+    key        TEXT NOT NULL,
+    fetched_us INTEGER NOT NULL,
+    site       TEXT NOT NULL, -- the seed, or else the origin
+    role       TEXT NOT NULL,
+    outcome    TEXT NOT NULL,
+    reason     TEXT,
+    status     INTEGER,
+    ok         INTEGER NOT NULL,
+    noindex    INTEGER NOT NULL,
+    kinds      TEXT NOT NULL, -- of the major problems, separated by spaces
+    digest     TEXT,
+    refers_to  TEXT,          -- the key of a revisit's original
+    text_id    INTEGER,
+    record     TEXT NOT NULL
+);
+CREATE INDEX records_by_key ON records (key, fetched_us);
+CREATE INDEX originals ON records (digest) WHERE outcome = 'content';
+CREATE INDEX orphans ON records (seq) WHERE reason = 'original_missing';
+
+CREATE TABLE texts (
+    id     INTEGER PRIMARY KEY,
+    digest BLOB NOT NULL UNIQUE,
+    data   BLOB NOT NULL -- UTF-8 in a zstd frame
+);
+
+-- The files that audits read, and how far.
+CREATE TABLE sources (
+    name        TEXT PRIMARY KEY,
+    path        BLOB NOT NULL,
+    fingerprint TEXT NOT NULL,
+    position    INTEGER NOT NULL DEFAULT 0,
+    has_records INTEGER NOT NULL DEFAULT 0,
+    finished    INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE damage (
+    source   TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    message  TEXT NOT NULL,
+    PRIMARY KEY (source, position, message)
+);
+"""
+
+_MIGRATIONS = (_VERSION_1,)
+FORMAT_VERSION = len(_MIGRATIONS)
+
+
+def stored_version(database: sqlite3.Connection, name: str) -> int:
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise CollectionError(
+            f"{name} has format version {version}, and this crawlsift knows only up to"
+            f" {FORMAT_VERSION}; upgrade crawlsift"
+        )
+    return version
+
+
+def migrate(database: sqlite3.Connection, name: str) -> None:
+    """Bring a database, new or old, to the current version. Each step is atomic."""
+    for version in range(stored_version(database, name), FORMAT_VERSION):
+        database.executescript(
+            f"BEGIN; {_MIGRATIONS[version]}; PRAGMA user_version = {version + 1}; COMMIT;"
+        )

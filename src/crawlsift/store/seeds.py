@@ -1,0 +1,46 @@
+"""A collection's seeds, each with the scope under which it was last named."""
+
+import json
+import sqlite3
+from dataclasses import asdict
+
+from crawlsift.frontier.scope import ScopeRules, ScopeType, Seed
+from crawlsift.urls import duplicate_key
+
+
+class SeedTable:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def put(self, url: str, rules: ScopeRules) -> bool:
+        """Add a seed or change its rules. Return whether anything changed."""
+        cursor = self._database.execute(
+            """INSERT INTO seeds (key, url, rules) VALUES (?, ?, ?)
+               ON CONFLICT (key) DO UPDATE SET rules = excluded.rules
+               WHERE seeds.rules != excluded.rules""",
+            (duplicate_key(url), url, json.dumps(asdict(rules))),
+        )
+        return cursor.rowcount > 0
+
+    def all(self) -> list[Seed]:
+        rows = self._database.execute("SELECT id, url, rules FROM seeds ORDER BY id")
+        return [Seed(seed_id, url, _rules(text)) for seed_id, url, text in rows]
+
+    def count(self, seed_id: int, *, pages: int = 0, invalid_links: int = 0) -> None:
+        self._database.execute(
+            "UPDATE seeds SET pages = pages + ?, invalid_links = invalid_links + ? WHERE id = ?",
+            (pages, invalid_links, seed_id),
+        )
+
+    def pages(self) -> dict[int, int]:
+        return dict(self._database.execute("SELECT id, pages FROM seeds"))
+
+    def invalid_links(self) -> dict[int, int]:
+        return dict(self._database.execute("SELECT id, invalid_links FROM seeds"))
+
+
+def _rules(text: str) -> ScopeRules:
+    stored = json.loads(text)
+    stored["scope_type"] = ScopeType(stored["scope_type"])
+    stored["include"], stored["exclude"] = tuple(stored["include"]), tuple(stored["exclude"])
+    return ScopeRules(**stored)

@@ -1,0 +1,159 @@
+"""URLs by the WHATWG standard, and the key under which two spellings count as one.
+
+The URL that is sent and its duplicate key are different values: servers exist that answer only
+one of two equivalent spellings, so normalising never changes a request.
+"""
+
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import ada_url
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
+
+MAX_URL_LENGTH = 8192
+
+_WEB_URL = re.compile(r"(https?)://(?:[^/@]*@)?((\[[^\]]*\]|[^/:]*)(?::(\d+))?)(/[^?#]*)(\?[^#]*)?")
+# A well-formed escape, or any character that RFC 3986 does not allow to stand bare.
+_ESCAPE_OR_UNSAFE = re.compile(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9\-._~!$&'()*+,;=:@/?]")
+_UNRESERVED = re.compile(r"[A-Za-z0-9\-._~]")
+_REPEATED_SLASHES = re.compile(r"//+")
+_SESSION_IN_PATH = re.compile(
+    r";(?:jsessionid|phpsessid|sessionid)=[^/;]*"
+    r"|/\((?:[A-Z]\([\w-]{20,}\))+\)(?=/)",  # ASP.NET without cookies: /(S(...))/page.aspx
+    re.IGNORECASE,
+)
+_SESSION_OR_TRACKING_PARAMETER = re.compile(
+    r"""(?: jsessionid | phpsessid | aspsessionid\w* | cfid | cftoken | oscsid | zenid
+          | utm_\w+ | mtm_\w+ | pk_(?:campaign|kwd|source|medium|content) | mc_[ce]id | mkt_tok
+          | [gdfy]b?clid | msclkid | t[tw]clid | [gw]braid | gad_source | srsltid | igshid
+          | _g[al] | _hs(?:enc|mi) | __hs(?:tc|sc|fp) | _openstat
+        )(?:=.*)?
+        # These names also select content (a story, a talk), so the value must look like a token.
+        | (?:sid|s|phpsid)=[0-9a-f]{32} | session_?id=[\w-]{16,}
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class UrlParts(NamedTuple):
+    scheme: str
+    host: str
+    """The host name, with the port unless it is the scheme's default."""
+    hostname: str
+    port: int
+    path: str
+    query: str
+    """Empty, or starting with ``?``."""
+
+    @property
+    def origin(self) -> str:
+        return f"{self.scheme}://{self.host}"
+
+    @property
+    def target(self) -> str:
+        """What an HTTP request line asks for."""
+        return self.path + self.query
+
+
+def resolve(reference: str, base: str | None = None) -> str | None:
+    """Return the absolute URL that a browser makes of the reference, or None if it is invalid."""
+    try:
+        if base is None:
+            return ada_url.normalize_url(reference)
+        return ada_url.join_url(base, reference)
+    except ValueError:
+        return None
+
+
+def fetchable(url: str) -> str | None:
+    """Return a resolved URL without fragment and credentials, or None if it is not http(s)."""
+    match = _WEB_URL.match(url)
+    if match is None:
+        return None
+    return f"{match[1]}://{match[2]}{match[5]}{match[6] or ''}"
+
+
+def web_url(reference: str, base: str | None = None) -> str | None:
+    """Resolve a reference to a URL that can be requested, or return None."""
+    url = resolve(reference, base)
+    return fetchable(url) if url is not None and len(url) <= MAX_URL_LENGTH else None
+
+
+@lru_cache(maxsize=1024)
+def split(url: str) -> UrlParts:
+    """Take apart a result of :func:`web_url`."""
+    match = _WEB_URL.match(url)
+    if match is None:
+        raise ValueError(f"not a resolved http(s) URL: {url!r}")
+    scheme, host, hostname, port, path, query = match.groups("")
+    default_port = 443 if scheme == "https" else 80
+    return UrlParts(scheme, host, hostname, int(port) if port else default_port, path, query)
+
+
+def duplicate_key(url: str) -> str:
+    """Return the spelling shared by all URLs that almost surely name the same resource.
+
+    Anything but an http(s) URL is its own key.
+    """
+    resolved = web_url(url)
+    if resolved is None:
+        return url
+    parts = split(resolved)
+    host = parts.hostname.removesuffix(".") + parts.host[len(parts.hostname) :]
+    path = _REPEATED_SLASHES.sub("/", _SESSION_IN_PATH.sub("", normalize_escapes(parts.path)))
+    return f"{parts.scheme}://{host}{path}{_query_key(parts.query)}"
+
+
+def normalize_escapes(text: str) -> str:
+    """Decode escapes of unreserved characters, upper-case the others, escape what needs it."""
+    return _ESCAPE_OR_UNSAFE.sub(_normal_escape, text)
+
+
+def without_www(host: str) -> str:
+    return host.removeprefix("www.")
+
+
+def registered_domain(hostname: str) -> str:
+    """Return ``example.co.uk`` for ``a.example.co.uk``. An IP address is its own domain."""
+    if hostname.startswith("[") or hostname.rpartition(".")[2].isdigit():
+        return hostname
+    return _public_suffixes().privatesuffix(hostname) or hostname
+
+
+def parent_folders(url: str) -> list[str]:
+    """Return the folders above a URL, nearest first, down to the host's root."""
+    parts = split(url)
+    folders = [parts.path[: slash.end()] for slash in re.finditer("/+", parts.path)]
+    return [parts.origin + folder for folder in reversed(folders) if folder != parts.target]
+
+
+def _normal_escape(match: re.Match[str]) -> str:
+    text = match[0]
+    if len(text) == 1:
+        return "".join(f"%{byte:02X}" for byte in text.encode(errors="surrogateescape"))
+    character = chr(int(text[1:], 16))
+    return character if _UNRESERVED.match(character) else text.upper()
+
+
+def _query_key(query: str) -> str:
+    if not query:
+        return ""
+    parameters = [
+        parameter.partition("=")
+        for parameter in normalize_escapes(query[1:]).split("&")
+        if not _SESSION_OR_TRACKING_PARAMETER.fullmatch(parameter)
+    ]
+    # By name only: the order of a repeated parameter's values can matter.
+    parameters.sort(key=lambda parameter: parameter[0])
+    kept = [f"{name}={value}" if value else name for name, _, value in parameters if name]
+    return "?" + "&".join(kept) if kept else ""
+
+
+@cache
+def _public_suffixes() -> "PublicSuffixList":
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()

@@ -1,0 +1,125 @@
+"""The files that an audit reads: WARC, ARC, WACZ and HTML, alone or in folders."""
+
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO
+
+from crawlsift.capture import Capture, Truncation, content_id
+from crawlsift.media import sniff_media_type
+from crawlsift.page import Role
+from crawlsift.warc.captures import read_captures
+from crawlsift.warc.unpacking import Damage
+from crawlsift.wire.codings import MAX_DECODED_SIZE
+from crawlsift.wire.head import Headers
+
+_ARCHIVE_NAME = re.compile(r"\.w?arc(?:\.gz|\.zstd?|\.lz4)?(?:\.open)?$", re.IGNORECASE)
+_HTML_NAME = re.compile(r"\.(?:x?html?|shtml)$", re.IGNORECASE)
+_WACZ_NAME = re.compile(r"\.wacz$", re.IGNORECASE)
+_LZ4_MAGIC = b"\x04\x22\x4d\x18"
+_MAX_WACZ_NESTING = 2
+# zipfile raises RuntimeError for an encrypted member, and its subclass for an unknown method.
+_UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file, or a WARC inside a WACZ, which may itself lie inside a WACZ."""
+
+    path: Path
+    members: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return "!".join((os.fsencode(self.path).decode(errors="backslashreplace"), *self.members))
+
+    def read(self, offset: int = 0, *, name: str | None = None) -> Iterator[Capture | Damage]:
+        """Yield captures and damage from an offset on. Nothing about the file raises."""
+        try:
+            with self._open() as file:
+                start = file.read(1024)
+                if not start:
+                    yield Damage(0, "the file is empty")
+                elif start.startswith(_LZ4_MAGIC):
+                    yield Damage(0, "LZ4 is not supported; unpack the file with `lz4 -d`")
+                elif start.startswith(b"PK"):
+                    zipfile.ZipFile(file).close()
+                    yield Damage(0, "the ZIP file holds no WARC")
+                elif self._is_html(start):
+                    yield self._html_capture(start + file.read(MAX_DECODED_SIZE))
+                else:
+                    for item in read_captures(file, name or self.name, offset):
+                        if isinstance(item, Capture) and item.warc:
+                            offset = item.warc.offset
+                        yield item
+        except _UNREADABLE as error:
+            yield Damage(offset, f"cannot be read: {getattr(error, 'strerror', None) or error}")
+
+    def unwrap(self) -> list["Source"]:
+        """Return the WARCs inside if this is a WACZ, and otherwise the source itself."""
+        if len(self.members) >= _MAX_WACZ_NESTING:
+            return [self]
+        try:
+            with self._open() as file:
+                names = zipfile.ZipFile(file).namelist() if file.read(2) == b"PK" else []
+        except _UNREADABLE:
+            return [self]  # Reading it will report why.
+        inner = [
+            Source(self.path, (*self.members, name))
+            for name in sorted(names)
+            if _ARCHIVE_NAME.search(name) or _WACZ_NAME.search(name)
+        ]
+        return [source for member in inner for source in member.unwrap()] or [self]
+
+    @contextmanager
+    def _open(self) -> Iterator[IO[bytes]]:
+        with ExitStack() as stack:
+            file: IO[bytes] = stack.enter_context(self.path.open("rb"))
+            for member in self.members:
+                file = stack.enter_context(stack.enter_context(zipfile.ZipFile(file)).open(member))
+            yield file
+
+    def _is_html(self, start: bytes) -> bool:
+        if self.members or start.startswith((b"WARC/", b"filedesc:")):
+            return False
+        if _ARCHIVE_NAME.search(self.path.name):
+            return False
+        return bool(_HTML_NAME.search(self.path.name)) or (
+            sniff_media_type(None, start) == "text/html"
+        )
+
+    def _html_capture(self, html: bytes) -> Capture:
+        return Capture(
+            record_id=content_id(html),
+            url=self.path.absolute().as_uri(),
+            fetched_at=datetime.fromtimestamp(int(self.path.stat().st_mtime), UTC),
+            role=Role.PAGE,
+            headers=Headers((("content-type", "text/html"),)),
+            body=html[:MAX_DECODED_SIZE],
+            truncated=Truncation.LENGTH if len(html) > MAX_DECODED_SIZE else None,
+        )
+
+
+def has_source_name(name: str) -> bool:
+    return any(pattern.search(name) for pattern in (_ARCHIVE_NAME, _WACZ_NAME, _HTML_NAME))
+
+
+def find_sources(path: Path) -> Iterator[Source]:
+    """Yield a file whatever its name, or a folder's files that are named like archives or pages."""
+    if not path.is_dir():
+        yield from Source(path).unwrap()
+        return
+    unreadable: list[OSError] = []
+    for folder, subfolders, names in os.walk(path, onerror=unreadable.append):
+        subfolders.sort()
+        for name in sorted(names):
+            # macOS leaves a "._" file of metadata beside each real one on foreign disks.
+            if has_source_name(name) and not name.startswith("._"):
+                yield from Source(Path(folder, name)).unwrap()
+    yield from (Source(Path(error.filename)) for error in unreadable)

@@ -1,0 +1,150 @@
+"""Writing WARC 1.1: one gzip member per record, one file per writer at a time."""
+
+import os
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from io import FileIO
+from pathlib import Path
+
+from isal import isal_zlib
+
+from crawlsift.capture import Capture
+from crawlsift.page import WarcLocation
+from crawlsift.version import SOFTWARE
+from crawlsift.warc.digests import sha1_digest
+from crawlsift.wire.chunks import without_framing
+
+OPEN_SUFFIX = ".open"
+ROLE_FIELD = "Crawlsift-Role"
+SEED_FIELD = "Crawlsift-Seed"
+_GZIP_CONTAINER = 31
+
+
+class WarcWriter:
+    """Appends captures to ``*.warc.gz.open`` in a folder, and drops the suffix on sealing.
+
+    A write that fails leaves the file ending at its last whole record.
+    """
+
+    def __init__(self, folder: Path, *, max_file_size: int, info: Mapping[str, str]) -> None:
+        self.bytes_written = 0
+        self._folder = folder
+        self._max_file_size = max_file_size
+        self._info = {"software": SOFTWARE, "format": "WARC File Format 1.1", **info}
+        self._file: FileIO | None = None
+        self._name = ""
+        self._size = 0
+        self._warcinfo_id = ""
+
+    def write(self, capture: Capture) -> Capture:
+        """Archive request and response, and return the capture with its location and digest."""
+        if self._size >= self._max_file_size:
+            self.seal()
+        file = self._file or self._start_file()
+        payload = without_framing(capture.body, chunked=capture.headers.is_chunked)
+        capture = replace(capture, payload_digest=sha1_digest(payload))
+        request, response = self._exchange_records(capture)
+        offset = self._size + len(request)
+        self._append(file, request + response)
+        name = f"{self._folder.name}/{self._name}"
+        return replace(capture, warc=WarcLocation(name, offset, len(response)))
+
+    def sync(self) -> None:
+        if self._file is not None:
+            os.fsync(self._file.fileno())
+
+    def seal(self) -> None:
+        """Finish the current file. The next write starts another."""
+        if self._file is None:
+            return
+        with self._file:
+            self.sync()
+        self._file = None
+        seal_file(self._folder / (self._name + OPEN_SUFFIX), self._size)
+        self._size = 0
+
+    def _start_file(self) -> FileIO:
+        now = datetime.now(UTC)
+        self._name = f"crawlsift-{now:%Y%m%d%H%M%S%f}-{uuid.uuid4().hex[:6]}.warc.gz"
+        self._warcinfo_id = f"<{uuid.uuid4().urn}>"
+        self._file = FileIO(self._folder / (self._name + OPEN_SUFFIX), "x")
+        fields = {
+            "WARC-Type": "warcinfo",
+            "WARC-Record-ID": self._warcinfo_id,
+            "WARC-Date": _warc_date(now),
+            "WARC-Filename": self._name,
+            "Content-Type": "application/warc-fields",
+        }
+        self._append(self._file, _record(fields, _field_lines(self._info)))
+        return self._file
+
+    def _exchange_records(self, capture: Capture) -> tuple[bytes, bytes]:
+        shared = {
+            "WARC-Date": _warc_date(capture.fetched_at or datetime.now(UTC)),
+            "WARC-Target-URI": capture.url,
+            "WARC-Warcinfo-ID": self._warcinfo_id,
+            "WARC-IP-Address": capture.address,
+        }
+        request = {
+            "WARC-Type": "request",
+            "WARC-Record-ID": f"<{uuid.uuid4().urn}>",
+            **shared,
+            "WARC-Concurrent-To": f"<{capture.record_id}>",
+            "Content-Type": "application/http; msgtype=request",
+        }
+        response = {
+            "WARC-Type": "response",
+            "WARC-Record-ID": f"<{capture.record_id}>",
+            **shared,
+            "WARC-Payload-Digest": capture.payload_digest,
+            "WARC-Truncated": capture.truncated,
+            ROLE_FIELD: capture.role,
+            SEED_FIELD: capture.seed,
+            "Content-Type": "application/http; msgtype=response",
+        }
+        return (
+            _record(request, capture.request_head),
+            _record(response, capture.response_head, capture.body),
+        )
+
+    def _append(self, file: FileIO, records: bytes) -> None:
+        try:
+            unwritten = memoryview(records)
+            while unwritten:
+                unwritten = unwritten[file.write(unwritten) :]
+        except OSError:
+            with suppress(OSError):
+                file.truncate(self._size)
+                file.seek(self._size)
+            raise
+        self._size += len(records)
+        self.bytes_written += len(records)
+
+
+def seal_file(path: Path, size: int) -> None:
+    """Cut an open WARC to the end of its last whole record, and give it its final name."""
+    if size == 0:
+        path.unlink()
+        return
+    os.truncate(path, size)
+    path.rename(path.with_name(path.name.removesuffix(OPEN_SUFFIX)))
+
+
+def _record(fields: Mapping[str, str | None], *block: bytes) -> bytes:
+    framing = {
+        "WARC-Block-Digest": sha1_digest(*block),
+        "Content-Length": str(sum(map(len, block))),
+    }
+    parts = (b"WARC/1.1\r\n", _field_lines({**fields, **framing}), b"\r\n", *block, b"\r\n\r\n")
+    return isal_zlib.compress(b"".join(parts), wbits=_GZIP_CONTAINER)
+
+
+def _field_lines(fields: Mapping[str, str | None]) -> bytes:
+    return "".join(f"{name}: {value}\r\n" for name, value in fields.items() if value).encode()
+
+
+def _warc_date(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%dT%H:%M:%S.%f}Z"

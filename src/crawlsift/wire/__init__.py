@@ -1,0 +1,1 @@
+"""HTTP/1 messages as bytes: heads, chunked framing and content codings. Pure functions."""

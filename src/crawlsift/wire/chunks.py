@@ -1,0 +1,35 @@
+"""The chunked transfer coding (RFC 9112, section 7.1)."""
+
+import re
+from typing import NamedTuple
+
+_SIZE_LINE = re.compile(rb"(?:\r?\n)?([0-9A-Fa-f]{1,16})[ \t]*(?:;[^\n]{0,1024})?\r?\n")
+_CUT_SIZE_LINE = re.compile(rb"\r?\n?[0-9A-Fa-f]{0,16}\r?")
+
+
+class Dechunked(NamedTuple):
+    payload: bytes
+    complete: bool
+    """Whether the closing zero chunk was there."""
+
+
+def dechunk(body: bytes) -> Dechunked | None:
+    """Remove chunk framing, or return None if the body has none, whatever its headers say."""
+    chunks: list[bytes] = []
+    position = 0
+    while size_line := _SIZE_LINE.match(body, position):
+        size = int(size_line[1], 16)
+        if size == 0:
+            return Dechunked(b"".join(chunks), complete=True)
+        position = min(size_line.end() + size, len(body))
+        chunks.append(body[size_line.end() : position])
+    # A plain body can start with a line of hex digits by chance, but no second one will follow.
+    if len(chunks) > 1 or (chunks and _CUT_SIZE_LINE.fullmatch(body, position)):
+        return Dechunked(b"".join(chunks), complete=False)
+    return None
+
+
+def without_framing(body: bytes, *, chunked: bool) -> bytes:
+    """Return the payload in WARC's sense: framing removed, content coding kept."""
+    dechunked = dechunk(body) if chunked else None
+    return body if dechunked is None else dechunked.payload

@@ -1,0 +1,111 @@
+"""The status line and header fields of an HTTP response, read as leniently as browsers do."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Self
+
+_STATUS_LINE = re.compile(rb"\s{0,8}(?:\xef\xbb\xbf)?HTTP/[\d.]+[ \t]+(\d{3})", re.IGNORECASE)
+_CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([^\s;,"']+)""", re.IGNORECASE)
+_FOLDED_LINE = re.compile(rb"\r?\n[ \t]+")
+BLANK_LINE = re.compile(rb"\n\r{0,2}\n")
+
+
+@dataclass(frozen=True, slots=True)
+class Headers:
+    """Header fields in their order. Names are lower case."""
+
+    fields: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def from_pairs(cls, pairs: Iterable[tuple[str | bytes, str | bytes]]) -> Self:
+        return cls(tuple((_text(name).lower(), _text(value)) for name, value in pairs))
+
+    @classmethod
+    def parse(cls, lines: bytes) -> Self:
+        """Read ``Name: value`` lines, passing over any that have no colon."""
+        split = (line.partition(b":") for line in _FOLDED_LINE.sub(b" ", lines).split(b"\n"))
+        return cls.from_pairs((name, value) for name, colon, value in split if colon)
+
+    def get(self, name: str) -> str | None:
+        for field, value in self.fields:
+            if field == name:
+                return value
+        return None
+
+    def get_all(self, name: str) -> list[str]:
+        return [value for field, value in self.fields if field == name]
+
+    def tokens(self, name: str) -> list[str]:
+        """Return the lower-cased members of a comma-separated field."""
+        members = ",".join(self.get_all(name)).lower().split(",")
+        return [member.strip() for member in members if member.strip()]
+
+    @property
+    def media_type(self) -> str | None:
+        # Of several Content-Type fields, browsers believe the last one.
+        for value in reversed(self.get_all("content-type")):
+            essence = re.split(r"[;,\s]", value.lower(), maxsplit=1)[0]
+            if "/" in essence:
+                return essence
+        return None
+
+    @property
+    def charset(self) -> str | None:
+        labels = _CHARSET.findall(";".join(self.get_all("content-type")))
+        return labels[-1] if labels else None
+
+    @property
+    def content_length(self) -> int | None:
+        lengths = set(self.tokens("content-length"))
+        length = lengths.pop() if len(lengths) == 1 else ""
+        return int(length) if re.fullmatch(r"[0-9]{1,18}", length) else None
+
+    @property
+    def is_chunked(self) -> bool:
+        return "chunked" in self.tokens("transfer-encoding")
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    status: int
+    headers: Headers
+    head: bytes
+    """Status line and fields as received, with the blank line that ends them."""
+    body: bytes
+    """As received: still chunked, still compressed."""
+
+
+def parse_response(message: bytes) -> Response | None:
+    """Split a response, or return None if it has no status line. 1xx responses are dropped."""
+    start = 0
+    while status_line := _STATUS_LINE.match(message, start):
+        blank_line = BLANK_LINE.search(message, status_line.end())
+        end = blank_line.end() if blank_line else len(message)
+        status = int(status_line[1])
+        if status >= 200 or not _STATUS_LINE.match(message, end):
+            fields = message[status_line.end() : end].partition(b"\n")[2]
+            return Response(status, Headers.parse(fields), message[start:end], message[end:])
+        start = end
+    return None
+
+
+def parse_http_date(text: str) -> datetime | None:
+    """Read the three date forms of RFC 9110, section 5.6.7, and those of RFC 822."""
+    from email.utils import parsedate_to_datetime
+
+    try:
+        moment = parsedate_to_datetime(text)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _text(value: str | bytes) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    try:
+        return value.strip().decode()
+    except UnicodeDecodeError:
+        return value.strip().decode("latin-1")
