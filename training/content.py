@@ -55,7 +55,7 @@ def train(examples: list[Example]) -> BlockModel:
     sizes = [example.document.blocks.length**0.7 for example in examples]
     weights = np.concatenate([size / size.sum() for size in sizes])
     rows = np.random.default_rng(0).choice(len(labels), 2_000_000, p=weights / weights.sum())
-    network = MLPClassifier((64, 32), alpha=0.3, batch_size=500, random_state=0)
+    network = MLPClassifier((64, 32), alpha=0.03, batch_size=500, random_state=0)
     for batch in np.array_split(rows, 20):
         network.partial_fit(features[batch], labels[batch], classes=[False, True])
     return BlockModel(VERSION, network.coefs_, network.intercepts_)

@@ -14,7 +14,7 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from crawlsift.analysis.content import main_text
 from crawlsift.analysis.models import FOLDER
-from crawlsift.analysis.problems.features import passage_terms, passages, size_terms
+from crawlsift.analysis.problems.features import PLACES, passage_terms, passages, size_terms
 from crawlsift.analysis.problems.model import SIZE_TERM_VALUE, term_value
 from training.data import Record, data_folder, fold_of, parse, read_records
 
@@ -22,8 +22,9 @@ VERSION = "problems-1"
 KINDS = ("error", "captcha")
 GOOD_SETS = ("wcxb-dev", "news424", "fundus", "trafilatura")
 # Real crawls hold far fewer problem pages than the training data, so be surer than a half.
-THRESHOLDS = (0.8, 0.6)
+THRESHOLDS = (0.8, 0.5)
 FEWEST_GROUPS_PER_TERM = 4
+PROSE_PLACES = ("title", "heading", "text")
 # Most error pages in the data answer a request for /robots.txt, and many say so.
 GIVEAWAY = re.compile(r"robots(\.txt)?", re.IGNORECASE)
 
@@ -39,10 +40,12 @@ class Example:
 def to_example(record: Record) -> Example:
     document = parse(record)
     text = main_text(document)
-    values: Counter[str] = Counter(dict.fromkeys(size_terms(document, text), SIZE_TERM_VALUE))
+    values = Counter({f"size:{term}": SIZE_TERM_VALUE for term in size_terms(document, text)})
     for place, passage in passages(document, text).items():
         terms = passage_terms(place, GIVEAWAY.sub("", passage))
-        values.update(dict.fromkeys(terms, term_value(terms)))
+        # A shared weight lets what is learnt of a word in titles count in the text too.
+        for prefix in (place, "prose") if place in PROSE_PLACES else (place,):
+            values.update({f"{prefix}:{term}": term_value(terms) for term in terms})
     labels = record.get("labels") or dict.fromkeys(KINDS, "none")
     return Example(record.get("group") or record["site"], values, labels, "labels" not in record)
 
@@ -80,18 +83,32 @@ def report(examples: list[Example]) -> None:
         )
 
 
+def weights_by_place(
+    vectorizer: DictVectorizer, regressions: list[LogisticRegression]
+) -> tuple[list[str], np.ndarray]:
+    features = [name.partition(":") for name in vectorizer.feature_names_]
+    rows = {term: row for row, term in enumerate(sorted({term for *_, term in features}), start=1)}
+    weights = np.zeros((len(PLACES), len(rows) + 1, len(KINDS)), dtype=np.float32)
+    coefficients = np.column_stack([regression.coef_[0] for regression in regressions])
+    for (prefix, _, term), coefficient in zip(features, coefficients, strict=True):
+        for place in PROSE_PLACES if prefix == "prose" else (prefix,):
+            weights[PLACES.index(place), rows[term]] += coefficient
+    return list(rows), weights
+
+
 def main() -> None:
     data = data_folder(__doc__)
     paths = [data / "problems/pages.jsonl.xz", *(data / f"content/{s}.jsonl.xz" for s in GOOD_SETS)]
     examples = [to_example(record) for path in paths for record in read_records(path)]
     report(examples)
     vectorizer, regressions = train(examples)
+    terms, weights = weights_by_place(vectorizer, regressions)
     np.savez_compressed(
         FOLDER / "problems.npz",
         version=VERSION,
         kinds=KINDS,
-        terms=np.frombuffer("\n".join(vectorizer.feature_names_).encode(), dtype=np.uint8),
-        weights=np.column_stack([r.coef_[0] for r in regressions]).astype(np.float32),
+        terms=np.frombuffer("\n".join(terms).encode(), dtype=np.uint8),
+        weights=weights,
         biases=np.array([r.intercept_[0] for r in regressions], dtype=np.float32),
         thresholds=np.array(THRESHOLDS, dtype=np.float32),
     )

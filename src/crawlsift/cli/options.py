@@ -49,7 +49,7 @@ def _load_config(context: click.Context, _: click.Parameter, path: Path | None) 
 
 
 job_options = _together(
-    click.option("--workers", metavar="N", help="Most analysis processes.  [default: all cores]"),
+    click.option("--workers", metavar="N", help="Most analysis processes.  [default: by cores]"),
     click.option(
         "--config",
         type=click.Path(dir_okay=False, path_type=Path),

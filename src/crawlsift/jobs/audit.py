@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from crawlsift.analysis.pipeline import analyze_capture
@@ -13,8 +13,7 @@ from crawlsift.capture import Capture
 from crawlsift.errors import CrawlsiftError, UsageError
 from crawlsift.jobs.job import COMMIT_INTERVAL, Event, Job, Notice
 from crawlsift.jobs.options import JobOptions
-from crawlsift.jobs.workers import AnalysisPool, Analyzer
-from crawlsift.media import may_be_html
+from crawlsift.jobs.workers import AnalysisPool, Analyzer, for_analysis
 from crawlsift.outputs.summary import DamagedInput, Stop, summarize_audit
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.store import Collection, is_collection
@@ -42,10 +41,8 @@ class _Batch:
         if isinstance(item, Damage):
             self.damage.append(item)
             return
-        if not may_be_html(item.headers.media_type):
-            item = replace(item, body=b"")  # Nobody will look at it.
-        self.captures.append(item)
-        self.size += len(item.body)
+        self.captures.append(for_analysis(item))
+        self.size += len(self.captures[-1].body)
 
     @property
     def is_full(self) -> bool:

@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -46,6 +47,11 @@ def analyze_safely(analyzer: Analyzer, capture: Capture) -> Analysis:
         return _broken(capture, f"{type(error).__name__}: {error}")
 
 
+def for_analysis(capture: Capture) -> Capture:
+    """Drop a body that the analysis will not look at, so that it is not carried around."""
+    return capture if needs_parser(capture) else replace(capture, body=b"")
+
+
 class AnalysisPool:
     """Starts up to ``workers`` processes, as the load asks for them. With 0 it starts none."""
 
@@ -70,7 +76,7 @@ class AnalysisPool:
 
     def submit(self, captures: Sequence[Capture]) -> Future[list[Analysis]]:
         if self.size and any(map(needs_parser, captures)):
-            return self._threads.submit(self._analyze_remotely, captures)
+            return self._threads.submit(self._analyze_remotely, list(map(for_analysis, captures)))
         future: Future[list[Analysis]] = Future()
         future.set_result([analyze_safely(self._analyzer, capture) for capture in captures])
         return future

@@ -2,10 +2,10 @@
 library's ``lzma``: output comes in bounded pieces, so a bomb cannot exhaust memory."""
 
 import sys
-from typing import Protocol
+from typing import Any, Protocol
 
 import brotli
-from isal import igzip_lib, isal_zlib
+from isal import igzip_lib
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -16,7 +16,7 @@ __all__ = ["zstd"]
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-CORRUPT_DATA: tuple[type[Exception], ...] = (isal_zlib.error, zstd.ZstdError, brotli.error)
+CORRUPT_DATA: tuple[Any, ...] = (igzip_lib.IsalError, zstd.ZstdError, brotli.error)
 
 
 class Decompressor(Protocol):

@@ -1,7 +1,8 @@
 """What the block model sees: one row of numbers per block."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ _NAME_HINTS = (
     r"newsletter|subscri|signup|login|search",
     r"author|byline|\bmeta|\bdate|\btags?\b|categor",
     r"caption|credit|gallery|slide",
-    r"hidden|sr only|screen reader|\bhide",
+    r"hidden|\bsr\b|\bscreen|\bhide",
     r"article|story|entry|\bpost",
     r"content|\bmain|\bbody|\btext|prose|\bdoc",
     r"product|description|message|answer|question",
@@ -37,6 +38,7 @@ _ANCESTOR_LEVELS = 5
 _NEIGHBOUR_DISTANCES = (-2, -1, 1, 2)
 _SENTENCE_ENDS = (".", "!", "?", ":", "。", "！", "？", "”", '"', "।")
 
+_NAME_WORD = re.compile(rb"[a-z]+")
 _HINT_PATTERNS = [re.compile(hint) for hint in _NAME_HINTS]
 _CONTAINER_COLUMNS = np.column_stack([tag_set(names) for names in _CONTAINER_TAGS])
 _ANCESTOR_BITS = sum(tag_set(names) << bit for bit, names in enumerate(_ANCESTOR_TAGS))
@@ -88,11 +90,13 @@ def _shifted(columns: NDArray[np.float64], distance: int) -> NDArray[np.float64]
 
 def _context_flags(elements: Elements, blocks: Blocks) -> NDArray[np.uint8]:
     """Which telling tags and names lie above each block."""
-    hints = np.fromiter(map(_hint_bits, elements.classes), np.uint64, len(elements))
-    hints |= np.fromiter(map(_hint_bits, elements.ids), np.uint64, len(elements))
-    hints[_IS_ROOT[elements.tag]] = 0
-    # A wrapper of nearly everything is often named after a part: "has-sidebar".
     text_below = elements.subtree_sums(blocks.element, blocks.length)
+    matters = (text_below > 0) & ~_IS_ROOT[elements.tag]
+    hints = np.zeros(len(elements), dtype=np.uint64)
+    for names in (elements.attribute("class"), elements.attribute("id")):
+        rows = names.rows[matters[names.rows]]
+        hints[rows] |= np.fromiter(map(_hint_bits, names.values(rows)), np.uint64, len(rows))
+    # A wrapper of nearly everything is often named after a part: "has-sidebar".
     is_wrapper = text_below > 0.8 * text_below[0]
     flags = hints << np.where(is_wrapper, 16, 0).astype(np.uint64)
     flags |= np.asarray(_ANCESTOR_BITS, dtype=np.uint64)[elements.tag] << np.uint64(32)
@@ -108,10 +112,7 @@ def _ancestor_features(elements: Elements, blocks: Blocks) -> NDArray[np.float64
     prose = total - linked
     described = np.column_stack((prose / prose[0], linked / total, np.log1p(total / count) / 4))
     # Wrappers that add no text are passed over, so that a level means the same on every site.
-    larger = np.where(count[elements.parent] > count, np.arange(len(elements)), elements.parent)
-    for _ in range(int(elements.depth.max()).bit_length()):
-        larger = larger[larger]
-    larger = elements.parent[larger]
+    larger = elements.parent[elements.nearest(count[elements.parent] > count)]
     levels = [larger[blocks.container]]
     while len(levels) < _ANCESTOR_LEVELS:
         levels.append(larger[levels[-1]])
@@ -119,6 +120,11 @@ def _ancestor_features(elements: Elements, blocks: Blocks) -> NDArray[np.float64
 
 
 @lru_cache(maxsize=2**14)
-def _hint_bits(name: str | None) -> int:
-    words = re.sub(r"[-_]", " ", (name or "")[:200].lower())
-    return sum(1 << bit for bit, pattern in enumerate(_HINT_PATTERNS) if pattern.search(words))
+def _hint_bits(names: bytes) -> int:
+    return reduce(or_, map(_word_hint_bits, _NAME_WORD.findall(names[:200].lower())), 0)
+
+
+@lru_cache(maxsize=2**14)
+def _word_hint_bits(word: bytes) -> int:
+    text = word.decode()
+    return sum(1 << bit for bit, pattern in enumerate(_HINT_PATTERNS) if pattern.search(text))

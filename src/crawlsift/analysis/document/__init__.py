@@ -1,8 +1,9 @@
 """A page, parsed once into flat columns. The only package that knows the HTML parser."""
 
+from crawlsift.analysis.document.blocks import Blocks
+from crawlsift.analysis.document.elements import Elements
 from crawlsift.analysis.document.language import detect_language
 from crawlsift.analysis.document.parsing import Document, parse_document
-from crawlsift.analysis.document.table import Blocks, Elements
 from crawlsift.analysis.document.tags import tag_code, tag_set
 
 __all__ = [

@@ -5,11 +5,17 @@ from dataclasses import dataclass
 
 import turbohtml
 
+from crawlsift.analysis.document.blocks import Blocks, read_blocks
+from crawlsift.analysis.document.elements import Elements, read_elements
+from crawlsift.analysis.document.markup import Markup
 from crawlsift.analysis.document.references import References, find_references
-from crawlsift.analysis.document.table import Blocks, Elements, build_table
 from crawlsift.analysis.document.tags import VOID_NAMES
 
 _LONGEST_TITLE = 1000
+_NEVER_TEXT = (
+    *("head", "script", "style", "template", "title", "noembed", "noframes", "basefont"),
+    *("datalist", "rp", "rt", "annotation", "annotation-xml"),
+)
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
 _SELF_CLOSING_TAG = re.compile(rb"<([\w:-]++)([^<>]*+)(?<=/)>")
 
@@ -48,7 +54,8 @@ def parse_document(
     ]
     script_sources = [source for e in root.iter_elements("script") if (source := e.attr("src"))]
     references = find_references(root, with_assets=with_assets)
-    elements, blocks = build_table(root)
+    _strip(root)
+    elements = read_elements(Markup(root.html))
     return Document(
         encoding=tree.encoding or "utf-8",
         title=" ".join(title[:_LONGEST_TITLE].split()) or None,
@@ -57,7 +64,7 @@ def parse_document(
         script_sources=script_sources,
         references=references,
         elements=elements,
-        blocks=blocks,
+        blocks=read_blocks(elements),
     )
 
 
@@ -68,6 +75,25 @@ def _parse(html: bytes, charset: str | None) -> turbohtml.Document:
         if charset is None:
             raise
         return _parse(html, None)  # Browsers ignore a label that they do not know.
+
+
+def _strip(root: turbohtml.Element) -> None:
+    """Remove what is never read as text, and whatever would be serialised without escapes."""
+    for node in root.xpath_iter("//comment() | //processing-instruction()"):
+        if isinstance(node, turbohtml.Node):
+            node.extract()
+    special = (*_NEVER_TEXT, "iframe", "svg", "math", "xmp", "plaintext")
+    for element in list(root.iter_elements(special)):
+        match element.tag:
+            case "iframe" | "svg":
+                element.clear()
+            case "math":
+                # Inside MathML, elements with the names of void ones do get an end tag.
+                element.strip_tags(", ".join(VOID_NAMES))
+            case "xmp" | "plaintext":
+                element.tag = "pre"
+            case _:
+                element.extract()
 
 
 def _with_end_tag(tag: re.Match[bytes]) -> bytes:

@@ -10,7 +10,7 @@ _BLOCK_LEVEL = """
     textarea tfoot th thead tr ul
 """
 _VOID = """
-    area base basefont bgsound br col embed frame hr img input keygen link meta param source track
+    area base bgsound br col embed frame hr img input keygen link meta param source track
     wbr
 """
 _OTHER = """

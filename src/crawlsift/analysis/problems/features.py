@@ -1,15 +1,17 @@
 """What the problem model sees: the terms of a page, by where they stand."""
 
 import re
-from itertools import islice, pairwise
+from itertools import pairwise
 from math import log2
 
 import numpy as np
 
 from crawlsift.analysis.document import Document, tag_set
 
+PLACES = ("title", "heading", "text", "markup", "size")
+
 _IS_HEADING = tag_set("h1 h2")
-_TEXT_LENGTH = 400
+_TEXT_LENGTH = 300
 _MOST_HEADINGS = 3
 _MOST_NAMES = 60
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -31,12 +33,11 @@ def passages(document: Document, text: str) -> dict[str, str]:
 
 
 def passage_terms(place: str, passage: str) -> list[str]:
-    """Return words and word pairs, each under its place and, if it is prose, as prose too."""
+    """Return a passage's distinct words and, if it is prose, its word pairs."""
     if place == "markup":
-        return [f"markup:{word}" for word in dict.fromkeys(_NAME_WORD.findall(passage.lower()))]
+        return list(dict.fromkeys(_NAME_WORD.findall(passage.lower())))
     words = _WORD.findall(passage.lower())
-    terms = dict.fromkeys([*words, *map(" ".join, pairwise(words))])
-    return [f"{prefix}:{term}" for prefix in (place, "prose") for term in terms]
+    return list(dict.fromkeys([*words, *map(" ".join, pairwise(words))]))
 
 
 def size_terms(document: Document, text: str) -> list[str]:
@@ -46,15 +47,12 @@ def size_terms(document: Document, text: str) -> list[str]:
         "blocks": len(document.blocks),
         "links": len(document.references.links),
     }
-    return [f"size:{name}>{n}" for name, size in sizes.items() for n in range(int(log2(size + 1)))]
+    return [f"{name}>{n}" for name, size in sizes.items() for n in range(int(log2(size + 1)))]
 
 
 def _markup_names(document: Document) -> str:
-    elements = document.elements
-    names = (
-        *islice(filter(None, elements.ids), _MOST_NAMES),
-        *islice(filter(None, elements.classes), _MOST_NAMES),
-        *document.script_sources[:10],
-        *document.references.frames[:5],
-    )
-    return " ".join(name[:100] for name in dict.fromkeys(names))
+    columns = map(document.elements.attribute, ("id", "class"))
+    names = (name for column in columns for name in column.values(column.rows[:_MOST_NAMES]))
+    sources = (*document.script_sources[:10], *document.references.frames[:5])
+    joined = b" ".join(dict.fromkeys(names))[:2000].decode(errors="ignore")
+    return " ".join([joined, *(source[:100] for source in sources)])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
 from math import sqrt
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from crawlsift.analysis.document import Document
 from crawlsift.analysis.models import load_arrays
-from crawlsift.analysis.problems.features import passage_terms, passages, size_terms
+from crawlsift.analysis.problems.features import PLACES, passage_terms, passages, size_terms
 from crawlsift.page import Kind, Problem, Severity
 
 SIZE_TERM_VALUE = 0.3
@@ -22,7 +23,7 @@ class ProblemModel:
     kinds: list[Kind]
     vocabulary: dict[str, int]
     weights: NDArray[np.float32]
-    """One row per term, one column per kind."""
+    """By place, term and kind. Term 0 stands for all unknown ones, and weighs nothing."""
     biases: NDArray[np.float32]
     thresholds: NDArray[np.float32]
 
@@ -31,8 +32,8 @@ class ProblemModel:
         support = {}
         for place, passage in quotes.items():
             terms = passage_terms(place, passage)
-            support[place] = self._weight_of(terms) * term_value(terms)
-        size = self._weight_of(size_terms(document, text)) * SIZE_TERM_VALUE
+            support[place] = self._weights(place, terms).sum(axis=0) * term_value(terms)
+        size = self._weights("size", size_terms(document, text)).sum(axis=0) * SIZE_TERM_VALUE
         scores = 1 / (1 + np.exp(-(sum(support.values()) + size + self.biases)))
         problems = []
         for column in np.flatnonzero(scores >= self.thresholds):
@@ -44,16 +45,16 @@ class ProblemModel:
             problems.append(Problem(self.kinds[column], Severity.MAJOR, score, evidence))
         return problems
 
-    def _weight_of(self, terms: list[str]) -> NDArray[np.float32]:
-        rows = [row for row in map(self.vocabulary.get, terms) if row is not None]
-        weight: NDArray[np.float32] = self.weights[rows].sum(axis=0)
-        return weight
+    def _weights(self, place: str, terms: list[str]) -> NDArray[np.float32]:
+        rows = np.fromiter(map(self.vocabulary.get, terms, repeat(0)), np.intp, len(terms))
+        weights: NDArray[np.float32] = self.weights[PLACES.index(place)].take(rows, axis=0)
+        return weights
 
     def _quote(self, place: str, passage: str, column: np.intp) -> str:
         if place == "markup":
             terms = passage_terms(place, passage)
-            terms.sort(key=lambda term: -self._weight_of([term])[column])
-            return "markup names: " + ", ".join(term.partition(":")[2] for term in terms[:3])
+            strongest = np.argsort(-self._weights(place, terms)[:, column])[:3]
+            return "markup names: " + ", ".join(terms[index] for index in strongest)
         return f'{place}: "{" ".join(passage.split())[:_LONGEST_QUOTE]}"'
 
 
@@ -69,7 +70,7 @@ def shipped_model() -> ProblemModel:
     return ProblemModel(
         version=str(arrays["version"]),
         kinds=[Kind(kind) for kind in arrays["kinds"]],
-        vocabulary={term: row for row, term in enumerate(terms)},
+        vocabulary={term: row for row, term in enumerate(terms, start=1)},
         weights=arrays["weights"],
         biases=arrays["biases"],
         thresholds=arrays["thresholds"],

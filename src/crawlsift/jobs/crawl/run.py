@@ -8,9 +8,7 @@ ring a bell when they finish.
 
 import math
 import time
-from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -25,21 +23,19 @@ from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.seeds import SeedList
 from crawlsift.jobs.crawl.archive import CrawlArchive
+from crawlsift.jobs.crawl.backlog import Backlog
 from crawlsift.jobs.crawl.discovery import Discovery
 from crawlsift.jobs.crawl.robots_cache import RobotsCache
 from crawlsift.jobs.crawl.scheduler import Fetched, Scheduler
 from crawlsift.jobs.crawl.settlement import Settlement
 from crawlsift.jobs.job import COMMIT_INTERVAL, Event, Job, Notice
 from crawlsift.jobs.options import CrawlOptions
-from crawlsift.jobs.workers import AnalysisPool, Analyzer
+from crawlsift.jobs.workers import AnalysisPool, Analyzer, usable_cores
 from crawlsift.outputs.summary import Stop, summarize_crawl
 from crawlsift.page import Page
 from crawlsift.store import Collection
 from crawlsift.urls import split
 
-# Beyond these no new request starts, so memory stays flat when analysis is the slowest step.
-_BACKLOG_PER_WORKER = 16
-_BACKLOG_BYTES = 64 * 2**20
 _LONGEST_SLEEP = 0.25
 
 
@@ -59,9 +55,10 @@ class CrawlJob(Job):
         self._seeds = seeds
         self._options = options
         self._resolver = resolver
+        # This process keeps a core busy too.
+        self._workers = max(1, usable_cores() - 1) if options.workers is None else options.workers
         self._analyzer = analyzer or partial(analyze_capture, with_assets=options.assets)
         self._bell: SimpleQueue[object] = SimpleQueue()
-        self._backlog: deque[tuple[Fetched, Future[list[Analysis]]]] = deque()
         self._commit_at = self._recount_at = 0.0
 
     def events(self) -> Generator[Event, None, None]:
@@ -72,9 +69,10 @@ class CrawlJob(Job):
             scope = self._prepare(collection)
             with (
                 CrawlArchive(collection, options) as self._archive,
-                AnalysisPool(self._analyzer, options.workers) as self._pool,
+                AnalysisPool(self._analyzer, self._workers) as self._pool,
                 self._fetcher(scope) as fetcher,
             ):
+                self._backlog = Backlog(self._pool, self._bell.put)
                 self._scheduler = Scheduler(
                     collection, scope, self._budget, self._robots, fetcher, options, self._bell.put
                 )
@@ -131,21 +129,19 @@ class CrawlJob(Job):
     def _crawl(self, deadline: float) -> Generator[Event, None, Stop]:
         while not (stop := self._reason_to_stop(deadline)):
             yield from self._take_in_captures()
-            while self._backlog and self._backlog[0][1].done():
-                yield from self._settle_oldest()
+            yield from self._settle_backlog(wait=False)
             now = time.time()
             if now >= self._commit_at:
                 self._commit()
             wake_at = now + _LONGEST_SLEEP
-            if self._has_room() and not self._reason_to_stop(deadline):
+            if self._backlog.has_room and not self._reason_to_stop(deadline):
                 self._scheduler.start_requests(now)
                 if not self._backlog and self._scheduler.is_finished(now):
                     return self._reason_for_leftovers()
                 wake_at = min(wake_at, self._scheduler.next_start_at())
             self._sleep(wake_at - now)
         yield from self._take_in_captures()
-        while self._backlog:
-            yield from self._settle_oldest()
+        yield from self._settle_backlog(wait=True)
         return stop
 
     def _take_in_captures(self) -> Iterator[Notice]:
@@ -153,19 +149,15 @@ class CrawlJob(Job):
             if isinstance(report, Notice):
                 yield report
                 continue
-            fetched = report._replace(capture=self._archive.write(report.capture))
-            future = self._pool.submit([fetched.capture])
-            future.add_done_callback(self._bell.put)
-            self._backlog.append((fetched, future))
-            if fetched.task is None:
+            self._backlog.add(report._replace(capture=self._archive.write(report.capture)))
+            if report.task is None:
                 self._commit_at = 0  # A replay must find the robots.txt that its pages obeyed.
 
-    def _settle_oldest(self) -> Iterator[Page]:
-        """Settling in the order of arrival keeps the crawl breadth-first, and replayable."""
-        fetched, future = self._backlog.popleft()
-        if fetched.was_requested and fetched.task and fetched.task.may_be_page:
-            self._budget.release(fetched.task.seed_id)
-        return self._settle(fetched, future.result()[0])
+    def _settle_backlog(self, *, wait: bool) -> Iterator[Page]:
+        for fetched, analysis in self._backlog.analysed(wait=wait):
+            if fetched.was_requested and fetched.task and fetched.task.may_be_page:
+                self._budget.release(fetched.task.seed_id)
+            yield from self._settle(fetched, analysis)
 
     def _settle(self, fetched: Fetched, analysis: Analysis) -> Iterator[Page]:
         page = self._settlement.settle(fetched, analysis, time.time())
@@ -173,12 +165,6 @@ class CrawlJob(Job):
         if page is not None:
             self.progress.count(page)
             yield page
-
-    def _has_room(self) -> bool:
-        return (
-            len(self._backlog) < _BACKLOG_PER_WORKER * max(self._pool.size, 1)
-            and sum(len(fetched.capture.body) for fetched, _ in self._backlog) < _BACKLOG_BYTES
-        )
 
     def _sleep(self, seconds: float) -> None:
         with suppress(Empty):

@@ -1,0 +1,135 @@
+"""The block half of the table: a page's text, cut at block-level tags."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import turbohtml
+from numpy.typing import NDArray
+
+from crawlsift.analysis.document.elements import Elements
+from crawlsift.analysis.document.markup import Indices, Markup, Mask
+from crawlsift.analysis.document.tags import IS_BLOCK_LEVEL, tag_code, tag_set
+
+Bytes = NDArray[np.uint8]
+
+_HIDDEN_STYLE = re.compile(rb"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_SPACE_AROUND_LINE_END = re.compile(r" ?\n[ \n]*")
+# Documentation tools end each heading with a pilcrow that links to it.
+_PADDING = " \u2002\u2003\u2009\u200b\u3000\ufeff¶"
+_LINK, _EMPHASIS, _PREFORMATTED, _HIDDEN = 1, 2, 4, 8
+_STYLE_OF_TAG = (
+    tag_set("a") * _LINK
+    | tag_set("b strong em i") * _EMPHASIS
+    | tag_set("pre listing textarea") * _PREFORMATTED
+).astype(np.uint8)
+# While the text is one array of bytes, these stand in the place of tags.
+_NEW_BLOCK, _NEW_LINE, _NOTHING = 0, 1, 2
+
+
+@dataclass(frozen=True, slots=True)
+class Blocks:
+    """One row per run of text between block-level tags. Lengths leave out white space."""
+
+    text: list[str]
+    element: Indices
+    """The innermost element around the block's first character."""
+    container: Indices
+    """The innermost block-level element around the block."""
+    length: Indices
+    link_length: Indices
+    emphasis_length: Indices
+    hidden: Mask
+    """By an attribute or an inline style."""
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+
+def read_blocks(elements: Elements) -> Blocks:
+    """Work on gaps: the text, often none, that follows each tag."""
+    is_block_level = IS_BLOCK_LEVEL[elements.tag]
+    container = elements.nearest(is_block_level)
+    style = elements.inherit(_STYLE_OF_TAG[elements.tag] | _hidden_flags(elements))
+    gap_style = style[elements.open_after_tag]
+    # A hidden block is flagged, since scripts reveal many; hidden words within a line are dropped.
+    is_hidden_inline = (style & ~style[container] & _HIDDEN)[elements.open_after_tag] > 0
+    text, gap_size = _cut_out_tags(elements.markup, is_hidden_inline)
+    gap_start = gap_size.cumsum() - gap_size
+    starts_character = (text > ord(" ")) & (text & 0xC0 != 0x80)
+    gap_length = np.add.reduceat(starts_character, gap_start, dtype=np.intp) - 1
+
+    is_break = elements.tag[elements.of_tag] == tag_code("br")
+    is_boundary = is_block_level[elements.of_tag]
+    is_boundary[1:] |= is_break[1:] & is_break[:-1] & (gap_length[:-1] == 0)
+    filled = np.flatnonzero(gap_length)
+    run = np.append(0, is_boundary.cumsum()[filled])
+    first = np.flatnonzero(run[1:] != run[:-1])
+    text[gap_start] = np.where(is_break, _NEW_LINE, _NOTHING)
+    text[gap_start[np.flatnonzero(is_boundary)[run[1:][first] - 1]]] = _NEW_BLOCK
+
+    keeps_spacing = gap_style & _PREFORMATTED > 0
+    texts = _split(_collapse(text, keeps_spacing.repeat(gap_size)), keeps_spacing[filled[first]])
+    # A block of nothing but no-break spaces has a length by now, but no text.
+    kept = np.fromiter(map(bool, texts), np.bool_, len(texts))
+    element = elements.open_after_tag[filled[first[kept]]]
+    lengths, styles = gap_length[filled], gap_style[filled]
+    return Blocks(
+        text=list(filter(None, texts)),
+        element=element,
+        container=container[element],
+        length=np.add.reduceat(lengths, first)[kept],
+        link_length=np.add.reduceat(lengths * (styles & _LINK > 0), first)[kept],
+        emphasis_length=np.add.reduceat(lengths * (styles & _EMPHASIS > 0), first)[kept],
+        hidden=style[element] & _HIDDEN > 0,
+    )
+
+
+def _hidden_flags(elements: Elements) -> Bytes:
+    flags = np.zeros(len(elements), dtype=np.uint8)
+    hidden, style = elements.attribute("hidden"), elements.attribute("style")
+    for row, value in zip(hidden.rows, hidden.values(hidden.rows), strict=True):
+        flags[row] = _HIDDEN * (value != b"until-found")
+    for row, value in zip(style.rows, style.values(style.rows), strict=True):
+        if _HIDDEN_STYLE.search(value):
+            flags[row] = _HIDDEN
+    return flags
+
+
+def _cut_out_tags(markup: Markup, drop_gap: Mask) -> tuple[Bytes, Indices]:
+    """Return the text with one byte left in each tag's place, and each gap's size with it."""
+    next_tag = np.append(markup.tag_first[1:], len(markup.bytes))
+    kept_until = np.where(drop_gap, markup.tag_last + 1, next_tag)
+    gap_size = kept_until - markup.tag_last
+    shift = markup.tag_last - (gap_size.cumsum() - gap_size)
+    positions = shift.repeat(gap_size)
+    positions += np.arange(len(positions))
+    text = markup.bytes[positions]
+    text[text < ord("\t")] = ord(" ")
+    return text, gap_size
+
+
+def _collapse(text: Bytes, keeps_spacing: Mask) -> str:
+    """Make one space of each run of white space, as a browser does."""
+    is_text = text != _NOTHING
+    text = text[is_text]
+    is_space = (text <= ord(" ")) & (text > _NEW_LINE) & ~keeps_spacing[is_text]
+    text[is_space] = ord(" ")
+    text[text == _NEW_LINE] = ord("\n")
+    keep = ~is_space
+    keep[1:] |= keep[:-1].copy()
+    return turbohtml.unescape(text[keep].tobytes().replace(b"&nbsp;", b" ").decode())
+
+
+def _split(text: str, keeps_spacing: Mask) -> list[str]:
+    blocks = text.split(chr(_NEW_BLOCK))[1:]
+    return [
+        _tidy(block, spaced) if spaced or "\n" in block else block.strip(_PADDING)
+        for block, spaced in zip(blocks, keeps_spacing.tolist(), strict=True)
+    ]
+
+
+def _tidy(block: str, keeps_spacing: bool) -> str:
+    if keeps_spacing:
+        return block.rstrip().lstrip("\n")
+    return _SPACE_AROUND_LINE_END.sub("\n", block).strip()

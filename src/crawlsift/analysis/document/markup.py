@@ -1,0 +1,101 @@
+"""Reading serialised HTML with whole-array operations.
+
+A Python call per node costs several times the parse. So the tree is serialised, which the parser
+does in C, and read back here. That is simple because serialised HTML is regular: every element
+is closed, every attribute is written ``name="value"``, and ``>`` stands only at the end of a tag.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crawlsift.analysis.document.tags import TAG_CODES
+
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+_WORD = 8
+_EACH_BYTE = np.uint64(0x0101010101010101)
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    """One attribute of all elements. Values are UTF-8, with ``& " < >`` still escaped."""
+
+    markup: bytes
+    start: Indices
+    """0 for an element without it."""
+    stop: Indices
+
+    @property
+    def rows(self) -> Indices:
+        """The elements that have the attribute."""
+        return np.flatnonzero(self.start)
+
+    def values(self, rows: Indices) -> list[bytes]:
+        markup = self.markup
+        spans = zip(self.start[rows].tolist(), self.stop[rows].tolist(), strict=True)
+        return [markup[start:stop] for start, stop in spans]
+
+
+class Markup:
+    """The tags of a serialised page. The n-th start tag belongs to the element in row n."""
+
+    def __init__(self, html: str) -> None:
+        self._data = html.encode(errors="replace")
+        self.bytes = np.frombuffer(self._data, dtype=np.uint8)
+        # The eight bytes from each position on, as one number: a short name is one comparison.
+        self._words = np.ndarray(len(self._data) - _WORD + 1, "<u8", self._data, strides=(1,))
+
+        self.tag_last: Indices = np.flatnonzero(self.bytes == ord(">"))
+        self.tag_first: Indices = np.flatnonzero(self.bytes == ord("<"))
+        if len(self.tag_first) != len(self.tag_last):  # A broken name may hold a "<".
+            after_previous = np.searchsorted(self.tag_first, np.append(0, self.tag_last[:-1]))
+            self.tag_first = self.tag_first[after_previous]
+        is_end = self.bytes[self.tag_first + 1] == ord("/")
+        self.start_tags: Indices = np.flatnonzero(~is_end)
+        self.end_tags: Indices = np.flatnonzero(is_end)
+
+        quotes = np.flatnonzero(self.bytes == ord('"'))
+        opening = np.flatnonzero(self.bytes[quotes[:-1] - 1] == ord("="))
+        self._value_start, self._value_stop = quotes[opening] + 1, quotes[opening + 1]
+
+    def tag_codes(self) -> Indices:
+        names = _cut_at_name_end(self._words[self.tag_first[self.start_tags] + 1])
+        place = np.searchsorted(_KNOWN_NAMES, names) % len(_KNOWN_NAMES)
+        return np.where(_KNOWN_NAMES[place] == names, _KNOWN_CODES[place], 0)
+
+    def attribute(self, name: str) -> Attribute:
+        prefix = f' {name}="'.encode()
+        found = np.flatnonzero(self._value_start >= len(prefix))
+        for offset in range(0, len(prefix), _WORD):
+            piece = prefix[offset : offset + _WORD]
+            words = self._words[self._value_start[found] - len(prefix) + offset]
+            found = found[words & (256 ** len(piece) - 1) == int.from_bytes(piece, "little")]
+        position = self._value_start[found]
+        rows = np.searchsorted(self.tag_first[self.start_tags], position) - 1
+        in_tag = position < self.tag_last[self.start_tags[rows]]  # As opposed to in the text.
+        start, stop = np.zeros((2, len(self.start_tags)), dtype=np.intp)
+        start[rows[in_tag]] = position[in_tag]
+        stop[rows[in_tag]] = self._value_stop[found[in_tag]]
+        return Attribute(self._data, start, stop)
+
+
+def _cut_at_name_end(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Clear each word from its first space or ``>`` on."""
+    ends = _zero_bytes(words ^ _EACH_BYTE * ord(" ")) | _zero_bytes(words ^ _EACH_BYTE * ord(">"))
+    first_end = ends & (~ends + 1)
+    return words & ((first_end >> 7) - 1)
+
+
+def _zero_bytes(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Set the top bit of each word's lowest zero byte, and of no byte below it."""
+    return (words - _EACH_BYTE) & ~words & _EACH_BYTE * 0x80
+
+
+_NUMBERED = sorted(
+    (int.from_bytes(name.encode()[:_WORD], "little"), code) for name, code in TAG_CODES.items()
+)
+_KNOWN_NAMES = np.array([number for number, _ in _NUMBERED], dtype=np.uint64)
+_KNOWN_CODES = np.array([code for _, code in _NUMBERED])
