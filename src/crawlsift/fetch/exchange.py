@@ -16,6 +16,7 @@ from crawlsift.wire.chunks import dechunk, without_framing
 from crawlsift.wire.head import BLANK_LINE, Response, parse_response
 
 _PROXY_CREDENTIALS = re.compile(rb"^Proxy-Authorization:.*\n", re.IGNORECASE | re.MULTILINE)
+_UNANNOUNCED_TLS_END = re.compile(r"unexpected (tls )?eof", re.IGNORECASE)
 # Chunks of one byte take six on the wire. Anything beyond that is an endless stream of framing.
 _MAX_FRAMING_FACTOR = 8
 _MAX_FRAMING_BYTES = 2**19
@@ -154,7 +155,7 @@ class Exchange:
         if code == pycurl.E_OPERATION_TIMEDOUT:
             return Truncation.TIME
         # Many servers end an unframed body by closing TLS without notice, and browsers accept it.
-        ended_cleanly = code == pycurl.E_OK or "unexpected eof" in message
+        ended_cleanly = code == pycurl.E_OK or _UNANNOUNCED_TLS_END.search(message)
         return None if complete is None and ended_cleanly else Truncation.DISCONNECT
 
     def _failure(self, code: int, message: str) -> Failure:

@@ -18,6 +18,9 @@ def repeat_leniently(exchange: Exchange, handle: pycurl.Curl) -> None:
     exchange.begin(exchange.seconds_left)
     exchange.request_head = exchange.request_head.removesuffix(b"\r\n")
     exchange.request_head += b"Connection: close\r\n\r\n"
+    # libcurl cannot leave a share while it holds a raw connection, and pycurl then aborts the
+    # process on closing the handle. The request already has its cookies.
+    handle.unsetopt(pycurl.SHARE)
     handle.setopt(pycurl.CONNECT_ONLY, True)
     try:
         handle.perform()

@@ -42,7 +42,7 @@ class Source:
     def read(self, offset: int = 0, *, name: str | None = None) -> Iterator[Capture | Damage]:
         """Yield captures and damage from an offset on. Nothing about the file raises."""
         try:
-            with self._open() as file:
+            with self.open() as file:
                 start = file.read(1024)
                 if not start:
                     yield Damage(0, "the file is empty")
@@ -66,7 +66,7 @@ class Source:
         if len(self.members) >= _MAX_WACZ_NESTING:
             return [self]
         try:
-            with self._open() as file:
+            with self.open() as file:
                 names = zipfile.ZipFile(file).namelist() if file.read(2) == b"PK" else []
         except _UNREADABLE:
             return [self]  # Reading it will report why.
@@ -78,7 +78,7 @@ class Source:
         return [source for member in inner for source in member.unwrap()] or [self]
 
     @contextmanager
-    def _open(self) -> Iterator[IO[bytes]]:
+    def open(self) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             file: IO[bytes] = stack.enter_context(self.path.open("rb"))
             for member in self.members:

@@ -91,7 +91,10 @@ def _shifted(columns: NDArray[np.float64], distance: int) -> NDArray[np.float64]
 def _context_flags(elements: Elements, blocks: Blocks) -> NDArray[np.uint8]:
     """Which telling tags and names lie above each block."""
     text_below = elements.subtree_sums(blocks.element, blocks.length)
-    matters = (text_below > 0) & ~_IS_ROOT[elements.tag]
+    # An element inside a line says little about the line, unless the line begins with it.
+    matters = elements.subtree_sums(blocks.container, blocks.length) > 0
+    matters[blocks.element] = True
+    matters &= ~_IS_ROOT[elements.tag]
     hints = np.zeros(len(elements), dtype=np.uint64)
     for names in (elements.attribute("class"), elements.attribute("id")):
         rows = names.rows[matters[names.rows]]

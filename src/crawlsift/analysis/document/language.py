@@ -4,7 +4,7 @@ import re
 
 from turbohtml import detect
 
-_SAMPLE_LENGTH = 400
+_SAMPLE_LENGTH = 300
 # Trigram statistics need a few sentences before they may overrule what the page says of itself,
 # which is often just its template's default.
 _LENGTH_TO_OVERRULE = 200

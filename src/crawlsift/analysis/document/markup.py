@@ -24,14 +24,10 @@ class Attribute:
     """One attribute of all elements. Values are UTF-8, with ``& " < >`` still escaped."""
 
     markup: bytes
+    rows: Indices
+    """The elements that have the attribute."""
     start: Indices
-    """0 for an element without it."""
     stop: Indices
-
-    @property
-    def rows(self) -> Indices:
-        """The elements that have the attribute."""
-        return np.flatnonzero(self.start)
 
     def values(self, rows: Indices) -> list[bytes]:
         markup = self.markup
@@ -60,6 +56,8 @@ class Markup:
         quotes = np.flatnonzero(self.bytes == ord('"'))
         opening = np.flatnonzero(self.bytes[quotes[:-1] - 1] == ord("="))
         self._value_start, self._value_stop = quotes[opening] + 1, quotes[opening + 1]
+        self._before_value = self._words[np.maximum(self._value_start - _WORD, 0)]
+        self._attributes: dict[str, Attribute] = {}
 
     def tag_codes(self) -> Indices:
         names = _cut_at_name_end(self._words[self.tag_first[self.start_tags] + 1])
@@ -67,31 +65,38 @@ class Markup:
         return np.where(_KNOWN_NAMES[place] == names, _KNOWN_CODES[place], 0)
 
     def attribute(self, name: str) -> Attribute:
-        prefix = f' {name}="'.encode()
-        found = np.flatnonzero(self._value_start >= len(prefix))
-        for offset in range(0, len(prefix), _WORD):
-            piece = prefix[offset : offset + _WORD]
-            words = self._words[self._value_start[found] - len(prefix) + offset]
-            found = found[words & (256 ** len(piece) - 1) == int.from_bytes(piece, "little")]
-        position = self._value_start[found]
-        rows = np.searchsorted(self.tag_first[self.start_tags], position) - 1
-        in_tag = position < self.tag_last[self.start_tags[rows]]  # As opposed to in the text.
+        if name not in self._attributes:
+            self._attributes[name] = self._find_attribute(f' {name}="'.encode())
+        return self._attributes[name]
+
+    def _find_attribute(self, prefix: bytes) -> Attribute:
+        head, tail = prefix[:-_WORD], prefix[-_WORD:]
+        before = self._before_value >> 8 * (_WORD - len(tail))
+        found = (before == int.from_bytes(tail, "little")).nonzero()[0]
+        for distance, byte in enumerate(reversed(head), start=_WORD + 1):
+            found = found[self.bytes[self._value_start[found] - distance] == byte]
         start, stop = np.zeros((2, len(self.start_tags)), dtype=np.intp)
-        start[rows[in_tag]] = position[in_tag]
-        stop[rows[in_tag]] = self._value_stop[found[in_tag]]
-        return Attribute(self._data, start, stop)
+        if len(found):
+            position = self._value_start[found]
+            rows = self.tag_first[self.start_tags].searchsorted(position) - 1
+            in_tag = position < self.tag_last[self.start_tags[rows]]  # As opposed to in the text.
+            start[rows[in_tag]] = position[in_tag]
+            stop[rows[in_tag]] = self._value_stop[found[in_tag]]
+        return Attribute(self._data, start.nonzero()[0], start, stop)
 
 
 def _cut_at_name_end(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """Clear each word from its first space or ``>`` on."""
     ends = _zero_bytes(words ^ _EACH_BYTE * ord(" ")) | _zero_bytes(words ^ _EACH_BYTE * ord(">"))
     first_end = ends & (~ends + 1)
-    return words & ((first_end >> 7) - 1)
+    names: NDArray[np.uint64] = words & ((first_end >> 7) - 1)
+    return names
 
 
 def _zero_bytes(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """Set the top bit of each word's lowest zero byte, and of no byte below it."""
-    return (words - _EACH_BYTE) & ~words & _EACH_BYTE * 0x80
+    flags: NDArray[np.uint64] = (words - _EACH_BYTE) & ~words & _EACH_BYTE * 0x80
+    return flags
 
 
 _NUMBERED = sorted(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import cast
 
 import turbohtml
 
@@ -37,11 +38,11 @@ class References:
 
 
 def find_references(root: turbohtml.Element, *, with_assets: bool) -> References:
-    links = _values(root, "//a/@href") + _values(root, "//area/@href")
+    links = _values(root, "//a/@href")
     frames: list[str] = []
     assets = list(_assets(root)) if with_assets else []
     bases, refreshes = [], []
-    for element in root.iter_elements(("link", "base", "meta", "frame", "iframe")):
+    for element in root.iter_elements(("link", "area", "base", "meta", "frame", "iframe")):
         match element.tag:
             case "link" if href := element.attr("href"):
                 relations = (element.attr("rel") or "").lower().split()
@@ -49,6 +50,8 @@ def find_references(root: turbohtml.Element, *, with_assets: bool) -> References
                     links.append(href)
                 elif with_assets and _ASSET_RELATIONS.intersection(relations):
                     assets.append(href)
+            case "area":
+                links.append(element.attr("href") or "")
             case "base":
                 bases.append(element.attr("href"))
             case "meta" if (element.attr("http-equiv") or "").lower() == "refresh":
@@ -76,4 +79,4 @@ def _assets(root: turbohtml.Element) -> Iterator[str]:
 
 
 def _values(root: turbohtml.Element, path: str) -> list[str]:
-    return [value for value in root.xpath_iter(path) if isinstance(value, str)]
+    return cast("list[str]", root.xpath(path))

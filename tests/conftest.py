@@ -1,0 +1,45 @@
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.needs import require
+from tests.support.server import Site
+
+settings.register_profile(
+    "quick",
+    max_examples=150,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _no_proxy_from_the_environment(monkeypatch):
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def serve():
+    """Start sites on the loopback address that end with the test."""
+    with ExitStack() as stack:
+        yield lambda routes=(), **options: stack.enter_context(Site(routes, **options))
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("CRAWLSIFT_DATA")
+    require(folder and Path(folder).is_dir(), "CRAWLSIFT_DATA does not name the data folder")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def conformance(data):
+    return data / "conformance"

@@ -1,0 +1,162 @@
+"""Names, addresses, certificates and proxies."""
+
+import gzip
+import select
+import socket
+import socketserver
+import ssl
+import threading
+import time
+
+import pytest
+import trustme
+
+from crawlsift.fetch.addresses import AddressGuard, is_public
+from crawlsift.fetch.http import MAX_CONNECTIONS_PER_ADDRESS
+from tests.support.running import archived, run_crawl, unused_port
+from tests.support.server import HANG_UP, html, page, redirect, reply
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *("127.0.0.1", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1"),
+        *("0.0.0.0", "224.0.0.1", "::1", "::", "fe80::1", "fd00::1", "fec0::1"),
+        *("::ffff:10.0.0.1", "64:ff9b::a00:1", "2002:a00:1::", "::10.0.0.1"),
+    ],
+)
+def test_addresses_that_are_not_public(address):
+    assert not is_public(address)
+
+
+def test_of_mixed_answers_only_the_public_addresses_are_used():
+    public = ["93.184.216.34", "2606:2800:220:1::1", "64:ff9b::5db8:d822"]
+    guard = AddressGuard([], allow_private=False)
+    assert guard.permitted("a.test", ["10.0.0.1", *public]) == public
+
+
+@pytest.fixture
+def lure(serve):
+    """A site that points in every way at another one, on an address that no seed names."""
+    inner = serve(name="intranet.test", default=page())
+    by_number = f"http://2130706433:{inner.port}/number"
+    routes = {
+        "/": page(f"{inner.url}link", by_number, "/out", body=f'<img src="{inner.url}a.png">'),
+        "/out": redirect(f"{inner.url}hop"),
+        "/robots.txt": reply(f"Sitemap: {inner.url}map.xml"),
+    }
+    return serve(routes, name="a.test"), inner
+
+
+def test_the_web_cannot_lead_to_a_private_address(lure):
+    site, inner = lure
+    result = run_crawl(site.url, scope_type="any")
+    assert inner.requests == []
+    assert result.summary["skipped"] == {"private_address": 4}
+
+
+def test_private_addresses_can_be_allowed(lure):
+    site, inner = lure
+    run_crawl(site.url, scope_type="any", allow_private=True)
+    assert set(inner.targets) == {"/link", "/number", "/hop", "/a.png", "/map.xml"}
+
+
+def test_a_robots_redirect_cannot_lead_there_either(serve):
+    inner = serve(name="intranet.test")
+    run_crawl(serve({"/robots.txt": redirect(inner.url)}, name="a.test").url)
+    assert inner.requests == []
+
+
+def test_dead_hosts_cost_only_themselves(serve):
+    site, closed = serve({"/": page()}), f"http://127.0.0.1:{unused_port()}/"
+    result = run_crawl("http://nowhere.invalid/", closed, site.url)
+    assert {found.url: found.reason for found in result.pages} == {
+        "http://nowhere.invalid/": "dns",
+        closed: "connect",
+        site.url: None,
+    }
+    assert result.summary["failure"] is None
+
+
+def test_the_deadline_covers_the_name_lookup():
+    def hanging_resolver(_):
+        time.sleep(3)
+        raise OSError("too late")
+
+    (result,) = run_crawl("http://a.test/", resolver=hanging_resolver, timeout=0.3).pages
+    assert result.detail == "no answer to the look-up of a.test"
+
+
+def test_many_hosts_on_one_address_share_a_few_connections(serve):
+    def slowly(_):
+        time.sleep(0.2)
+        return page()
+
+    site = serve(default=slowly)
+    result = run_crawl(*(f"http://h{n}.test:{site.port}/" for n in range(30)), no_sitemaps=True)
+    assert result.summary["ok"] == 30
+    busiest = max(
+        sum(other.received_at <= one.received_at < other.answered_at for other in site.requests)
+        for one in site.requests
+    )
+    assert 1 < busiest <= MAX_CONNECTIONS_PER_ADDRESS
+
+
+@pytest.fixture
+def secure_site(serve, tmp_path):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("a.test").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    # This server also closes TLS without notice, as many do.
+    routes = {"/": [reply(html(), Content_Length=None), HANG_UP]}
+    return serve(routes, name="a.test", tls=context)
+
+
+def test_certificates_are_verified(secure_site, tmp_path):
+    assert run_crawl(secure_site.url)["/"].reason == "tls"
+    other_name = secure_site.url.replace("a.test", "b.test")
+    assert run_crawl(other_name, ca_file=tmp_path / "ca.pem")["/"].reason == "tls"
+    assert secure_site.requests == []
+    result = run_crawl(secure_site.url, ca_file=tmp_path / "ca.pem")["/"]
+    assert (result.ok, result.problems) == (True, ())
+
+
+def test_a_proxy_is_used_and_its_password_is_not_archived(serve, tmp_path, monkeypatch):
+    proxy = serve({"http://only-the-proxy-knows.example/%7ea": page()})
+    monkeypatch.setenv("http_proxy", f"http://user:secret@{proxy.host}")
+    result = run_crawl("http://only-the-proxy-knows.example/%7ea", collection=tmp_path)
+    assert result.pages[0].ok
+    assert "proxy-authorization" in proxy.requests[0].headers
+    assert not any("WARC-IP-Address" in record for record in archived(tmp_path))
+    (warc,) = (tmp_path / "archive").iterdir()
+    assert b"authorization" not in gzip.decompress(warc.read_bytes()).lower()
+
+
+def test_a_proxy_does_not_open_the_way_to_private_addresses(serve):
+    proxy = serve({"http://a.test/": page("http://intranet.test/")})
+    result = run_crawl("http://a.test/", proxy=proxy.origin, scope_type="any")
+    assert result.summary["skipped"] == {"private_address": 1}
+    assert not any("intranet" in target for target in proxy.targets)
+
+
+def test_https_goes_through_a_tunnel(secure_site, tmp_path):
+    tunnels = []
+
+    class Tunnel(socketserver.BaseRequestHandler):
+        def handle(self):
+            tunnels.append(self.request.recv(4096).split()[:2])
+            self.request.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
+            with socket.create_connection(("127.0.0.1", secure_site.port)) as origin:
+                peers = {origin: self.request, self.request: origin}
+                while ready := select.select(list(peers), [], [], 5)[0]:
+                    if not (data := ready[0].recv(65536)):
+                        break
+                    peers[ready[0]].sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=(0.02,), daemon=True).start()
+        address = f"http://127.0.0.1:{proxy.server_address[1]}"
+        result = run_crawl(secure_site.url, proxy=address, ca_file=tmp_path / "ca.pem")
+        proxy.shutdown()
+    assert tunnels[0] == [b"CONNECT", secure_site.host.encode()]
+    assert result["/"].title == "The river"

@@ -1,0 +1,127 @@
+"""Asserted on what the server saw. Only lower bounds on time, which a slow machine keeps too."""
+
+import time
+from email.utils import formatdate
+from itertools import pairwise
+
+import pytest
+
+from tests.support.running import exported, run_crawl
+from tests.support.server import HANG_UP, html, in_turn, page, redirect, reply, text_file
+
+FORBID_ALL = "User-agent: *\nDisallow: /\n"
+
+
+def gaps(requests):
+    return [later.received_at - earlier.answered_at for earlier, later in pairwise(requests)]
+
+
+def test_requests_to_a_host_never_overlap_and_keep_the_delay(serve):
+    sites = [serve(default=page("/a", "/b", "/c")) for _ in range(2)]
+    run_crawl(*(site.url for site in sites), f"{sites[0].url}second-seed", delay=0.2)
+    for site in sites:
+        assert min(gaps(site.requests)) >= 0.2
+    assert sites[1].requests[0].received_at < sites[0].requests[-1].received_at
+
+
+def test_a_slow_server_gets_longer_gaps(serve):
+    def slowly(_):
+        time.sleep(0.3)
+        return page("/a")
+
+    site = serve(default=slowly)
+    run_crawl(site.url, delay=0.01, no_sitemaps=True)
+    assert min(gaps(site.requests)) >= 0.55
+
+
+def test_crawl_delay_holds_at_a_delay_of_zero_and_across_runs(serve, tmp_path):
+    routes = {"/robots.txt": text_file("User-agent: *\nCrawl-delay: 0.4")}
+    site = serve(routes, default=page("/a", body='<img src="/i.png">'))
+    run_crawl(site.url, collection=tmp_path, page_limit=1)
+    run_crawl(site.url, collection=tmp_path)
+    assert len(site.requests_for("/robots.txt")) == 1
+    assert site.targets == ["/", "/i.png", "/a"]
+    assert min(gaps(site.requests)) >= 0.4
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_429_rests_that_host_while_others_go_on(serve, as_date):
+    def throttle(_):
+        busy.routes["/a"] = page()
+        when = formatdate(time.time() + 4, usegmt=True) if as_date else 3
+        return reply(status=429, Retry_After=when)
+
+    busy = serve({"/": page("/a", "/b"), "/a": throttle, "/b": page()})
+    calm = serve(default=page("/1", "/2", "/3", "/4"))
+    result = run_crawl(busy.url, calm.url, retries=1, delay=0.1, no_sitemaps=True)
+    refused, resumed = busy.requests[2:4]
+    assert resumed.received_at - refused.answered_at >= 3
+    assert any(refused.answered_at < r.received_at < resumed.received_at for r in calm.requests)
+    assert (result.summary["pages"], result.summary["ok"]) == (8, 8)
+
+
+def test_a_long_rest_ends_the_run_and_binds_the_next_one(serve, tmp_path):
+    site = serve({"/": page("/a", "/b"), "/a": reply(status=503, Retry_After=86400)})
+    for _ in range(2):
+        summary = run_crawl(site.url, collection=tmp_path, retries=1, no_sitemaps=True).summary
+        assert (summary["stopped_by"], summary["queued"]) == ("resting_hosts", 2)
+    assert site.targets == ["/", "/a"]
+
+
+def test_a_host_that_dies_keeps_its_queue_for_the_next_run(serve, tmp_path, monkeypatch):
+    monkeypatch.setattr("crawlsift.frontier.politeness.back_off", lambda _: 0)
+    site = serve({"/": page(*(f"/{n}" for n in range(30)))}, default=[HANG_UP])
+    site.routes["/robots.txt"] = text_file("")
+    first = run_crawl(site.url, collection=tmp_path, retries=1, no_sitemaps=True)
+    assert first.summary["queued"] == 30
+    assert "has stopped serving" in first.notices[0].message
+    site.default = page()
+    assert run_crawl(site.url, collection=tmp_path, no_sitemaps=True).summary["ok"] == 31
+
+
+def test_a_byte_order_mark_does_not_hide_the_first_group(serve):
+    site = serve({"/robots.txt": text_file(b"\xef\xbb\xbf" + FORBID_ALL.encode())}, default=page())
+    result = run_crawl(site.url)
+    assert [request.target for request in site.requests] == ["/robots.txt"]
+    assert result.summary["seeds"][0]["outcome"] == "forbidden"
+
+
+def test_urls_wait_while_robots_txt_fails(serve):
+    robots = in_turn(reply(html(), 503), reply(status=429), text_file(""))
+    site = serve({"/robots.txt": robots, "/": page()})
+    assert run_crawl(site.url, retries=2)["/"].ok
+    assert [request.target for request in site.requests[:4]] == ["/robots.txt"] * 3 + ["/"]
+
+
+def test_a_site_whose_robots_txt_stays_down_is_tried_by_the_next_run(serve, tmp_path):
+    site = serve({"/robots.txt": reply(status=500), "/": page()})
+    assert run_crawl(site.url, collection=tmp_path)["/"].reason == "robots_unavailable"
+    assert site.targets == []
+    site.routes["/robots.txt"] = reply(status=403)
+    assert run_crawl(site.url, collection=tmp_path).summary["seeds"][0]["outcome"] == "complete"
+
+
+def test_robots_txt_is_followed_through_redirects_to_another_host(serve):
+    hops = {f"/{n}": redirect(f"/{n + 1}") for n in range(4)}
+    other = serve({**hops, "/4": text_file(FORBID_ALL)})
+    site = serve({"/robots.txt": redirect(f"{other.url}0")})
+    assert run_crawl(site.url)["/"].reason == "robots"
+
+
+def test_robots_are_ignored_only_for_the_named_host(serve):
+    routes = {"/robots.txt": text_file(FORBID_ALL), "/": page()}
+    ours, theirs = serve(routes, name="a.test"), serve(routes, name="b.test")
+    run_crawl(ours.url, theirs.url, ignore_robots="a.test")
+    assert (ours.targets, theirs.targets) == (["/"], [])
+
+
+def test_nofollow_is_obeyed_and_noindex_is_counted_but_not_exported(serve, tmp_path):
+    routes = {
+        "/meta": page("/never", head='<meta name="ROBOTS" content="nofollow">'),
+        "/header": reply(html("/never", body='<img src="/a.png">'), X_Robots_Tag="none"),
+        "/noindex": page("/behind", head='<meta name="crawlsift" content="noindex">'),
+    }
+    site = serve({"/": page(*routes), **routes, "/behind": page()})
+    assert run_crawl(site.url, collection=tmp_path).summary["noindex"] == 2
+    assert set(site.targets) == {"/", *routes, "/behind", "/a.png"}
+    assert [r["url"].removeprefix(site.url) for r in exported(tmp_path)] == ["", "meta", "behind"]

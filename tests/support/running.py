@@ -1,0 +1,99 @@
+"""Running crawlsift, in this process or as the installed command."""
+
+import gzip
+import json
+import socket
+import subprocess
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from warcio.archiveiterator import ArchiveIterator
+
+from crawlsift.frontier.seeds import parse_seeds
+from crawlsift.jobs.crawl.run import CrawlJob
+from crawlsift.jobs.options import CrawlOptions
+from crawlsift.page import Page
+
+COMMAND = str(Path(sysconfig.get_path("scripts"), "crawlsift"))
+
+
+def stand_in_resolver(hostname):
+    """Every name under .test is this machine, and no other name exists."""
+    if not hostname.endswith(".test"):
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+    return ["127.0.0.1"]
+
+
+@dataclass
+class Crawled:
+    pages: list
+    notices: list
+    summary: dict
+
+    @property
+    def paths(self):
+        return [_target(page.url) for page in self.pages]
+
+    def __getitem__(self, path):
+        return self.pages[self.paths.index(path)]
+
+
+def run_crawl(*seeds, analyzer=None, resolver=stand_in_resolver, **options):
+    options = CrawlOptions.parse({"delay": 0, "workers": 0, "retries": 0, **options})
+    seed_list = parse_seeds(("test", seed) for seed in seeds)
+    job = CrawlJob(seed_list, options, resolver=resolver, analyzer=analyzer)
+    events = list(job.events())
+    pages = [event for event in events if isinstance(event, Page)]
+    notices = [event for event in events if not isinstance(event, Page)]
+    return Crawled(pages, notices, job.summary.to_dict())
+
+
+def run_command(*arguments, **options):
+    command = [COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=200, **options)
+
+
+def start_command(*arguments):
+    command = [COMMAND, *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def exported(collection, *flags):
+    result = run_command("export", collection, *flags)
+    assert result.returncode == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def unused_port():
+    with socket.create_server(("127.0.0.1", 0)) as placeholder:
+        return placeholder.getsockname()[1]
+
+
+def archived(collection):
+    """Read a collection's WARCs with warcio, which must accept every digest and gzip member.
+
+    Returns each record's fields, with its block or, for HTTP, its body under "payload".
+    """
+    records = []
+    for path in sorted(Path(collection, "archive").iterdir()):
+        assert path.name.endswith(".warc.gz")
+        gzip.decompress(path.read_bytes())  # warcio alone does not notice a cut file.
+        with path.open("rb") as file:
+            for record in ArchiveIterator(file, check_digests=True):
+                payload = record.raw_stream.read()
+                # warcio hashes chunk framing into the payload digest, against the specification.
+                is_chunked = record.http_headers and record.http_headers["Transfer-Encoding"]
+                assert record.digest_checker.passed or is_chunked, record.digest_checker.problems
+                records.append(dict(record.rec_headers.headers, payload=payload))
+    return records
+
+
+def archived_responses(collection):
+    responses = (record for record in archived(collection) if record["WARC-Type"] == "response")
+    return {_target(record["WARC-Target-URI"]): record for record in responses}
+
+
+def _target(url):
+    return urlsplit(url)._replace(scheme="", netloc="").geturl()
