@@ -1,10 +1,26 @@
 """Problems that show in a page's markup and text."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from crawlsift.analysis.document import Document
 from crawlsift.analysis.problems.model import shipped_model
+from crawlsift.analysis.problems.subject import Subject
 from crawlsift.page import Kind, Problem, Severity
+
+__all__ = ["Subject", "detect_problems", "find_problems", "model_version"]
+
+
+def detect_problems(
+    subject: Subject,
+    *,
+    known: tuple[Problem, ...],
+    thresholds: Mapping[Kind, float],
+    adult_domains: frozenset[str],
+) -> tuple[Problem, ...]:
+    """Return one problem per kind, adding to those known from the exchange."""
+    text = "\n\n".join(subject.document.blocks.text)
+    return find_problems(subject.document, text, known=known)
 
 
 def find_problems(
