@@ -1,0 +1,131 @@
+"""One Chromium process, cut off from the network, showing one page at a time.
+
+Requests are intercepted for the whole browser, which covers frames in other processes and workers
+from their first request on. With one page to a browser, each request is known to be that page's,
+and a page that wrecks the browser takes no other with it.
+"""
+
+import asyncio
+import os
+import signal
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from playwright.async_api import Browser, CDPSession, Page, Playwright, async_playwright
+from playwright.async_api import Error as PlaywrightError
+
+from crawlsift.browser.installation import HOW_TO_GET_A_BROWSER
+from crawlsift.browser.traffic import Event, Traffic, refusal
+from crawlsift.errors import CrawlsiftError
+from crawlsift.rendering.layout import VIEWPORT_HEIGHT, VIEWPORT_WIDTH
+
+_FLAGS = (
+    # Whatever escapes interception (WebSockets, preconnects, the browser's own calls) finds no
+    # host. The rule covers literal addresses too.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--block-new-web-contents",
+    "--js-flags=--max-old-space-size=1024",
+    "--disable-gpu",
+)
+# Chromium and Playwright both grow slowly, so both are started afresh now and then.
+_PAGES_PER_LIFE = 100
+_SECONDS_TO_CLOSE = 5
+
+
+class Chromium:
+    def __init__(self, executable: str | None, user_agent: str) -> None:
+        self._executable = executable
+        self._user_agent = user_agent
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._process_id: int | None = None
+        self._pages_left = 0
+        self._traffic: Traffic | None = None
+        self._answers: set[asyncio.Task[None]] = set()
+
+    async def prepare(self) -> None:
+        """Have a healthy browser running, or raise CrawlsiftError."""
+        if self._browser and self._browser.is_connected() and self._pages_left > 0:
+            return
+        await self.stop()
+        self._playwright = await async_playwright().start()
+        executable = self._executable or self._playwright.chromium.executable_path
+        if not Path(executable).exists():
+            raise CrawlsiftError(f"no browser was found; {HOW_TO_GET_A_BROWSER}")
+        try:
+            await self._launch(self._playwright, executable)
+        except PlaywrightError as error:
+            hint = " (its sandbox cannot be set up)" if "sandboxing failed" in error.message else ""
+            cause = error.message.partition("\n")[0]
+            raise CrawlsiftError(f"{executable} does not start{hint}: {cause}") from error
+        self._pages_left = _PAGES_PER_LIFE
+
+    @asynccontextmanager
+    async def open_page(self, traffic: Traffic) -> AsyncIterator[Page]:
+        """Yield a page with cookies and storage of its own."""
+        assert self._browser is not None
+        # Until the page has closed in good order, this browser counts as used up.
+        pages_left, self._pages_left = self._pages_left - 1, 0
+        context = await self._browser.new_context(
+            viewport={"width": VIEWPORT_WIDTH, "height": VIEWPORT_HEIGHT},
+            user_agent=self._user_agent,
+            service_workers="block",
+            accept_downloads=False,
+        )
+        self._traffic = traffic
+        try:
+            yield await context.new_page()
+        finally:
+            self._traffic = None
+            for answer in self._answers:
+                answer.cancel()
+        await context.close()
+        self._pages_left = pages_left
+
+    async def stop(self) -> None:
+        browser, playwright, process_id = self._browser, self._playwright, self._process_id
+        self._browser = self._playwright = self._process_id = None
+        if browser and browser.is_connected() and process_id:
+            # Nothing in the profile is worth a graceful end, which a wedged browser never reaches.
+            with suppress(OSError):
+                os.kill(process_id, getattr(signal, "SIGKILL", signal.SIGTERM))
+        if playwright:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(playwright.stop(), _SECONDS_TO_CLOSE)
+
+    async def _launch(self, playwright: Playwright, executable: str) -> None:
+        self._browser = await playwright.chromium.launch(
+            executable_path=executable,
+            args=_FLAGS,
+            ignore_default_args=["--disable-popup-blocking"],
+            # Chromium refuses to run as root with its sandbox on.
+            chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
+            handle_sigint=False,
+            timeout=60_000,
+        )
+        session = await self._browser.new_browser_cdp_session()
+        processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+        self._process_id = next(entry["id"] for entry in processes if entry["type"] == "browser")
+        session.on("Fetch.requestPaused", lambda event: self._on_request(session, event))
+        await session.send("Fetch.enable", {"patterns": [{"urlPattern": "*"}]})
+
+    def _on_request(self, session: CDPSession, event: Event) -> None:
+        task = asyncio.create_task(_answer(session, event, self._traffic))
+        self._answers.add(task)
+        task.add_done_callback(self._answers.discard)
+
+
+async def _answer(session: CDPSession, event: Event, traffic: Traffic | None) -> None:
+    method, parameters = refusal(event)
+    if traffic is not None:
+        # The caller may cancel an answer or fail to give one; the page then does without.
+        with suppress(Exception, asyncio.CancelledError):
+            method, parameters = await traffic.answer(event)
+    # The page may have dropped the request, or the browser may be gone with its driver.
+    with suppress(Exception):
+        await session.send(method, {"requestId": event["requestId"], **parameters})

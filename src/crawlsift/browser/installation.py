@@ -1,0 +1,27 @@
+"""Finding Playwright and a browser, or saying how to get them."""
+
+import os
+import shutil
+from importlib.util import find_spec
+
+from crawlsift.errors import CrawlsiftError
+
+_COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+HOW_TO_GET_A_BROWSER = (
+    "install Chromium or Chrome (on Debian: apt install chromium),"
+    " or run: python -m playwright install chromium"
+)
+
+
+def require_playwright() -> None:
+    if find_spec("playwright") is None:
+        raise CrawlsiftError("rendering needs an extra: pip install 'crawlsift[browser]'")
+
+
+def find_browser(named: str | None) -> str | None:
+    """Return the browser that was named or is on PATH. None leaves it to Playwright's own."""
+    if named is None:
+        return next(filter(None, map(shutil.which, _COMMANDS)), None)
+    if found := shutil.which(os.path.expanduser(named)):  # noqa: PTH111
+        return found
+    raise CrawlsiftError(f"the browser {named!r} is not an executable file; {HOW_TO_GET_A_BROWSER}")

@@ -1,0 +1,120 @@
+// The whole page: whether it is at rest, its measures, and its DOM.
+
+const LONGEST_DOM = 32 * 2 ** 20;
+const ADVERT_NAME = /(^|[\s_-])(ads?|adverts?|advertisement|adslot|adunit|adsbygoogle|dfp|taboola|outbrain)($|[\s_\d-])/i;
+const ADVERT_SOURCE = /doubleclick\.|googlesyndication\.|adnxs\.|adsystem\.|criteo\.|\/ads?\//i;
+const SPINNER_NAME = /spinner|(^|[\s_-])(pre)?load(er|ing)($|[\s_-])|skeleton/i;
+const TEXT_FIELD = "textarea, input:not([type=checkbox], [type=submit], [type=button], [type=image])";
+const NEVER_DRAWN = new Set(["head", "script", "style", "template", "link", "meta", "source", "track", "area", "datalist", "param"]);
+
+function progress() {
+  const isEnding = (animation) =>
+    animation.playState === "running" && animation.effect?.getComputedTiming().endTime <= 5000;
+  return {
+    is_loaded: document.readyState === "complete",
+    is_moving: document.getAnimations().some(isEnding),
+    shape: `${document.getElementsByTagName("*").length} ${document.body?.textContent.length}`,
+  };
+}
+
+// Return whether there was further to go.
+function scrollOn() {
+  const before = scrollY;
+  scrollBy({ top: innerHeight, behavior: "instant" });
+  return scrollY > before;
+}
+
+function scrollBack() {
+  scrollTo({ top: 0, left: 0, behavior: "instant" });
+}
+
+function shareOfScreen(elements) {
+  const boxes = elements.filter((element) => isVisible(element)).map(boxOf).filter(areaOf);
+  const points = gridIn(WHOLE_SCREEN, 40, 25);
+  const isCovered = ([x, y]) => boxes.some((b) => b.left <= x && x < b.right && b.top <= y && y < b.bottom);
+  return points.filter(isCovered).length / points.length;
+}
+
+function isPicture(element) {
+  return PICTURES.has(element.localName) || styleOf(element).backgroundImage.includes("url(");
+}
+
+function isAdvert(element) {
+  if (element.localName === "iframe" && ADVERT_SOURCE.test(element.src)) return true;
+  // Wrappers of a whole page carry names such as "has-ads", and classified ads are content.
+  return ADVERT_NAME.test(namesOf(element)) && element !== document.body &&
+    element.innerText?.length < 200 && displayed(element).some(isPicture);
+}
+
+function isSpinner(element) {
+  const claims = element.matches("[aria-busy=true], progress:indeterminate, [role=progressbar]:not([aria-valuenow])");
+  if (!claims && !SPINNER_NAME.test(namesOf(element))) return false;
+  if (!areaOf(boxOf(element)) || !isVisible(element) || element.innerText?.length > 60) return false;
+  const moves = element.getAnimations({ subtree: true }).length > 0;
+  return claims || moves || displayed(element).some(isPicture) || ownText(element) !== "";
+}
+
+// The most text that one box cuts off at its lower edge.
+function clippedLength(elements, lengths) {
+  const cuts = (element) =>
+    element !== document.body && element.clientHeight > 100 &&
+    element.scrollHeight > 1.5 * element.clientHeight && /hidden|clip/.test(styleOf(element).overflowY);
+  const hiddenBy = (box) => {
+    const { bottom } = box.getBoundingClientRect();
+    const below = displayed(box).filter((part) => part.getBoundingClientRect().top >= bottom);
+    return below.reduce((sum, part) => sum + (lengths.get(part) ?? 0), 0);
+  };
+  // A box as high as the screen is moved by a smooth-scrolling script.
+  const boxes = elements.filter((element) => cuts(element) && element.clientHeight !== innerHeight);
+  return Math.max(0, ...boxes.slice(0, 20).map(hiddenBy));
+}
+
+function measurePage() {
+  if (!document.body) return {};
+  const elements = displayed(document.body);
+  // Text that fades in on scrolling is transparent for now, but it is there.
+  const written = elements.filter((element) => isVisible(element, false));
+  const lengths = new Map(written.map((element) => [element, ownText(element).replaceAll(" ", "").length]));
+  const named = (element) => (element ? selectorOf(element) : null);
+  return {
+    screen: measureScreen(),
+    text_length: [...lengths.values()].reduce((sum, length) => sum + length, 0),
+    clipped_length: clippedLength(elements, lengths),
+    picture_share: shareOfScreen(elements.filter(isPicture)),
+    advert_share: shareOfScreen(elements.filter(isAdvert)),
+    field_count: written.filter((element) => element.matches(TEXT_FIELD)).length,
+    captcha: named(elements.find(isCaptcha)),
+    spinner: named(elements.find(isSpinner)),
+  };
+}
+
+// Copy an element into a document that loads and runs nothing. Return whether any of it shows.
+function copyInto(parent, element, depth) {
+  const copy = parent.appendChild(parent.ownerDocument.importNode(element, false));
+  const style = styleOf(element);
+  let shows = style.visibility === "visible";
+  for (const child of depth < DEEPEST ? childrenOf(element) : []) {
+    if (child.nodeType === Node.TEXT_NODE) copy.append(child.data);
+    else if (child.nodeType === Node.ELEMENT_NODE && child.localName !== "noscript") {
+      shows = copyInto(copy, child, depth + 1) || shows;
+    }
+  }
+  shows &&= style.display !== "none";
+  if (element.localName === "style" && !element.textContent.trim() && element.sheet) {
+    // Rules that scripts insert have no text in the DOM.
+    const rules = [...element.sheet.cssRules].map((rule) => rule.cssText).join("\n");
+    copy.append(rules.replaceAll("</", "<\\/"));
+  }
+  if (element.matches("meta[charset]")) copy.setAttribute("charset", "utf-8");
+  if (element.matches("meta[http-equiv=content-type i]")) copy.setAttribute("content", "text/html; charset=utf-8");
+  const isDrawable = depth > 0 && !NEVER_DRAWN.has(element.localName) && !document.head?.contains(element);
+  if (isDrawable && attribute(element, "hidden") !== "until-found") copy.toggleAttribute("hidden", !shows);
+  return shows;
+}
+
+function serialise() {
+  const holder = document.implementation.createHTMLDocument("").createElement("div");
+  if (document.documentElement) copyInto(holder, document.documentElement, 0);
+  const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
+  return (doctype + holder.innerHTML).slice(0, LONGEST_DOM);
+}

@@ -1,0 +1,25 @@
+"""What a browser made of a page."""
+
+from dataclasses import dataclass, field
+
+from crawlsift.rendering.layout import Layout
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rendering:
+    """A page as a visitor saw it. One found in an archive may have nothing but a screenshot."""
+
+    dom: str = field(default="", repr=False)
+    """The HTML after settling. What was not visible has the ``hidden`` attribute."""
+    final_url: str | None = None
+    """Where the page's scripts left the browser."""
+    layout: Layout | None = field(default=None, repr=False)
+    screenshot: bytes | None = field(default=None, repr=False)
+    screenshot_before: bytes | None = field(default=None, repr=False)
+    """From before pop-ups were closed, if any were."""
+    actions: tuple[str, ...] = ()
+    """What was done to the page, in words."""
+    resources: tuple[str, ...] = field(default=(), repr=False)
+    """The URLs that the page asked for and got."""
+    failure: str | None = None
+    """Why there is no DOM."""
