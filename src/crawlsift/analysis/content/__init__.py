@@ -1,12 +1,23 @@
 """Main text: which of a page's blocks are its content."""
 
+from crawlsift.analysis.content.extraction import BlockVerdict, Extraction, extract
+from crawlsift.analysis.content.metadata import Metadata, page_metadata
 from crawlsift.analysis.content.model import shipped_model
-from crawlsift.analysis.content.text import join_blocks
 from crawlsift.analysis.document import Document
+
+__all__ = [
+    "BlockVerdict",
+    "Extraction",
+    "Metadata",
+    "extract",
+    "main_text",
+    "model_version",
+    "page_metadata",
+]
 
 
 def main_text(document: Document) -> str:
-    return join_blocks(document, shipped_model().select(document))
+    return extract(document, base_url=None).text
 
 
 def model_version() -> str:

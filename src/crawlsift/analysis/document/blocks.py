@@ -15,6 +15,7 @@ Bytes = NDArray[np.uint8]
 
 _HIDDEN_STYLE = re.compile(rb"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _SPACE_AROUND_LINE_END = re.compile(r" ?\n[ \n]*")
+_SPACES = re.compile(r"[\x00- \xa0]+")
 # Documentation tools end each heading with a pilcrow that links to it.
 _PADDING = " \u2002\u2003\u2009\u200b\u3000\ufeff¶"
 _LINK, _EMPHASIS, _PREFORMATTED, _HIDDEN = 1, 2, 4, 8
@@ -41,6 +42,9 @@ class Blocks:
     emphasis_length: Indices
     hidden: Mask
     """By an attribute or an inline style."""
+    first_tag: Indices
+    last_tag: Indices
+    """The block's text is what follows each tag of the markup from the first to the last."""
 
     def __len__(self) -> int:
         return len(self.text)
@@ -82,7 +86,28 @@ def read_blocks(elements: Elements) -> Blocks:
         link_length=np.add.reduceat(lengths * (styles & _LINK > 0), first)[kept],
         emphasis_length=np.add.reduceat(lengths * (styles & _EMPHASIS > 0), first)[kept],
         hidden=style[element] & _HIDDEN > 0,
+        first_tag=filled[first[kept]],
+        last_tag=filled[np.append(first, len(filled))[1:][kept] - 1],
     )
+
+
+def text_runs(elements: Elements, blocks: Blocks) -> list[list[tuple[str, int]]]:
+    """Return each block's text in pieces, each with the innermost element around it.
+
+    White space is collapsed within a piece only. This takes a Python call per tag.
+    """
+    markup = elements.markup
+    hidden = elements.inherit(_hidden_flags(elements))
+    is_dropped = (hidden > hidden[elements.nearest(IS_BLOCK_LEVEL[elements.tag])]).tolist()
+    is_break = (elements.tag[elements.of_tag] == tag_code("br")).tolist()
+    owners = elements.open_after_tag.tolist()
+
+    def run(tag: int) -> tuple[str, int]:
+        text = "" if is_dropped[owners[tag]] else markup.text_after(tag)
+        return "\n" * is_break[tag] + _SPACES.sub(" ", turbohtml.unescape(text)), owners[tag]
+
+    spans = zip(blocks.first_tag.tolist(), blocks.last_tag.tolist(), strict=True)
+    return [[run(tag) for tag in range(first, last + 1)] for first, last in spans]
 
 
 def _hidden_flags(elements: Elements) -> Bytes:

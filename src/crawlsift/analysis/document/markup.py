@@ -8,6 +8,7 @@ is closed, every attribute is written ``name="value"``, and ``>`` stands only at
 from dataclasses import dataclass
 
 import numpy as np
+import turbohtml
 from numpy.typing import NDArray
 
 from crawlsift.analysis.document.tags import TAG_CODES
@@ -33,6 +34,11 @@ class Attribute:
         markup = self.markup
         spans = zip(self.start[rows].tolist(), self.stop[rows].tolist(), strict=True)
         return [markup[start:stop] for start, stop in spans]
+
+    def text(self, row: int) -> str:
+        """Return one element's value as the page meant it; empty if it has none."""
+        value = self.markup[self.start[row] : self.stop[row]].decode()
+        return turbohtml.unescape(value) if "&" in value else value
 
 
 class Markup:
@@ -63,6 +69,10 @@ class Markup:
         names = _cut_at_name_end(self._words[self.tag_first[self.start_tags] + 1])
         place = np.searchsorted(_KNOWN_NAMES, names) % len(_KNOWN_NAMES)
         return np.where(_KNOWN_NAMES[place] == names, _KNOWN_CODES[place], 0)
+
+    def text_after(self, tag: int) -> str:
+        """Return the text, still escaped, between a tag and the next."""
+        return self._data[self.tag_last[tag] + 1 : self.tag_first[tag + 1]].decode()
 
     def attribute(self, name: str) -> Attribute:
         if name not in self._attributes:

@@ -27,6 +27,10 @@ class Document:
     declared_language: str | None
     meta: list[tuple[str, str]]
     """Lower-cased name, property or http-equiv, and content."""
+    item_properties: list[tuple[str, str]]
+    """The same for the microdata of ``meta`` elements."""
+    linked_data: list[str]
+    """The source of each JSON-LD script."""
     script_sources: list[str]
     references: References
     elements: Elements
@@ -47,12 +51,8 @@ def parse_document(
     tree = _parse(html, charset)
     root = tree.root or turbohtml.Element("html")
     title = next((e.text for e in root.iter_elements("title") if not e.closest("svg")), "")
-    meta = [
-        (name.strip().lower(), element.attr("content") or "")
-        for element in root.iter_elements("meta")
-        if (name := element.attr("name") or element.attr("property") or element.attr("http-equiv"))
-    ]
-    script_sources = [source for e in root.iter_elements("script") if (source := e.attr("src"))]
+    meta, item_properties = _read_meta(root)
+    script_sources, linked_data = _read_scripts(root)
     references = find_references(root, with_assets=with_assets)
     _strip(root)
     elements = read_elements(Markup(root.html))
@@ -61,6 +61,8 @@ def parse_document(
         title=" ".join(title[:_LONGEST_TITLE].split()) or None,
         declared_language=root.attr("lang") or root.attr("xml:lang"),
         meta=meta,
+        item_properties=item_properties,
+        linked_data=linked_data,
         script_sources=script_sources,
         references=references,
         elements=elements,
@@ -75,6 +77,26 @@ def _parse(html: bytes, charset: str | None) -> turbohtml.Document:
         if charset is None:
             raise
         return _parse(html, None)  # Browsers ignore a label that they do not know.
+
+
+def _read_meta(root: turbohtml.Element) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+    meta, item_properties = [], []
+    for element in root.iter_elements("meta"):
+        if name := element.attr("name") or element.attr("property") or element.attr("http-equiv"):
+            meta.append((name.strip().lower(), element.attr("content") or ""))
+        elif name := element.attr("itemprop"):
+            item_properties.append((name.strip().lower(), element.attr("content") or ""))
+    return meta, item_properties
+
+
+def _read_scripts(root: turbohtml.Element) -> tuple[list[str], list[str]]:
+    sources, linked_data = [], []
+    for element in root.iter_elements("script"):
+        if source := element.attr("src"):
+            sources.append(source)
+        elif "ld+json" in (element.attr("type") or ""):
+            linked_data.append(element.text)
+    return sources, linked_data
 
 
 def _strip(root: turbohtml.Element) -> None:

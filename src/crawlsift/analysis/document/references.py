@@ -35,19 +35,22 @@ class References:
     links: list[str]
     frames: list[str]
     assets: list[str]
+    canonical: str | None
 
 
 def find_references(root: turbohtml.Element, *, with_assets: bool) -> References:
     links = _values(root, "//a/@href")
     frames: list[str] = []
     assets = list(_assets(root)) if with_assets else []
-    bases, refreshes = [], []
+    bases, refreshes, canonicals = [], [], []
     for element in root.iter_elements(("link", "area", "base", "meta", "frame", "iframe")):
         match element.tag:
             case "link" if href := element.attr("href"):
                 relations = (element.attr("rel") or "").lower().split()
                 if _PAGE_RELATIONS.intersection(relations):
                     links.append(href)
+                elif "canonical" in relations:
+                    canonicals.append(href)
                 elif with_assets and _ASSET_RELATIONS.intersection(relations):
                     assets.append(href)
             case "area":
@@ -61,7 +64,7 @@ def find_references(root: turbohtml.Element, *, with_assets: bool) -> References
             case "frame" | "iframe":
                 frames.append(element.attr("src") or "")
     base, refresh = next(filter(None, bases), None), next(filter(None, refreshes), None)
-    return References(base, refresh, links, frames, assets)
+    return References(base, refresh, links, frames, assets, next(iter(canonicals), None))
 
 
 def _assets(root: turbohtml.Element) -> Iterator[str]:
