@@ -6,9 +6,11 @@ from datetime import datetime
 from enum import StrEnum
 
 from crawlsift.page import Role, WarcLocation
+from crawlsift.rendering import Rendering
 from crawlsift.urls import web_url
 from crawlsift.wire.head import Headers
 
+_NO_RENDERING = Rendering()
 _REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
 
@@ -55,6 +57,20 @@ class Failure:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Surroundings:
+    """What the rest of a collection knows about a page."""
+
+    exits: frozenset[str] = frozenset()
+    """The duplicate keys of those of its links that redirect to another site."""
+    resources: tuple[str, ...] = ()
+    """What it loaded from other sites."""
+    template: frozenset[int] = frozenset()
+
+    def __len__(self) -> int:
+        return len(self.exits) + len(self.resources)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Capture:
     """One exchange: a response, possibly partial, or the failure to get one."""
 
@@ -79,7 +95,11 @@ class Capture:
     payload_digest: str | None = None
     is_revisit: bool = False
     refers_to: str | None = None
-    """The URL of a revisit's original."""
+    """The URL of a revisit's original, or the id of the capture that a rendering shows."""
+    rendering: Rendering | None = None
+    loaded_by: str | None = None
+    """The page for which a browser fetched this."""
+    surroundings: Surroundings = Surroundings()
     notes: tuple[str, ...] = ()
     warc: WarcLocation | None = None
 
@@ -88,6 +108,12 @@ class Capture:
         """The same in every audit. Some tools reuse record ids, so URL and date take part."""
         name = f"{self.record_id} {self.url} {self.fetched_at}"
         return hashlib.blake2b(name.encode(errors="replace"), digest_size=10).hexdigest()
+
+    @property
+    def size(self) -> int:
+        """Roughly the memory that it takes."""
+        rendering = self.rendering or _NO_RENDERING
+        return len(self.body) + len(rendering.dom) + len(rendering.screenshot or b"")
 
     @property
     def is_redirect(self) -> bool:

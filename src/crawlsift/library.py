@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from crawlsift.analysis.pipeline import analyze_capture
+from crawlsift.analysis.reading import with_reading
+from crawlsift.analysis.settings import AnalysisSettings, Favor
 from crawlsift.capture import Capture, content_id
 from crawlsift.errors import CrawlsiftError, UsageError
 from crawlsift.page import Page, Role
@@ -26,10 +28,25 @@ _log = logging.getLogger("crawlsift")
 _FIELDS_ABOUT_THE_WIRE = ("content-encoding", "transfer-encoding", "content-length")
 
 
-class CrawlArguments(TypedDict, total=False):
-    """The flags of ``crawlsift crawl``, with underscores for dashes."""
+class AuditArguments(TypedDict, total=False):
+    """The flags of ``crawlsift audit``, with underscores for dashes."""
 
     collection: PathArgument | None
+    workers: int | None
+    fail_on: str | Iterable[str]
+    threshold: Mapping[str, float] | str | Iterable[str]
+    adult_domains: PathArgument | None
+    favor: Favor | None
+    browser: str | bool
+    browser_path: PathArgument | None
+    close_popups: bool
+    captcha_logo: PathArgument | Iterable[PathArgument]
+    timeout: float | str | timedelta
+
+
+class CrawlArguments(AuditArguments, total=False):
+    """The flags of ``crawlsift crawl``."""
+
     seed_file: PathArgument | Iterable[PathArgument] | None
     scope_type: str
     include: str | Iterable[str]
@@ -38,6 +55,7 @@ class CrawlArguments(TypedDict, total=False):
     ascend: bool
     no_sitemaps: bool
     no_assets: bool
+    no_probes: bool
     page_limit: int | None
     page_limit_per_seed: int | None
     size_limit: int | str | None
@@ -45,14 +63,12 @@ class CrawlArguments(TypedDict, total=False):
     delay: float | str | timedelta
     retries: int
     ignore_robots: str | Iterable[str]
-    timeout: float | str | timedelta
     max_body_size: int | str
     user_agent_suffix: str
     proxy: str | None
     ca_file: PathArgument | None
     allow_private: bool
     warc_size: int | str
-    workers: int | None
 
 
 class Pages:
@@ -110,6 +126,8 @@ def analyze(
     url: str | None = None,
     status: int | None = None,
     headers: HeadersArgument | None = None,
+    threshold: Mapping[str, float] | None = None,
+    favor: Favor | None = None,
 ) -> Page:
     """Return the verdict and main text of one page. Pure: no network, no files, no state.
 
@@ -132,7 +150,12 @@ def analyze(
         headers=Headers(tuple(fields)),
         body=body,
     )
-    return analyze_capture(capture).page
+    settings = AnalysisSettings()
+    if threshold or favor:
+        from crawlsift.jobs.options import JobOptions
+
+        settings = JobOptions.parse({"threshold": threshold, "favor": favor}).analysis_settings
+    return with_reading(analyze_capture(capture, settings).page, capture, favor)
 
 
 def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Pages:
@@ -152,8 +175,7 @@ def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Page
 
 def audit(
     *paths: PathArgument | Iterable[PathArgument],
-    collection: PathArgument | None = None,
-    workers: int | None = None,
+    **options: Unpack[AuditArguments],
 ) -> Pages:
     """Yield the pages of WARC, ARC, WACZ and HTML files, of folders, or of a collection.
 
@@ -162,8 +184,8 @@ def audit(
     from crawlsift.jobs.audit import AuditJob
     from crawlsift.jobs.options import JobOptions
 
-    options = JobOptions.parse({"collection": collection, "workers": workers})
-    return Pages(AuditJob([Path(path).expanduser() for path in _flatten(paths)], options))
+    inputs = [Path(path).expanduser() for path in _flatten(paths)]
+    return Pages(AuditJob(inputs, JobOptions.parse(options)))
 
 
 def _flatten(arguments: Iterable[Any]) -> Iterator[Any]:

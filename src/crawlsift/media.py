@@ -5,7 +5,8 @@ import re
 from crawlsift.capture import Capture
 from crawlsift.page import Role
 
-HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+MHTML_TYPE = "multipart/related"
+HTML_TYPES = frozenset({"text/html", "application/xhtml+xml", MHTML_TYPE})
 _MEANINGLESS_TYPES = frozenset({None, "unknown/unknown", "application/unknown", "*/*"})
 _HTML_START = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!--|(?:!doctype\s+html|html|head|meta|link|script"

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any, Protocol, Self
+
+from crawlsift.errors import UsageError
 
 
 class _Word(StrEnum):
@@ -24,6 +26,10 @@ class Role(_Word):
     """Needed to replay a page: an image, style sheet, script or font."""
     ROBOTS = "robots"
     SITEMAP = "sitemap"
+    PROBE = "probe"
+    """Asked for only to see how the host answers."""
+    RENDERING = "rendering"
+    """What a browser made of a page: its DOM and screenshots."""
 
 
 class Outcome(_Word):
@@ -45,6 +51,13 @@ class Kind(_Word):
     ADS = "ads"
     POPUP = "popup"
     ADULT = "adult"
+
+    @classmethod
+    def parse(cls, name: str) -> Self:
+        try:
+            return cls(name.strip().lower().replace("-", "_"))
+        except ValueError:
+            raise UsageError(f"{name!r} is not one of the kinds {', '.join(cls)}") from None
 
 
 class Severity(_Word):
@@ -92,6 +105,10 @@ class WarcLocation:
     """None if the record shares a compressed member with others."""
 
 
+class MarkdownSource(Protocol):
+    def markdown(self) -> str: ...
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Page:
     """The verdict on one capture, with its main text. What does not apply is None."""
@@ -111,17 +128,32 @@ class Page:
     title: str | None = None
     lang: str | None = None
     text: str | None = field(default=None, repr=False)
+    author: str | None = None
+    date: str | None = None
+    """Of publication, in ISO 8601, as the page states it."""
+    canonical: str | None = None
+    description: str | None = field(default=None, repr=False)
+    rendered: bool = False
+    """Whether verdict and text are those of the page after its scripts had run."""
     ok: bool = False
     """Whether this capture holds the page's real content."""
     noindex: bool = False
     model: str | None = None
     problems: tuple[Problem, ...] = ()
+    actions: tuple[str, ...] = ()
+    """What was done to the page in the browser, such as closing a pop-up."""
     notes: tuple[str, ...] = ()
     """Irregularities of the capture that do not change the verdict."""
     duplicate_of: str | None = None
     warc: WarcLocation | None = None
     links: tuple[str, ...] = field(default=(), repr=False)
     """The page's links in document order, each once. Not part of the record."""
+    _reading: MarkdownSource | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def markdown(self) -> str | None:
+        """The main text with headings, lists, tables, code and links. Worked out on each use."""
+        return self._reading.markdown() if self._reading and self.text else self.text
 
     def to_dict(self) -> dict[str, Any]:
         """Return the page record, ready for ``json.dumps``."""
@@ -130,6 +162,7 @@ class Page:
             "role": self.role.value,
             "outcome": self.outcome.value,
             "problems": [problem.to_dict() for problem in self.problems],
+            "actions": list(self.actions),
             "notes": list(self.notes),
             "warc": self.warc and asdict(self.warc),
         }
@@ -143,10 +176,13 @@ class Page:
             "role": Role(record["role"]),
             "outcome": Outcome(record["outcome"]),
             "problems": tuple(map(Problem.from_dict, record["problems"])),
+            "actions": tuple(record["actions"]),
             "notes": tuple(record["notes"]),
             "warc": record["warc"] and WarcLocation(**record["warc"]),
         }
         return cls(**known)
 
 
-_RECORD_FIELDS = tuple(entry.name for entry in fields(Page) if entry.name != "links")
+_RECORD_FIELDS = tuple(
+    entry.name for entry in fields(Page) if entry.name not in ("links", "_reading")
+)

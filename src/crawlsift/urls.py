@@ -116,6 +116,21 @@ def without_www(host: str) -> str:
     return host.removeprefix("www.")
 
 
+def origin_of(key: str) -> str | None:
+    """Return the origin of a duplicate key, or None if it is not that of an http(s) URL."""
+    match = _WEB_URL.match(key)
+    return f"{match[1]}://{match[2]}" if match else None
+
+
+def is_same_site(one: str, other: str) -> bool:
+    """Whether two URLs share a registered domain. What is no http(s) URL is nowhere else."""
+    first, second = web_url(one), web_url(other)
+    if first is None or second is None:
+        return True
+    hostnames = split(first).hostname, split(second).hostname
+    return hostnames[0] == hostnames[1] or len(set(map(registered_domain, hostnames))) == 1
+
+
 def registered_domain(hostname: str) -> str:
     """Return ``example.co.uk`` for ``a.example.co.uk``. An IP address is its own domain."""
     if hostname.startswith("[") or hostname.rpartition(".")[2].isdigit():

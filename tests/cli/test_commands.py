@@ -60,7 +60,7 @@ def test_flags_win_over_the_config_file(serve, tmp_path):
     config = f'seeds = ["{site.url}"]\ndelay = 0\npage-limit = 1\nexclude = "/a"\nno_sitemaps=true'
     (tmp_path / "crawl.toml").write_text(config)
     run_command("crawl", "--config", "crawl.toml", "-c", "c", "--page-limit", 2, cwd=tmp_path)
-    assert [request.target for request in site.requests] == ["/robots.txt", "/", "/b"]
+    assert (site.targets, site.requests_for("/sitemap.xml")) == (["/", "/b"], [])
 
 
 def test_warnings_are_grouped(serve, tmp_path):

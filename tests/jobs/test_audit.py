@@ -117,7 +117,7 @@ def test_a_killed_audit_goes_on_where_it_was(tmp_path):
         while not run_command("export", collection).stdout and process.poll() is None:
             time.sleep(0.05)
         process.kill()
-    done = len(exported(collection))
+    done = len(exported(collection, "--all"))
     assert len(list(audit(warc, collection=collection))) == 3000 - done
     assert len(exported(collection, "--all")) == 3000
 

@@ -58,7 +58,7 @@ def test_a_seed_that_moves_elsewhere_yields_one_page_and_says_so(serve):
     assert [request.target for request in other.requests] == ["/robots.txt", "/"]
     (seed,) = result.summary["seeds"]
     assert seed["outcome"] == "moved"
-    assert other.url in seed["note"]
+    assert other.url in seed["reason"]
 
 
 def test_loops_and_endless_chains_end_with_a_reason(serve):

@@ -41,7 +41,10 @@ class Crawled:
 
 
 def run_crawl(*seeds, analyzer=None, resolver=stand_in_resolver, **options):
-    options = CrawlOptions.parse({"delay": 0, "workers": 0, "retries": 0, **options})
+    """Quick, and without probes unless they are asked for."""
+    options = CrawlOptions.parse(
+        {"delay": 0, "workers": 0, "retries": 0, "probes": False, **options}
+    )
     seed_list = parse_seeds(("test", seed) for seed in seeds)
     job = CrawlJob(seed_list, options, resolver=resolver, analyzer=analyzer)
     events = list(job.events())

@@ -77,11 +77,15 @@ class Site(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, routes, *, address="127.0.0.1", name=None, default=None, tls=None):
+    def __init__(
+        self, routes, *, address="127.0.0.1", name=None, default=None, tls=None, is_soft=False
+    ):
         super().__init__((address, 0), _Handler)
         self.routes = dict(routes)
         self.default = default or reply("no such page", 404, "text/plain")
         self.tls = tls
+        self.is_soft = is_soft
+        """Whether the default also answers a crawl's made-up URL."""
         self.requests = []
         self.port = self.server_address[1]
         self.host = f"{name or address}:{self.port}"
@@ -100,7 +104,10 @@ class Site(socketserver.ThreadingTCPServer):
     def targets(self):
         """What was asked for, in order, but for what every crawl asks."""
         routine = ("/robots.txt", "/sitemap.xml")
-        return [request.target for request in self.requests if request.target not in routine]
+        targets = (request.target for request in self.requests)
+        return [
+            target for target in targets if target not in routine and "no-such-page" not in target
+        ]
 
     def requests_for(self, target):
         return [request for request in self.requests if request.target == target]
@@ -128,6 +135,8 @@ class _Handler(socketserver.BaseRequestHandler):
     def _answer(self, request, connection):
         self.server.requests.append(request)
         answer = self.server.routes.get(request.target, self.server.default)
+        if "no-such-page" in request.target and not self.server.is_soft:
+            answer = reply("no such page", 404, "text/plain")
         answer = answer(request) if callable(answer) else answer
         for piece in [answer] if isinstance(answer, bytes) else answer:
             if piece is HANG_UP:

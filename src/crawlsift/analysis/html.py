@@ -6,54 +6,156 @@ from crawlsift.analysis import content, problems
 from crawlsift.analysis.directives import parse_refresh, robots_directives
 from crawlsift.analysis.document import Document, detect_language, parse_document
 from crawlsift.analysis.links import LinkResolver
-from crawlsift.analysis.result import Analysis, Outlinks
+from crawlsift.analysis.mhtml import html_of_mhtml
+from crawlsift.analysis.result import Analysis, Outlinks, RenderingNeed
+from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
-from crawlsift.page import Outcome, Page
-from crawlsift.urls import resolve
+from crawlsift.media import MHTML_TYPE
+from crawlsift.page import Kind, Outcome, Page, Problem
+from crawlsift.rendering import Rendering
+from crawlsift.urls import resolve, web_url
 from crawlsift.version import PRODUCT_TOKEN
 
 # Up to this delay nobody gets to read the page; a longer one is a page with a link.
 _LONGEST_REDIRECTING_REFRESH = 5
 
 
-def analyze_html(capture: Capture, html: bytes, page: Page, *, with_assets: bool) -> Analysis:
-    """Complete a page that so far holds what the exchange itself shows."""
-    document = parse_document(
-        html,
-        charset=capture.headers.charset,
-        is_xhtml=page.media_type == "application/xhtml+xml",
-        with_assets=with_assets,
-    )
-    references = document.references
-    resolver = LinkResolver(_base_url(document, page.url), document.encoding)
-    links = references.links
-    refresh = parse_refresh(capture.headers.get("refresh") or references.refresh or "")
-    if refresh and (target := resolver.resolve(refresh.target.partition("#")[0])):
-        if _is_redirect(refresh.seconds, target, page):
-            return Analysis(replace(page, outcome=Outcome.REDIRECT, location=target, problems=()))
-        links = [*links, target]
+class HtmlPage:
+    def __init__(self, capture: Capture, html: bytes, settings: AnalysisSettings) -> None:
+        self._capture = capture
+        self._settings = settings
+        self._rendered = capture.rendering if capture.rendering and capture.rendering.dom else None
+        url, media_type, charset = capture.url, capture.headers.media_type, capture.headers.charset
+        if self._rendered is not None:
+            html, charset = self._rendered.dom.encode(errors="replace"), "utf-8"
+            url, media_type = self._rendered.final_url or url, "text/html"
+        elif media_type == MHTML_TYPE:
+            html = html_of_mhtml(html)
+        self._html = html
+        self._document = parse_document(
+            html,
+            charset=charset,
+            is_xhtml=media_type == "application/xhtml+xml",
+            with_assets=settings.with_assets,
+        )
+        self._base_url = _base_url(self._document, url or None)
 
-    text = content.main_text(document)
-    robots = robots_directives(
-        [*capture.headers.get_all("x-robots-tag"), *document.meta_contents("robots", PRODUCT_TOKEN)]
-    )
-    page = replace(
-        page,
-        title=document.title,
-        lang=detect_language(text, declared=document.declared_language),
-        text=text,
-        noindex=robots.noindex,
-        model=f"{problems.model_version()}+{content.model_version()}",
-        problems=problems.find_problems(document, text, known=page.problems),
-        links=resolver.resolve_all(links),
-    )
-    outlinks = Outlinks(
-        frames=resolver.resolve_all(references.frames),
-        assets=resolver.resolve_all(references.assets),
-        invalid=resolver.invalid,
-        nofollow=robots.nofollow,
-    )
-    return Analysis(page, outlinks)
+    def extract(self) -> content.Extraction:
+        return content.extract(
+            self._document,
+            base_url=self._base_url,
+            favor=self._settings.favor,
+            template=self._capture.surroundings.template,
+            redirects=self._capture.surroundings.exits,
+        )
+
+    def analyze(self, page: Page) -> Analysis:
+        """Complete a page that so far holds what the exchange itself shows."""
+        document, headers = self._document, self._capture.headers
+        references = document.references
+        resolver = LinkResolver(self._base_url, document.encoding)
+        links = references.links
+        if target := self._script_redirect():
+            return _redirect(page, target)
+        refresh = parse_refresh(headers.get("refresh") or references.refresh or "")
+        if refresh and (target := resolver.resolve(refresh.target.partition("#")[0])):
+            if _is_redirect(refresh.seconds, target, page):
+                return _redirect(page, target)
+            links = [*links, target]
+
+        extraction = self.extract()
+        robots = robots_directives(
+            [*headers.get_all("x-robots-tag"), *document.meta_contents("robots", PRODUCT_TOKEN)]
+        )
+        page = replace(
+            self._described(page, extraction),
+            noindex=robots.noindex,
+            model=f"{problems.model_version()}+{content.model_version()}",
+            problems=self._problems(known=page.problems),
+            links=resolver.resolve_all(links),
+        )
+        outlinks = Outlinks(
+            frames=resolver.resolve_all(references.frames),
+            assets=resolver.resolve_all(references.assets),
+            invalid=resolver.invalid,
+            nofollow=robots.nofollow,
+        )
+        return Analysis(
+            page,
+            outlinks,
+            length=int(document.blocks.length.sum()),
+            kept_links=extraction.kept_links,
+            favor=self._settings.favor,
+            rendering_need=self._rendering_need(page),
+        )
+
+    def _script_redirect(self) -> str | None:
+        """A script that only rewrites the address bar has loaded nothing from there."""
+        target = web_url(self._rendered.final_url or "") if self._rendered else None
+        if self._rendered is None or target == web_url(self._capture.url):
+            return None
+        return target if target in self._rendered.resources else None
+
+    def _rendering_need(self, page: Page) -> RenderingNeed:
+        rendering = self._capture.rendering
+        was_tried = rendering is not None and bool(rendering.dom or rendering.failure)
+        is_challenge = any(p.kind is Kind.CAPTCHA and p.makes_junk for p in page.problems)
+        if not self._settings.has_browser or was_tried or is_challenge or (page.status or 0) >= 400:
+            return RenderingNeed.NONE
+        from crawlsift.analysis.rendered import needs_rendering
+
+        is_likely = needs_rendering(self._document, page.problems)
+        return RenderingNeed.LIKELY if is_likely else RenderingNeed.POSSIBLE
+
+    def _described(self, page: Page, extraction: content.Extraction) -> Page:
+        document = self._document
+        metadata = content.page_metadata(document, self._base_url)
+        rendering = self._capture.rendering or Rendering()
+        causes = {"no main text": extraction.empty_reason, "not rendered": rendering.failure}
+        return replace(
+            page,
+            title=document.title,
+            lang=detect_language(extraction.text, declared=document.declared_language),
+            text=extraction.text,
+            author=metadata.author,
+            date=metadata.date,
+            canonical=metadata.canonical,
+            description=metadata.description,
+            rendered=self._rendered is not None,
+            actions=rendering.actions,
+            notes=(*page.notes, *(f"{what}: {cause}" for what, cause in causes.items() if cause)),
+        )
+
+    def _problems(self, known: tuple[Problem, ...]) -> tuple[Problem, ...]:
+        capture, settings = self._capture, self._settings
+        subject = problems.Subject(
+            document=self._document,
+            html=self._html,
+            url=capture.url or None,
+            status=capture.status,
+            headers=capture.headers,
+            resources=(self._rendered or capture.surroundings).resources,
+        )
+        found = problems.detect_problems(
+            subject,
+            known=known,
+            thresholds=settings.thresholds,
+            adult_domains=settings.adult_domains,
+        )
+        if capture.rendering is None:
+            return found
+        from crawlsift.analysis.rendered import rendered_problems
+
+        return rendered_problems(
+            capture.rendering,
+            known=found,
+            thresholds=settings.thresholds,
+            captcha_logos=settings.captcha_logos,
+        )
+
+
+def _redirect(page: Page, target: str) -> Analysis:
+    return Analysis(replace(page, outcome=Outcome.REDIRECT, location=target, problems=()))
 
 
 def _base_url(document: Document, url: str | None) -> str | None:

@@ -6,14 +6,17 @@ from crawlsift import media
 from crawlsift.analysis.css import css_references
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.result import Analysis, Outlinks
+from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.transport import transport_problems
 from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.urls import web_url
 from crawlsift.wire.codings import Content, decode_body
 
+_DEFAULT_SETTINGS = AnalysisSettings()
 
-def analyze_capture(capture: Capture, *, with_assets: bool = False) -> Analysis:
+
+def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETTINGS) -> Analysis:
     """Return the verdict and text of a capture, and where it leads."""
     page = _bare_page(capture)
     if capture.failure is not None:
@@ -36,12 +39,12 @@ def analyze_capture(capture: Capture, *, with_assets: bool = False) -> Analysis:
         notes=page.notes + content.notes,
     )
     analysis = Analysis(page)
-    if page.role is Role.PAGE and media.may_be_html(media_type):
+    if page.role in (Role.PAGE, Role.PROBE) and media.may_be_html(media_type):
         # Imported here so that a process which only schedules never loads numpy or the parser.
-        from crawlsift.analysis.html import analyze_html
+        from crawlsift.analysis.html import HtmlPage
 
-        analysis = analyze_html(capture, content.data, page, with_assets=with_assets)
-    elif with_assets and _is_style_sheet(capture):
+        analysis = HtmlPage(capture, content.data, settings).analyze(page)
+    elif settings.with_assets and _is_style_sheet(capture):
         analysis = Analysis(page, _style_sheet_outlinks(capture, content.data))
     return _with_verdict(analysis)
 
@@ -50,7 +53,7 @@ def needs_parser(capture: Capture) -> bool:
     """Whether analysing takes a look at the body, and so takes time and carries risk."""
     if capture.failure or capture.is_redirect or capture.is_revisit:
         return False
-    could_be_page = capture.role in (None, Role.PAGE, Role.FILE)
+    could_be_page = capture.role in (None, Role.PAGE, Role.FILE, Role.PROBE)
     return _is_style_sheet(capture) or (
         could_be_page and media.may_be_html(capture.headers.media_type)
     )

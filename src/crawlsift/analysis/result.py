@@ -1,8 +1,17 @@
 """What an analysis returns."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
+from crawlsift.analysis.settings import Favor
 from crawlsift.page import Page
+
+
+class RenderingNeed(IntEnum):
+    NONE = 0
+    """It is rendered already, is no page, or is a challenge, which we do not run."""
+    POSSIBLE = 1
+    LIKELY = 2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,3 +29,9 @@ class Outlinks:
 class Analysis:
     page: Page
     outlinks: Outlinks = Outlinks()
+    length: int = 0
+    """Of all the page's text, by which it is compared with others of its site."""
+    kept_links: tuple[str, ...] = ()
+    """Links in the main text that would be adverts if they redirected to another site."""
+    favor: Favor | None = None
+    rendering_need: RenderingNeed = RenderingNeed.NONE

@@ -5,6 +5,7 @@ Commands import what they need when they run, which keeps ``--help`` instant.
 
 import os
 import sys
+from itertools import zip_longest
 from typing import Any
 
 import click
@@ -14,12 +15,23 @@ from crawlsift.cli.check import check
 from crawlsift.cli.crawl import crawl
 from crawlsift.cli.demo import demo
 from crawlsift.cli.export import export
+from crawlsift.cli.options import BROWSER_MODES
 from crawlsift.cli.terminal import printable
 from crawlsift.errors import CrawlsiftError
 from crawlsift.version import __version__
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # With click's own optional values, `check --browser page.html` would lose its file.
+        args = [
+            "--browser=always"
+            if argument == "--browser" and value not in BROWSER_MODES
+            else argument
+            for argument, value in zip_longest(args, args[1:])
+        ]
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

@@ -2,12 +2,14 @@ from pathlib import Path
 
 import click
 
-from crawlsift.cli.options import job_options
+from crawlsift.cli.options import analysis_options, job_options, timeout_option
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=Path)
 @click.option("-c", "--collection", metavar="DIR", help="Where the results are kept.")
+@analysis_options
+@timeout_option
 @job_options
 def audit(paths: tuple[Path, ...], as_json: bool, **options: object) -> None:
     """Judge the pages in web archives and HTML files.

@@ -1,20 +1,27 @@
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from crawlsift.cli.options import network_options
+from crawlsift.cli.options import analysis_options, network_options
 from crawlsift.cli.terminal import printable
 
 if TYPE_CHECKING:
     from crawlsift.page import Page
 
+_SHOWN_OF_A_BLOCK = 100
+
 
 @click.command()
 @click.argument("targets", nargs=-1, required=True, metavar="URL|FILE...")
 @click.option("--json", "as_json", is_flag=True, help="Print a page record a line.")
+@click.option("--markdown", is_flag=True, help="Give the main text as Markdown.")
+@click.option("--blocks", is_flag=True, help="Show each block as kept or dropped, and why.")
+@analysis_options
 @network_options
-def check(targets: tuple[str, ...], as_json: bool, **options: object) -> None:
+def check(
+    targets: tuple[str, ...], as_json: bool, markdown: bool, blocks: bool, **options: object
+) -> None:
     """Show the verdict, evidence and text of single pages.
 
     \b
@@ -34,17 +41,47 @@ def check(targets: tuple[str, ...], as_json: bool, **options: object) -> None:
             click.echo(f"Warning: {printable(event.message)}", err=True)
             continue
         has_answer |= event.outcome is not Outcome.FAILED or event.status is not None
-        click.echo(json_line(event.to_dict()) if as_json else _describe(event), nl=not as_json)
+        extras = _extras(event, markdown=markdown, blocks=blocks)
+        if as_json:
+            click.echo(json_line(event.to_dict() | extras), nl=False)
+        else:
+            click.echo(_describe(event, extras))
     sys.exit(1 if not has_answer else 4 if has_damage else 0)
 
 
-def _describe(page: "Page") -> str:
+def _extras(page: "Page", *, markdown: bool, blocks: bool) -> dict[str, Any]:
+    from crawlsift.analysis.reading import extraction_of
+
+    extras: dict[str, Any] = {"markdown": page.markdown} if markdown else {}
+    if blocks:
+        extraction = extraction_of(page)
+        extras["blocks"] = [
+            {"text": b.text, "kept": b.kept, "score": round(b.score, 3), "reason": b.reason}
+            for b in (extraction.blocks() if extraction else ())
+        ]
+    return extras
+
+
+def _describe_block(block: dict[str, Any]) -> str:
+    text = printable(" ".join(block["text"].split())[:_SHOWN_OF_A_BLOCK])
+    if block["kept"]:
+        return f"{click.style('keep', fg='green')} {block['score']:.2f}  {text}"
+    return click.style(
+        f"drop {block['score']:.2f}  {text}  [{printable(str(block['reason']))}]", dim=True
+    )
+
+
+def _describe(page: "Page", extras: dict[str, Any]) -> str:
     verdict = click.style("ok", fg="green") if page.ok else click.style("not ok", fg="red")
     facts = {
         "status": page.status,
         "type": page.media_type if page.text is None else None,
         "title": page.title,
         "language": page.lang,
+        "author": page.author,
+        "date": page.date,
+        "actions": "; ".join(page.actions),
+        "notes": "; ".join(page.notes),
         "redirect": page.location,
         page.outcome.value: page.reason and f"{page.reason}: {page.detail}",
     }
@@ -53,6 +90,8 @@ def _describe(page: "Page") -> str:
     for problem in page.problems:
         lines.append(f"  problem: {problem.kind}, {problem.severity} (score {problem.score:.2f})")
         lines += [printable(f"    - {evidence}") for evidence in problem.evidence]
-    if page.text:
-        lines += ["", printable(page.text, lines=True)]
+    if "blocks" in extras:
+        lines += ["", *map(_describe_block, extras["blocks"])]
+    elif text := extras.get("markdown", page.text):
+        lines += ["", printable(text, lines=True)]
     return "\n".join([*lines, ""])

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from crawlsift.cli.options import job_options, network_options
+from crawlsift.cli.options import analysis_options, job_options, network_options
 
 
 @click.command()
@@ -22,6 +22,7 @@ from crawlsift.cli.options import job_options, network_options
 @click.option("--ascend", is_flag=True, help="Also try the folders above each page, within scope.")
 @click.option("--no-sitemaps", is_flag=True, help="Do not read sitemaps.")
 @click.option("--no-assets", is_flag=True, help="Do not archive images, styles and scripts.")
+@click.option("--no-probes", is_flag=True, help="Do not ask hosts for a made-up URL.")
 @click.option("--page-limit", metavar="N", help="Most pages in the collection.")
 @click.option("--page-limit-per-seed", metavar="N", help="Most pages of each seed.")
 @click.option("--size-limit", metavar="SIZE", help="Size of the archive, such as 500MB or 2GiB.")
@@ -29,6 +30,7 @@ from crawlsift.cli.options import job_options, network_options
 @click.option("--delay", metavar="SECONDS", help="Least gap between a host's pages.  [default: 1]")
 @network_options
 @click.option("--warc-size", metavar="SIZE", help="When to start a new WARC.  [default: 1GB]")
+@analysis_options
 @job_options
 def crawl(
     seeds: tuple[str, ...], seed_file: tuple[str, ...], as_json: bool, **options: object

@@ -8,6 +8,8 @@ import click
 
 from crawlsift.errors import UsageError
 
+BROWSER_MODES = ("never", "auto", "always")
+
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
@@ -41,6 +43,8 @@ def _load_config(context: click.Context, _: click.Parameter, path: Path | None) 
             close = difflib.get_close_matches(name, flags, n=1)
             hint = f"; did you mean {close[0]!r}?" if close else ""
             raise UsageError(f"{path}: there is no option {key!r}{hint}")
+        if name == "threshold" and isinstance(value, dict):
+            value = [f"{kind}={score}" for kind, score in value.items()]
         takes_several = flags[name].multiple or flags[name].nargs == -1
         if isinstance(value, dict) or (isinstance(value, list) and not takes_several):
             raise UsageError(f"{path}: {key!r} takes a single value")
@@ -48,7 +52,46 @@ def _load_config(context: click.Context, _: click.Parameter, path: Path | None) 
         context.default_map[name] = values if takes_several else values[0]
 
 
+timeout_option = click.option(
+    "--timeout", metavar="SECONDS", help="For a whole exchange, and for a rendering.  [default: 60]"
+)
+
+analysis_options = _together(
+    click.option(
+        "--threshold",
+        multiple=True,
+        metavar="KIND=SCORE",
+        help="The score from which a problem counts, such as captcha=0.9. Repeatable.",
+    ),
+    click.option("--adult-domains", metavar="FILE", help="Domains to count as adult, one a line."),
+    click.option(
+        "--favor",
+        type=click.Choice(["precision", "recall"]),
+        help="Leave doubtful blocks out of the text, or in.",
+    ),
+    click.option(
+        "--browser",
+        type=click.Choice(BROWSER_MODES),
+        help="Render pages: auto only where needed; alone it means always.  [default: never]",
+    ),
+    click.option("--browser-path", metavar="FILE", help="The Chromium or Chrome to use."),
+    click.option(
+        "--close-popups/--no-close-popups",
+        default=None,
+        help="Reject or close pop-ups in the browser.  [default: when crawling]",
+    ),
+    click.option(
+        "--captcha-logo", multiple=True, metavar="FILE", help="An image to look for in screenshots."
+    ),
+)
+
 job_options = _together(
+    click.option(
+        "--fail-on",
+        multiple=True,
+        metavar="'WHAT>N[%]'",
+        help="Exit with 3 if there is more of a kind, junk or bad-seeds. Repeatable.",
+    ),
     click.option("--workers", metavar="N", help="Most analysis processes.  [default: by cores]"),
     click.option(
         "--config",
@@ -63,7 +106,7 @@ job_options = _together(
 )
 
 network_options = _together(
-    click.option("--timeout", metavar="SECONDS", help="For a whole exchange.  [default: 60]"),
+    timeout_option,
     click.option("--retries", metavar="N", help="Further tries after a passing fault."),
     click.option("--max-body-size", metavar="SIZE", help="Cut larger bodies.  [default: 100MB]"),
     click.option(

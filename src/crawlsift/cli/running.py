@@ -33,7 +33,7 @@ def run_job(job: Job, *, as_json: bool) -> NoReturn:
         sys.exit(128 + signals[0])
     if summary.failure:
         raise CrawlsiftError(summary.failure)
-    sys.exit(4 if summary.damage or summary.bad_seeds else 0)
+    sys.exit(3 if summary.broken_gates else 4 if summary.damage or summary.bad_seeds else 0)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ _STOPS = {
     Stop.PAGE_LIMIT_PER_SEED: "Stopped at the page limit per seed.",
     Stop.SIZE_LIMIT: "Stopped at the size limit.",
     Stop.TIME_LIMIT: "Stopped at the time limit.",
-    Stop.RESTING_HOSTS: "Stopped with hosts that are down or ask for a long rest.",
+    Stop.RESTING_HOSTS: "Stopped with hosts that are down, blocking, or ask for a long rest.",
     Stop.INTERRUPT: "Stopped on request.",
 }
 _COLOURS = {SeedOutcome.COMPLETE: "green", SeedOutcome.LIMITED: "yellow"}
@@ -33,31 +33,35 @@ def describe_summary(summary: Summary) -> str:
         lines += [click.style("Total", bold=True), *_tally_lines(summary.total)]
     lines += _listing("Bad seeds", summary.bad_seeds)
     lines += _listing("Damaged input", summary.damage)
+    lines += _listing("Broken gates", summary.broken_gates)
     if summary.stopped_by:
         lines.append(_STOPS[summary.stopped_by])
     return "\n".join(lines or ["No pages."])
 
 
 def _badness(seed: SeedSummary) -> tuple[bool, int, int]:
-    is_troubled = seed.verdict is not None and seed.verdict.outcome not in _COLOURS
+    is_troubled = seed.verdict is not None and seed.verdict.outcome.is_bad
     return is_troubled, seed.tally.pages - seed.tally.ok, seed.tally.pages
 
 
 def _seed_lines(seed: SeedSummary) -> Iterator[str]:
     heading = click.style(printable(seed.seed), bold=True)
-    outcome, note = seed.verdict or (None, None)
+    outcome, reason, next_step = seed.verdict or (None, "", None)
     yield f"{heading}  {click.style(outcome, _COLOURS.get(outcome, 'red'))}" if outcome else heading
-    if note:
-        yield f"  {printable(note)}"
+    if next_step:
+        yield f"  {printable(reason)}"
     yield from _tally_lines(seed.tally)
+    if next_step:
+        yield f"  {'next':<9}{next_step}"
 
 
 def _tally_lines(tally: Tally) -> Iterator[str]:
     noindex = f" ({tally.noindex:,} of them noindex, left out of exports)" if tally.noindex else ""
     others = {"asset": tally.assets, "file": tally.files, "redirect": tally.redirects}
+    dead = {"dead_redirect": tally.dead_redirects} if tally.dead_redirects else {}
     facts = {
         "pages": f"{tally.ok:,} of {tally.pages:,} ok{noindex}",
-        "problems": _breakdown(tally.problems),
+        "problems": _breakdown(tally.problems + Counter(dead)),
         "failed": _breakdown(tally.failed),
         "skipped": _breakdown(tally.skipped),
         "archived": ", ".join(format_count(count, noun) for noun, count in others.items() if count),

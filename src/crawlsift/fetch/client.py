@@ -90,9 +90,10 @@ def _pinned(hostname: str, port: int, addresses: Sequence[str]) -> list[str]:
     return [f"+{hostname}:{port}:{listed}"]
 
 
-def _header_lines(request: Request) -> list[str]:
+def _header_lines(request: Request) -> list[bytes]:
     accept = _ACCEPT_PAGE if request.role is Role.PAGE else "*/*"
-    lines = [f"Accept: {accept}", f"Accept-Encoding: {ACCEPT_ENCODING}"]
+    fields = {"accept": accept, "accept-encoding": ACCEPT_ENCODING, **dict(request.headers)}
+    lines = [f"{name.title()}: {value}" for name, value in fields.items()]
     if request.referrer is not None:
         # Browsers' default policy, strict-origin-when-cross-origin.
         source, target = split(request.referrer), split(request.url)
@@ -100,4 +101,4 @@ def _header_lines(request: Request) -> list[str]:
             lines.append(f"Referer: {request.referrer}")
         elif source.scheme == "http" or target.scheme == "https":
             lines.append(f"Referer: {source.origin}/")
-    return lines
+    return [line.encode() for line in lines]

@@ -12,6 +12,8 @@ class Request:
     max_body_size: int
     seed: str | None = None
     referrer: str | None = None
+    headers: tuple[tuple[str, str], ...] = ()
+    """Further fields, with lower-case names."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -38,9 +38,9 @@ class PageBudget:
         self._reserved[seed_id] -= 1
         self._total_reserved -= 1
 
-    def count_page(self, seed_id: int) -> None:
-        self._pages[seed_id] += 1
-        self._total += 1
+    def count_pages(self, seed_id: int, pages: int) -> None:
+        self._pages[seed_id] += pages
+        self._total += pages
 
 
 def _reaches(count: int, limit: int | None) -> bool:

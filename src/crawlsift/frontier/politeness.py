@@ -1,6 +1,7 @@
 """How long to leave a host alone, and what is worth asking for again."""
 
 from dataclasses import dataclass
+from enum import Enum
 
 from crawlsift.capture import Capture, Truncation
 from crawlsift.page import Role
@@ -20,6 +21,13 @@ _LONGEST_BACK_OFF = 60.0
 _LONGEST_RETRY_AFTER = 7 * 24 * 3600.0
 _FAILURES_BEFORE_REST = 3
 _FAILURES_BEFORE_GIVING_UP = 8
+
+
+class Trouble(Enum):
+    """Why a host is rested. The values complete a sentence about it."""
+
+    SILENCE = "has stopped serving"
+    WALLS = "answers with walls"
 
 
 @dataclass(slots=True)

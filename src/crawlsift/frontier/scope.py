@@ -37,6 +37,7 @@ class ScopeRules:
     ascend: bool = False
     sitemaps: bool = True
     assets: bool = True
+    probes: bool = True
 
 
 class Seed:
@@ -51,6 +52,8 @@ class Seed:
         self._domain = without_www(parts.hostname)
         self._target = parts.target
         self._folder = parts.path[: parts.path.rindex("/") + 1]
+        wanted = {Role.ASSET: rules.assets, Role.SITEMAP: rules.sitemaps, Role.PROBE: rules.probes}
+        self._unwanted_roles = {role for role, is_wanted in wanted.items() if not is_wanted}
         self._include = [re.compile(pattern) for pattern in rules.include]
         self._exclude = [re.compile(pattern) for pattern in rules.exclude]
 
@@ -58,6 +61,9 @@ class Seed:
     def follows_links(self) -> bool:
         is_single_page = self.rules.scope_type is ScopeType.PAGE and not self._include
         return self.rules.depth != 0 and not is_single_page
+
+    def excludes(self, url: str) -> bool:
+        return any(pattern.search(url) for pattern in self._exclude)
 
     def includes(self, url: str, key: str) -> bool:
         return self._covers(key) or any(pattern.search(url) for pattern in self._include)
@@ -67,10 +73,7 @@ class Seed:
 
         Assets and sitemaps may lie anywhere, and so may the page to which the seed redirects.
         """
-        is_unwanted = (role is Role.ASSET and not self.rules.assets) or (
-            role is Role.SITEMAP and not self.rules.sitemaps
-        )
-        if is_unwanted or any(pattern.search(url) for pattern in self._exclude):
+        if role in self._unwanted_roles or self.excludes(url):
             return Refusal.EXCLUDED
         if role is Role.SITEMAP:
             return Refusal.TOO_DEEP if depth > MAX_SITEMAP_NESTING else None

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from crawlsift.analysis.pipeline import analyze_capture
+from crawlsift.analysis.reading import with_reading
+from crawlsift.capture import Capture
 from crawlsift.frontier.scope import ScopeType
 from crawlsift.frontier.seeds import parse_seeds, seed_url
+from crawlsift.jobs.browsing import Browsing
 from crawlsift.jobs.crawl.run import CrawlJob
 from crawlsift.jobs.job import Event, Notice
 from crawlsift.jobs.options import CrawlOptions
@@ -20,15 +25,20 @@ from crawlsift.warc.unpacking import Damage
 
 def check(targets: Sequence[str], options: CrawlOptions) -> Iterator[Event]:
     """Yield each target's page, in order, or a notice of why there is none."""
+    options = replace(options, close_popups=bool(options.close_popups))
     urls = {target: url for target in targets if (url := _as_url(target))}
     fetched = _fetch(list(urls.values()), options) if urls else {}
-    for target in targets:
-        if target not in urls:
-            yield from _read(Path(target))
-        elif page := fetched.get(duplicate_key(urls[target])):
-            yield page
-        else:
-            yield Notice("host", f"{target} was not requested, since its host asks for a rest")
+    with ExitStack() as stack:
+        browsing = None
+        if options.browser != "never" and set(targets) - urls.keys():
+            browsing = stack.enter_context(Browsing(options, close_popups=False))
+        for target in targets:
+            if target not in urls:
+                yield from _read(Path(target), options, browsing)
+            elif page := fetched.get(duplicate_key(urls[target])):
+                yield page
+            else:
+                yield Notice("host", f"{target} was not requested, since its host is resting")
 
 
 def _as_url(target: str) -> str | None:
@@ -42,28 +52,42 @@ def _as_url(target: str) -> str | None:
         return None
 
 
-def _fetch(urls: list[str], options: CrawlOptions) -> dict[str, Page | None]:
+def _fetch(urls: list[str], options: CrawlOptions) -> dict[str, Page]:
     """A crawl of single pages, so that redirects, robots.txt and the guard all hold."""
     one_per_host = len({split(url).host for url in urls}) == len(urls)
     options = replace(
         options,
         scope_type=ScopeType.PAGE,
         assets=False,
+        probes=False,
         workers=0,
         delay=0 if one_per_host else options.delay,
     )
     job = CrawlJob(parse_seeds(("argument", url) for url in urls), options)
-    for _ in job.events():
-        pass
+    # Unlike the stored records, these can show their blocks and their Markdown.
+    pages = {event.id: event for event in job.events() if isinstance(event, Page)}
     assert job.summary is not None
-    return {duplicate_key(seed.seed): seed.landing for seed in job.summary.seeds}
+    return {
+        duplicate_key(seed.seed): pages.get(seed.landing.id, seed.landing)
+        for seed in job.summary.seeds
+        if seed.landing
+    }
 
 
-def _read(path: Path) -> Iterator[Event]:
+def _read(path: Path, options: CrawlOptions, browsing: Browsing | None) -> Iterator[Event]:
     for source in Source(path).unwrap():
         for item in source.read():
             if isinstance(item, Damage):
                 where = f"{source.name}, offset {item.offset}" if item.offset else source.name
                 yield Notice("damage", f"{where}: {item.message}")
-            elif (page := analyze_safely(analyze_capture, item).page).role is Role.PAGE:
+            elif (page := _judge(item, options, browsing)).role is Role.PAGE:
                 yield page
+
+
+def _judge(capture: Capture, options: CrawlOptions, browsing: Browsing | None) -> Page:
+    analyzer = partial(analyze_capture, settings=options.analysis_settings)
+    analysis = analyze_safely(analyzer, capture)
+    if browsing is not None and analysis.rendering_need >= options.need_to_render:
+        capture = replace(capture, rendering=browsing.render(capture, lambda _: None))
+        analysis = analyze_safely(analyzer, capture)
+    return with_reading(analysis.page, capture, options.favor)

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from crawlsift.outputs.summary import Summary
 from crawlsift.page import Outcome, Page
 
-COMMIT_INTERVAL = 1.0
-
 
 @dataclass(frozen=True, slots=True)
 class Notice:

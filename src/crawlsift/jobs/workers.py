@@ -49,7 +49,7 @@ def analyze_safely(analyzer: Analyzer, capture: Capture) -> Analysis:
 
 def for_analysis(capture: Capture) -> Capture:
     """Drop a body that the analysis will not look at, so that it is not carried around."""
-    return capture if needs_parser(capture) else replace(capture, body=b"")
+    return capture if needs_parser(capture) else replace(capture, body=b"", rendering=None)
 
 
 class AnalysisPool:
@@ -99,9 +99,9 @@ class AnalysisPool:
             raise _WorkerDiedError("the pool is closed")
         worker: _Worker | None = getattr(self._own, "worker", None)
         if worker is None or worker.is_closed:
-            worker = self._own.worker = _Worker(self._analyzer)
+            worker = self._own.worker = _Worker()
             self._workers.append(worker)
-            worker.await_start()
+            worker.start(self._analyzer)
         return worker
 
 
@@ -112,9 +112,8 @@ class _WorkerDiedError(Exception):
 class _Worker:
     """A child that answers pickled requests on its standard streams until they close."""
 
-    def __init__(self, analyzer: Analyzer) -> None:
+    def __init__(self) -> None:
         self.is_closed = False
-        self._analyzer = analyzer
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
@@ -123,18 +122,21 @@ class _Worker:
             start_new_session=True,  # Ctrl-C is for the parent to handle.
         )
 
-    def await_start(self) -> None:
+    def start(self, analyzer: Analyzer) -> None:
         try:
-            self.analyze([])
+            self._ask(analyzer)
         except _WorkerDiedError as error:
             raise CrawlsiftError("cannot start an analysis process; try --workers 0") from error
 
     def analyze(self, captures: Sequence[Capture]) -> list[Analysis]:
+        return self._ask(captures)
+
+    def _ask(self, message: object) -> list[Analysis]:
         requests, answers = self._process.stdin, self._process.stdout
         assert requests is not None
         assert answers is not None
         try:
-            requests.write(pickle.dumps((self._analyzer, captures)))
+            requests.write(pickle.dumps(message))
             requests.flush()
             answer: list[Analysis] | CrawlsiftError = pickle.load(answers)
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -158,23 +160,24 @@ class _Worker:
 
 
 def serve() -> None:
-    """The main function of a worker."""
+    """The main function of a worker: it is told how to analyse, and then what."""
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     with Path(os.devnull).open("w") as nowhere, suppress(EOFError, OSError, pickle.UnpicklingError):
         # This watchdog is a C thread, so it also ends a page that hangs inside the parser.
         set_deadline = partial(faulthandler.dump_traceback_later, exit=True, file=nowhere)
+        analyzer = pickle.load(requests)
+        answer: list[Analysis] | CrawlsiftError = []
         while True:
-            analyzer, captures = pickle.load(requests)
+            answers.write(pickle.dumps(answer))
+            answers.flush()
+            captures = pickle.load(requests)
             set_deadline(SECONDS_PER_PAGE)
-            answer: list[Analysis] | CrawlsiftError
             try:
                 answer = [analyze_safely(analyzer, capture) for capture in captures]
             except CrawlsiftError as error:
                 answer = error
             faulthandler.cancel_dump_traceback_later()
-            answers.write(pickle.dumps(answer))
-            answers.flush()
     os._exit(0)  # The parent is gone or done, so there is nothing to flush.
 
 

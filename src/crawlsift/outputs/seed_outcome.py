@@ -1,66 +1,118 @@
-"""How a seed fared, in a word and a sentence."""
+"""How a seed fared: in a word, with the reason, and with what to do next."""
 
 from enum import StrEnum
 from typing import NamedTuple
 
 from crawlsift.capture import Reason
+from crawlsift.frontier.politeness import Trouble
 from crawlsift.frontier.scope import Seed
 from crawlsift.page import Kind, Outcome, Page
 from crawlsift.store import Collection
 from crawlsift.units import format_count
 from crawlsift.urls import duplicate_key
 
-_BLOCKING_STATUSES = (401, 403, 407, 429, 451)
-
 
 class SeedOutcome(StrEnum):
     COMPLETE = "complete"
     LIMITED = "limited"
-    MOVED = "moved"
-    GONE = "gone"
     BLOCKED = "blocked"
-    FORBIDDEN = "forbidden"
+    PARKED = "parked"
+    GONE = "gone"
+    MOVED = "moved"
     UNREACHABLE = "unreachable"
+    FORBIDDEN = "forbidden"
+
+    @property
+    def is_bad(self) -> bool:
+        return self not in (SeedOutcome.COMPLETE, SeedOutcome.LIMITED)
 
 
 class SeedVerdict(NamedTuple):
     outcome: SeedOutcome
-    note: str | None
+    reason: str
+    next_step: str | None
 
 
-def landing_page(collection: Collection, url: str) -> Page | None:
-    """Return the record in which a URL's redirects end, as far as they were followed."""
+_BLOCKING_STATUSES = (401, 403, 407, 429, 451)
+_TRY_LATER = "Run the same command later."
+_ASK_FOR_ACCESS = (
+    "Ask the site to let crawlsift in, or run the same command later with more --delay."
+)
+_STEPS_BY_FAILURE: dict[str | None, str] = {
+    Reason.DNS: "Check the spelling; the domain may have expired.",
+    Reason.TLS: "If you trust the site's certificate, name it with --ca-file.",
+    Reason.TIMEOUT: "Run the same command later, or with a longer --timeout.",
+    Reason.PRIVATE_ADDRESS: "If that is meant, give --allow-private.",
+    Reason.TOO_MANY_REDIRECTS: "See where the URL leads in a browser.",
+    Reason.BAD_REDIRECT: "See where the URL leads in a browser.",
+}
+_BY_KIND = {
+    Kind.PLACEHOLDER: (SeedOutcome.PARKED, "Look for the site's new address, or drop the seed."),
+    Kind.CAPTCHA: (SeedOutcome.BLOCKED, _ASK_FOR_ACCESS),
+    Kind.LOGIN_WALL: (SeedOutcome.BLOCKED, "Ask the site for access, or seed its public pages."),
+    Kind.CONSENT_WALL: (SeedOutcome.BLOCKED, "Crawl it anew with --browser always."),
+}
+
+
+def redirect_chain(collection: Collection, url: str) -> list[Page]:
+    """Return a URL's latest record and those of its redirects, as far as they were followed."""
+    chain: list[Page] = []
     page = collection.records.latest(url)
-    passed = set()
-    while page and page.location and page.id not in passed:
-        passed.add(page.id)
-        page = collection.records.latest(page.location) or page
-    return page
+    while page is not None and page not in chain:
+        chain.append(page)
+        page = collection.records.latest(page.location) if page.location else None
+    return chain
 
 
-def judge_seed(seed: Seed, landing: Page | None, *, queued: int) -> SeedVerdict:
-    if landing is not None and (trouble := _trouble_at_the_door(seed, landing)):
-        return trouble
+def judge_seed(
+    seed: Seed, chain: list[Page], *, good_pages: int, queued: int, trouble: Trouble | None
+) -> SeedVerdict:
+    if chain and (verdict := _judge_own_page(seed, chain, leads_on=good_pages > 0)):
+        return verdict
+    left = f"{format_count(queued, 'URL')} still queued"
+    if queued and trouble is Trouble.WALLS:
+        reason = f"the host began to answer with walls; {left}"
+        return SeedVerdict(SeedOutcome.BLOCKED, reason, _ASK_FOR_ACCESS)
+    if queued and trouble is Trouble.SILENCE:
+        return SeedVerdict(SeedOutcome.UNREACHABLE, f"the host stopped serving; {left}", _TRY_LATER)
     if queued:
-        note = f"{format_count(queued, 'URL')} still queued; the same command continues"
-        return SeedVerdict(SeedOutcome.LIMITED, note)
-    return SeedVerdict(SeedOutcome.COMPLETE, None)
+        return SeedVerdict(SeedOutcome.LIMITED, left, "Raise the limit, or run the same command.")
+    if chain and _junk_kinds(chain[-1]).keys() == {Kind.UNRENDERED}:
+        reason = "its page is a script shell, so there may be more"
+        return SeedVerdict(SeedOutcome.COMPLETE, reason, "Crawl it anew with --browser auto.")
+    return SeedVerdict(SeedOutcome.COMPLETE, "every URL in scope was tried", None)
 
 
-def _trouble_at_the_door(seed: Seed, landing: Page) -> SeedVerdict | None:
+def _judge_own_page(seed: Seed, chain: list[Page], *, leads_on: bool) -> SeedVerdict | None:
+    landing = chain[-1]
     if landing.reason == Reason.ROBOTS:
-        return SeedVerdict(SeedOutcome.FORBIDDEN, landing.detail)
+        step = "Ask the owner; with their leave, give --ignore-robots HOST."
+        return SeedVerdict(SeedOutcome.FORBIDDEN, "robots.txt forbids it", step)
     if landing.outcome in (Outcome.FAILED, Outcome.SKIPPED):
-        return SeedVerdict(SeedOutcome.UNREACHABLE, f"{landing.reason}: {landing.detail}")
+        step = _STEPS_BY_FAILURE.get(landing.reason, _TRY_LATER)
+        return SeedVerdict(SeedOutcome.UNREACHABLE, f"{landing.reason}: {landing.detail}", step)
+    junk = _junk_kinds(landing)
+    for kind, (outcome, step) in _BY_KIND.items():
+        if kind in junk and not leads_on:
+            return SeedVerdict(outcome, f"{kind}: {junk[kind]}", step)
+    if error := junk.get(Kind.ERROR):
+        return _judge_error(landing.status, f"error: {error}")
+    if error := _junk_kinds(chain[0]).get(Kind.ERROR):
+        return _judge_error(None, f"error: {error}")
     url = landing.location or landing.url or seed.url
     if seed.follows_links and not seed.includes(url, duplicate_key(url)):
-        note = f"redirects to {url}, outside its scope; make that the seed to crawl it"
-        return SeedVerdict(SeedOutcome.MOVED, note)
-    junk = {p.kind: p for p in landing.problems if p.makes_junk and p.kind is not Kind.TRUNCATED}
-    if not junk:
-        return None
-    note = "; ".join(f"{kind}: {problem.evidence[0]}" for kind, problem in junk.items())
-    if Kind.CAPTCHA in junk or landing.status in _BLOCKING_STATUSES:
-        return SeedVerdict(SeedOutcome.BLOCKED, note)
-    is_server_error = (landing.status or 0) >= 500
-    return SeedVerdict(SeedOutcome.UNREACHABLE if is_server_error else SeedOutcome.GONE, note)
+        reason = f"redirects to {url}, outside its scope"
+        return SeedVerdict(SeedOutcome.MOVED, reason, "To crawl that site, make it the seed.")
+    return None
+
+
+def _judge_error(status: int | None, reason: str) -> SeedVerdict:
+    if status in _BLOCKING_STATUSES:
+        return SeedVerdict(SeedOutcome.BLOCKED, reason, _ASK_FOR_ACCESS)
+    if (status or 0) >= 500:
+        return SeedVerdict(SeedOutcome.UNREACHABLE, reason, _TRY_LATER)
+    return SeedVerdict(SeedOutcome.GONE, reason, "Look for the page's new address, or drop it.")
+
+
+def _junk_kinds(page: Page) -> dict[Kind, str]:
+    return {p.kind: "; ".join(p.evidence[:2]) for p in page.problems if p.makes_junk}

@@ -7,10 +7,12 @@ from enum import StrEnum
 from typing import Any
 
 from crawlsift.frontier.seeds import BadSeed
-from crawlsift.outputs.seed_outcome import SeedVerdict, judge_seed, landing_page
+from crawlsift.outputs.gates import BAD_SEEDS, JUNK, Gate
+from crawlsift.outputs.seed_outcome import SeedVerdict, judge_seed, redirect_chain
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.store import Collection
 from crawlsift.store.records import RecordGroup, Selection
+from crawlsift.urls import split
 
 
 class Stop(StrEnum):
@@ -34,6 +36,8 @@ class Tally:
     problems: Counter[str] = field(default_factory=Counter)
     """Pages by the kinds of their major problems."""
     redirects: int = 0
+    dead_redirects: int = 0
+    """Those of them that are soft errors, as from a deep link to the home page."""
     files: int = 0
     assets: int = 0
     broken_files: int = 0
@@ -43,10 +47,11 @@ class Tally:
     queued: int = 0
 
     def add_records(self, group: RecordGroup) -> None:
-        if group.role in (Role.ROBOTS, Role.SITEMAP):
+        if group.role not in (Role.PAGE, Role.FILE, Role.ASSET):
             return
         if group.outcome == Outcome.REDIRECT:
             self.redirects += group.size
+            self.dead_redirects += group.size * bool(group.kinds)
         elif group.reason is not None:
             reasons = self.skipped if group.outcome == Outcome.SKIPPED else self.failed
             reasons[group.reason] += group.size
@@ -85,8 +90,8 @@ class SeedSummary:
     """The seed's own page, after its redirects."""
 
     def to_dict(self) -> dict[str, Any]:
-        outcome, note = self.verdict or (None, None)
-        return {"seed": self.seed, "outcome": outcome, "note": note, **self.tally.to_dict()}
+        verdict = self.verdict._asdict() if self.verdict else dict.fromkeys(SeedVerdict._fields)
+        return {"seed": self.seed, **verdict, **self.tally.to_dict()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,11 +115,27 @@ class Summary:
     damage: Sequence[DamagedInput] = ()
     failure: str | None = None
     """Why the job could not be done at all."""
+    gates: Sequence[Gate] = ()
+
+    @property
+    def broken_gates(self) -> list[str]:
+        breaches = (gate.breach(*self._measure(gate.subject)) for gate in self.gates)
+        return list(filter(None, breaches))
+
+    def _measure(self, subject: str) -> tuple[int, int]:
+        """Return how many there are of what a gate is about, and of how many."""
+        total = self.total
+        if subject == BAD_SEEDS:
+            outcomes = [seed.verdict.outcome for seed in self.seeds if seed.verdict]
+            bad = sum(outcome.is_bad for outcome in outcomes) + len(self.bad_seeds)
+            return bad, len(outcomes) + len(self.bad_seeds)
+        return total.pages - total.ok if subject == JUNK else total.problems[subject], total.pages
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "stopped_by": self.stopped_by,
             "failure": self.failure,
+            "broken_gates": self.broken_gates,
             **self.total.to_dict(),
             "seeds": [seed.to_dict() for seed in self.seeds],
             "bad_seeds": [
@@ -128,18 +149,24 @@ class Summary:
 
 
 def summarize_crawl(
-    collection: Collection, stopped_by: Stop | None, bad_seeds: Sequence[BadSeed]
+    collection: Collection,
+    stopped_by: Stop | None,
+    bad_seeds: Sequence[BadSeed],
+    gates: Sequence[Gate],
 ) -> Summary:
     """Count the latest record of each URL, so that a page which a retry mended counts as good."""
     total, by_seed = _tally(collection.records.groups(Selection.LATEST))
     unfetched, invalid_links = collection.queue.tally(), collection.seeds.invalid_links()
+    troubles = collection.hosts.troubles()
     seeds = []
     for seed in collection.seeds.all():
         tally = by_seed[seed.url]
         for counts in (tally, total):
             counts.add_unfetched(unfetched[seed.id] + Counter(invalid=invalid_links[seed.id]))
-        landing = landing_page(collection, seed.url)
-        verdict = judge_seed(seed, landing, queued=tally.queued)
+        chain = redirect_chain(collection, seed.url)
+        landing = chain[-1] if chain else None
+        trouble = troubles.get(split(landing.url if landing and landing.url else seed.url).host)
+        verdict = judge_seed(seed, chain, good_pages=tally.ok, queued=tally.queued, trouble=trouble)
         seeds.append(SeedSummary(seed.url, tally, verdict, landing))
     reached = total.pages or any(
         seed.landing is None or seed.landing.outcome is not Outcome.FAILED for seed in seeds
@@ -149,12 +176,13 @@ def summarize_crawl(
         seeds=seeds,
         stopped_by=stopped_by if total.queued else None,
         bad_seeds=bad_seeds,
+        gates=gates,
         failure=None if reached else "no seed could be reached",
     )
 
 
 def summarize_audit(
-    collection: Collection, stopped_by: Stop | None, sources: Sequence[str]
+    collection: Collection, stopped_by: Stop | None, sources: Sequence[str], gates: Sequence[Gate]
 ) -> Summary:
     """Count every capture: an old one that is bad is a finding too."""
     total, by_site = _tally(collection.records.groups(Selection.ALL))
@@ -172,6 +200,7 @@ def summarize_audit(
         seeds=[SeedSummary(site, tally) for site, tally in sorted(by_site.items())],
         stopped_by=stopped_by,
         damage=damage,
+        gates=gates,
         failure=None if readable else "no input could be read",
     )
 

@@ -14,6 +14,7 @@ from crawlsift.store.hosts import HostTable
 from crawlsift.store.queue import UrlQueue
 from crawlsift.store.records import RecordTable
 from crawlsift.store.seeds import SeedTable
+from crawlsift.store.sites import SiteTable
 
 _DATABASE = "state/collection.sqlite"
 _LOCK = "state/lock"
@@ -33,7 +34,8 @@ class Collection:
         self.seeds = SeedTable(database)
         self.hosts = HostTable(database)
         self.queue = UrlQueue(database, self.hosts)
-        self.records = RecordTable(database)
+        self.sites = SiteTable(database)
+        self.records = RecordTable(database, self.sites)
         self.archives = ArchiveLedger(database)
         self.sources = SourceLedger(database)
         self._database = database

@@ -58,6 +58,10 @@ class SourceLedger:
         )
         return [Path(os.fsdecode(path)) for (path,) in rows]
 
+    def path_of(self, name: str) -> Path | None:
+        row = self._database.execute("SELECT path FROM sources WHERE name = ?", (name,)).fetchone()
+        return Path(os.fsdecode(row[0])) if row else None
+
     def progress(self, name: str) -> SourceProgress:
         query = "SELECT position, has_records, finished FROM sources WHERE name = ?"
         return SourceProgress(*self._database.execute(query, (name,)).fetchone())

@@ -7,9 +7,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 
-from crawlsift.frontier.politeness import Pace
-
-UNTIL_NEXT_RUN = math.inf
+from crawlsift.frontier.politeness import Pace, Trouble
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +31,7 @@ class HostTable:
             (now,),
         )
         self._database.execute(
-            "UPDATE hosts SET rest_until = 0 WHERE rest_until = ?", (UNTIL_NEXT_RUN,)
-        )
-        self._database.execute(
-            """UPDATE hosts SET ready_at = CASE
+            """UPDATE hosts SET trouble = NULL, ready_at = CASE
                    WHEN EXISTS (SELECT 1 FROM urls WHERE host_id = hosts.id AND state = 1)
                    THEN rest_until END"""
         )
@@ -45,7 +40,8 @@ class HostTable:
         """Note that hosts have work from some time on."""
         self._database.executemany(
             """UPDATE hosts SET ready_at = max(rest_until, :at)
-               WHERE id = :id AND NOT leased AND (ready_at IS NULL OR ready_at > :at)""",
+               WHERE id = :id AND NOT leased AND trouble IS NULL
+               AND (ready_at IS NULL OR ready_at > :at)""",
             ({"id": host_id, "at": at} for host_id in host_ids),
         )
 
@@ -63,14 +59,25 @@ class HostTable:
             )
         return leases
 
-    def release(self, lease: Lease, *, rest_until: float, work_at: float | None) -> None:
+    def release(
+        self, lease: Lease, *, rest_until: float, work_at: float | None, trouble: Trouble | None
+    ) -> None:
         """End a lease. ``work_at`` is when the host next has work, if it has any."""
+        pace = json.dumps(asdict(lease.pace))
         ready_at = None if work_at is None else max(work_at, rest_until)
         self._database.execute(
-            """UPDATE hosts SET leased = 0, ready_at = ?, rest_until = ?, pace = ?
+            """UPDATE hosts SET leased = 0, ready_at = ?, rest_until = ?, trouble = ?, pace = ?
                WHERE id = ? AND epoch = ?""",
-            (ready_at, rest_until, json.dumps(asdict(lease.pace)), lease.host_id, lease.epoch),
+            (ready_at, rest_until, trouble and trouble.name, pace, lease.host_id, lease.epoch),
         )
+
+    def end_trouble(self, host: str) -> None:
+        self._database.execute("UPDATE hosts SET trouble = NULL WHERE name = ?", (host,))
+        self.wake([self.id_of(host)])
+
+    def troubles(self) -> dict[str, Trouble]:
+        rows = self._database.execute("SELECT name, trouble FROM hosts WHERE trouble IS NOT NULL")
+        return {host: Trouble[name] for host, name in rows}
 
     def next_ready_at(self) -> float:
         query = "SELECT min(ready_at) FROM hosts WHERE ready_at IS NOT NULL"

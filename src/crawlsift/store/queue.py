@@ -19,14 +19,14 @@ class State(IntEnum):
     QUEUED = 1
     TAKEN = 2
     DEFERRED = 3
-    """Never requested, because its host's robots.txt could not be had. The next run tries."""
+    """It has a record, but has not had a fair chance. The next run tries again."""
     REDIRECTED = 4
     DONE = 5
 
 
 # Stored by position. The later a role stands, the more is done with the response.
-ROLES = (Role.ASSET, Role.FILE, Role.SITEMAP, Role.PAGE)
-_ASSET, _FILE, _SITEMAP, _PAGE = range(len(ROLES))
+ROLES = (Role.ASSET, Role.FILE, Role.SITEMAP, Role.PAGE, Role.PROBE)
+_FILE, _SITEMAP = ROLES.index(Role.FILE), ROLES.index(Role.SITEMAP)
 
 _ADD = f"""
 INSERT INTO urls (key, url, state, refusal, role, host_id, seed_id, referrer_id, rank, depth, hops)

@@ -3,27 +3,37 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import datetime
 from enum import Enum
 from typing import NamedTuple
 
+from crawlsift.analysis.result import Analysis, RenderingNeed
+from crawlsift.analysis.soft_errors import likeness
+from crawlsift.analysis.template import strip_template
+from crawlsift.capture import Capture
 from crawlsift.page import Outcome, Page, Role, Severity
-from crawlsift.urls import duplicate_key, split, web_url
+from crawlsift.store.rows import Row, microseconds, read_rows
+from crawlsift.store.sites import SiteTable
+from crawlsift.urls import duplicate_key, is_same_site, origin_of
 from crawlsift.wire.compression import zstd
 
-_LATER = """
-SELECT 1 FROM records AS later
-WHERE later.key = records.key AND (later.fetched_us, later.seq) > (records.fetched_us, records.seq)
+# These share a page's URL without being a capture of it.
+_BESIDE = "('probe', 'rendering')"
+_LATER = f"""
+SELECT 1 FROM records AS later WHERE later.key = records.key AND later.role NOT IN {_BESIDE}
+    AND (later.fetched_us, later.seq) > (records.fetched_us, records.seq)
 """
-_PAGES = "SELECT seq, record, data FROM records LEFT JOIN texts ON texts.id = text_id"
 # A reader that stayed open for a whole export would keep the writer's log from being reused.
 _BATCH_SIZE = 200
+
+_Columns = dict[str, str | int | None]
 
 
 class Selection(Enum):
     ALL = "TRUE"
-    LATEST = f"role NOT IN ('robots', 'sitemap') AND NOT EXISTS ({_LATER})"
+    LATEST = f"role IN ('page', 'file', 'asset') AND NOT EXISTS ({_LATER})"
     KEPT = f"""role = 'page' AND ok AND NOT noindex
                AND NOT EXISTS ({_LATER} AND (later.ok OR later.status IN (404, 410)))"""
 
@@ -42,42 +52,63 @@ class RecordGroup(NamedTuple):
 
 
 class RecordTable:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: sqlite3.Connection, sites: SiteTable) -> None:
         self._database = database
+        self._sites = sites
         self._compressor = zstd.ZstdCompressor(level=1)
 
-    def put(self, page: Page, *, digest: str | None = None, refers_to: str | None = None) -> None:
-        """Store a record, or replace the one with its id. ``digest`` is the payload's."""
-        url = page.url or ""
-        fetched_us = round(page.fetched_at.timestamp() * 1e6) if page.fetched_at else 0
-        verdict = self._verdict_columns(page)
+    def put(self, capture: Capture, analysis: Analysis) -> None:
+        """Store a capture's record, or replace the one with its id."""
+        page, key = analysis.page, duplicate_key(capture.url)
+        origin = origin_of(key)
+        columns = self._content_columns(page) | {
+            "id": page.id,
+            "key": key,
+            "fetched_us": microseconds(page.fetched_at),
+            "site": page.seed or (f"{origin}/" if origin else key.partition(":")[0] + ":"),
+            "digest": capture.payload_digest,
+            "refers_to": capture.refers_to and duplicate_key(capture.refers_to),
+            "length": analysis.length,
+            "favor": analysis.favor,
+            "informed": len(capture.surroundings) + (capture.rendering is not None),
+            "rendering_need": analysis.rendering_need.value,
+        }
         self._database.execute(
-            f"""INSERT INTO records
-                (id, key, fetched_us, site, digest, refers_to, {", ".join(verdict)})
-                VALUES (?, ?, ?, ?, ?, ?{", ?" * len(verdict)})
-                ON CONFLICT (id) DO UPDATE
-                SET {", ".join(f"{name} = excluded.{name}" for name in verdict)}""",
-            (
-                page.id,
-                duplicate_key(url),
-                fetched_us,
-                page.seed or _origin(url),
-                digest,
-                refers_to and duplicate_key(refers_to),
-                *verdict.values(),
-            ),
+            f"""INSERT INTO records ({", ".join(columns)}) VALUES (:{", :".join(columns)})
+                ON CONFLICT (id) DO UPDATE SET {_assignments(columns)}""",
+            columns,
         )
+        if origin is not None:
+            self._note_for_site(origin, capture, analysis)
 
-    def select(self, selection: Selection) -> Iterator[Page]:
-        """Yield records in the order in which they were first stored."""
-        return (page for _, page in self._page_through(selection.value))
+    def amend(self, page: Page) -> None:
+        """Change the verdict of a stored record."""
+        self._update(page.id, _verdict_columns(page))
+
+    def select(self, selection: Selection) -> Iterator[Row]:
+        """Yield records in the order in which they were first stored, without site templates."""
+        for row in self._page_through(selection.value):
+            page, template = row.page, self._sites.template(origin_of(row.key) or "")
+            if page.text and page.ok and template:
+                page = replace(page, text=strip_template(page.text, template))
+            yield row._replace(page=page)
 
     def latest(self, url: str) -> Page | None:
-        row = self._database.execute(
-            f"{_PAGES} WHERE key = ? ORDER BY fetched_us DESC, seq DESC LIMIT 1",
-            (duplicate_key(url),),
-        ).fetchone()
-        return _page(*row[1:]) if row else None
+        row = self._first(
+            f"key = :key AND role NOT IN {_BESIDE} ORDER BY fetched_us DESC, seq DESC",
+            {"key": duplicate_key(url)},
+        )
+        return row.page if row else None
+
+    def nearest(self, url: str, moment: datetime | None) -> Row | None:
+        return self._first(
+            f"""key = :key AND role NOT IN {_BESIDE} AND outcome NOT IN ('failed', 'skipped')
+                ORDER BY coalesce(status, 200) >= 400, abs(fetched_us - :at)""",
+            {"key": duplicate_key(url), "at": microseconds(moment)},
+        )
+
+    def unrendered(self, need: RenderingNeed) -> Iterator[Row]:
+        return self._page_through(f"role = 'page' AND rendering_need >= {need.value}")
 
     def groups(self, selection: Selection) -> list[RecordGroup]:
         rows = self._database.execute(
@@ -86,58 +117,74 @@ class RecordTable:
         )
         return [RecordGroup(*row) for row in rows]
 
-    def resolve_revisits(self) -> Iterator[Page]:
+    def resolve_revisits(self) -> Iterator[Row]:
         """Give each 304 and revisit its original's verdict and text. Yield them, resolved or not.
 
         This comes after all reading, because an original may lie in any file.
         """
-        for seq, page in self._page_through("reason = 'original_missing'"):
-            if original := self._original_of(seq):
-                page = _revisit_of(original, page)
-                self.put(page)
-            yield page
+        for row in self._page_through("reason = 'original_missing'"):
+            if original := self.original_of(row):
+                page = _revisit_of(original.page, row.page)
+                self._update(page.id, self._content_columns(page) | {"length": original.length})
+                self._sites.mark_stale(origin_of(row.key) or "")
+                row = row._replace(page=page, length=original.length)
+            yield row
 
-    def _original_of(self, seq: int) -> Page | None:
-        digest, key, fetched_us, status = self._database.execute(
+    def original_of(self, revisit: Row) -> Row | None:
+        digest, key, before, status = self._database.execute(
             """SELECT digest, coalesce(refers_to, key), fetched_us, status
                FROM records WHERE seq = ?""",
-            (seq,),
+            (revisit.seq,),
         ).fetchone()
-        parameters = {"digest": digest, "key": key, "before": fetched_us, "status": status}
-        row = self._database.execute(
-            f"""{_PAGES} WHERE outcome = 'content' AND records.digest = :digest
-                AND :status IS NOT 304
-                ORDER BY status IS NOT :status, key != :key, fetched_us, records.id LIMIT 1""",
+        parameters = {"digest": digest, "key": key, "before": before, "status": status}
+        original = self._first(
+            """outcome = 'content' AND records.digest = :digest AND :status IS NOT 304
+               ORDER BY status IS NOT :status, key != :key, fetched_us, records.id""",
             parameters,
-        ).fetchone()
-        if row is None and (status in (None, 304) or digest is None):
+        )
+        if original is None and (status in (None, 304) or digest is None):
             # "Not modified" vouches for the last answer, whatever its digest.
-            row = self._database.execute(
-                f"""{_PAGES} WHERE outcome = 'content' AND key = :key AND fetched_us <= :before
-                    AND status < 300 ORDER BY fetched_us DESC LIMIT 1""",
+            return self._first(
+                """outcome = 'content' AND key = :key AND fetched_us <= :before AND status < 300
+                   ORDER BY fetched_us DESC""",
                 parameters,
-            ).fetchone()
-        return _page(*row[1:]) if row else None
+            )
+        return original
 
-    def _page_through(self, condition: str) -> Iterator[tuple[int, Page]]:
+    def _note_for_site(self, origin: str, capture: Capture, analysis: Analysis) -> None:
+        page = analysis.page
+        if page.role in (Role.PAGE, Role.PROBE, Role.RENDERING):
+            self._sites.mark_stale(origin)
+        if analysis.kept_links:
+            self._sites.put_kept_links(page.id, analysis.kept_links)
+        if page.location and not is_same_site(capture.url, page.location):
+            self._sites.put_exit(capture.url)
+        # What a page loads from its own site stands in its markup, or tells nothing.
+        if capture.loaded_by and not is_same_site(capture.url, capture.loaded_by):
+            self._sites.put_load(capture.loaded_by, capture.url)
+            self._sites.mark_stale(origin_of(duplicate_key(capture.loaded_by)) or "")
+
+    def _first(self, condition: str, parameters: Mapping[str, object]) -> Row | None:
+        return next(iter(read_rows(self._database, f"{condition} LIMIT 1", parameters)), None)
+
+    def _page_through(self, condition: str) -> Iterator[Row]:
+        condition = f"seq > :seq AND {condition} ORDER BY seq LIMIT {_BATCH_SIZE}"
         seq = 0
-        query = f"{_PAGES} WHERE seq > ? AND {condition} ORDER BY seq LIMIT {_BATCH_SIZE}"
-        while rows := self._database.execute(query, (seq,)).fetchall():
-            for seq, record, data in rows:
-                yield seq, _page(record, data)
+        while rows := read_rows(self._database, condition, {"seq": seq}):
+            seq = rows[-1].seq
+            yield from rows
 
-    def _verdict_columns(self, page: Page) -> dict[str, str | int | None]:
-        major = (problem.kind for problem in page.problems if problem.severity is Severity.MAJOR)
-        return {
-            "role": page.role.value,
-            "outcome": page.outcome.value,
-            "reason": page.reason,
-            "status": page.status,
-            "ok": page.ok,
-            "noindex": page.noindex,
-            "kinds": " ".join(sorted(major)),
+    def _update(self, record_id: str, columns: _Columns) -> None:
+        self._database.execute(
+            f"UPDATE records SET {_assignments(columns)} WHERE id = :id",
+            columns | {"id": record_id},
+        )
+
+    def _content_columns(self, page: Page) -> _Columns:
+        is_comparable = page.role is Role.PAGE and (page.status or 200) < 400
+        return _verdict_columns(page) | {
             "text_id": None if page.text is None else self._text_id(page.text),
-            "record": json.dumps(page.to_dict() | {"text": None}, separators=(",", ":")),
+            "likeness": likeness(page) if is_comparable else None,
         }
 
     def _text_id(self, text: str) -> int:
@@ -151,9 +198,22 @@ class RecordTable:
         return self._database.execute(insert, (digest, packed)).lastrowid or 0
 
 
-def _page(record: str, packed_text: bytes | None) -> Page:
-    text = None if packed_text is None else zstd.decompress(packed_text).decode()
-    return Page.from_dict(json.loads(record) | {"text": text})
+def _verdict_columns(page: Page) -> _Columns:
+    major = (problem.kind for problem in page.problems if problem.severity is Severity.MAJOR)
+    return {
+        "role": page.role.value,
+        "outcome": page.outcome.value,
+        "reason": page.reason,
+        "status": page.status,
+        "ok": page.ok,
+        "noindex": page.noindex,
+        "kinds": " ".join(sorted(major)),
+        "record": json.dumps(page.to_dict() | {"text": None}, separators=(",", ":")),
+    }
+
+
+def _assignments(columns: _Columns) -> str:
+    return ", ".join(f"{name} = :{name}" for name in columns if name != "id")
 
 
 def _revisit_of(original: Page, revisit: Page) -> Page:
@@ -169,8 +229,3 @@ def _revisit_of(original: Page, revisit: Page) -> Page:
         notes=revisit.notes,
         warc=revisit.warc,
     )
-
-
-def _origin(url: str) -> str:
-    resolved = web_url(url)
-    return f"{split(resolved).origin}/" if resolved else url.partition(":")[0] + ":"

@@ -25,6 +25,7 @@ CREATE TABLE hosts (
     rest_until REAL NOT NULL DEFAULT 0,    -- new work does not make it ready before this
     leased     INTEGER NOT NULL DEFAULT 0, -- if so, ready_at is the end of the lease
     epoch      INTEGER NOT NULL DEFAULT 0, -- rises with each lease
+    trouble    TEXT,                       -- why it is rested, until the next run at most
     pace       TEXT NOT NULL DEFAULT '{}'  -- Pace as JSON
 );
 CREATE INDEX ready_hosts ON hosts (ready_at) WHERE ready_at IS NOT NULL;
@@ -78,12 +79,18 @@ CREATE TABLE records (
     noindex    INTEGER NOT NULL,
     kinds      TEXT NOT NULL, -- of the major problems, separated by spaces
     digest     TEXT,
-    refers_to  TEXT,          -- the key of a revisit's original
+    refers_to  TEXT,          -- the key of a revisit's original; the id of a rendering's page
     text_id    INTEGER,
+    likeness   INTEGER,       -- see soft_errors.likeness
+    length     INTEGER NOT NULL,
+    favor      TEXT,
+    informed   INTEGER NOT NULL, -- of how many exits, loads and renderings its analysis knew
+    rendering_need INTEGER NOT NULL,
     record     TEXT NOT NULL
 );
 CREATE INDEX records_by_key ON records (key, fetched_us);
 CREATE INDEX originals ON records (digest) WHERE outcome = 'content';
+CREATE INDEX lookalikes ON records (likeness, key) WHERE likeness IS NOT NULL;
 CREATE INDEX orphans ON records (seq) WHERE reason = 'original_missing';
 
 CREATE TABLE texts (
@@ -91,6 +98,18 @@ CREATE TABLE texts (
     digest BLOB NOT NULL UNIQUE,
     data   BLOB NOT NULL -- UTF-8 in a zstd frame
 );
+
+CREATE TABLE sites (
+    origin   TEXT PRIMARY KEY,
+    stale    INTEGER NOT NULL DEFAULT 1, -- it has records that came after its last review
+    template TEXT NOT NULL DEFAULT ''    -- hashes of its repeated blocks
+);
+CREATE INDEX stale_sites ON sites (stale) WHERE stale;
+
+-- Links in a record's main text; URLs that redirect to another site; what pages loaded.
+CREATE TABLE kept_links (record TEXT, key TEXT, PRIMARY KEY (record, key)) WITHOUT ROWID;
+CREATE TABLE exits (key TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE loads (page TEXT, url TEXT, PRIMARY KEY (page, url)) WITHOUT ROWID;
 
 -- The files that audits read, and how far.
 CREATE TABLE sources (

@@ -7,38 +7,100 @@ from datetime import UTC, datetime
 from typing import IO
 
 from crawlsift.capture import Capture, Truncation, content_id
+from crawlsift.media import HTML_TYPES
 from crawlsift.page import Role, WarcLocation
+from crawlsift.urls import web_url
 from crawlsift.warc.digests import digest_matches, normalize_digest, sha1_digest
 from crawlsift.warc.records import Record, read_records
+from crawlsift.warc.renderings import add_record, parse_rendering_uri
 from crawlsift.warc.unpacking import Damage
-from crawlsift.warc.writer import ROLE_FIELD, SEED_FIELD
+from crawlsift.warc.writer import CAPTURE_FIELD, ROLE_FIELD, SEED_FIELD
 from crawlsift.wire.chunks import without_framing
 from crawlsift.wire.head import Headers, Response, parse_response
 
 _CAPTURED_SCHEMES = ("http:", "https:", "ftp:", "file:")
 _DATE = re.compile(r"(\d{4})-?(\d\d)?-?(\d\d)?[T ]?(\d\d)?:?(\d\d)?:?(\d\d)?(?:\.(\d+))?")
+_REFERRER = re.compile(rb"^referer:[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE)
 _ROLES = {role.value: role for role in Role}
 _TRUNCATIONS = {truncation.value: truncation for truncation in Truncation}
 
 
 def read_captures(file: IO[bytes], name: str, offset: int = 0) -> Iterator[Capture | Damage]:
     """Yield the responses, resources and revisits of a WARC or ARC file, and its damage."""
+    # A capture is held back until the records that may belong to it have gone by.
+    held: Capture | None = None
+    request: Record | None = None
     for record in read_records(file, offset):
         if isinstance(record, Damage):
-            yield record
-            continue
-        url = _unbracketed(record.fields.get("warc-target-uri") or "")
-        is_capture = record.type in ("response", "resource", "revisit")
-        if not (is_capture and url.lower().startswith(_CAPTURED_SCHEMES)):
-            continue
-        capture = _to_capture(record, url, WarcLocation(name, record.offset, record.length))
-        capture, intact = _check_digests(capture, record)
-        if not intact:
-            yield Damage(record.offset, f"the record of {url} does not match its block digest")
-        yield capture
+            yield from filter(None, (held, record))
+            held = None
+        elif record.type == "request":
+            held, request = held and _with_request(held, record), record
+        elif shown := parse_rendering_uri(_target(record)):
+            if not _continues_rendering(held, shown, record):
+                yield from filter(None, [held])
+                held = None
+            held = _with_rendering_record(held or _new_rendering(shown, record, name), record)
+        elif _is_capture(record):
+            yield from filter(None, [held])
+            location = WarcLocation(name, record.offset, record.length)
+            held, intact = _check_digests(_to_capture(record, location), record)
+            held = _with_request(held, request) if request else held
+            if not intact:
+                yield Damage(record.offset, f"the record of {held.url} fails its block digest")
+    yield from filter(None, [held])
 
 
-def _to_capture(record: Record, url: str, location: WarcLocation) -> Capture:
+def _target(record: Record) -> str:
+    return _unbracketed(record.fields.get("warc-target-uri") or "")
+
+
+def _is_capture(record: Record) -> bool:
+    has_content = record.type in ("response", "resource", "revisit")
+    return has_content and _target(record).lower().startswith(_CAPTURED_SCHEMES)
+
+
+def _new_rendering(url: str, record: Record, name: str) -> Capture:
+    fields = record.fields
+    return Capture(
+        record_id=_unbracketed(fields.get("warc-record-id") or content_id(record.block)),
+        url=url,
+        fetched_at=_parse_date(fields.get("warc-date") or ""),
+        role=Role.RENDERING,
+        seed=fields.get(SEED_FIELD.lower()),
+        refers_to=fields.get(CAPTURE_FIELD.lower()),
+        warc=WarcLocation(name, record.offset, None),
+    )
+
+
+def _continues_rendering(held: Capture | None, url: str, record: Record) -> bool:
+    """A rendering is a run of records: the DOM, screenshots, the layout."""
+    if held is None or held.role is not Role.RENDERING:
+        return False
+    return (held.url, held.refers_to) == (url, record.fields.get(CAPTURE_FIELD.lower()))
+
+
+def _with_rendering_record(capture: Capture, record: Record) -> Capture:
+    assert capture.warc is not None
+    length = record.length and record.offset + record.length - capture.warc.offset
+    return replace(
+        capture,
+        rendering=add_record(capture.rendering, _target(record), record.block),
+        warc=replace(capture.warc, length=length),
+    )
+
+
+def _with_request(capture: Capture, request: Record) -> Capture:
+    """In other tools' archives, an asset's Referer tells which page loaded it."""
+    if capture.role or capture.headers.media_type in HTML_TYPES or _target(request) != capture.url:
+        return capture
+    referrer = _REFERRER.search(request.block)
+    return (
+        replace(capture, loaded_by=web_url(referrer[1].decode("latin-1"))) if referrer else capture
+    )
+
+
+def _to_capture(record: Record, location: WarcLocation) -> Capture:
     fields = record.fields
     response = _response(record)
     is_revisit = record.type == "revisit"
@@ -48,7 +110,7 @@ def _to_capture(record: Record, url: str, location: WarcLocation) -> Capture:
         truncated = _TRUNCATIONS.get(mark.lower(), Truncation.UNSPECIFIED)
     return Capture(
         record_id=_unbracketed(fields.get("warc-record-id") or content_id(record.block)),
-        url=url,
+        url=_target(record),
         fetched_at=_parse_date(fields.get("warc-date") or ""),
         role=_ROLES.get(fields.get(ROLE_FIELD.lower()) or ""),
         seed=fields.get(SEED_FIELD.lower()),

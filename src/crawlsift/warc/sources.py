@@ -4,7 +4,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,15 +12,18 @@ from pathlib import Path
 from typing import IO
 
 from crawlsift.capture import Capture, Truncation, content_id
-from crawlsift.media import sniff_media_type
+from crawlsift.media import MHTML_TYPE, sniff_media_type
 from crawlsift.page import Role
+from crawlsift.rendering import Rendering
 from crawlsift.warc.captures import read_captures
 from crawlsift.warc.unpacking import Damage
 from crawlsift.wire.codings import MAX_DECODED_SIZE
 from crawlsift.wire.head import Headers
 
 _ARCHIVE_NAME = re.compile(r"\.w?arc(?:\.gz|\.zstd?|\.lz4)?(?:\.open)?$", re.IGNORECASE)
-_HTML_NAME = re.compile(r"\.(?:x?html?|shtml)$", re.IGNORECASE)
+_HTML_NAME = re.compile(r"\.(?:x?html?|shtml|mhtml?|mht)$", re.IGNORECASE)
+_MHTML_START = re.compile(rb"^Content-Type:\s*multipart/related", re.IGNORECASE | re.MULTILINE)
+_SCREENSHOT_SUFFIXES = (".png", ".jpg", ".jpeg")
 _WACZ_NAME = re.compile(r"\.wacz$", re.IGNORECASE)
 _LZ4_MAGIC = b"\x04\x22\x4d\x18"
 _MAX_WACZ_NESTING = 2
@@ -39,7 +42,9 @@ class Source:
     def name(self) -> str:
         return "!".join((os.fsencode(self.path).decode(errors="backslashreplace"), *self.members))
 
-    def read(self, offset: int = 0, *, name: str | None = None) -> Iterator[Capture | Damage]:
+    def read(
+        self, offset: int = 0, *, name: str | None = None
+    ) -> Generator[Capture | Damage, None, None]:
         """Yield captures and damage from an offset on. Nothing about the file raises."""
         try:
             with self.open() as file:
@@ -95,12 +100,16 @@ class Source:
         )
 
     def _html_capture(self, html: bytes) -> Capture:
+        is_mhtml = not html.lstrip().startswith(b"<") and _MHTML_START.search(html, 0, 4096)
+        beside = (self.path.with_suffix(suffix) for suffix in _SCREENSHOT_SUFFIXES)
+        screenshot = next((path.read_bytes() for path in beside if path.is_file()), None)
         return Capture(
             record_id=content_id(html),
             url=self.path.absolute().as_uri(),
             fetched_at=datetime.fromtimestamp(int(self.path.stat().st_mtime), UTC),
             role=Role.PAGE,
-            headers=Headers((("content-type", "text/html"),)),
+            headers=Headers((("content-type", MHTML_TYPE if is_mhtml else "text/html"),)),
+            rendering=Rendering(screenshot=screenshot) if screenshot else None,
             body=html[:MAX_DECODED_SIZE],
             truncated=Truncation.LENGTH if len(html) > MAX_DECODED_SIZE else None,
         )

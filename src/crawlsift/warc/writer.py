@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -12,14 +12,17 @@ from pathlib import Path
 from isal import isal_zlib
 
 from crawlsift.capture import Capture
-from crawlsift.page import WarcLocation
+from crawlsift.page import Role, WarcLocation
+from crawlsift.rendering import Rendering
 from crawlsift.version import SOFTWARE
 from crawlsift.warc.digests import sha1_digest
+from crawlsift.warc.renderings import rendering_records
 from crawlsift.wire.chunks import without_framing
 
 OPEN_SUFFIX = ".open"
 ROLE_FIELD = "Crawlsift-Role"
 SEED_FIELD = "Crawlsift-Seed"
+CAPTURE_FIELD = "Crawlsift-Capture"
 _GZIP_CONTAINER = 31
 
 
@@ -40,13 +43,16 @@ class WarcWriter:
         self._warcinfo_id = ""
 
     def write(self, capture: Capture) -> Capture:
-        """Archive request and response, and return the capture with its location and digest."""
+        """Archive an exchange or a rendering, and return it with its location and digest."""
         if self._size >= self._max_file_size:
             self.seal()
         file = self._file or self._start_file()
-        payload = without_framing(capture.body, chunked=capture.headers.is_chunked)
-        capture = replace(capture, payload_digest=sha1_digest(payload))
-        request, response = self._exchange_records(capture)
+        if capture.role is Role.RENDERING:
+            request, response = b"", b"".join(self._rendering_records(capture))
+        else:
+            payload = without_framing(capture.body, chunked=capture.headers.is_chunked)
+            capture = replace(capture, payload_digest=sha1_digest(payload))
+            request, response = self._exchange_records(capture)
         offset = self._size + len(request)
         self._append(file, request + response)
         name = f"{self._folder.name}/{self._name}"
@@ -109,6 +115,25 @@ class WarcWriter:
             _record(request, capture.request_head),
             _record(response, capture.response_head, capture.body),
         )
+
+    def _rendering_records(self, capture: Capture) -> Iterator[bytes]:
+        record_id = capture.record_id
+        for uri, media_type, block in rendering_records(
+            capture.url, capture.rendering or Rendering()
+        ):
+            fields = {
+                "WARC-Type": "resource",
+                "WARC-Record-ID": f"<{record_id}>",
+                "WARC-Date": _warc_date(capture.fetched_at or datetime.now(UTC)),
+                "WARC-Target-URI": uri,
+                "WARC-Warcinfo-ID": self._warcinfo_id,
+                "WARC-Payload-Digest": sha1_digest(block),
+                SEED_FIELD: capture.seed,
+                CAPTURE_FIELD: capture.refers_to,
+                "Content-Type": media_type,
+            }
+            yield _record(fields, block)
+            record_id = uuid.uuid4().urn
 
     def _append(self, file: FileIO, records: bytes) -> None:
         try:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 
 from crawlsift.analysis.result import Analysis
-from crawlsift.jobs.crawl.scheduler import Fetched
+from crawlsift.jobs.crawl.fetched import Fetched
 from crawlsift.jobs.workers import AnalysisPool
 
 _BATCH_SIZE = 24
@@ -38,7 +38,7 @@ class Backlog:
     def add(self, fetched: Fetched) -> None:
         self._unsent.append(fetched)
         self._count += 1
-        self._bytes += len(fetched.capture.body)
+        self._bytes += fetched.capture.size
 
     def analysed(self, *, wait: bool) -> Iterator[tuple[Fetched, Analysis]]:
         """Yield what is ready or, with ``wait``, everything."""
@@ -49,7 +49,7 @@ class Backlog:
             self._feed_workers()
             for fetched, analysis in zip(batch, analyses, strict=True):
                 self._count -= 1
-                self._bytes -= len(fetched.capture.body)
+                self._bytes -= fetched.capture.size
                 yield fetched, analysis
 
     def _feed_workers(self) -> None:

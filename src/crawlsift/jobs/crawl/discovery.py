@@ -5,13 +5,16 @@ from dataclasses import replace
 from itertools import islice
 
 from crawlsift.analysis.result import Analysis
+from crawlsift.analysis.soft_errors import SiteKnowledge
 from crawlsift.capture import Capture
 from crawlsift.frontier.scope import Refusal, Scope, Seed
 from crawlsift.frontier.sitemaps import SitemapEntry, read_sitemap
 from crawlsift.frontier.task import Candidate, Task
+from crawlsift.jobs.crawl.probing import Prober
 from crawlsift.media import role_of_link
-from crawlsift.page import Role
+from crawlsift.page import Page, Role
 from crawlsift.store import Collection
+from crawlsift.store.queue import State
 from crawlsift.urls import duplicate_key, parent_folders, split
 from crawlsift.wire.codings import decode_body
 
@@ -25,13 +28,16 @@ class Discovery:
         self._collection = collection
         self._queue = collection.queue
         self._scope = scope
+        self._seed_ids = {seed.url: seed.id for seed in scope.seeds.values()}
+        self._prober = Prober()
         self._recent: dict[tuple[str, int, Role | None], int] = {}
 
     def add_seeds(self) -> None:
         for seed in self._scope.seeds.values():
             url, role = seed.url, role_of_link(seed.url)
             start = Candidate(url=url, key=duplicate_key(url), role=role, seed_id=seed.id, depth=0)
-            self._queue.add([start, *self._above([start], seed)])
+            probes = self._prober.for_seed(seed) if role is Role.PAGE else []
+            self._queue.add([*map(self._judged, probes), start, *self._above([start], seed)])
 
     def apply_changed_scope(self) -> None:
         """Judge again every URL that is not fetched yet: a limit may be wider, a trap excluded."""
@@ -39,7 +45,8 @@ class Discovery:
             changed = [
                 judged
                 for old in batch
-                if (old.depth or old.hops) and (judged := self._judged(old)).refusal != old.refusal
+                if (old.depth or old.hops or old.role is Role.PROBE)
+                and (judged := self._judged(old)).refusal != old.refusal
             ]
             self._queue.refuse(candidate for candidate in changed if candidate.refusal)
             self._queue.add([candidate for candidate in changed if not candidate.refusal])
@@ -54,7 +61,7 @@ class Discovery:
             hops=task.hops + 1,
             referrer_id=task.referrer_id,
         )
-        self._queue.add([self._judged(hop)])
+        self._admit([self._judged(hop)], task)
 
     def follow_links(self, task: Task, analysis: Analysis, *, obey_nofollow: bool) -> None:
         seed, outlinks = self._scope.seeds[task.seed_id], analysis.outlinks
@@ -64,7 +71,7 @@ class Discovery:
         # A frame that is not a page of this crawl is still needed to replay the one around it.
         embedded = (*outlinks.assets, *(frame.url for frame in frames if frame.refusal))
         assets = self._candidates(embedded, task, task.depth + 1, Role.ASSET)
-        self._queue.add([*pages, *frames, *assets, *self._above(pages, seed)])
+        self._admit([*pages, *frames, *assets], task)
         if outlinks.invalid:
             self._collection.seeds.count(seed.id, invalid_links=outlinks.invalid)
 
@@ -86,8 +93,28 @@ class Discovery:
         entries = read_sitemap(decode_body(capture.headers, capture.body).data, task.url)
         while batch := list(islice(entries, _SITEMAP_BATCH)):
             found = [self._listed(entry, entry.url, task) for entry in batch if entry.url]
-            self._queue.add([*found, *self._above(found, self._scope.seeds[task.seed_id])])
+            self._admit(found, task)
             self._collection.seeds.count(task.seed_id, invalid_links=len(batch) - len(found))
+
+    def note_loaded(self, asset: Capture) -> None:
+        """Keep what the browser has loaded from being fetched again for its page's sake."""
+        seed_id = self._seed_ids.get(asset.seed or "")
+        if seed_id is None:
+            return
+        url, key = asset.url, duplicate_key(asset.url)
+        self._queue.add([Candidate(url=url, key=key, role=Role.ASSET, seed_id=seed_id, depth=1)])
+        if (task := self._queue.find_queued(url)) and task.role is Role.ASSET:
+            self._queue.finish(task, State.DONE)
+
+    def probe_if_in_doubt(self, task: Task, page: Page, knowledge: SiteKnowledge) -> None:
+        probes = self._prober.for_doubt(page, knowledge, self._scope.seeds[task.seed_id])
+        self._queue.add(list(map(self._judged, probes)))
+
+    def _admit(self, found: list[Candidate], source: Task) -> None:
+        """A new origin's probe goes first, so that its answer is there for the first page."""
+        seed = self._scope.seeds[source.seed_id]
+        probes = map(self._judged, self._prober.for_origins(found, seed))
+        self._queue.add([*probes, *found, *self._above(found, seed)])
 
     def _listed(self, entry: SitemapEntry, url: str, sitemap: Task) -> Candidate:
         candidate = Candidate(
@@ -130,7 +157,7 @@ class Discovery:
                 )
             )
             for page in found
-            if page.refusal is None and page.role is not Role.SITEMAP
+            if page.refusal is None and page.role in (Role.PAGE, Role.FILE)
             for url in parent_folders(page.url)
             if self._is_news(url, seed.id, None, depth := max(page.depth, 1))
         ]

@@ -1,6 +1,6 @@
 """One run of a crawl: a URL's way from the queue to its record.
 
-    scheduler -> fetcher -> archive -> analysis pool -> settlement -> queue
+    scheduler -> fetcher -> (browser) -> archive -> analysis pool -> settlement -> queue
 
 One thread owns the collection and walks this loop. Transfers and analyses happen elsewhere and
 ring a bell when they finish.
@@ -9,11 +9,13 @@ ring a bell when they finish.
 import math
 import time
 from collections.abc import Generator, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import partial
 from queue import Empty, SimpleQueue
 
 from crawlsift.analysis.pipeline import analyze_capture
+from crawlsift.analysis.reading import with_reading
 from crawlsift.analysis.result import Analysis
 from crawlsift.errors import UsageError
 from crawlsift.fetch.addresses import AddressGuard, Resolver, system_resolver
@@ -22,21 +24,27 @@ from crawlsift.fetch.request import ClientSettings
 from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.seeds import SeedList
-from crawlsift.jobs.crawl.archive import CrawlArchive
+from crawlsift.jobs.archive import Archive
+from crawlsift.jobs.browsing import Browsing
 from crawlsift.jobs.crawl.backlog import Backlog
+from crawlsift.jobs.crawl.browser_network import BrowserNetwork
 from crawlsift.jobs.crawl.discovery import Discovery
+from crawlsift.jobs.crawl.fetched import Fetched
+from crawlsift.jobs.crawl.render_stage import RenderStage
 from crawlsift.jobs.crawl.robots_cache import RobotsCache
-from crawlsift.jobs.crawl.scheduler import Fetched, Scheduler
+from crawlsift.jobs.crawl.scheduler import Scheduler, Walled
 from crawlsift.jobs.crawl.settlement import Settlement
-from crawlsift.jobs.job import COMMIT_INTERVAL, Event, Job, Notice
+from crawlsift.jobs.job import Event, Job, Notice
 from crawlsift.jobs.options import CrawlOptions
+from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.jobs.workers import AnalysisPool, Analyzer, usable_cores
 from crawlsift.outputs.summary import Stop, summarize_crawl
-from crawlsift.page import Page
+from crawlsift.page import Page, Role
 from crawlsift.store import Collection
 from crawlsift.urls import split
 
 _LONGEST_SLEEP = 0.25
+_COMMIT_INTERVAL = 1.0
 
 
 class CrawlJob(Job):
@@ -57,7 +65,12 @@ class CrawlJob(Job):
         self._resolver = resolver
         # This process keeps a core busy too.
         self._workers = max(1, usable_cores() - 1) if options.workers is None else options.workers
-        self._analyzer = analyzer or partial(analyze_capture, with_assets=options.assets)
+        self._settings = replace(options.analysis_settings, with_assets=options.assets)
+        self._analyzer = analyzer or partial(analyze_capture, settings=self._settings)
+        self._browsing = (
+            None if options.browser == "never" else Browsing(options, close_popups=True)
+        )
+        self._stage: RenderStage | None = None
         self._bell: SimpleQueue[object] = SimpleQueue()
         self._commit_at = self._recount_at = 0.0
 
@@ -65,17 +78,13 @@ class CrawlJob(Job):
         options = self._options
         deadline = time.time() + (options.time_limit or math.inf)
         yield from (Notice("bad seed", str(bad)) for bad in self._seeds.bad)
-        with Collection.open_to_write(options.collection) as collection:
+        with (
+            Collection.open_to_write(options.collection) as collection,
+            AnalysisPool(self._analyzer, self._workers) as self._pool,
+        ):
             scope = self._prepare(collection)
-            with (
-                CrawlArchive(collection, options) as self._archive,
-                AnalysisPool(self._analyzer, self._workers) as self._pool,
-                self._fetcher(scope) as fetcher,
-            ):
-                self._backlog = Backlog(self._pool, self._bell.put)
-                self._scheduler = Scheduler(
-                    collection, scope, self._budget, self._robots, fetcher, options, self._bell.put
-                )
+            with ExitStack() as stack:
+                self._start_parts(scope, stack)
                 try:
                     yield from self._replay()
                     stopped_by = yield from self._crawl(deadline)
@@ -83,7 +92,9 @@ class CrawlJob(Job):
                     self._wind_up()
                     raise
                 self._wind_up()
-            self.summary = summarize_crawl(collection, stopped_by, self._seeds.bad)
+            self._judge.review_sites(lambda: self._is_interrupted)
+            collection.commit()
+            self.summary = summarize_crawl(collection, stopped_by, self._seeds.bad, options.fail_on)
 
     def _prepare(self, collection: Collection) -> Scope:
         """Bring the stored frontier in line with this command."""
@@ -104,8 +115,34 @@ class CrawlJob(Job):
             limit_per_seed=options.page_limit_per_seed,
         )
         self._robots = RobotsCache(collection.hosts, options)
-        self._settlement = Settlement(collection, discovery, self._budget, self._robots, options)
+        self._judge = SiteJudge(collection, self._settings, self._pool)
+        self._settlement = Settlement(
+            collection, discovery, self._budget, self._robots, self._judge, options
+        )
         return scope
+
+    def _start_parts(self, scope: Scope, stack: ExitStack) -> None:
+        collection, options, ring = self._collection, self._options, self._bell.put
+        ignored = ", ".join(options.ignore_robots)
+        info = {
+            "http-header-user-agent": options.user_agent,
+            "robots": f"obey, except on {ignored}" if ignored else "obey",
+        }
+        archive = Archive(collection, max_file_size=options.warc_size, info=info)
+        self._archive = stack.enter_context(archive)
+        fetcher = stack.enter_context(self._fetcher(scope))
+        self._scheduler = Scheduler(
+            collection, scope, self._budget, self._robots, fetcher, options, ring
+        )
+        self._backlog = Backlog(self._pool, ring)
+        if self._browsing is not None:
+            self._stage = RenderStage(
+                stack.enter_context(self._browsing),
+                BrowserNetwork(self._scheduler, scope, max_body_size=options.max_body_size),
+                self._pool,
+                renders_all=options.browser == "always",
+                ring=ring,
+            )
 
     def _fetcher(self, scope: Scope) -> HttpFetcher:
         options = self._options
@@ -121,10 +158,11 @@ class CrawlJob(Job):
 
     def _replay(self) -> Iterator[Page]:
         """Settle what the last run archived but did not get to commit."""
-        for capture in self._archive.recover():
+        for capture in self._archive.unsettled():
             task = self._collection.queue.find_queued(capture.url)
             fetched = Fetched(capture, task if task and task.role is capture.role else None)
-            yield from self._settle(fetched, self._pool.submit([capture]).result()[0])
+            if page := self._settle(fetched, self._pool.submit([capture]).result()[0]):
+                yield page
 
     def _crawl(self, deadline: float) -> Generator[Event, None, Stop]:
         while not (stop := self._reason_to_stop(deadline)):
@@ -136,7 +174,7 @@ class CrawlJob(Job):
             wake_at = now + _LONGEST_SLEEP
             if self._backlog.has_room and not self._reason_to_stop(deadline):
                 self._scheduler.start_requests(now)
-                if not self._backlog and self._scheduler.is_finished(now):
+                if not (self._backlog or self._stage) and self._scheduler.is_finished(now):
                     return self._reason_for_leftovers()
                 wake_at = min(wake_at, self._scheduler.next_start_at())
             self._sleep(wake_at - now)
@@ -148,23 +186,38 @@ class CrawlJob(Job):
         for report in self._scheduler.collect(time.time()):
             if isinstance(report, Notice):
                 yield report
-                continue
-            self._backlog.add(report._replace(capture=self._archive.write(report.capture)))
-            if report.task is None:
-                self._commit_at = 0  # A replay must find the robots.txt that its pages obeyed.
+            elif isinstance(report, Walled):
+                self._settlement.give_back(report.tasks)
+            elif self._stage is None or not self._stage.offer(report):
+                self._take_in(report)
+        if self._stage is not None:
+            for fetched in self._stage.advance():
+                self._take_in(fetched)
+            self._scheduler.takes_pages = self._stage.has_room
+
+    def _take_in(self, fetched: Fetched) -> None:
+        self._backlog.add(fetched._replace(capture=self._archive.write(fetched.capture)))
+        if fetched.capture.role is Role.ROBOTS:
+            self._commit_at = 0  # A replay must find the robots.txt that its pages obeyed.
 
     def _settle_backlog(self, *, wait: bool) -> Iterator[Page]:
         for fetched, analysis in self._backlog.analysed(wait=wait):
             if fetched.was_requested and fetched.task and fetched.task.may_be_page:
                 self._budget.release(fetched.task.seed_id)
-            yield from self._settle(fetched, analysis)
+            if self._stage is not None:
+                self._stage.learn(fetched.capture, analysis)
+            page = self._settle(fetched, analysis)
+            self._scheduler.take_verdict(fetched, page or analysis.page, is_final=page is not None)
+            if page is not None:
+                yield page
 
-    def _settle(self, fetched: Fetched, analysis: Analysis) -> Iterator[Page]:
+    def _settle(self, fetched: Fetched, analysis: Analysis) -> Page | None:
         page = self._settlement.settle(fetched, analysis, time.time())
         self._archive.mark_settled(fetched.capture)
-        if page is not None:
-            self.progress.count(page)
-            yield page
+        if page is None:
+            return None
+        self.progress.count(page)
+        return with_reading(page, fetched.capture, analysis.favor)
 
     def _sleep(self, seconds: float) -> None:
         with suppress(Empty):
@@ -175,7 +228,7 @@ class CrawlJob(Job):
     def _commit(self) -> None:
         self._archive.commit()
         now = time.time()
-        self._commit_at = now + COMMIT_INTERVAL
+        self._commit_at = now + _COMMIT_INTERVAL
         if now >= self._recount_at:
             self.progress.queued = self._collection.queue.count_queued()
             # Counting millions takes a while, and may cost one part in a hundred.

@@ -6,12 +6,10 @@ Visits are short, so that every host gets its turn and a long rest holds no leas
 
 import heapq
 import math
-import uuid
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
@@ -19,16 +17,19 @@ from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.fetch.http import HttpFetcher
 from crawlsift.fetch.request import Request
 from crawlsift.frontier.budget import PageBudget
-from crawlsift.frontier.politeness import LONGEST_WAIT
+from crawlsift.frontier.politeness import LONGEST_WAIT, Trouble
 from crawlsift.frontier.robots import MAX_ROBOTS_SIZE
 from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.task import Task
+from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
+from crawlsift.jobs.crawl.host_watch import HostWatch
 from crawlsift.jobs.crawl.robots_cache import RobotsCache, RobotsRequest
+from crawlsift.jobs.crawl.visit import Errand, Flight, Visit
 from crawlsift.jobs.job import Notice
 from crawlsift.jobs.options import CrawlOptions
-from crawlsift.page import Role
+from crawlsift.page import Page, Role
 from crawlsift.store import Collection
-from crawlsift.store.hosts import UNTIL_NEXT_RUN, Lease
+from crawlsift.store.hosts import Lease
 from crawlsift.urls import split
 from crawlsift.wire.codings import MAX_DECODED_SIZE
 
@@ -36,28 +37,17 @@ _VISIT_SECONDS = 10.0
 _MOST_VISITS = 2000
 _MOST_TASKS_PER_TAKE = 32
 _MOST_REQUESTS = 400
-_SHORT_WAIT = 0.02
+_SHORT_WAIT = 0.05
 _REST_WORTH_A_NOTICE = 30
 
 
-class Fetched(NamedTuple):
-    capture: Capture
-    task: Task | None
-    """None for robots.txt."""
-    was_requested: bool = True
+class Walled(NamedTuple):
+    """These URLs got a wall in place of their page, from a host that has shut us out."""
+
+    tasks: list[Task]
 
 
-@dataclass(slots=True, eq=False)
-class _Visit:
-    lease: Lease
-    ends_at: float
-    tasks: deque[Task] = field(default_factory=deque)
-
-
-class _Flight(NamedTuple):
-    visit: _Visit
-    request: Request
-    robots: RobotsRequest | None
+Report = Fetched | Walled | Notice
 
 
 class Scheduler:
@@ -71,6 +61,8 @@ class Scheduler:
         options: CrawlOptions,
         on_answer: Callable[[object], None],
     ) -> None:
+        self.takes_pages = True
+        """While this is false, only errands are sent."""
         self._hosts, self._queue = collection.hosts, collection.queue
         self._scope = scope
         self._budget = budget
@@ -78,15 +70,21 @@ class Scheduler:
         self._fetcher = fetcher
         self._options = options
         self._on_answer = on_answer
-        self._visits: dict[int, _Visit] = {}
-        self._waiting: list[tuple[float, int, _Visit]] = []
+        self._watch = HostWatch()
+        self._errands: dict[str, deque[Errand]] = {}
+        # Each visit is in one of three places: waiting for its time, parked, or in flight.
+        self._visits: dict[str, Visit] = {}
+        self._waiting: list[tuple[float, int, Visit]] = []
+        self._parked: dict[str, Visit] = {}
+        self._flights: dict[Future[Capture], Flight] = {}
         self._tie_breaker = count()
-        self._flights: dict[Future[Capture], _Flight] = {}
         self._answered: deque[Future[Capture]] = deque()
         self._busy_hosts: set[str] = set()
-        self._reports: deque[Fetched | Notice] = deque()
+        self._reports: deque[Report] = deque()
 
     def start_requests(self, now: float) -> None:
+        for host in self._watch.rested(now):
+            self._hosts.end_trouble(host)
         if room := _MOST_VISITS - len(self._visits):
             until = now + _VISIT_SECONDS + 2 * self._options.timeout
             for lease in self._hosts.lease(now, until=until, most=room):
@@ -94,7 +92,7 @@ class Scheduler:
         while self._waiting and self._waiting[0][0] <= now and self._has_room():
             self._advance(heapq.heappop(self._waiting)[2], now)
 
-    def collect(self, now: float) -> Iterator[Fetched | Notice]:
+    def collect(self, now: float) -> Iterator[Report]:
         """Yield what has arrived, and what was decided without a request."""
         while self._answered:
             future = self._answered.popleft()
@@ -102,8 +100,21 @@ class Scheduler:
         while self._reports:
             yield self._reports.popleft()
 
+    def run_errand(self, request: Request) -> Future[Capture]:
+        """Have a URL requested soon. Cancelling the future withdraws it."""
+        host, errand = split(request.url).host, Errand(request, Future())
+        self._errands.setdefault(host, deque()).append(errand)
+        self._rouse(host)
+        return errand.answer
+
+    def take_verdict(self, fetched: Fetched, page: Page, *, is_final: bool) -> None:
+        host = split(fetched.capture.url).host
+        self._watch.take_verdict(fetched, page, is_final=is_final)
+        if host in self._parked or self._watch.walls(host).needs_attention:
+            self._rouse(host)
+
     def next_start_at(self) -> float:
-        """Return when a request may next be due, unless an answer comes first."""
+        """Return when a request may next be due, unless an answer or a verdict comes first."""
         if self._reports:
             return 0
         own = self._waiting[0][0] if self._waiting and self._has_room() else math.inf
@@ -123,60 +134,76 @@ class Scheduler:
     def _has_room(self) -> bool:
         return len(self._flights) + len(self._reports) < _MOST_REQUESTS
 
+    def _rouse(self, host: str) -> None:
+        if host in self._parked:
+            self._wait(self._parked.pop(host), 0)
+        elif host not in self._visits:
+            self._hosts.wake([self._hosts.id_of(host)])
+
     def _begin_visit(self, lease: Lease, now: float) -> None:
-        if held := self._visits.get(lease.host_id):
+        if held := self._visits.get(lease.host):
             # Our own lease ran out, as it does while a caller dwells on a page.
-            held.lease = Lease(lease.host_id, lease.host, lease.epoch, held.lease.pace)
-            return
-        if lease.pace.has_stopped_answering:  # In an earlier run.
-            lease.pace.failures = 0
-        visit = self._visits[lease.host_id] = _Visit(lease, now + _VISIT_SECONDS)
-        self._wait(visit, now)
+            held.lease = replace(lease, pace=held.lease.pace)
+        else:
+            self._visits[lease.host] = Visit(lease, now + _VISIT_SECONDS)
+            self._wait(self._visits[lease.host], now)
 
-    def _end_visit(self, visit: _Visit, *, work_at: float | None) -> None:
-        pace = visit.lease.pace
-        rest_until = pace.next_request_at(Role.ASSET, self._options.delay)
-        if pace.has_stopped_answering:
-            rest_until = UNTIL_NEXT_RUN
+    def _end_visit(
+        self, visit: Visit, *, work_at: float | None, trouble: Trouble | None = None
+    ) -> None:
+        rest_until = visit.lease.pace.next_request_at(Role.ASSET, self._options.delay)
         self._queue.put_back(visit.tasks)
-        self._hosts.release(visit.lease, rest_until=rest_until, work_at=work_at)
-        del self._visits[visit.lease.host_id]
+        self._hosts.release(visit.lease, rest_until=rest_until, work_at=work_at, trouble=trouble)
+        del self._visits[visit.lease.host]
 
-    def _wait(self, visit: _Visit, until: float) -> None:
+    def _rest(self, visit: Visit, trouble: Trouble, now: float) -> None:
+        host = visit.lease.host
+        self._reports.append(Walled(self._watch.walls(host).walled))
+        self._reports.append(Notice("host", f"{host} {trouble.value}; its queue is kept for later"))
+        self._watch.begin_rest(host, now)
+        visit.lease.pace.failures = 0
+        self._end_visit(visit, work_at=None, trouble=trouble)
+
+    def _wait(self, visit: Visit, until: float) -> None:
         if until > visit.ends_at:
             self._end_visit(visit, work_at=until)
         else:
             heapq.heappush(self._waiting, (until, next(self._tie_breaker), visit))
 
-    def _advance(self, visit: _Visit, now: float) -> None:
-        """Take one step with the visit's next URL: request it, skip it, or wait."""
-        task = self._next_task(visit, now)
-        if task is None:
+    def _advance(self, visit: Visit, now: float) -> None:
+        """Take one step: request the visit's next URL, skip it, wait, or leave."""
+        host = visit.lease.host
+        walls = self._watch.walls(host)
+        if errand := self._next_errand(host):
+            self._attempt(
+                Flight(visit, errand.request, errand, split(errand.request.url).origin), now
+            )
+        elif walls.must_await_verdicts:
+            self._parked[host] = visit
+        elif walls.is_blocking:
+            self._rest(visit, Trouble.WALLS, now)
+        elif walls.control is not None:
+            self.run_errand(self._request_for(replace(walls.control, role=Role.PROBE)))
+            self._wait(visit, now)
+        elif not self.takes_pages:
+            self._wait(visit, now + _SHORT_WAIT)
+        elif task := self._next_task(visit, now):
+            self._attempt(Flight(visit, self._request_for(task), task, split(task.url).origin), now)
+        else:
             work_at = self._queue.next_due_at(visit.lease.host_id, self._budget)
             self._end_visit(visit, work_at=work_at)
-            return
-        rules = self._robots.lookup(split(task.url).origin, now)
-        if isinstance(rules, RobotsRequest):
-            request = Request(
-                url=rules.url,
-                role=Role.ROBOTS,
-                max_body_size=MAX_ROBOTS_SIZE,
-                seed=self._seed(task),
-            )
-            self._send_when_due(_Flight(visit, request, rules), now)
-        elif isinstance(rules, Failure):
-            self._skip(visit, rules, now)
-        elif self._options.ignores_robots_of(task.url):
-            self._send_when_due(_Flight(visit, self._request_for(task), None), now)
-        elif rules.allows(task.url):
-            visit.lease.pace.crawl_delay = rules.crawl_delay
-            self._send_when_due(_Flight(visit, self._request_for(task), None), now)
-        else:
-            self._skip(visit, Failure(Reason.ROBOTS, "robots.txt forbids it"), now)
 
-    def _next_task(self, visit: _Visit, now: float) -> Task | None:
-        tasks = visit.tasks
-        while tasks and tasks[0].role is not Role.ASSET and self._is_over_budget(tasks[0]):
+    def _next_errand(self, host: str) -> Errand | None:
+        errands = self._errands.get(host)
+        while errands and errands[0].answer.done():
+            errands.popleft()
+        if not errands:
+            self._errands.pop(host, None)
+        return errands[0] if errands else None
+
+    def _next_task(self, visit: Visit, now: float) -> Task | None:
+        tasks, is_spent = visit.tasks, self._budget.is_spent_for
+        while tasks and tasks[0].role is not Role.ASSET and is_spent(tasks[0].seed_id):
             self._queue.put_back([tasks.popleft()])
         if not tasks:
             gap = visit.lease.pace.gap(Role.PAGE, self._options.delay)
@@ -185,27 +212,47 @@ class Scheduler:
             tasks.extend(self._queue.take(visit.lease.host_id, self._budget, now, most))
         return tasks[0] if tasks else None
 
-    def _is_over_budget(self, task: Task) -> bool:
-        return self._budget.is_spent_for(task.seed_id)
+    def _attempt(self, flight: Flight, now: float) -> None:
+        """Let robots.txt decide, getting it first if need be."""
+        request = flight.request
+        rules = self._robots.lookup(flight.origin, now)
+        if isinstance(rules, RobotsRequest):
+            request = Request(
+                url=rules.url, role=Role.ROBOTS, max_body_size=MAX_ROBOTS_SIZE, seed=request.seed
+            )
+            self._send_when_due(flight._replace(request=request, purpose=rules), now)
+        elif isinstance(rules, Failure):
+            self._skip(flight, rules, now)
+        elif self._options.ignores_robots_of(request.url):
+            self._send_when_due(flight, now)
+        elif rules.allows(request.url):
+            flight.visit.lease.pace.crawl_delay = rules.crawl_delay
+            self._send_when_due(flight, now)
+        else:
+            self._skip(flight, Failure(Reason.ROBOTS, "robots.txt forbids it"), now)
 
-    def _skip(self, visit: _Visit, failure: Failure, now: float) -> None:
-        task = visit.tasks.popleft()
-        capture = unrequested_capture(task.url, task.role, self._seed(task), failure)
-        self._reports.append(Fetched(capture, task, was_requested=False))
-        self._wait(visit, now)
+    def _skip(self, flight: Flight, failure: Failure, now: float) -> None:
+        request = flight.request
+        capture = unrequested_capture(request.url, request.role, request.seed, failure)
+        self._deliver(flight, capture, was_requested=False)
+        self._wait(flight.visit, now)
 
-    def _send_when_due(self, flight: _Flight, now: float) -> None:
-        visit, request, robots = flight
-        due_at = visit.lease.pace.next_request_at(request.role, self._options.delay)
-        due_at = max(due_at, robots.not_before if robots else 0)
+    def _send_when_due(self, flight: Flight, now: float) -> None:
+        visit, request, purpose, _ = flight
+        pace = visit.lease.pace
+        due_at = max(
+            pace.next_request_at(request.role, self._options.delay),
+            pace.answered_at + self._watch.walls(visit.lease.host).gap,
+            purpose.not_before if isinstance(purpose, RobotsRequest) else 0,
+        )
         if due_at > now:
             self._announce_rest(visit, due_at - now)
-            self._wait(visit, due_at)
+            # An errand must not wait out the longer gap before a page.
+            is_browsing = self._options.browser != "never" and due_at <= visit.ends_at
+            self._wait(visit, min(due_at, now + _SHORT_WAIT) if is_browsing else due_at)
             return
-        task = visit.tasks[0]
         host = split(request.url).host  # robots.txt may redirect to a host that has its own visit.
-        needs_place = robots is None and task.may_be_page
-        if host in self._busy_hosts or (needs_place and not self._budget.reserve(task.seed_id)):
+        if host in self._busy_hosts or not self._reserve_for(purpose):
             self._wait(visit, now + _SHORT_WAIT)
             return
         self._busy_hosts.add(host)
@@ -214,51 +261,46 @@ class Scheduler:
         future.add_done_callback(self._answered.append)
         future.add_done_callback(self._on_answer)
 
-    def _land(self, flight: _Flight, capture: Capture, now: float) -> None:
-        visit, request, robots = flight
-        pace, task = visit.lease.pace, visit.tasks[0]
-        self._busy_hosts.remove(split(request.url).host)
-        pace.observe(capture, now, attempt=robots.attempt if robots else task.attempts)
-        if robots is None:
-            self._reports.append(Fetched(capture, visit.tasks.popleft()))
-        else:
-            self._robots.receive(split(task.url).origin, capture, now)
-            self._reports.append(Fetched(capture, None))
-        if pace.has_stopped_answering:
-            message = f"{visit.lease.host} has stopped serving; its queue waits for the next run"
-            self._reports.append(Notice("host", message))
-            self._end_visit(visit, work_at=None)
+    def _reserve_for(self, purpose: Task | Errand | RobotsRequest) -> bool:
+        if isinstance(purpose, Task) and purpose.may_be_page:
+            return self._budget.reserve(purpose.seed_id)
+        return True
+
+    def _land(self, flight: Flight, capture: Capture, now: float) -> None:
+        visit = flight.visit
+        self._busy_hosts.remove(split(flight.request.url).host)
+        visit.lease.pace.observe(capture, now, attempt=flight.attempt)
+        if isinstance(flight.purpose, RobotsRequest):
+            self._robots.receive(flight.origin, capture, now)
+        self._deliver(flight, capture, was_requested=True)
+        if visit.lease.pace.has_stopped_answering:
+            self._rest(visit, Trouble.SILENCE, now)
         else:
             self._wait(visit, now)
 
-    def _announce_rest(self, visit: _Visit, seconds: float) -> None:
+    def _deliver(self, flight: Flight, capture: Capture, *, was_requested: bool) -> None:
+        task = flight.visit.tasks.popleft() if isinstance(flight.purpose, Task) else None
+        if isinstance(flight.purpose, Errand) and not flight.purpose.answer.done():
+            flight.purpose.answer.set_result(capture)
+        fetched = Fetched(capture, task, was_requested)
+        self._watch.expect_verdict(fetched)
+        self._reports.append(fetched)
+
+    def _announce_rest(self, visit: Visit, seconds: float) -> None:
         pace = visit.lease.pace
-        if seconds > LONGEST_WAIT or pace.rest_until - pace.answered_at >= _REST_WORTH_A_NOTICE:
+        is_long = (
+            seconds > LONGEST_WAIT or pace.rest_until - pace.answered_at >= _REST_WORTH_A_NOTICE
+        )
+        if is_long and seconds > _VISIT_SECONDS:
             message = f"{visit.lease.host} is left alone for {seconds:,.0f} s"
             self._reports.append(Notice("host", message))
 
-    def _seed(self, task: Task) -> str:
-        return self._scope.seeds[task.seed_id].url
-
     def _request_for(self, task: Task) -> Request:
-        size = self._options.max_body_size
-        if task.role is Role.SITEMAP:  # The limit is meant for content, not for finding it.
-            size = MAX_DECODED_SIZE
+        is_sitemap = task.role is Role.SITEMAP  # The limit is meant for content, not its finding.
         return Request(
             url=task.url,
             role=task.role,
-            max_body_size=size,
-            seed=self._seed(task),
+            max_body_size=MAX_DECODED_SIZE if is_sitemap else self._options.max_body_size,
+            seed=self._scope.seeds[task.seed_id].url,
             referrer=task.referrer,
         )
-
-
-def unrequested_capture(url: str, role: Role, seed: str | None, failure: Failure) -> Capture:
-    return Capture(
-        record_id=uuid.uuid4().urn,
-        url=url,
-        fetched_at=datetime.now(UTC),
-        role=role,
-        seed=seed,
-        failure=failure,
-    )

@@ -1,16 +1,22 @@
 """What follows from an analysed capture: its record, its URL's fate, and more URLs."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 from crawlsift.analysis.pipeline import failed_analysis
 from crawlsift.analysis.result import Analysis
+from crawlsift.analysis.soft_errors import Sighting, is_made_up
 from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.politeness import back_off, is_worth_retrying
 from crawlsift.frontier.robots import RobotsRules
+from crawlsift.frontier.steering import follows_links_of, may_be_wall
 from crawlsift.frontier.task import Task
 from crawlsift.jobs.crawl.discovery import Discovery
+from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
 from crawlsift.jobs.crawl.robots_cache import RobotsCache
-from crawlsift.jobs.crawl.scheduler import Fetched, unrequested_capture
 from crawlsift.jobs.options import CrawlOptions
+from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.store import Collection
 from crawlsift.store.queue import State
@@ -27,41 +33,76 @@ class Settlement:
         discovery: Discovery,
         budget: PageBudget,
         robots: RobotsCache,
+        judge: SiteJudge,
         options: CrawlOptions,
     ) -> None:
         self._collection = collection
         self._discovery = discovery
         self._budget = budget
         self._robots = robots
+        self._judge = judge
         self._options = options
 
     def settle(self, fetched: Fetched, analysis: Analysis, now: float) -> Page | None:
         """Store a capture's consequences. Return its record if that is the last word on a page."""
         capture, task, was_requested = fetched
-        page = analysis.page
         will_retry = was_requested and task is not None and self._should_retry(task, capture)
         # Every response has a record, as it would in an audit; of failures only the last does.
-        if capture.failure is None or not (will_retry or task is None):
-            self._collection.records.put(page, digest=capture.payload_digest)
+        is_wanted = task is not None and task.role is not Role.PROBE and not will_retry
+        if capture.failure is None or is_wanted:
+            self._collection.records.put(capture, analysis)
         if task is None:
+            if capture.role is Role.ASSET and not is_worth_retrying(capture):
+                self._discovery.note_loaded(capture)
             return None
         if will_retry:
             self._collection.queue.retry(task, now + back_off(task.attempts))
             return None
+        analysis = replace(analysis, page=self._judged(task, analysis))
+        page = analysis.page
         if page.outcome is Outcome.REDIRECT and page.location:
             return self._redirect(task, page, page.location)
-        is_deferred = not was_requested and page.outcome is Outcome.FAILED
+        # Neither a seed behind a wall nor a URL behind a failing robots.txt has had its chance.
+        is_walled_seed = task.depth == 0 and page.role is Role.PAGE and may_be_wall(page)
+        is_deferred = is_walled_seed or (not was_requested and page.outcome is Outcome.FAILED)
         self._collection.queue.finish(task, State.DEFERRED if is_deferred else State.DONE)
         self._follow(task, capture, analysis, now)
-        if page.role is Role.PAGE and page.outcome is Outcome.CONTENT:
-            self._budget.count_page(task.seed_id)
-            self._collection.seeds.count(task.seed_id, pages=1)
-        return page if page.role is Role.PAGE or task.depth == 0 else None
+        if page.role is Role.PAGE and page.outcome is Outcome.CONTENT and not is_deferred:
+            self._count_pages(task, 1)
+        return page if page.role is Role.PAGE or (task.may_be_page and task.depth == 0) else None
+
+    def give_back(self, tasks: Iterable[Task]) -> None:
+        """Queue URLs again that got a wall in place of their page."""
+        for task in tasks:
+            self._collection.queue.put_back([task])
+            if task.depth:
+                self._count_pages(task, -1)
+
+    def _count_pages(self, task: Task, pages: int) -> None:
+        self._budget.count_pages(task.seed_id, pages)
+        self._collection.seeds.count(task.seed_id, pages=pages)
 
     def _should_retry(self, task: Task, capture: Capture) -> bool:
-        return is_worth_retrying(capture) and task.attempts < self._options.retries
+        # A server error is a fair answer to a made-up URL.
+        is_answered_probe = task.role is Role.PROBE and capture.status == 500
+        has_tries_left = task.attempts < self._options.retries
+        return has_tries_left and is_worth_retrying(capture) and not is_answered_probe
+
+    def _judged(self, task: Task, analysis: Analysis) -> Page:
+        page = analysis.page
+        if page.role is Role.PROBE or (page.location and split(task.url).path == "/"):
+            self._judge.forget()
+        if page.role is not Role.PAGE:
+            return page
+        knowledge = self._judge.knowledge(page)
+        page = self._judge.judge(Sighting(page, analysis.length), knowledge)
+        self._discovery.probe_if_in_doubt(task, page, knowledge)
+        return page
 
     def _redirect(self, task: Task, page: Page, location: str) -> Page | None:
+        if task.role is Role.PROBE and not is_made_up(split(location).path):
+            self._collection.queue.finish(task, State.DONE)  # Where it leads is the answer.
+            return None
         if task.hops < MAX_REDIRECTS:
             self._collection.queue.finish(task, State.REDIRECTED)
             self._discovery.follow_redirect(task, location)
@@ -69,16 +110,16 @@ class Settlement:
         self._collection.queue.finish(task, State.DONE)
         failure = Failure(Reason.TOO_MANY_REDIRECTS, f"more than {MAX_REDIRECTS} redirects")
         capture = unrequested_capture(task.url, task.role, page.seed, failure)
-        failed = failed_analysis(capture, failure).page
-        self._collection.records.put(failed)
-        return failed if failed.role is Role.PAGE else None
+        failed = failed_analysis(capture, failure)
+        self._collection.records.put(capture, failed)
+        return failed.page if failed.page.role is Role.PAGE else None
 
     def _follow(self, task: Task, capture: Capture, analysis: Analysis, now: float) -> None:
         if task.may_be_page and self._discovery.wants_sitemaps(task):
             origin = split(task.url).origin
             if isinstance(rules := self._robots.lookup(origin, now), RobotsRules):
                 self._discovery.add_sitemaps(task, rules.sitemaps(origin))
-        if analysis.page.outcome is not Outcome.CONTENT or (capture.status or 0) >= 400:
+        if not follows_links_of(analysis.page, is_seed=task.depth == 0):
             return
         if task.role is Role.SITEMAP:
             self._discovery.follow_sitemap(task, capture)

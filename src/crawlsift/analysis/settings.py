@@ -1,0 +1,22 @@
+"""What a user can change about the analysis."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from crawlsift.page import Kind
+
+Favor = Literal["precision", "recall"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AnalysisSettings:
+    thresholds: Mapping[Kind, float] = field(default_factory=dict)
+    """The score from which a kind counts as major, where it is not the model's own."""
+    adult_domains: frozenset[str] = frozenset()
+    favor: Favor | None = None
+    captcha_logos: tuple[bytes, ...] = ()
+    has_browser: bool = False
+    """Whether to judge what rendering would gain."""
+    with_assets: bool = False
+    """Whether to list what a page needs to replay, which only a crawl asks."""

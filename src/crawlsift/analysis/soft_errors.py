@@ -1,0 +1,184 @@
+"""Soft errors that no word gives away, and that show only beside the rest of their site."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from urllib.parse import unquote
+
+from crawlsift.page import Kind, Outcome, Page, Problem, Severity
+from crawlsift.urls import duplicate_key, split, web_url, without_www
+
+PERIOD = timedelta(days=45)
+"""Sites get rebuilt, so what one capture shows says nothing about another that is further off."""
+LENGTH_TOLERANCE = 0.15
+FEWEST_UNRELATED_URLS = 5
+SAME_AS_MADE_UP = "same text as this host's reply to a made-up URL"
+
+_MADE_UP_NAME = re.compile(r"/crawlsift-no-such-page-[0-9a-f]{8}")
+_LONGEST_NOTICE = 1500
+_MOST_DIFFERING_WORDS = 0.05
+_ECHOES_OF_THE_URL = 3
+_WORD = re.compile(r"\w+")
+_TIME_OR_REQUEST_ID = re.compile(r"\b(?:\d+(?:[:.-]\d+){2,}|(?=\w*\d)[0-9a-fA-F]{8,})\b")
+_HOME_PATH = re.compile(
+    r"(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$))?(?:(?:index|default|home|start|main)(?:\.\w+)?/?)?",
+    re.IGNORECASE,
+)
+# These lead home by design, once they have done their work.
+_ACTION_PATH = re.compile(r"log-?(?:in|out|off)|sign-?(?:in|out)|lang|locale|cookie", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    page: Page
+    length: int
+    """Of all the page's text, not only the main text."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SiteKnowledge:
+    """What else is known of a page's origin."""
+
+    probes: Sequence[Sighting] = ()
+    lookalikes: Sequence[str] = ()
+    """The URLs that had the page's :func:`likeness` in its period."""
+    home: str | None = None
+    """Where the root redirects to."""
+
+
+def made_up_url(folder: str, now: datetime) -> str:
+    """Name a page that cannot exist. A folder keeps its name for a month, so it is asked once."""
+    seed = f"{split(folder).path} {now:%Y-%m}".encode()
+    return f"{folder}crawlsift-no-such-page-{hashlib.blake2b(seed, digest_size=4).hexdigest()}"
+
+
+def is_made_up(url: str) -> bool:
+    return _MADE_UP_NAME.search(url) is not None
+
+
+def likeness(page: Page) -> int | None:
+    """Return a number that pages share if they differ only as one notice does between URLs."""
+    url = web_url(page.url or "")
+    if url is None or not page.text:
+        return None
+    text = page.text
+    if len(text) <= _LONGEST_NOTICE:
+        parts = split(url)
+        for echo in (url, parts.target, parts.path):
+            if len(echo) > 1:
+                text = text.replace(echo, "").replace(unquote(echo), "")
+        text = _TIME_OR_REQUEST_ID.sub("", text)
+    sample = f"{page.title}\n{len(text)}\n{text[:_LONGEST_NOTICE]}{text[-_LONGEST_NOTICE:]}"
+    return int.from_bytes(hashlib.blake2b(sample.encode(errors="replace"), digest_size=7).digest())
+
+
+def judge_in_site(seen: Sighting, site: SiteKnowledge, *, threshold: float = 0) -> Page:
+    """Return the page with what its site gives away about it. Judging twice changes nothing."""
+    page = seen.page
+    url = web_url(page.url or "")
+    if url is None or (page.status or 200) >= 400:
+        return page
+    if page.outcome is Outcome.REDIRECT:
+        finding = _suspect_redirect(page, url, site)
+    elif page.text is None or _is_home(url, "/") or duplicate_key(url) == site.home:
+        finding = None
+    else:
+        finding = _like_a_probe(seen, url, site) or _shared_text(page, site)
+    return _with_error(page, *finding) if finding and finding[0] >= threshold else page
+
+
+def _probes_for(page: Page, url: str, site: SiteKnowledge) -> list[Sighting]:
+    """Return the probes that speak for a page's folder and time."""
+    path = split(url).path
+    return [
+        probe
+        for probe in site.probes
+        if path.startswith(folder := _folder_of(probe.page))
+        and not _is_home(url, folder)
+        and _in_one_period(page, probe.page)
+    ]
+
+
+def _like_a_probe(seen: Sighting, url: str, site: SiteKnowledge) -> tuple[float, str] | None:
+    probes = _probes_for(seen.page, url, site)
+    return (0.99, SAME_AS_MADE_UP) if any(_are_alike(seen, probe) for probe in probes) else None
+
+
+def _shared_text(page: Page, site: SiteKnowledge) -> tuple[float, str] | None:
+    """The weaker test, for other tools' archives. A crawl of our own has asked the host."""
+    # /item/1 and /item/2 are related, and may well differ only in a picture.
+    shapes = {re.sub(r"\d+", "0", split(other).path).rstrip("/") for other in site.lookalikes}
+    if page.seed is not None or len(shapes) < FEWEST_UNRELATED_URLS:
+        return None
+    if any(_is_home(other, "/") for other in site.lookalikes):
+        return 0.9, "same text as the home page, as have many unrelated URLs of this host"
+    if len(page.text or "") <= _LONGEST_NOTICE:
+        return 0.9, "same short text as many unrelated URLs of this host"
+    return None
+
+
+def _suspect_redirect(page: Page, url: str, site: SiteKnowledge) -> tuple[float, str] | None:
+    target = web_url(page.location or "")
+    source = split(url)
+    if target is None or _is_home(url, "/") or _ACTION_PATH.search(source.path):
+        return None
+    is_same_site = without_www(split(target).hostname) == without_www(source.hostname)
+    if is_same_site and _is_home(target, "/") and not split(target).query:
+        return 0.8, "a deep link that redirects to the home page"
+    is_its_own_folder = split(target).path.rstrip("/") == source.path.rstrip("/")
+    probes = _probes_for(page, url, site)
+    if not is_its_own_folder and any(probe.page.location == target for probe in probes):
+        return 0.95, "redirects to where a made-up URL does"
+    return None
+
+
+def _are_alike(one: Sighting, other: Sighting) -> bool:
+    """Compare all but what a notice echoes of either URL, and numbers such as the time."""
+    if other.page.text is None or (other.page.status or 200) >= 400:
+        return False
+    urls = unquote(f"{one.page.url} {other.page.url}")
+    slack = LENGTH_TOLERANCE * other.length + _ECHOES_OF_THE_URL * len(urls)
+    if abs(one.length - other.length) > slack:
+        return False
+    echoed = set(_WORD.findall(urls.lower()))
+
+    def words(text: str | None) -> set[str]:
+        return set(_WORD.findall(_TIME_OR_REQUEST_ID.sub("", text or "").lower())) - echoed
+
+    if words(one.page.title) != words(other.page.title):
+        return False
+    own, others = words(one.page.text), words(other.page.text)
+    return bool(own) and len(own ^ others) <= _MOST_DIFFERING_WORDS * len(own)
+
+
+def _with_error(page: Page, score: float, evidence: str) -> Page:
+    known = next((problem for problem in page.problems if problem.kind is Kind.ERROR), None)
+    others = tuple(problem for problem in page.problems if problem is not known)
+    if known is not None and evidence in known.evidence:
+        return page
+    if known is not None and known.severity is Severity.MAJOR:
+        error = replace(known, score=max(known.score, score), evidence=(*known.evidence, evidence))
+    elif any(problem.makes_junk for problem in others):
+        return page  # A parked or walled site answers every URL alike, and that is the finding.
+    else:
+        error = Problem(Kind.ERROR, Severity.MAJOR, score, (evidence,))
+    return replace(page, ok=False, problems=(error, *others))
+
+
+def _is_home(url: str, folder: str) -> bool:
+    """A host that answers unknown URLs with its home page still has one real home page."""
+    path = split(url).path
+    is_inside = (path + "/").startswith(folder)
+    return is_inside and _HOME_PATH.fullmatch(path[len(folder) :]) is not None
+
+
+def _folder_of(probe: Page) -> str:
+    return _MADE_UP_NAME.split(split(probe.url or "").path)[0] + "/"
+
+
+def _in_one_period(one: Page, other: Page) -> bool:
+    if one.fetched_at is None or other.fetched_at is None:
+        return True
+    return abs(one.fetched_at - other.fetched_at) <= PERIOD

@@ -1,0 +1,86 @@
+"""How verdicts steer a crawl: which links to follow, and when a host has put up a wall."""
+
+from dataclasses import dataclass, field, replace
+
+from crawlsift.analysis.soft_errors import SAME_AS_MADE_UP
+from crawlsift.frontier.politeness import back_off
+from crawlsift.frontier.task import Task
+from crawlsift.page import Kind, Outcome, Page, Role
+from crawlsift.urls import split
+
+_WALL_KINDS = {Kind.CAPTCHA, Kind.LOGIN_WALL, Kind.CONSENT_WALL}
+# Such a page lacks its content, but what links it has are the site's real ones.
+_KINDS_WITH_REAL_LINKS = {Kind.TRUNCATED, Kind.UNRENDERED, Kind.LOGIN_WALL, Kind.CONSENT_WALL}
+# Verdicts come later than answers. This many pages may be fetched on trust meanwhile.
+_MOST_UNJUDGED = 8
+_WALLS_BEFORE_SLOWING = 3
+_SLOW_STEPS = 2
+
+
+def follows_links_of(page: Page, *, is_seed: bool) -> bool:
+    """A whole site hangs on its seed, so a seed's links get the benefit of the doubt."""
+    if page.outcome is not Outcome.CONTENT or (page.status or 0) >= 400 or page.role is Role.PROBE:
+        return False
+    return is_seed or _junk_kinds(page) <= _KINDS_WITH_REAL_LINKS
+
+
+def may_be_wall(page: Page) -> bool:
+    """Whether the host may have refused us, as opposed to not having the page."""
+    kinds = _junk_kinds(page) if page.outcome is Outcome.CONTENT else set()
+    is_missing = page.status in (404, 410) or any(
+        SAME_AS_MADE_UP in problem.evidence for problem in page.problems
+    )
+    return bool(kinds & _WALL_KINDS) or (Kind.ERROR in kinds and not is_missing)
+
+
+@dataclass(slots=True)
+class WallWatch:
+    """One host's run of walls.
+
+    A closed section looks just like a host that has shut us out. So after slowing down, a page
+    that was good is asked for again: if that is a wall too, the host is blocking.
+    """
+
+    unjudged: int = 0
+    walled: list[Task] = field(default_factory=list)
+    last_good: Task | None = None
+    patience: int = _WALLS_BEFORE_SLOWING
+    is_blocking: bool = False
+
+    @property
+    def must_await_verdicts(self) -> bool:
+        return self.unjudged >= (1 if self.walled else _MOST_UNJUDGED)
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.is_blocking or self.control is not None
+
+    @property
+    def gap(self) -> float:
+        beyond = len(self.walled) - self.patience
+        return back_off(min(beyond, _SLOW_STEPS - 1)) if beyond >= 0 else 0
+
+    @property
+    def control(self) -> Task | None:
+        """The page to ask for again, once that is due. Without a good one, the home page."""
+        if len(self.walled) < self.patience + _SLOW_STEPS:
+            return None
+        return self.last_good or replace(self.walled[0], url=f"{split(self.walled[0].url).origin}/")
+
+    def observe(self, task: Task, page: Page) -> None:
+        if page.ok:
+            self.walled.clear()
+            self.last_good = task
+        elif may_be_wall(page):
+            self.walled.append(task)
+
+    def observe_control(self, page: Page) -> None:
+        if may_be_wall(page):
+            self.is_blocking = True
+        else:
+            self.walled.clear()
+            self.patience *= 2
+
+
+def _junk_kinds(page: Page) -> set[Kind]:
+    return {problem.kind for problem in page.problems if problem.makes_junk}

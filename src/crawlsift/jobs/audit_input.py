@@ -1,0 +1,132 @@
+"""An audit's files, cut into batches, and how far each has been read."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.capture import Capture
+from crawlsift.errors import CrawlsiftError
+from crawlsift.jobs.workers import for_analysis
+from crawlsift.store import Collection, is_collection
+from crawlsift.warc.sources import Source, find_sources
+from crawlsift.warc.unpacking import Damage
+from crawlsift.warc.writer import OPEN_SUFFIX
+
+# Large enough that handing a batch over costs little beside analysing it.
+_BATCH_CAPTURES = 32
+_BATCH_BYTES = 2**20
+
+
+@dataclass(slots=True)
+class Batch:
+    """A stretch of one source."""
+
+    source: str
+    captures: list[Capture] = field(default_factory=list)
+    damage: list[Damage] = field(default_factory=list)
+    size: int = 0
+    is_last: bool = False
+
+    def add(self, item: Capture | Damage) -> None:
+        if isinstance(item, Damage):
+            self.damage.append(item)
+        else:
+            self.captures.append(for_analysis(item))
+            self.size += self.captures[-1].size
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.captures) + len(self.damage) >= _BATCH_CAPTURES or self.size >= _BATCH_BYTES
+
+
+class AuditInput:
+    def __init__(
+        self, collection: Collection, paths: Sequence[Path], settings: AnalysisSettings
+    ) -> None:
+        self._collection = collection
+        self._ledger = collection.sources
+        found = (source for path in self._expand(paths) for source in find_sources(path))
+        self.sources = {self._name(source): source for source in found}
+        if not self.sources:
+            listed = ", ".join(map(str, paths))
+            raise CrawlsiftError(f"found no WARC, ARC, WACZ or HTML file in {listed}")
+        self._sizes = {}
+        settings_digest = _digest(settings)
+        for name, source in self.sources.items():
+            self._sizes[name], state = _size_and_state(source.path)
+            self._ledger.register(name, source.path, f"{state} {settings_digest}")
+        self._total_size = sum(self._sizes.values())
+        self._size_done = self._position = 0
+
+    @property
+    def share_done(self) -> float:
+        return (self._size_done + self._position) / (self._total_size or 1)
+
+    def batches(self) -> Iterator[Batch]:
+        for name, source in self.sources.items():
+            progress = self._ledger.progress(name)
+            if progress.finished:
+                self._size_done += self._sizes[name]
+                continue
+            batch = Batch(name)
+            for item in source.read(progress.position, name=name):
+                batch.add(item)
+                if batch.is_full:
+                    yield batch
+                    batch = Batch(name)
+            batch.is_last = True
+            yield batch
+
+    def mark_settled(self, batch: Batch) -> None:
+        for damage in batch.damage:
+            self._ledger.put_damage(batch.source, damage)
+        if batch.captures:
+            location = batch.captures[-1].warc
+            # A record without a length of its own is reached only from its member's start.
+            self._position = location.offset + (location.length or 0) if location else 0
+            self._ledger.advance(batch.source, self._position)
+        if batch.is_last:
+            self._ledger.finish(batch.source)
+            self._size_done, self._position = self._size_done + self._sizes[batch.source], 0
+
+    def _expand(self, paths: Sequence[Path]) -> Iterator[Path]:
+        """A collection stands for all that it was made from."""
+        for path in paths:
+            if not is_collection(path):
+                yield path
+            elif path == self._collection.path.resolve():
+                self._ledger.start_over_if_finished()
+                yield from _inputs_of(self._collection)
+            else:
+                with Collection.open_to_read(path) as other:
+                    yield from _inputs_of(other)
+
+    def _name(self, source: Source) -> str:
+        """A collection's own files go by relative names, so that it can be moved."""
+        folder = self._collection.archive_folder
+        if source.path.parent == folder.resolve() and not source.members:
+            return f"{folder.name}/{source.path.name.removesuffix(OPEN_SUFFIX)}"
+        return source.name
+
+
+def _inputs_of(collection: Collection) -> list[Path]:
+    own = collection.archive_folder.resolve()
+    outside = collection.sources.outside_paths(own.name)
+    return [own, *outside] if own.is_dir() else outside
+
+
+def _size_and_state(path: Path) -> tuple[int, str]:
+    try:
+        status = path.stat()
+    except OSError:
+        return 0, "missing"
+    # With the mode in it, a file that could not be read is tried again once that is mended.
+    return status.st_size, f"{status.st_size} {status.st_mtime_ns} {status.st_mode}"
+
+
+def _digest(settings: AnalysisSettings) -> str:
+    """Other settings give other verdicts, so under them a file counts as unread."""
+    described = f"{replace(settings, adult_domains=frozenset())} {sorted(settings.adult_domains)}"
+    return hashlib.blake2b(described.encode(), digest_size=6).hexdigest()

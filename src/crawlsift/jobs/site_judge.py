@@ -1,0 +1,88 @@
+"""Bringing what a collection knows of a site to bear on that site's pages."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
+
+from crawlsift.analysis.result import Analysis
+from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.analysis.soft_errors import Sighting, SiteKnowledge, judge_in_site
+from crawlsift.analysis.template import learn_template
+from crawlsift.capture import Capture
+from crawlsift.jobs.workers import AnalysisPool
+from crawlsift.outputs.rereading import reread, with_surroundings
+from crawlsift.outputs.seed_outcome import redirect_chain
+from crawlsift.page import Kind, Outcome, Page
+from crawlsift.store import Collection
+from crawlsift.urls import duplicate_key, origin_of
+
+_PAGES_AT_ONCE = 16
+
+
+class SiteJudge:
+    def __init__(
+        self, collection: Collection, settings: AnalysisSettings, pool: AnalysisPool
+    ) -> None:
+        self._collection = collection
+        self._sites = collection.sites
+        self._pool = pool
+        self._threshold = settings.thresholds.get(Kind.ERROR, 0.0)
+        self._known = lru_cache(maxsize=1024)(self._know)
+
+    def forget(self) -> None:
+        """Call this when a probe or a redirect of a site's root has been stored."""
+        self._known.cache_clear()
+
+    def knowledge(self, page: Page) -> SiteKnowledge:
+        origin = origin_of(duplicate_key(page.url or ""))
+        if origin is None:
+            return SiteKnowledge()
+        lookalikes = self._sites.lookalikes(origin, page) if page.text else []
+        return replace(self._known(origin), lookalikes=lookalikes)
+
+    def judge(self, seen: Sighting, knowledge: SiteKnowledge | None = None) -> Page:
+        """Amend a stored page by what is known so far, and return it."""
+        knowledge = knowledge or self.knowledge(seen.page)
+        page = judge_in_site(seen, knowledge, threshold=self._threshold)
+        if page is not seen.page:
+            self._collection.records.amend(page)
+        return page
+
+    def catch_up(self, capture: Capture, analysis: Analysis) -> tuple[Capture, Analysis]:
+        """Analyse a stored capture again if the collection knows more about it by now."""
+        informed = with_surroundings(self._collection, capture)
+        if analysis.page.text is None or informed == capture:
+            return capture, analysis
+        analysis = self._pool.submit([informed]).result()[0]
+        self._collection.records.put(informed, analysis)
+        return informed, analysis
+
+    def review_sites(self, should_stop: Callable[[], bool]) -> None:
+        """Go over each site that has new records, so that their order leaves no trace."""
+        self.forget()
+        for origin in self._sites.stale_origins():
+            if should_stop():
+                return
+            self._analyze_again(origin)
+            probes = (probe.page for probe in self._known(origin).probes)
+            is_soft = any(p.outcome is Outcome.CONTENT and (p.status or 0) < 400 for p in probes)
+            for row in self._sites.suspects(origin, answers_made_up_urls=is_soft):
+                self.judge(Sighting(row.page, row.length))
+            self._sites.put_template(origin, learn_template(self._sites.sample_texts(origin)))
+
+    def _analyze_again(self, origin: str) -> None:
+        captures = (
+            with_surroundings(self._collection, capture)
+            for row in self._sites.with_new_surroundings(origin)
+            if (capture := reread(self._collection, row.page))
+        )
+        while batch := list(islice(captures, _PAGES_AT_ONCE)):
+            futures = [self._pool.submit([capture]) for capture in batch]
+            for capture, future in zip(batch, futures, strict=True):
+                self._collection.records.put(capture, future.result()[0])
+
+    def _know(self, origin: str) -> SiteKnowledge:
+        from_root = redirect_chain(self._collection, f"{origin}/")
+        home = duplicate_key(from_root[-1].url or "") if from_root else None
+        return SiteKnowledge(probes=self._sites.probes(origin), home=home)

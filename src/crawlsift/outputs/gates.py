@@ -1,0 +1,35 @@
+"""Gates, as in ``--fail-on 'captcha>5%'``: what the user counts as a failed job."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from crawlsift.errors import UsageError
+from crawlsift.page import Kind
+
+JUNK, BAD_SEEDS = "junk", "bad-seeds"
+_GATE = re.compile(r"\s*([a-z_-]+)\s*>\s*(\d+(?:\.\d+)?)\s*(%?)\s*")
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    subject: str
+    most: float
+    is_percentage: bool
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = _GATE.fullmatch(text.lower())
+        if match is None:
+            raise UsageError(f"{text!r} is not a gate; write it in quotes, like 'captcha>5%'")
+        subjects = {name.replace("-", "_"): name for name in (*map(str, Kind), JUNK, BAD_SEEDS)}
+        subject = subjects.get(match[1].replace("-", "_"))
+        if subject is None:
+            raise UsageError(f"{match[1]!r} is not one of {', '.join(subjects.values())}")
+        return cls(subject, float(match[2]), bool(match[3]))
+
+    def breach(self, count: int, total: int) -> str | None:
+        """Say how the gate is broken, or return None if it holds."""
+        is_broken = 100 * count > self.most * total if self.is_percentage else count > self.most
+        limit = f"{self.most:g}{'%' * self.is_percentage}"
+        return f"{self.subject}>{limit}: {count:,} of {total:,}" if is_broken else None

@@ -1,0 +1,68 @@
+"""Back from a record to its capture, for what is worked out only when it is asked for."""
+
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from crawlsift.analysis.reading import Reading
+from crawlsift.capture import Capture
+from crawlsift.page import Outcome, Page
+from crawlsift.store import Collection
+from crawlsift.store.rows import Row
+from crawlsift.urls import origin_of
+from crawlsift.warc.sources import Source
+from crawlsift.warc.writer import OPEN_SUFFIX
+
+
+def reread(collection: Collection, page: Page) -> Capture | None:
+    """Return a record's capture, or None if its file has gone or changed."""
+    source = _source_of(collection, page)
+    if source is None:
+        return None
+    name, offset = (page.warc.file, page.warc.offset) if page.warc else (None, 0)
+    with closing(source.read(offset, name=name)) as items:
+        for item in items:
+            if isinstance(item, Capture) and item.id == page.id:
+                return item
+            # Only in a file that is gzipped as a whole do several records share an offset.
+            if not isinstance(item, Capture) or item.warc is None or item.warc.offset != offset:
+                break
+    return None
+
+
+def with_surroundings(collection: Collection, capture: Capture) -> Capture:
+    """Add what the rest of the collection knows about a capture."""
+    capture = replace(capture, surroundings=collection.sites.surroundings(capture))
+    record = collection.sites.rendering_of(capture)
+    archived = reread(collection, record) if record else None
+    return replace(capture, rendering=archived.rendering) if archived else capture
+
+
+def markdown_of(collection: Collection, row: Row) -> str | None:
+    """Return the Markdown that matches a record's exported text, if its capture is at hand."""
+    is_revisit = row.page.outcome is Outcome.UNCHANGED
+    original = collection.records.original_of(row) if is_revisit else row
+    if original is None or (capture := reread(collection, original.page)) is None:
+        return None
+    template = collection.sites.template(origin_of(row.key) or "") if row.page.ok else frozenset()
+    capture = with_surroundings(collection, capture)
+    surroundings = replace(capture.surroundings, template=template)
+    return Reading(replace(capture, surroundings=surroundings), original.favor).markdown()
+
+
+def _source_of(collection: Collection, page: Page) -> Source | None:
+    if page.warc is None:
+        if not (page.url or "").startswith("file:"):
+            return None
+        from urllib.request import url2pathname
+
+        return Source(Path(url2pathname(urlsplit(page.url or "").path)))
+    name = page.warc.file
+    if name.startswith(f"{collection.archive_folder.name}/"):
+        sealed = collection.path / name
+        return Source(sealed if sealed.exists() else sealed.with_name(sealed.name + OPEN_SUFFIX))
+    path = collection.sources.path_of(name)
+    if path is None:
+        return None
+    return Source(path, tuple(name.removeprefix(Source(path).name).split("!")[1:]))

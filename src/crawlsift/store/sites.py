@@ -1,0 +1,157 @@
+"""What the records of one origin say together. Origins are spelled as in duplicate keys."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from crawlsift.analysis import soft_errors
+from crawlsift.analysis.soft_errors import Sighting
+from crawlsift.capture import Capture, Surroundings
+from crawlsift.page import Page
+from crawlsift.store.rows import Row, microseconds, read_rows, unpack_text
+from crawlsift.urls import duplicate_key
+
+# "0" is the character after "/", so this is a range of the index on keys.
+_OF_ORIGIN = "key >= :origin || '/' AND key < :origin || '0'"
+_MOST_LOOKALIKES = 60
+_MOST_RESOURCES = 500
+_TEMPLATE_SAMPLE = 300
+
+
+def _renders(page: str) -> str:
+    """The condition that a record is a rendering of the page whose columns have this prefix.
+
+    Other tools do not say which capture a screenshot shows, so for theirs the hour must do.
+    """
+    return f"""records.key = {page}key AND records.role = 'rendering' AND (
+        records.refers_to = {page}id
+        OR records.refers_to IS NULL AND abs(records.fetched_us - {page}fetched_us) < 3600e6
+    )"""
+
+
+class SiteTable:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self.template = lru_cache(maxsize=256)(self._template)
+
+    def mark_stale(self, origin: str) -> None:
+        self._database.execute(
+            """INSERT INTO sites (origin) VALUES (?)
+               ON CONFLICT (origin) DO UPDATE SET stale = 1 WHERE NOT stale""",
+            (origin,),
+        )
+
+    def stale_origins(self) -> Iterator[str]:
+        """Yield each origin that has new records, until :meth:`put_template` is called for it."""
+        while row := self._database.execute("SELECT origin FROM sites WHERE stale").fetchone():
+            yield row[0]
+
+    def put_template(self, origin: str, template: frozenset[int]) -> None:
+        self._database.execute(
+            "UPDATE sites SET stale = 0, template = ? WHERE origin = ?",
+            (" ".join(map(str, sorted(template))), origin),
+        )
+        self.template.cache_clear()
+
+    def sample_texts(self, origin: str) -> Iterator[str]:
+        """Yield some texts of good pages. Going by digest picks the same ones in any order."""
+        rows = self._database.execute(
+            f"""SELECT data FROM texts WHERE id IN (
+                    SELECT id FROM texts WHERE id IN (
+                        SELECT text_id FROM records WHERE {_OF_ORIGIN} AND role = 'page' AND ok
+                    ) ORDER BY digest LIMIT {_TEMPLATE_SAMPLE}
+                )""",
+            {"origin": origin},
+        )
+        return (unpack_text(data) for (data,) in rows)
+
+    def probes(self, origin: str) -> list[Sighting]:
+        rows = read_rows(self._database, f"{_OF_ORIGIN} AND role = 'probe'", {"origin": origin})
+        return [Sighting(row.page, row.length) for row in rows if soft_errors.is_made_up(row.key)]
+
+    def lookalikes(self, origin: str, page: Page) -> list[str]:
+        """Return URLs that had the page's likeness in its period, its own included."""
+        period = soft_errors.PERIOD.total_seconds() * 1e6
+        rows = self._database.execute(
+            f"""SELECT DISTINCT key FROM records INDEXED BY lookalikes
+                WHERE likeness = :likeness AND {_OF_ORIGIN} AND abs(fetched_us - :at) <= {period}
+                ORDER BY key LIMIT {_MOST_LOOKALIKES}""",
+            {
+                "origin": origin,
+                "likeness": soft_errors.likeness(page),
+                "at": microseconds(page.fetched_at),
+            },
+        )
+        return [key for (key,) in rows]
+
+    def suspects(self, origin: str, *, answers_made_up_urls: bool) -> Iterator[Row]:
+        """Yield the pages about which the site may have something to say."""
+        return self._each(
+            f"""SELECT seq FROM records WHERE {_OF_ORIGIN} AND role = 'page' AND (
+                    :all OR outcome = 'redirect' OR likeness IN (
+                        SELECT likeness FROM records WHERE {_OF_ORIGIN}
+                        GROUP BY likeness HAVING count(*) >= {soft_errors.FEWEST_UNRELATED_URLS}
+                    )
+                )""",
+            {"origin": origin, "all": answers_made_up_urls},
+        )
+
+    def put_kept_links(self, record_id: str, urls: Iterable[str]) -> None:
+        self._database.executemany(
+            "INSERT OR IGNORE INTO kept_links VALUES (?, ?)",
+            [(record_id, duplicate_key(url)) for url in urls],
+        )
+
+    def put_load(self, page_url: str, resource_url: str) -> None:
+        self._database.execute(
+            "INSERT OR IGNORE INTO loads VALUES (?, ?)", (duplicate_key(page_url), resource_url)
+        )
+
+    def put_exit(self, url: str) -> None:
+        """Note a URL that redirects to another site, as the links of adverts do."""
+        self._database.execute("INSERT OR IGNORE INTO exits VALUES (?)", (duplicate_key(url),))
+
+    def with_new_surroundings(self, origin: str) -> Iterator[Row]:
+        """Yield the pages that were analysed without something that is known by now."""
+        return self._each(
+            f"""SELECT seq FROM records AS shown
+                WHERE {_OF_ORIGIN} AND role IN ('page', 'probe') AND text_id IS NOT NULL
+                AND outcome = 'content' AND informed <
+                    (SELECT count(*) FROM kept_links JOIN exits USING (key) WHERE record = shown.id)
+                    + (SELECT min(count(*), {_MOST_RESOURCES}) FROM loads WHERE page = shown.key)
+                    + EXISTS (SELECT 1 FROM records WHERE {_renders("shown.")})""",
+            {"origin": origin},
+        )
+
+    def surroundings(self, capture: Capture) -> Surroundings:
+        exits = self._column(
+            "SELECT key FROM kept_links JOIN exits USING (key) WHERE record = ?", capture.id
+        )
+        resources = self._column(
+            f"SELECT url FROM loads WHERE page = ? ORDER BY url LIMIT {_MOST_RESOURCES}",
+            duplicate_key(capture.url),
+        )
+        return Surroundings(exits=frozenset(exits), resources=tuple(resources))
+
+    def rendering_of(self, capture: Capture) -> Page | None:
+        rows = read_rows(
+            self._database,
+            f"{_renders(':')} ORDER BY refers_to IS NULL, abs(fetched_us - :fetched_us) LIMIT 1",
+            {
+                "id": capture.id,
+                "key": duplicate_key(capture.url),
+                "fetched_us": microseconds(capture.fetched_at),
+            },
+        )
+        return rows[0].page if rows else None
+
+    def _column(self, query: str, parameter: str) -> Sequence[str]:
+        return [value for (value,) in self._database.execute(query, (parameter,))]
+
+    def _each(self, query: str, parameters: dict[str, object]) -> Iterator[Row]:
+        for (seq,) in self._database.execute(query, parameters).fetchall():
+            yield from read_rows(self._database, "seq = :seq", {"seq": seq})
+
+    def _template(self, origin: str) -> frozenset[int]:
+        packed = self._column("SELECT template FROM sites WHERE origin = ?", origin)
+        return frozenset(map(int, "".join(packed).split()))

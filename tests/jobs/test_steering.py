@@ -1,0 +1,112 @@
+import json
+from itertools import pairwise
+
+import pytest
+
+from tests.support.running import exported, run_command, run_crawl, unused_port
+from tests.support.server import html, page, reply, text_file
+
+CHALLENGE = (
+    "<title>Just a moment...</title><h1>Verify you are human</h1>"
+    '<p>Complete the CAPTCHA below to continue.</p><a href="/never">Help</a>'
+)
+PARKED = (
+    "<title>This domain is for sale</title><h1>Buy this domain</h1>"
+    "<p>This domain name may be for sale. Make an offer today.</p>"
+)
+MISSING = '<title>Page not found</title><h1>Page not found</h1><a href="/never">Home</a>'
+NUMBERS = [f"/{n}" for n in range(60)]
+
+
+def test_links_on_junk_are_not_followed_but_those_of_a_seed_are(serve):
+    site = serve({"/": page("/a", "/b"), "/a": reply(CHALLENGE), "/b": reply(MISSING)})
+    run_crawl(site.url)
+    assert site.targets == ["/", "/a", "/b"]
+    run_crawl(f"{site.url}b")
+    assert site.targets[3:] == ["/b", "/never"]
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+@pytest.mark.parametrize("wall", [reply(CHALLENGE), reply(html(), 403)], ids=["captcha", "403"])
+def test_a_host_that_puts_up_a_wall_is_slowed_then_rested(serve, tmp_path, wall, workers):
+    def until_the_tenth(request):
+        is_open = len(site.targets) <= 10 or not is_guarded
+        return page(*NUMBERS, title=f"River {request.target}") if is_open else wall
+
+    is_guarded = True
+    site, other = serve(default=until_the_tenth), serve({"/": page()})
+    options = {"collection": tmp_path, "no_sitemaps": True, "workers": workers, "page_limit": 62}
+    blocked, complete = run_crawl(site.url, other.url, **options).summary["seeds"]
+    assert (blocked["outcome"], blocked["queued"], complete["outcome"]) == (
+        "blocked",
+        51,
+        "complete",
+    )
+    assert "--delay" in blocked["next_step"]
+    assert len(site.targets) <= 10 + 9
+    assert max(b.received_at - a.answered_at for a, b in pairwise(site.requests)) >= 1
+
+    is_guarded = False
+    assert run_crawl(site.url, **options).summary["ok"] == 62
+
+
+def test_a_closed_section_is_not_mistaken_for_a_wall(serve):
+    closed = [f"/staff{number}" for number in NUMBERS[:9]]
+    site = serve({"/": page(*closed, "/last"), "/last": page()}, default=reply(html(), 403))
+    result = run_crawl(site.url, no_sitemaps=True)
+    assert (result["/last"].ok, result.summary["seeds"][0]["outcome"]) == (True, "complete")
+
+
+def test_a_rested_host_is_tried_again_while_the_run_lasts(serve, monkeypatch):
+    monkeypatch.setattr("crawlsift.jobs.crawl.host_watch._FIRST_REST", 0.5)
+    monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
+    site = serve(
+        default=lambda _: reply(CHALLENGE) if 2 < len(site.targets) < 9 else page(*NUMBERS)
+    )
+    slow = serve({"/robots.txt": text_file("User-agent: *\nCrawl-delay: 3")}, default=page("/a"))
+    first, _ = run_crawl(site.url, slow.url, no_sitemaps=True).summary["seeds"]
+    assert (first["outcome"], first["ok"]) == ("complete", 61)
+
+
+def test_every_bad_seed_has_an_outcome_a_reason_and_a_next_step(serve):
+    seeds = {
+        "blocked": serve({"/": reply(CHALLENGE, 403)}).url,
+        "parked": serve({"/": reply(PARKED)}).url,
+        "gone": serve().url,
+        "unreachable": f"http://127.0.0.1:{unused_port()}/",
+        "forbidden": serve({"/robots.txt": text_file("User-agent: *\nDisallow: /")}).url,
+    }
+    summaries = run_crawl(*seeds.values()).summary["seeds"]
+    assert [seed["outcome"] for seed in summaries] == list(seeds)
+    assert all(seed["reason"] and seed["next_step"] for seed in summaries)
+
+
+@pytest.mark.parametrize(
+    ("gate", "is_broken"),
+    [
+        ("captcha>0", True),
+        ("captcha>1", False),
+        ("junk>49%", True),
+        ("junk>50%", False),
+        ("bad-seeds>0", False),
+    ],
+)
+def test_gates(serve, gate, is_broken):
+    site = serve({"/": page("/a", "/b", "/c"), "/a": page(), "/b": reply(CHALLENGE)})
+    assert bool(run_crawl(site.url, fail_on=gate).summary["broken_gates"]) is is_broken
+
+
+def test_gates_thresholds_and_dropping_on_the_command_line(tmp_path):
+    (tmp_path / "a.html").write_text(html())
+    (tmp_path / "b.html").write_text(CHALLENGE)
+
+    def audit(*flags):
+        return run_command("audit", "a.html", "b.html", "-c", "c", "--json", *flags, cwd=tmp_path)
+
+    result = audit("--fail-on", "error>0", "--fail-on", "captcha>10%")
+    assert result.returncode == 3
+    assert json.loads(result.stdout)["broken_gates"] == ["captcha>10%: 1 of 2"]
+    assert len(exported(tmp_path / "c", "--all", "--drop", "captcha")) == 1
+    assert json.loads(audit("--threshold", "error=0").stdout)["ok"] == 0
+    for flags in (["--fail-on", "captcha"], ["--threshold", "captcha=2"], ["--threshold", "x=1"]):
+        assert audit(*flags).returncode == 2
