@@ -20,10 +20,22 @@ from crawlsift.browser.traffic import Event, Traffic, refusal
 from crawlsift.errors import CrawlsiftError
 from crawlsift.rendering.layout import VIEWPORT_HEIGHT, VIEWPORT_WIDTH
 
+_DISABLED_FEATURES = (
+    # Each new window would draw its address bar in a process of its own, at a quarter of the cost
+    # of a small page.
+    "InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton",
+    # The flag replaces Playwright's own. These would change requests, or make more of them.
+    "AimEnabled,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter",
+    "NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
+    # And on the absence of these, Playwright relies.
+    "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose,PaintHolding",
+)
 _FLAGS = (
     # Whatever escapes interception (WebSockets, preconnects, the browser's own calls) finds no
-    # host. The rule covers literal addresses too.
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    # host. The rule covers literal addresses too; older versions know only its second spelling.
+    "--host-resolver-rules=MAP * ^NOTFOUND, MAP * ~NOTFOUND",
     "--no-proxy-server",
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -31,6 +43,7 @@ _FLAGS = (
     "--block-new-web-contents",
     "--js-flags=--max-old-space-size=1024",
     "--disable-gpu",
+    f"--disable-features={','.join(_DISABLED_FEATURES)}",
 )
 # Chromium and Playwright both grow slowly, so both are started afresh now and then.
 _PAGES_PER_LIFE = 100

@@ -1,26 +1,22 @@
 """Getting pop-ups out of the way: refuse, close, press Escape, and only then remove."""
 
+import asyncio
 from contextlib import suppress
 from dataclasses import replace
 from time import monotonic
 
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Frame
 
-from crawlsift.browser.controls import dismissing_controls
 from crawlsift.browser.tab import Tab, script
-from crawlsift.rendering.layout import (
-    VIEWPORT_HEIGHT,
-    VIEWPORT_WIDTH,
-    Control,
-    Layer,
-    Screen,
-    load,
-)
+from crawlsift.rendering.controls import dismissing_controls, wording
+from crawlsift.rendering.layout import VIEWPORT_HEIGHT, Control, Layer, Screen, load
 from crawlsift.rendering.popups import Popup, Topic, find_popups
 
 _MOST_POPUPS = 4
 _MOST_CLICKS = 2
 _SECONDS_TO_FADE = 1.5
+_SECONDS_PER_FRAME = 3
 
 
 class Closer:
@@ -86,18 +82,24 @@ class Closer:
     async def _controls(self, layer: Layer) -> list[Control]:
         """Consent services often draw their buttons in a frame from another site."""
         controls = list(layer.controls)
-        reader = f"(() => {{ {script('tree', 'screen')}; return controlsOfFrame(); }})()"
         for frame in self._tab.page.main_frame.child_frames if layer.frames else ():
-            with suppress(PlaywrightError, ValueError):
-                box = await (await frame.frame_element()).bounding_box()
-                for found in await frame.evaluate(reader) if box else ():
-                    assert box is not None
-                    control = load(Control, found)
-                    x, y = control.x + box["x"], control.y + box["y"]
-                    is_inside = layer.box.contains(x / VIEWPORT_WIDTH, y / VIEWPORT_HEIGHT)
-                    if is_inside and await self._tab.call("isFrameOf", layer.handle, x, y):
-                        controls.append(replace(control, x=x, y=y))
+            for control in await _controls_of(frame):
+                if await self._tab.call("isFrameOf", layer.handle, control.x, control.y):
+                    controls.append(control)
         return controls
+
+
+async def _controls_of(frame: Frame) -> list[Control]:
+    """Return a frame's controls, with their places on the whole screen."""
+    reader = f"(() => {{ {script('tree', 'screen')}; return controlsOfFrame(); }})()"
+    # A frame may go away, or never load.
+    with suppress(PlaywrightError, ValueError, TimeoutError):
+        async with asyncio.timeout(_SECONDS_PER_FRAME):
+            box = await (await frame.frame_element()).bounding_box()
+            if box and box["width"] and box["y"] < VIEWPORT_HEIGHT:
+                found = [load(Control, control) for control in await frame.evaluate(reader)]
+                return [replace(c, x=c.x + box["x"], y=c.y + box["y"]) for c in found]
+    return []
 
 
 def _name(popup: Popup) -> str:
@@ -105,5 +107,5 @@ def _name(popup: Popup) -> str:
 
 
 def _label(control: Control) -> str:
-    words = control.label if len(control.label) > 1 else control.hint or control.label
+    words = wording(control)
     return f'"{words}"' if words else "the close button"

@@ -76,6 +76,7 @@ class Traffic:
             and request["url"].startswith(("http://", "https://"))
             and kind not in _UNWANTED_TYPES
             and not is_icon
+            and headers.get("accept") != "text/event-stream"
             and "prefetch" not in headers.get("sec-purpose", "")
             and (self.allows_navigation or kind != "Document")
             and self._repeats.total() < _MOST_REQUESTS

@@ -9,7 +9,7 @@ from playwright.async_api import Dialog, Page
 from playwright.async_api import Error as PlaywrightError
 
 from crawlsift.browser.closing import Closer
-from crawlsift.browser.tab import Tab, script
+from crawlsift.browser.tab import ScriptError, Tab, script
 from crawlsift.browser.traffic import Traffic
 from crawlsift.rendering import Rendering
 from crawlsift.rendering.layout import Layout, Screen, load
@@ -72,6 +72,8 @@ class Visit:
         except TimeoutError:
             self._note("stopped the page's scripts, which kept it busy")
             await tab.stop_scripts()
+        except ScriptError:
+            self._note("could not look for pop-ups")
         self._traffic.allows_navigation = False
         await self._read_page(tab)
 

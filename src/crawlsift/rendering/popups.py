@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from crawlsift.page import Severity
+from crawlsift.rendering.controls import accepts, dismissing_controls, refuses
 from crawlsift.rendering.layout import Layer, Screen
 
 
@@ -19,6 +20,7 @@ _WORDS = {
     Topic.CONSENT: r"""
         cookie | \bconsent(?!\w{0,3}\s+to\s+receiv) | gdpr | ccpa | dsgvo | rgpd | einwillig
         | (?:your|ihre|votre|tu|su|uw|tua|sua)\s(?:priva|vie\spriv) | personal\s(?:data|information)
+        | (?:données|informations)\spersonnelles | personenbezogen | dat\w+\spersonal | dados\spessoais
         | privacy\s(?:settings|preferences|choices|manager) | tracking\stechnolog | traceurs
         | datenschutz-?einstell | témoins | ciastecz | eväste | \bkakor | informasjonskaps
         | çerez | \bsüti | kolačić | slapuk | küpsis | sīkdat | бисквитк | \bкуки | クッキー | 쿠키
@@ -37,12 +39,13 @@ _TOPICS = {topic: re.compile(words, re.IGNORECASE | re.VERBOSE) for topic, words
 _CONSENT_NAME = re.compile(r"cookie|consent|gdpr|ccpa|\bcmp\b|privacy|sp_message", re.IGNORECASE)
 _POPUP_NAME = re.compile(r"modal|pop-?up|dialog|lightbox|interstitial|slide-?in|fly-?in", re.I)
 _CHAT_NAME = re.compile(r"chat|messenger|intercom|drift|zendesk|launcher", re.IGNORECASE)
-_CLOSE = re.compile(r"close|dismiss|no,? thanks|not now|^[×✕✖✗⨯╳x]$", re.IGNORECASE)
+_WALL_NAME = re.compile(r"log-?in|sign-?in|(?:pay|reg)-?wall", re.IGNORECASE)
 
 # Shares of the screen. A chat button takes 0.4%, a one-line bar 4%.
 _SMALLEST_BANNER = 0.012
 _SMALLEST_DIALOG = 0.03
 _SHORTEST_NOTICE = 30
+_LONGEST_PITCH = 500
 _MOST_LINKS = 12
 
 
@@ -62,9 +65,9 @@ def find_popups(screen: Screen) -> list[Popup]:
 
 
 def _judge(layer: Layer, screen: Screen) -> Popup | None:
-    if layer.box.area < _SMALLEST_BANNER or _is_the_page_itself(layer):
-        return None
     topic = _topic(layer)
+    if layer.box.area < _SMALLEST_BANNER or _is_the_page_itself(layer, topic):
+        return None
     is_banner = _is_banner(layer, topic)
     dims = screen.backdrop and (is_banner or _stands_on_backdrop(layer))
     obstructs = _is_in_the_middle(layer) and (is_banner or _is_window(layer, topic, screen))
@@ -88,15 +91,19 @@ def _topic(layer: Layer) -> Topic:
     wording = " ".join((layer.text, *layer.frames))
     if layer.frames and _CONSENT_NAME.search(f"{layer.names} {wording}"):
         return Topic.CONSENT
-    if "password" in layer.fields:
+    if "password" in layer.fields or _WALL_NAME.search(layer.selector):
         return Topic.WALL
     topic = next((topic for topic, words in _TOPICS.items() if words.search(wording)), Topic.OTHER)
-    is_named_consent = topic is Topic.OTHER and _CONSENT_NAME.search(layer.names)
-    return Topic.CONSENT if is_named_consent else topic
+    offers_choice = any(map(accepts, layer.controls)) and any(map(refuses, layer.controls))
+    if topic is Topic.OTHER and (offers_choice or _CONSENT_NAME.search(layer.names)):
+        return Topic.CONSENT
+    return topic
 
 
-def _is_the_page_itself(layer: Layer) -> bool:
-    """Applications often live in one fixed box."""
+def _is_the_page_itself(layer: Layer, topic: Topic) -> bool:
+    """Applications often live in one fixed box, and some show the linked item as a dialog."""
+    if topic is Topic.OTHER and layer.text_share > 0.6 and len(layer.text) > _LONGEST_PITCH:
+        return True
     return layer.box.area > 0.6 and layer.text_share > 0.9 and not layer.covers_content
 
 
@@ -104,15 +111,24 @@ def _is_banner(layer: Layer, topic: Topic) -> bool:
     if len(layer.text) < _SHORTEST_NOTICE and not layer.frames:
         return False
     if topic is Topic.CONSENT:
-        if _CONSENT_NAME.search(layer.names) and not layer.is_navigation:
-            return layer.position == "fixed" or _has_button(layer)
-        return _floats(layer) and not _is_furniture(layer) and _has_button(layer)
+        return _is_consent_banner(layer)
     if not _floats(layer) or _is_furniture(layer) or _is_announcement_bar(layer):
         return False
     if layer.is_dialog:
         return True
     asks = topic is not Topic.OTHER or "email" in layer.fields or _POPUP_NAME.search(layer.names)
     return bool(asks) and layer.position == "fixed" and _can_be_closed(layer)
+
+
+def _is_consent_banner(layer: Layer) -> bool:
+    is_named = _CONSENT_NAME.search(layer.names) is not None
+    if layer.is_navigation or (_is_furniture(layer) and not is_named):
+        return False
+    if _floats(layer):
+        return is_named or _has_button(layer)
+    # In the flow of the page, it may as well be a privacy policy or a recipe.
+    asks = any(accepts(control) or refuses(control) for control in layer.controls)
+    return layer.box.height < 0.5 and (asks or (is_named and _can_be_closed(layer)))
 
 
 def _stands_on_backdrop(layer: Layer) -> bool:
@@ -135,7 +151,8 @@ def _is_window(layer: Layer, topic: Topic, screen: Screen) -> bool:
 
 def _is_in_the_middle(layer: Layer) -> bool:
     is_large = layer.box.area >= _SMALLEST_DIALOG
-    return is_large and _floats(layer) and layer.covers_content and layer.box.contains(0.5, 0.5)
+    covers = layer.covers_content or (layer.is_dialog and layer.text_share < 0.9)
+    return is_large and _floats(layer) and covers and layer.box.contains(0.5, 0.5)
 
 
 def _floats(layer: Layer) -> bool:
@@ -161,8 +178,4 @@ def _has_button(layer: Layer) -> bool:
 
 
 def _can_be_closed(layer: Layer) -> bool:
-    return any(
-        _CLOSE.search(words)
-        for control in layer.controls
-        for words in (control.label, control.hint, control.names)
-    )
+    return bool(dismissing_controls(layer.controls))

@@ -1,19 +1,27 @@
 // The whole page: whether it is at rest, its measures, and its DOM.
 
 const LONGEST_DOM = 32 * 2 ** 20;
+const WHOLE_SCREEN = { left: 0, top: 0, right: 1, bottom: 1 };
 const ADVERT_NAME = /(^|[\s_-])(ads?|adverts?|advertisement|adslot|adunit|adsbygoogle|dfp|taboola|outbrain)($|[\s_\d-])/i;
 const ADVERT_SOURCE = /doubleclick\.|googlesyndication\.|adnxs\.|adsystem\.|criteo\.|\/ads?\//i;
 const SPINNER_NAME = /spinner|(^|[\s_-])(pre)?load(er|ing)($|[\s_-])|skeleton/i;
 const TEXT_FIELD = "textarea, input:not([type=checkbox], [type=submit], [type=button], [type=image])";
 const NEVER_DRAWN = new Set(["head", "script", "style", "template", "link", "meta", "source", "track", "area", "datalist", "param"]);
 
+function rootsIn(root) {
+  const hosts = [...root.querySelectorAll("*")].filter((element) => element.shadowRoot);
+  return [root, ...hosts.flatMap((host) => rootsIn(host.shadowRoot))];
+}
+
 function progress() {
+  const roots = rootsIn(document);
+  const count = roots.reduce((sum, root) => sum + root.querySelectorAll("*").length, 0);
   const isEnding = (animation) =>
     animation.playState === "running" && animation.effect?.getComputedTiming().endTime <= 5000;
   return {
     is_loaded: document.readyState === "complete",
-    is_moving: document.getAnimations().some(isEnding),
-    shape: `${document.getElementsByTagName("*").length} ${document.body?.textContent.length}`,
+    is_moving: roots.some((root) => root.getAnimations().some(isEnding)),
+    shape: `${count} ${document.body?.textContent.length}`,
   };
 }
 
@@ -47,7 +55,7 @@ function isAdvert(element) {
 }
 
 function isSpinner(element) {
-  const claims = element.matches("[aria-busy=true], progress:indeterminate, [role=progressbar]:not([aria-valuenow])");
+  const claims = matches(element, "[aria-busy=true], progress:indeterminate, [role=progressbar]:not([aria-valuenow])");
   if (!claims && !SPINNER_NAME.test(namesOf(element))) return false;
   if (!areaOf(boxOf(element)) || !isVisible(element) || element.innerText?.length > 60) return false;
   const moves = element.getAnimations({ subtree: true }).length > 0;
@@ -82,7 +90,7 @@ function measurePage() {
     clipped_length: clippedLength(elements, lengths),
     picture_share: shareOfScreen(elements.filter(isPicture)),
     advert_share: shareOfScreen(elements.filter(isAdvert)),
-    field_count: written.filter((element) => element.matches(TEXT_FIELD)).length,
+    field_count: written.filter((element) => matches(element, TEXT_FIELD)).length,
     captcha: named(elements.find(isCaptcha)),
     spinner: named(elements.find(isSpinner)),
   };
@@ -105,8 +113,8 @@ function copyInto(parent, element, depth) {
     const rules = [...element.sheet.cssRules].map((rule) => rule.cssText).join("\n");
     copy.append(rules.replaceAll("</", "<\\/"));
   }
-  if (element.matches("meta[charset]")) copy.setAttribute("charset", "utf-8");
-  if (element.matches("meta[http-equiv=content-type i]")) copy.setAttribute("content", "text/html; charset=utf-8");
+  if (matches(element, "meta[charset]")) copy.setAttribute("charset", "utf-8");
+  if (matches(element, "meta[http-equiv=content-type i]")) copy.setAttribute("content", "text/html; charset=utf-8");
   const isDrawable = depth > 0 && !NEVER_DRAWN.has(element.localName) && !document.head?.contains(element);
   if (isDrawable && attribute(element, "hidden") !== "until-found") copy.toggleAttribute("hidden", !shows);
   return shows;

@@ -2,7 +2,6 @@
 
 const MOST_LAYERS = 30;
 const MOST_CONTROLS = 40;
-const WHOLE_SCREEN = { left: 0, top: 0, right: 1, bottom: 1 };
 const DIALOG = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
 const NAVIGATION = "nav, header, [role=navigation], [role=banner], [role=menubar]";
 const CLICKABLE = "a, button, [role=button], [onclick], input:is([type=button], [type=submit])";
@@ -46,23 +45,52 @@ function isBackdrop(element) {
   if (/blur\((?!0px)/.test(style.filter)) return isLarge() && element.innerText?.length > 200;
   if (element === document.body) return hasVeilingPseudo(element);
   if (!floats || !isVisible(element)) return false;
-  if (element.matches(":modal") && isVeil(styleOf(element, "::backdrop"))) return true;
+  if (matches(element, ":modal") && isVeil(styleOf(element, "::backdrop"))) return true;
   if (style.position === "fixed" && /\d{4}px/.test(style.boxShadow)) return true;
   if (style.position === "fixed" && hasVeilingPseudo(element)) return true;
   if (!isLarge() || !isVeil(style)) return false;
+  const isHigh = Number(style.zIndex) >= 100;
   // The tint on a hero image scrolls away with it, and lies low.
-  if (!isFixed(element) && !(Number(style.zIndex) >= 100)) return false;
-  if (style.pointerEvents === "none") return Number(style.zIndex) >= 100;
-  return gridIn(WHOLE_SCREEN, 6, 6).filter((at) => topmostAt(at) === element).length >= 3 ||
-    gridIn(WHOLE_SCREEN, 4, 4).every((at) => isFixed(topmostAt(at)));
+  if (!isFixed(element) && !isHigh) return false;
+  return style.pointerEvents === "none" ? isHigh : veilsContent(element);
+}
+
+// A tinted sheet may as well lie behind the page.
+function veilsContent(veil) {
+  const isUnderVeil = ([element, box]) => {
+    const [[x, y]] = gridIn(box, 1, 1);
+    const stack = veil.getRootNode().elementsFromPoint(x * innerWidth, y * innerHeight);
+    const isElement = (above) => isInside(element, above) || isInside(above, element);
+    return stack.includes(veil) && !stack.slice(0, stack.indexOf(veil)).some(isElement);
+  };
+  const others = contentOnScreen(displayed(document.body)).filter(([e]) => !isInside(e, veil));
+  const written = others.filter(([element]) => ownText(element));
+  return !others.length || (written.length ? written : others).slice(0, 50).some(isUnderVeil);
+}
+
+function contentOnScreen(elements) {
+  return elements
+    .filter((element) => PICTURES.has(element.localName) || ownText(element))
+    .map((element) => [element, boxOf(element)])
+    .filter(([element, box]) => areaOf(box) > 0 && isVisible(element));
 }
 
 function isCandidate(element) {
   if (element === document.body) return false;
   const { position, zIndex } = styleOf(element);
-  if (position === "fixed" || position === "sticky" || element.matches(DIALOG)) return true;
+  if (position === "fixed" || position === "sticky" || matches(element, DIALOG)) return true;
   if (position === "absolute" && Number(zIndex) >= 100) return true;
   return NOTICE_NAME.test(`${namesOf(element)} ${attribute(element, "aria-label")}`);
+}
+
+// A notice in the flow of the page may have no telling name, but it has its words and a button.
+function noticesInFlow(content) {
+  const notices = new Set();
+  for (let [element] of content.filter(([element]) => /cookie/i.test(ownText(element))).slice(0, 10)) {
+    while (element && !element.querySelector("button, [role=button]")) element = parentOf(element);
+    if (element?.offsetHeight < 0.4 * innerHeight && element !== document.body) notices.add(element);
+  }
+  return notices;
 }
 
 function paints(element) {
@@ -99,7 +127,7 @@ function controlsIn(elements) {
   for (const element of elements) {
     const parent = parentOf(element);
     const points = styleOf(element).cursor === "pointer" && parent && styleOf(parent).cursor !== "pointer";
-    if (!(element.matches(CLICKABLE) || points) || !isVisible(element)) continue;
+    if (!(matches(element, CLICKABLE) || points) || !isVisible(element)) continue;
     const box = boxOf(element);
     const [middle] = gridIn(box, 1, 1);
     if (!areaOf(box) || !isInside(topmostAt(middle), element)) continue;
@@ -134,7 +162,7 @@ function describeLayer(element, page) {
   const box = paintedBox(elements.filter((part) => areaOf(boxOf(part)) > 0 || part === element).slice(0, 150));
   if (!box || areaOf(box) < 0.005) return null;
   const shown = elements.filter((part) => areaOf(boxOf(part)) > 0 && isVisible(part));
-  const having = (selector) => shown.filter((part) => part.matches(selector));
+  const having = (selector) => shown.filter((part) => matches(part, selector));
   const text = textOf(elements);
   const isDialog = having(DIALOG).some((dialog) => areaOf(boxOf(dialog)) >= areaOf(box) / 2);
   const names = [element, ...shown.slice(0, 3)].map((part) => `${namesOf(part)} ${attribute(part, "aria-label")}`);
@@ -152,7 +180,7 @@ function describeLayer(element, page) {
     fields: [...new Set(having("input").map((input) => input.type))],
     frames: having("iframe").slice(0, 3).map((frame) => `${frame.title} ${frame.src}`.slice(0, 200)),
     is_dialog: isDialog,
-    is_navigation: !isDialog && (element.matches(NAVIGATION) || menus.length > 0),
+    is_navigation: !isDialog && (matches(element, NAVIGATION) || menus.length > 0),
     has_captcha: elements.some(isCaptcha),
     covers_content: coversContent(element, box, page.content),
   };
@@ -167,14 +195,12 @@ function isScrollLocked() {
 function measureScreen() {
   if (!document.body) return {};
   const elements = displayed(document.body);
-  const content = elements
-    .filter((element) => PICTURES.has(element.localName) || ownText(element))
-    .map((element) => [element, boxOf(element)])
-    .filter(([element, box]) => areaOf(box) > 0 && isVisible(element));
+  const content = contentOnScreen(elements);
   const page = { content, textLength: textOf(elements).length };
+  const notices = noticesInFlow(content);
   const layers = new Map();
   // Layers are mostly appended to a page, so the last ones must not fall to the limit.
-  for (const element of elements.filter(isCandidate).slice(-2000)) {
+  for (const element of elements.filter((e) => notices.has(e) || isCandidate(e)).slice(-2000)) {
     const isRepeat = (layer) => [...layers].some(([outer, known]) =>
       known.text === layer.text && known.position === layer.position && isInside(element, outer) &&
       areaOf(known.box) === areaOf(layer.box));
@@ -198,7 +224,7 @@ function removeLayer(handle) {
     else if (element !== document.body) force(element, "display", "none");
   }
   for (const dialog of [layer, ...layer.querySelectorAll("dialog")]) {
-    if (dialog.matches("dialog[open]")) dialog.remove();
+    if (matches(dialog, "dialog[open]")) dialog.remove();
   }
   force(layer, "display", "none");
   if (!isScrollLocked()) return;

@@ -7,6 +7,8 @@ const PICTURES = new Set(["img", "svg", "video", "canvas", "iframe", "frame", "e
 
 // A form's fields shadow its properties, so <input name="id"> would break form.id.
 const attribute = (element, name) => Element.prototype.getAttribute.call(element, name) ?? "";
+const matches = (element, selector) => Element.prototype.matches.call(element, selector);
+const childNodesOf = (node) => Reflect.get(Node.prototype, "childNodes", node);
 const styleOf = (element, pseudo) => getComputedStyle(element, pseudo);
 const squeeze = (text) => text.replace(/\s+/g, " ").trim();
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
@@ -14,7 +16,7 @@ const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.paren
 function childrenOf(node) {
   if (node.shadowRoot) return node.shadowRoot.childNodes;
   const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
-  return assigned.length ? assigned : node.childNodes;
+  return assigned.length ? assigned : childNodesOf(node);
 }
 
 function isInside(node, ancestor) {
@@ -111,6 +113,6 @@ function isCaptcha(element) {
   const isWidget = width >= 60 && height >= 25 && right > 0 && height < innerHeight;
   // A paragraph that names the vendor's terms is no widget.
   const parts = "iframe, img, canvas, input, button, svg";
-  const isDrawn = element.shadowRoot || element.matches(parts) || element.querySelector(parts);
+  const isDrawn = element.shadowRoot || matches(element, parts) || element.querySelector(parts);
   return isWidget && Boolean(isDrawn || element.hasAttribute("data-sitekey"));
 }

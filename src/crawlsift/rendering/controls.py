@@ -1,7 +1,7 @@
-"""Which control of a pop-up may be clicked: one that refuses or closes, and agrees to nothing."""
+"""What the controls of a pop-up do, going by their words. Only refusing and closing is safe."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from crawlsift.rendering.layout import Control
 
@@ -15,7 +15,7 @@ _REFUSES_IN_OTHER_WORDS = _pattern(r"""
     \b(?:without|do\snot|don['’]t)\s(?:accept|agree|consent|allow) | sans\saccepter | sin\saceptar
     | senza\saccettare | sem\saceitar | ohne\s(?:zustimm|einwillig|zu\sakzept) | no\sacepto
     | nicht\s(?:zustimmen|akzeptieren|einverstanden) | niet\s(?:akkoord|accepteren) | nie\szgadzam
-    | \b(?:only|nur|solo|sólo|alleen|apenas|endast|kun|vain|tylko|pouze|только)\b.*
+    | \b(?:only|nur|solo|sólo|alleen|apenas|endast|bara|bare|kun|vain|tylko|pouze|только)\b.*
       (?:necess|necesari|essen[tz]|esencial|required|notwendig|erforderlich|noodzakelijk|nödvändig
         |nødvendig|välttämät|niezbędn|nezbytn|необходим)
     | (?:necessary|essential|required|nécessaires|essentiels)\b.*\b(?:only|uniquement|seulement)\b
@@ -26,7 +26,7 @@ _REFUSES = _pattern(r"""
     \b(?:reject|decline|deny|refuse|disagree|disallow|ablehnen|verweigern|refuser|rejeter|rechaz\w+
       |denegar|rifiut\w+|nega|recusar|rejeitar|weiger\w*|afwijzen|odrzuć|odmów|odmítnout|avvisa|neka
       |avböj|afvis|avvis|avslå|hylkää|kieltäydy|reddet|respinge\w*|elutasít\w*|отклонить|отказаться
-      |відхилити|απόρριψη)\b | 拒否 | 拒绝 | 拒絕 | 거부
+      |відхилити|απόρριψη)\b | ^opt[\s-]out(?:\sof\sall)?$ | ^disable\sall\b | 拒否 | 拒绝 | 拒絕 | 거부
 """)
 _CLOSES = _pattern(r"""
     ^(?:[×✕✖✗⨯╳✘❌x]\s*)?
@@ -40,39 +40,47 @@ _CLOSES = _pattern(r"""
       | 閉じる | 关闭 | 關閉 | 닫기 | [×✕✖✗⨯╳✘❌x]
     )[.!]?$
 """)
-_AGREES = _pattern(r"""
-    accept|\bagree|\ballow|\bok(?:ay)?\b|got\sit|understand|\bsave|confirm|subscri|sign.?(?:up|in)
-    |log.?in|\bpay|\bbuy|purchase|\bjoin|akzept|zustimm|einverstanden|erlaub|speicher|abonn|\babo\b
-    |acept|suscr|accett|abbona|aceit|assin|akkoord|akcept|zgadzam|godkänn|принять|соглас|同意|[€$£]
+_ACCEPTS = _pattern(r"""
+    accep\w*|\bagree\w*|\ballow|\bok(?:ay)?\b|got\sit|understand|akzept\w*|zustimm\w*|verstanden
+    |erlaub\w*|acept\w*|accett\w*|aceit\w*|akkoord|akcept\w*|zgadzam|godk[äe]n\w*|принять|соглас|同意
+""")
+_COMMITS = _pattern(r"""
+    \bsave|confirm|subscri|sign.?(?:up|in)|log.?in|\bpay|\bbuy|purchase|\bjoin|speicher|abonn
+    |\babo\b|suscr|abbona|assin|подпис|[€$£]
 """)
 _NAMED_CLOSE = _pattern(r"close(?!d)|dismiss")
 _LONGEST_LABEL = 60
 
 
-def dismissing_controls(controls: Iterable[Control]) -> list[Control]:
+def dismissing_controls(controls: Sequence[Control]) -> list[Control]:
     """Return the controls that refuse, and then those that close."""
-    ranked = [(rank, control) for control in controls if (rank := _rank(control)) is not None]
-    return [control for _, control in sorted(ranked, key=lambda pair: pair[0])]
+    staying = [control for control in controls if not control.leaves_page]
+    return [*filter(refuses, staying), *filter(_closes, staying)]
 
 
-def _rank(control: Control) -> int | None:
-    # An icon font draws its cross from a character that is no letter.
+def refuses(control: Control) -> bool:
+    words = wording(control)
+    if len(words) > _LONGEST_LABEL or _COMMITS.search(words):  # As in "Reject and subscribe".
+        return False
+    is_plain_refusal = _REFUSES.search(words) and not _ACCEPTS.search(words)
+    return bool(is_plain_refusal or _REFUSES_IN_OTHER_WORDS.search(words))
+
+
+def accepts(control: Control) -> bool:
+    return bool(_ACCEPTS.search(wording(control))) and not refuses(control)
+
+
+def wording(control: Control) -> str:
+    # A cross is an "x", or some character of an icon font.
     has_words = sum(map(str.isalpha, control.label)) > 1
-    words = control.label if has_words else control.hint or control.label
-    if control.leaves_page or len(words) > _LONGEST_LABEL:
-        return None
-    rest, refusals = _REFUSES_IN_OTHER_WORDS.subn("", words)
-    if _AGREES.search(rest) and not (refusals and _is_limited_consent(rest)):
-        return None
-    if refusals or _REFUSES.search(words):
-        return 0
-    if not has_words and _AGREES.search(control.names):
-        return None
-    if _CLOSES.search(words):
-        return 1
-    return 2 if not has_words and not control.hint and _NAMED_CLOSE.search(control.names) else None
+    return control.label if has_words else control.hint or control.label
 
 
-def _is_limited_consent(rest: str) -> bool:
-    """Tell "Accept only necessary cookies" from "Continue without accepting and subscribe"."""
-    return not _AGREES.search(re.sub(r"(?i)a[ck]+[ez]?[ep]+t\w*|allow|erlaub\w*", "", rest))
+def _closes(control: Control) -> bool:
+    words = wording(control)
+    if any(pattern.search(f"{words} {control.hint}") for pattern in (_ACCEPTS, _COMMITS)):
+        return False
+    if _ACCEPTS.search(control.names):  # Some crosses are the consent button in disguise.
+        return False
+    is_mute = sum(map(str.isalpha, words)) < 2
+    return bool(_CLOSES.search(words) or (is_mute and _NAMED_CLOSE.search(control.names)))
