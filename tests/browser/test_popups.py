@@ -19,7 +19,7 @@ from tests.support.server import PROSE, reply
 FURNITURE = f"""
 <div style="background: gold">Subscribe and get 10% off your first order of river maps
   <button aria-label="Close">×</button></div>
-<header style="position: sticky; top: 0; background: white; height: 60px"><nav><a href="/a">Walks</a>
+<header style="position: sticky; top: 0; background: white; height: 60px"><nav><a href="/a">Maps</a>
   <a href="/b">Newsletter</a> <a href="/c">Cookie policy</a> <button>Sign in</button></nav></header>
 <section style="position: relative; height: 700px; background: teal">
   <div style="position: absolute; inset: 0; background: #0008"></div>
@@ -80,7 +80,8 @@ def test_a_popup_stays_if_closing_is_off():
 def test_a_notice_that_can_only_be_accepted_is_removed(renderer):
     notice = """<p style="height: 150px">We and our 800 partners use cookies to show adverts.</p>
       <button onclick="agree()">Accept and close</button>
-      <button onclick="agree()">Reject and subscribe</button><style>body {overflow: hidden}</style>"""
+      <button onclick="agree()">Reject and subscribe</button>
+      <style>body {overflow: hidden}</style>"""
     rendering = render(renderer, modal(notice))
     assert (outcome(rendering), reported(rendering, "clicked")) == ("closed", None)
     assert rendering.actions == ("removed the consent notice dialog#box, which went away",)
@@ -91,7 +92,8 @@ def test_a_notice_that_can_only_be_accepted_is_removed(renderer):
 def test_a_button_in_another_sites_frame_is_clicked_and_cannot_lead_away(renderer):
     page = modal(
         """<iframe title="Consent" src="http://consent.test/" width="500" height="300"></iframe>
-        <script>onmessage = ({data}) => { data ? agree() : box.close(); location = "/away" }</script>"""
+        <script>onmessage = ({data}) => { data ? agree() : box.close(); location = "/away" }
+        </script>"""
     )
     buttons = """<button onclick="parent.postMessage(1, '*')">Alle akzeptieren</button>
       <button onclick="parent.postMessage(0, '*')">Alle ablehnen</button>"""
@@ -106,7 +108,8 @@ def test_a_popup_that_comes_with_scrolling_is_closed_too(renderer):
     page = witnessed(
         f"""<div style="height: 3000px">{ARTICLE}</div>
         <dialog id="box">{OFFER}<button onclick="box.close()">No, thanks</button></dialog><script>
-        watch(() => box); addEventListener("scroll", () => box.showModal(), {{once: true}})</script>"""
+        watch(() => box);
+        addEventListener("scroll", () => box.showModal(), {{once: true}})</script>"""
     )
     assert outcome(render(renderer, page)) == "closed"
 

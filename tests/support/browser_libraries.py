@@ -229,8 +229,8 @@ HELD_OUT = [
           <div id="offer" aria-hidden="true"><div tabindex="-1" data-micromodal-close
           style="position: fixed; inset: 0; background: #0009; display: grid; place-items: center">
           <div role="dialog" aria-modal="true" style="background: white; padding: 30px">
-          <header><button class="x" aria-label="Close modal" data-micromodal-close></button></header>
-          {OFFER}</div></div></div>""",
+          <header><button class="x" aria-label="Close modal" data-micromodal-close></button>
+          </header>{OFFER}</div></div></div>""",
     ),
     Library(
         "a11y-dialog",
@@ -241,7 +241,8 @@ HELD_OUT = [
           #offer[aria-hidden=true] {{display: none}}</style><div id="offer" aria-hidden="true">
           <div data-a11y-dialog-hide style="position: fixed; inset: 0; background: #2b2e38e6"></div>
           <div role="document" style="margin: auto; position: relative; background: white">
-          <button data-a11y-dialog-hide aria-label="Close dialog">&times;</button>{OFFER}</div></div>""",
+          <button data-a11y-dialog-hide aria-label="Close dialog">&times;</button>
+          {OFFER}</div></div>""",
     ),
     Library(
         "jquery-modal",

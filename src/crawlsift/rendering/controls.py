@@ -26,7 +26,8 @@ _REFUSES = _pattern(r"""
     \b(?:reject|decline|deny|refuse|disagree|disallow|ablehnen|verweigern|refuser|rejeter|rechaz\w+
       |denegar|rifiut\w+|nega|recusar|rejeitar|weiger\w*|afwijzen|odrzuć|odmów|odmítnout|avvisa|neka
       |avböj|afvis|avvis|avslå|hylkää|kieltäydy|reddet|respinge\w*|elutasít\w*|отклонить|отказаться
-      |відхилити|απόρριψη)\b | ^opt[\s-]out(?:\sof\sall)?$ | ^disable\sall\b | 拒否 | 拒绝 | 拒絕 | 거부
+      |відхилити|απόρριψη)\b | ^opt[\s-]out(?:\sof\sall)?$ | ^disable\sall\b
+    | 拒否 | 拒绝 | 拒絕 | 거부
 """)
 _CLOSES = _pattern(r"""
     ^(?:[×✕✖✗⨯╳✘❌x]\s*)?

@@ -20,7 +20,8 @@ _WORDS = {
     Topic.CONSENT: r"""
         cookie | \bconsent(?!\w{0,3}\s+to\s+receiv) | gdpr | ccpa | dsgvo | rgpd | einwillig
         | (?:your|ihre|votre|tu|su|uw|tua|sua)\s(?:priva|vie\spriv) | personal\s(?:data|information)
-        | (?:données|informations)\spersonnelles | personenbezogen | dat\w+\spersonal | dados\spessoais
+        | (?:données|informations)\spersonnelles | personenbezogen | dat\w+\spersonal
+        | dados\spessoais
         | privacy\s(?:settings|preferences|choices|manager) | tracking\stechnolog | traceurs
         | datenschutz-?einstell | témoins | ciastecz | eväste | \bkakor | informasjonskaps
         | çerez | \bsüti | kolačić | slapuk | küpsis | sīkdat | бисквитк | \bкуки | クッキー | 쿠키
