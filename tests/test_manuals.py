@@ -5,7 +5,7 @@ from urllib.parse import unquote, urldefrag, urljoin
 
 from tests.support import manuals
 from tests.support.needs import require
-from tests.support.running import archived, exported, run_command
+from tests.support.running import RESPONSE_TYPES, archived, exported, run_command
 
 
 def linked_pages(url, root):
@@ -34,7 +34,7 @@ def test_the_manuals_are_crawled_whole_and_their_audit_agrees(tmp_path):
     assert set(pages) == set().union(*(linked_pages(url, root) for url, root in sites.items()))
     assert sum(not page["ok"] for page in pages.values()) < len(pages) / 200
     assert all(page["text"] for page in pages.values())
-    responses = [r for r in archived(tmp_path / "crawl") if r["WARC-Type"] == "response"]
+    responses = [r for r in archived(tmp_path / "crawl") if r["WARC-Type"] in RESPONSE_TYPES]
     assert len(responses) == len(records)
 
     assert (

@@ -32,11 +32,20 @@ class Reason(StrEnum):
     ORIGINAL_MISSING = "original_missing"
     ROBOTS = "robots"
     PRIVATE_ADDRESS = "private_address"
+    TRAP = "trap"
+    URL_RULE = "url_rule"
+    MIRROR = "mirror"
 
     @property
     def is_our_choice(self) -> bool:
         """Whether the URL was skipped on purpose, as opposed to having failed."""
-        return self in (Reason.ROBOTS, Reason.PRIVATE_ADDRESS)
+        return self in (
+            Reason.ROBOTS,
+            Reason.PRIVATE_ADDRESS,
+            Reason.TRAP,
+            Reason.URL_RULE,
+            Reason.MIRROR,
+        )
 
 
 class Truncation(StrEnum):
@@ -54,6 +63,15 @@ class Failure:
     detail: str
     transient: bool = False
     """Whether trying again may help."""
+
+
+@dataclass(frozen=True, slots=True)
+class Original:
+    """The record that holds a revisit's payload."""
+
+    record_id: str
+    url: str
+    fetched_at: datetime | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -96,6 +114,7 @@ class Capture:
     is_revisit: bool = False
     refers_to: str | None = None
     """The URL of a revisit's original, or the id of the capture that a rendering shows."""
+    original: Original | None = None
     rendering: Rendering | None = None
     loaded_by: str | None = None
     """The page for which a browser fetched this."""
@@ -108,6 +127,11 @@ class Capture:
         """The same in every audit. Some tools reuse record ids, so URL and date take part."""
         name = f"{self.record_id} {self.url} {self.fetched_at}"
         return hashlib.blake2b(name.encode(errors="replace"), digest_size=10).hexdigest()
+
+    @property
+    def lacks_payload(self) -> bool:
+        """Whether it only says that the content is that of an earlier capture."""
+        return self.status == 304 or (self.is_revisit and not self.body)
 
     @property
     def size(self) -> int:

@@ -151,6 +151,11 @@ class Page:
     _reading: MarkdownSource | None = field(default=None, repr=False, compare=False)
 
     @property
+    def has_content(self) -> bool:
+        """Whether there was a body to judge, in this capture or in its original."""
+        return self.outcome in (Outcome.CONTENT, Outcome.UNCHANGED) and self.reason is None
+
+    @property
     def markdown(self) -> str | None:
         """The main text with headings, lists, tables, code and links. Worked out on each use."""
         return self._reading.markdown() if self._reading and self.text else self.text

@@ -9,7 +9,14 @@ import time
 import pytest
 
 from tests.support.analyzers import dying_on_poison, raising_on_poison
-from tests.support.running import archived, exported, run_command, run_crawl, start_command
+from tests.support.running import (
+    RESPONSE_TYPES,
+    archived,
+    exported,
+    run_command,
+    run_crawl,
+    start_command,
+)
 from tests.support.server import PROSE, page, redirect, reply
 
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
@@ -43,7 +50,7 @@ def assert_finishes_whole(site, size, collection):
     records = [r for r in exported(collection, "--latest") if r["outcome"] != "redirect"]
     assert sorted(r["title"] for r in records) == sorted(f"River {n}" for n in range(size))
     assert {record["text"] for record in records} == {PROSE}
-    responses = [r for r in archived(collection) if r["WARC-Type"] == "response"]
+    responses = [r for r in archived(collection) if r["WARC-Type"] in RESPONSE_TYPES]
     assert len(exported(collection, "--all")) == len(responses)
 
 

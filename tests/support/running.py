@@ -16,6 +16,7 @@ from crawlsift.jobs.crawl.run import CrawlJob
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.page import Page
 
+RESPONSE_TYPES = ("response", "revisit")
 COMMAND = str(Path(sysconfig.get_path("scripts"), "crawlsift"))
 
 
@@ -88,13 +89,14 @@ def archived(collection):
                 payload = record.raw_stream.read()
                 # warcio hashes chunk framing into the payload digest, against the specification.
                 is_chunked = record.http_headers and record.http_headers["Transfer-Encoding"]
-                assert record.digest_checker.passed or is_chunked, record.digest_checker.problems
+                is_exempt = is_chunked or record.rec_type == "revisit"  # It does not check those.
+                assert record.digest_checker.passed or is_exempt, record.digest_checker.problems
                 records.append(dict(record.rec_headers.headers, payload=payload))
     return records
 
 
 def archived_responses(collection):
-    responses = (record for record in archived(collection) if record["WARC-Type"] == "response")
+    responses = (record for record in archived(collection) if record["WARC-Type"] in RESPONSE_TYPES)
     return {_target(record["WARC-Target-URI"]): record for record in responses}
 
 

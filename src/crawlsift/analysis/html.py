@@ -1,10 +1,12 @@
 """The analysis of an HTML page: one parse serves links, text and problems."""
 
+import re
 from dataclasses import replace
 
 from crawlsift.analysis import content, problems
 from crawlsift.analysis.directives import parse_refresh, robots_directives
 from crawlsift.analysis.document import Document, detect_language, parse_document
+from crawlsift.analysis.fingerprint import sketch
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.mhtml import html_of_mhtml
 from crawlsift.analysis.result import Analysis, Outlinks, RenderingNeed
@@ -18,6 +20,7 @@ from crawlsift.version import PRODUCT_TOKEN
 
 # Up to this delay nobody gets to read the page; a longer one is a page with a link.
 _LONGEST_REDIRECTING_REFRESH = 5
+_SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 
 
 class HtmlPage:
@@ -80,11 +83,14 @@ class HtmlPage:
             invalid=resolver.invalid,
             nofollow=robots.nofollow,
         )
+        summary = sketch(extraction.text)
         return Analysis(
             page,
             outlinks,
             length=int(document.blocks.length.sum()),
             kept_links=extraction.kept_links,
+            fingerprint=summary.simhash,
+            bands=summary.bands,
             favor=self._settings.favor,
             rendering_need=self._rendering_need(page),
         )
@@ -104,7 +110,7 @@ class HtmlPage:
             return RenderingNeed.NONE
         from crawlsift.analysis.rendered import needs_rendering
 
-        is_likely = needs_rendering(self._document, page.problems)
+        is_likely = _SCRIPT.search(self._html) and needs_rendering(self._document, page.problems)
         return RenderingNeed.LIKELY if is_likely else RenderingNeed.POSSIBLE
 
     def _described(self, page: Page, extraction: content.Extraction) -> Page:

@@ -23,7 +23,7 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
         return failed_analysis(capture, capture.failure)
     if capture.is_redirect:
         return _redirect(capture, page)
-    if capture.is_revisit or capture.status == 304:
+    if capture.lacks_payload:
         # The store lends it the verdict and text of its original.
         reason = Reason.ORIGINAL_MISSING.value
         return Analysis(replace(page, outcome=Outcome.UNCHANGED, reason=reason))
@@ -34,6 +34,7 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
     page = replace(
         page,
         role=media.settle_role(capture, media_type),
+        outcome=Outcome.UNCHANGED if capture.is_revisit else Outcome.CONTENT,
         media_type=media_type,
         problems=transport_problems(capture, content),
         notes=page.notes + content.notes,
@@ -51,7 +52,7 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
 
 def needs_parser(capture: Capture) -> bool:
     """Whether analysing takes a look at the body, and so takes time and carries risk."""
-    if capture.failure or capture.is_redirect or capture.is_revisit:
+    if capture.failure or capture.is_redirect or capture.lacks_payload:
         return False
     could_be_page = capture.role in (None, Role.PAGE, Role.FILE, Role.PROBE)
     return _is_style_sheet(capture) or (
@@ -103,5 +104,5 @@ def _style_sheet_outlinks(capture: Capture, css: bytes) -> Outlinks:
 
 def _with_verdict(analysis: Analysis) -> Analysis:
     page = analysis.page
-    ok = page.outcome is Outcome.CONTENT and not any(p.makes_junk for p in page.problems)
+    ok = page.has_content and not any(p.makes_junk for p in page.problems)
     return replace(analysis, page=replace(page, ok=ok))

@@ -33,5 +33,9 @@ class Analysis:
     """Of all the page's text, by which it is compared with others of its site."""
     kept_links: tuple[str, ...] = ()
     """Links in the main text that would be adverts if they redirected to another site."""
+    fingerprint: int | None = None
+    """A SimHash of the main text."""
+    bands: tuple[int, ...] = ()
+    """Of a MinHash of the main text."""
     favor: Favor | None = None
     rendering_need: RenderingNeed = RenderingNeed.NONE

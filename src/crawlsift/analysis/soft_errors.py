@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from urllib.parse import unquote
 
+from crawlsift.analysis.volatile import WORD, without_echo, without_stamps
 from crawlsift.page import Kind, Outcome, Page, Problem, Severity
 from crawlsift.urls import duplicate_key, split, web_url, without_www
 
@@ -15,13 +16,13 @@ PERIOD = timedelta(days=45)
 LENGTH_TOLERANCE = 0.15
 FEWEST_UNRELATED_URLS = 5
 SAME_AS_MADE_UP = "same text as this host's reply to a made-up URL"
+_SAME_AS_HOME = "same text as the home page, as have many unrelated URLs of this host"
+_SAME_AS_OTHERS = "same short text as many unrelated URLs of this host"
 
 _MADE_UP_NAME = re.compile(r"/crawlsift-no-such-page-[0-9a-f]{8}")
 _LONGEST_NOTICE = 1500
 _MOST_DIFFERING_WORDS = 0.05
 _ECHOES_OF_THE_URL = 3
-_WORD = re.compile(r"\w+")
-_TIME_OR_REQUEST_ID = re.compile(r"\b(?:\d+(?:[:.-]\d+){2,}|(?=\w*\d)[0-9a-fA-F]{8,})\b")
 _HOME_PATH = re.compile(
     r"(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$))?(?:(?:index|default|home|start|main)(?:\.\w+)?/?)?",
     re.IGNORECASE,
@@ -60,16 +61,10 @@ def is_made_up(url: str) -> bool:
 
 def likeness(page: Page) -> int | None:
     """Return a number that pages share if they differ only as one notice does between URLs."""
-    url = web_url(page.url or "")
-    if url is None or not page.text:
+    if not (text := page.text):
         return None
-    text = page.text
     if len(text) <= _LONGEST_NOTICE:
-        parts = split(url)
-        for echo in (url, parts.target, parts.path):
-            if len(echo) > 1:
-                text = text.replace(echo, "").replace(unquote(echo), "")
-        text = _TIME_OR_REQUEST_ID.sub("", text)
+        text = without_stamps(without_echo(text, page.url))
     sample = f"{page.title}\n{len(text)}\n{text[:_LONGEST_NOTICE]}{text[-_LONGEST_NOTICE:]}"
     return int.from_bytes(hashlib.blake2b(sample.encode(errors="replace"), digest_size=7).digest())
 
@@ -87,6 +82,19 @@ def judge_in_site(seen: Sighting, site: SiteKnowledge, *, threshold: float = 0) 
     else:
         finding = _like_a_probe(seen, url, site) or _shared_text(page, site)
     return _with_error(page, *finding) if finding and finding[0] >= threshold else page
+
+
+def without_site_findings(page: Page) -> Page:
+    """Undo :func:`judge_in_site`, for a copy of the page at another URL."""
+    findings = (SAME_AS_MADE_UP, _SAME_AS_HOME, _SAME_AS_OTHERS)
+    problems = tuple(
+        replace(problem, evidence=evidence)
+        for problem in page.problems
+        if (evidence := tuple(line for line in problem.evidence if line not in findings))
+    )
+    if problems == page.problems:
+        return page
+    return replace(page, problems=problems, ok=not any(p.makes_junk for p in problems))
 
 
 def _probes_for(page: Page, url: str, site: SiteKnowledge) -> list[Sighting]:
@@ -113,9 +121,9 @@ def _shared_text(page: Page, site: SiteKnowledge) -> tuple[float, str] | None:
     if page.seed is not None or len(shapes) < FEWEST_UNRELATED_URLS:
         return None
     if any(_is_home(other, "/") for other in site.lookalikes):
-        return 0.9, "same text as the home page, as have many unrelated URLs of this host"
+        return 0.9, _SAME_AS_HOME
     if len(page.text or "") <= _LONGEST_NOTICE:
-        return 0.9, "same short text as many unrelated URLs of this host"
+        return 0.9, _SAME_AS_OTHERS
     return None
 
 
@@ -142,10 +150,10 @@ def _are_alike(one: Sighting, other: Sighting) -> bool:
     slack = LENGTH_TOLERANCE * other.length + _ECHOES_OF_THE_URL * len(urls)
     if abs(one.length - other.length) > slack:
         return False
-    echoed = set(_WORD.findall(urls.lower()))
+    echoed = set(WORD.findall(urls.lower()))
 
     def words(text: str | None) -> set[str]:
-        return set(_WORD.findall(_TIME_OR_REQUEST_ID.sub("", text or "").lower())) - echoed
+        return set(WORD.findall(without_stamps(text or "").lower())) - echoed
 
     if words(one.page.title) != words(other.page.title):
         return False
@@ -164,7 +172,7 @@ def _with_error(page: Page, score: float, evidence: str) -> Page:
         return page  # A parked or walled site answers every URL alike, and that is the finding.
     else:
         error = Problem(Kind.ERROR, Severity.MAJOR, score, (evidence,))
-    return replace(page, ok=False, problems=(error, *others))
+    return replace(page, ok=False, problems=(error, *others), duplicate_of=None)
 
 
 def _is_home(url: str, folder: str) -> bool:

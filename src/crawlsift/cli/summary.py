@@ -31,6 +31,8 @@ def describe_summary(summary: Summary) -> str:
         lines.append(f"... and {len(seeds) - len(listed):,} more sites; --json lists them all")
     if len(seeds) > 1:
         lines += [click.style("Total", bold=True), *_tally_lines(summary.total)]
+    lines += _listing("Closed traps (--include reopens one)", summary.traps)
+    lines += _listing("URL rules", summary.url_rules)
     lines += _listing("Bad seeds", summary.bad_seeds)
     lines += _listing("Damaged input", summary.damage)
     lines += _listing("Broken gates", summary.broken_gates)
@@ -56,11 +58,12 @@ def _seed_lines(seed: SeedSummary) -> Iterator[str]:
 
 
 def _tally_lines(tally: Tally) -> Iterator[str]:
-    noindex = f" ({tally.noindex:,} of them noindex, left out of exports)" if tally.noindex else ""
+    left_out = _breakdown(+Counter(duplicate=tally.duplicates, noindex=tally.noindex))
     others = {"asset": tally.assets, "file": tally.files, "redirect": tally.redirects}
     dead = {"dead_redirect": tally.dead_redirects} if tally.dead_redirects else {}
     facts = {
-        "pages": f"{tally.ok:,} of {tally.pages:,} ok{noindex}",
+        "pages": f"{tally.ok:,} of {tally.pages:,} ok"
+        + (f" (not exported: {left_out})" if left_out else ""),
         "problems": _breakdown(tally.problems + Counter(dead)),
         "failed": _breakdown(tally.failed),
         "skipped": _breakdown(tally.skipped),

@@ -65,8 +65,11 @@ class Seed:
     def excludes(self, url: str) -> bool:
         return any(pattern.search(url) for pattern in self._exclude)
 
+    def asks_for(self, url: str) -> bool:
+        return any(pattern.search(url) for pattern in self._include)
+
     def includes(self, url: str, key: str) -> bool:
-        return self._covers(key) or any(pattern.search(url) for pattern in self._include)
+        return self._covers(key) or self.asks_for(url)
 
     def refusal(self, url: str, key: str, role: Role, depth: int) -> Refusal | None:
         """Say why a URL does not belong to this seed, or return None if it does.

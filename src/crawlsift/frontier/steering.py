@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from crawlsift.analysis.soft_errors import SAME_AS_MADE_UP
 from crawlsift.frontier.politeness import back_off
 from crawlsift.frontier.task import Task
-from crawlsift.page import Kind, Outcome, Page, Role
+from crawlsift.page import Kind, Page, Role
 from crawlsift.urls import split
 
 _WALL_KINDS = {Kind.CAPTCHA, Kind.LOGIN_WALL, Kind.CONSENT_WALL}
@@ -19,14 +19,14 @@ _SLOW_STEPS = 2
 
 def follows_links_of(page: Page, *, is_seed: bool) -> bool:
     """A whole site hangs on its seed, so a seed's links get the benefit of the doubt."""
-    if page.outcome is not Outcome.CONTENT or (page.status or 0) >= 400 or page.role is Role.PROBE:
+    if not page.has_content or (page.status or 0) >= 400 or page.role is Role.PROBE:
         return False
     return is_seed or _junk_kinds(page) <= _KINDS_WITH_REAL_LINKS
 
 
 def may_be_wall(page: Page) -> bool:
     """Whether the host may have refused us, as opposed to not having the page."""
-    kinds = _junk_kinds(page) if page.outcome is Outcome.CONTENT else set()
+    kinds = _junk_kinds(page) if page.has_content else set()
     is_missing = page.status in (404, 410) or any(
         SAME_AS_MADE_UP in problem.evidence for problem in page.problems
     )

@@ -24,6 +24,8 @@ class Candidate:
     referrer_id: int | None = None
     refusal: Refusal | None = None
     hints: SitemapHints | None = None
+    is_vouched: bool = True
+    """False if only a page with nothing new links to it."""
 
     @property
     def rank(self) -> int:
@@ -46,6 +48,7 @@ class Task:
     attempts: int
     referrer_id: int | None
     referrer: str | None
+    is_vouched: bool = True
 
     @property
     def may_be_page(self) -> bool:

@@ -19,6 +19,8 @@ from crawlsift.jobs.browsing import Browsing
 from crawlsift.jobs.job import Event, Job, Notice
 from crawlsift.jobs.options import JobOptions
 from crawlsift.jobs.site_judge import SiteJudge
+from crawlsift.jobs.trap_watch import TrapWatch
+from crawlsift.jobs.url_rule_watch import UrlRuleWatch
 from crawlsift.jobs.workers import AnalysisPool
 from crawlsift.outputs.summary import DamagedInput, Stop, summarize_audit
 from crawlsift.page import Outcome, Page, Role
@@ -55,6 +57,7 @@ class AuditJob(Job):
             self._collection = collection
             self._input = AuditInput(collection, self._paths, self._settings)
             self._judge = SiteJudge(collection, self._settings, self._pool)
+            self._watches = TrapWatch(collection), UrlRuleWatch(collection)
             yield from self._read()
             yield from self._release_held()
             if not self._is_interrupted:
@@ -117,14 +120,16 @@ class AuditJob(Job):
                     return
 
     def _judged(self, capture: Capture, analysis: Analysis) -> Page:
-        page = self._judge.judge(Sighting(analysis.page, analysis.length))
+        page = self._judge.judge_new(Sighting(analysis.page, analysis.length))
         return self._counted(with_reading(page, capture, analysis.favor))
 
     def _revisits(self) -> Iterator[Page]:
         for row in self._collection.records.resolve_revisits():
             if row.page.role is Role.PAGE:
-                yield self._counted(self._judge.judge(Sighting(row.page, row.length)))
+                yield self._counted(self._judge.judge_new(Sighting(row.page, row.length)))
 
     def _counted(self, page: Page) -> Page:
+        for watch in self._watches:
+            watch.learn(page)
         self.progress.count(page)
         return page

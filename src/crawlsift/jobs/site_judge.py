@@ -41,12 +41,17 @@ class SiteJudge:
         lookalikes = self._sites.lookalikes(origin, page) if page.text else []
         return replace(self._known(origin), lookalikes=lookalikes)
 
-    def judge(self, seen: Sighting, knowledge: SiteKnowledge | None = None) -> Page:
-        """Amend a stored page by what is known so far, and return it."""
+    def judge_new(self, seen: Sighting, knowledge: SiteKnowledge | None = None) -> Page:
+        """Judge a page that was just stored by what is known so far, and find its duplicates."""
+        page = self._judge(seen, knowledge)
+        return self._collection.clusters.assign(page) if page.ok else page
+
+    def _judge(self, seen: Sighting, knowledge: SiteKnowledge | None = None) -> Page:
         knowledge = knowledge or self.knowledge(seen.page)
         page = judge_in_site(seen, knowledge, threshold=self._threshold)
         if page is not seen.page:
             self._collection.records.amend(page)
+            self._collection.clusters.dissolve(page)
         return page
 
     def catch_up(self, capture: Capture, analysis: Analysis) -> tuple[Capture, Analysis]:
@@ -68,8 +73,10 @@ class SiteJudge:
             probes = (probe.page for probe in self._known(origin).probes)
             is_soft = any(p.outcome is Outcome.CONTENT and (p.status or 0) < 400 for p in probes)
             for row in self._sites.suspects(origin, answers_made_up_urls=is_soft):
-                self.judge(Sighting(row.page, row.length))
+                self._judge(Sighting(row.page, row.length))
             self._sites.put_template(origin, learn_template(self._sites.sample_texts(origin)))
+        for page in self._collection.clusters.unassigned():
+            self._collection.clusters.assign(page)
 
     def _analyze_again(self, origin: str) -> None:
         captures = (

@@ -49,7 +49,10 @@ def analyze_safely(analyzer: Analyzer, capture: Capture) -> Analysis:
 
 def for_analysis(capture: Capture) -> Capture:
     """Drop a body that the analysis will not look at, so that it is not carried around."""
-    return capture if needs_parser(capture) else replace(capture, body=b"", rendering=None)
+    if needs_parser(capture):
+        return capture
+    # A byte stays, since a revisit without any is one whose payload is unknown.
+    return replace(capture, body=capture.body[:1], rendering=None)
 
 
 class AnalysisPool:

@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from crawlsift.capture import Reason
 from crawlsift.frontier.seeds import BadSeed
 from crawlsift.outputs.gates import BAD_SEEDS, JUNK, Gate
 from crawlsift.outputs.seed_outcome import SeedVerdict, judge_seed, redirect_chain
@@ -33,6 +34,7 @@ class Tally:
     pages: int = 0
     ok: int = 0
     noindex: int = 0
+    duplicates: int = 0
     problems: Counter[str] = field(default_factory=Counter)
     """Pages by the kinds of their major problems."""
     redirects: int = 0
@@ -59,6 +61,7 @@ class Tally:
             self.pages += group.size
             self.ok += group.size * group.ok
             self.noindex += group.size * (group.ok and group.noindex)
+            self.duplicates += group.size * group.is_duplicate
             self.problems.update(dict.fromkeys(group.kinds.split(), group.size))
         elif not group.ok:
             self.broken_files += group.size
@@ -104,6 +107,16 @@ class DamagedInput:
         return f"{self.file}, offset {self.offset}: {self.message}"
 
 
+@dataclass(frozen=True, slots=True)
+class LearntRule:
+    rule: str
+    skipped: int
+    examples: list[str]
+
+    def __str__(self) -> str:
+        return f"{self.rule} ({self.skipped:,} skipped), as at {' and '.join(self.examples[:2])}"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Summary:
     """Counts are those of the whole collection, not of the last run."""
@@ -116,6 +129,8 @@ class Summary:
     failure: str | None = None
     """Why the job could not be done at all."""
     gates: Sequence[Gate] = ()
+    traps: Sequence[LearntRule] = ()
+    url_rules: Sequence[LearntRule] = ()
 
     @property
     def broken_gates(self) -> list[str]:
@@ -138,6 +153,8 @@ class Summary:
             "broken_gates": self.broken_gates,
             **self.total.to_dict(),
             "seeds": [seed.to_dict() for seed in self.seeds],
+            "traps": [asdict(rule) for rule in self.traps],
+            "url_rules": [asdict(rule) for rule in self.url_rules],
             "bad_seeds": [
                 {"where": bad.where, "text": bad.text, "cause": bad.cause} for bad in self.bad_seeds
             ],
@@ -177,6 +194,8 @@ def summarize_crawl(
         stopped_by=stopped_by if total.queued else None,
         bad_seeds=bad_seeds,
         gates=gates,
+        traps=_learnt(collection, Reason.TRAP),
+        url_rules=_learnt(collection, Reason.URL_RULE),
         failure=None if reached else "no seed could be reached",
     )
 
@@ -201,8 +220,17 @@ def summarize_audit(
         stopped_by=stopped_by,
         damage=damage,
         gates=gates,
+        traps=_learnt(collection, Reason.TRAP),
+        url_rules=_learnt(collection, Reason.URL_RULE),
         failure=None if readable else "no input could be read",
     )
+
+
+def _learnt(collection: Collection, kind: Reason) -> list[LearntRule]:
+    rules = collection.rules
+    return [
+        LearntRule(r.name, rules.skipped_under(r.name), r.examples) for r in rules.of_kind(kind)
+    ]
 
 
 def _tally(groups: Iterable[RecordGroup]) -> tuple[Tally, dict[str, Tally]]:

@@ -9,10 +9,12 @@ from typing import Self
 
 from crawlsift.errors import CollectionError
 from crawlsift.store import schema
+from crawlsift.store.clusters import ClusterTable
 from crawlsift.store.files import ArchiveLedger, SourceLedger
 from crawlsift.store.hosts import HostTable
 from crawlsift.store.queue import UrlQueue
 from crawlsift.store.records import RecordTable
+from crawlsift.store.rules import RuleTable
 from crawlsift.store.seeds import SeedTable
 from crawlsift.store.sites import SiteTable
 
@@ -36,6 +38,8 @@ class Collection:
         self.queue = UrlQueue(database, self.hosts)
         self.sites = SiteTable(database)
         self.records = RecordTable(database, self.sites)
+        self.clusters = ClusterTable(database)
+        self.rules = RuleTable(database)
         self.archives = ArchiveLedger(database)
         self.sources = SourceLedger(database)
         self._database = database

@@ -22,6 +22,8 @@ class State(IntEnum):
     """It has a record, but has not had a fair chance. The next run tries again."""
     REDIRECTED = 4
     DONE = 5
+    SHELVED = 6
+    """Skipped under a learnt rule, for as long as that holds."""
 
 
 # Stored by position. The later a role stands, the more is done with the response.
@@ -29,13 +31,17 @@ ROLES = (Role.ASSET, Role.FILE, Role.SITEMAP, Role.PAGE, Role.PROBE)
 _FILE, _SITEMAP = ROLES.index(Role.FILE), ROLES.index(Role.SITEMAP)
 
 _ADD = f"""
-INSERT INTO urls (key, url, state, refusal, role, host_id, seed_id, referrer_id, rank, depth, hops)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+INSERT INTO urls
+    (key, url, state, refusal, role, host_id, seed_id, referrer_id, rank, depth, hops, vouched)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (key) DO UPDATE SET
-    (url, state, refusal, role, host_id, seed_id, referrer_id, rank, depth, hops, attempts) = (
+    (url, state, refusal, role, host_id, seed_id, referrer_id, hops, attempts) = (
         excluded.url, excluded.state, NULL, excluded.role, excluded.host_id, excluded.seed_id,
-        excluded.referrer_id, excluded.rank, excluded.depth, excluded.hops, 0
-    )
+        excluded.referrer_id, excluded.hops, 0
+    ),
+    rank = CASE WHEN role = excluded.role THEN min(rank, excluded.rank) ELSE excluded.rank END,
+    depth = CASE WHEN role = excluded.role THEN min(depth, excluded.depth) ELSE excluded.depth END,
+    vouched = vouched OR excluded.vouched
 WHERE excluded.state = {State.QUEUED} AND (
     urls.state = {State.REFUSED}
     -- It was only archived, and now it must be read.
@@ -43,13 +49,18 @@ WHERE excluded.state = {State.QUEUED} AND (
     -- A shorter way to it has turned up.
     OR urls.state = {State.QUEUED} AND excluded.rank < urls.rank
         AND (excluded.role = urls.role OR urls.role = {_FILE})
+    -- A page with new content names what only barren ones did.
+    OR excluded.vouched > urls.vouched AND excluded.role = urls.role
+        AND urls.state IN ({State.QUEUED}, {State.SHELVED})
+    -- It is asked for by name, as a seed or a redirect's target.
+    OR urls.state = {State.SHELVED} AND excluded.rank = {ASSET_RANK + 1}
     -- A redirect may lead back to where it began, now with a cookie or in another spelling.
     OR urls.state = {State.REDIRECTED} AND excluded.hops > 0 AND excluded.role >= urls.role
 )
 """
 _TASKS = """
 SELECT urls.id, coalesce(urls.url, urls.key), urls.role, urls.seed_id, urls.depth, urls.hops,
-       urls.attempts, urls.referrer_id, coalesce(referrer.url, referrer.key)
+       urls.attempts, urls.referrer_id, coalesce(referrer.url, referrer.key), urls.vouched
 FROM urls LEFT JOIN urls AS referrer ON referrer.id = urls.referrer_id
 """
 _WITHIN_BUDGET = f"""
@@ -77,6 +88,11 @@ class UrlQueue:
             return
         rows = [self._row(candidate) for candidate in candidates]
         self._database.executemany(_ADD, rows)
+        # A URL that is being held for its request cannot be queued anew, but can be vouched for.
+        self._database.executemany(
+            f"UPDATE urls SET vouched = 1 WHERE key = ? AND state = {State.TAKEN} AND NOT vouched",
+            [(c.key,) for c in candidates if c.is_vouched and c.refusal is None],
+        )
         self._hosts.wake({row[5] for row in rows} - {None})
         hints = [
             (found.lastmod and found.lastmod.timestamp(), found.changefreq, found.priority, c.key)
@@ -120,6 +136,27 @@ class UrlQueue:
 
     def finish(self, task: Task, state: State) -> None:
         self._move([task], state)
+
+    def shelve(self, task: Task, rule: str) -> None:
+        self._database.execute(
+            f"UPDATE urls SET state = {State.SHELVED}, rule = ? WHERE id = ?", (rule, task.id)
+        )
+
+    def reopen(self, rule: str) -> None:
+        """Queue again what was shelved under a rule."""
+        self._unshelve("rule = ?", rule)
+
+    def reopen_all(self, prefix: str = "") -> None:
+        """Have the URLs shelved under rules that begin so be judged again."""
+        self._unshelve("rule GLOB ?", f"{prefix}*")
+
+    def knows(self, key: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM urls WHERE key = ?", (key,)).fetchone())
+
+    def is_vouched(self, task: Task) -> bool:
+        """Say so as of now; a page may have named the URL since it was taken."""
+        query = "SELECT vouched FROM urls WHERE id = ?"
+        return bool(task.is_vouched or self._database.execute(query, (task.id,)).fetchone()[0])
 
     def retry(self, task: Task, due_at: float) -> None:
         self._database.execute(
@@ -172,6 +209,14 @@ class UrlQueue:
             tally[seed_id][reason] = count
         return tally
 
+    def _unshelve(self, condition: str, value: str) -> None:
+        shelved = f"state = {State.SHELVED} AND {condition}"
+        hosts = self._database.execute(
+            f"SELECT DISTINCT host_id FROM urls WHERE {shelved}", (value,)
+        )
+        self._hosts.wake([host_id for (host_id,) in hosts])
+        self._database.execute(f"UPDATE urls SET state = {State.QUEUED} WHERE {shelved}", (value,))
+
     def _move(self, tasks: Iterable[Task], state: State) -> None:
         # A URL whose role has risen meanwhile is a new task, which the old one must not end.
         self._database.executemany(
@@ -196,6 +241,7 @@ class UrlQueue:
             candidate.rank,
             candidate.depth,
             candidate.hops,
+            candidate.is_vouched,
         )
 
 

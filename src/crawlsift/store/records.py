@@ -10,7 +10,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from crawlsift.analysis.result import Analysis, RenderingNeed
-from crawlsift.analysis.soft_errors import likeness
+from crawlsift.analysis.soft_errors import likeness, without_site_findings
 from crawlsift.analysis.template import strip_template
 from crawlsift.capture import Capture
 from crawlsift.page import Outcome, Page, Role, Severity
@@ -21,21 +21,36 @@ from crawlsift.wire.compression import zstd
 
 # These share a page's URL without being a capture of it.
 _BESIDE = "('probe', 'rendering')"
-_LATER = f"""
-SELECT 1 FROM records AS later WHERE later.key = records.key AND later.role NOT IN {_BESIDE}
-    AND (later.fetched_us, later.seq) > (records.fetched_us, records.seq)
-"""
 # A reader that stayed open for a whole export would keep the writer's log from being reused.
 _BATCH_SIZE = 200
 
 _Columns = dict[str, str | int | None]
 
 
+def _later(than: str) -> str:
+    return f"""SELECT 1 FROM records AS later
+        WHERE later.key = {than}.key AND later.role NOT IN {_BESIDE}
+        AND (later.fetched_us, later.seq) > ({than}.fetched_us, {than}.seq)"""
+
+
+def _is_current(page: str) -> str:
+    return f"""{page}.role = 'page' AND {page}.ok AND NOT {page}.noindex
+        AND NOT EXISTS ({_later(page)} AND (later.ok OR later.status IN (404, 410)))"""
+
+
+# If the head of a cluster has since changed or gone, the earliest duplicate takes its place.
+_BETTER_DUPLICATE = f"""
+SELECT 1 FROM records AS twin WHERE twin.cluster = records.cluster AND {_is_current("twin")} AND (
+    twin.duplicate_of IS NULL OR (twin.fetched_us, twin.seq) < (records.fetched_us, records.seq)
+)
+"""
+
+
 class Selection(Enum):
     ALL = "TRUE"
-    LATEST = f"role IN ('page', 'file', 'asset') AND NOT EXISTS ({_LATER})"
-    KEPT = f"""role = 'page' AND ok AND NOT noindex
-               AND NOT EXISTS ({_LATER} AND (later.ok OR later.status IN (404, 410)))"""
+    LATEST = f"role IN ('page', 'file', 'asset') AND NOT EXISTS ({_later('records')})"
+    KEPT = f"""{_is_current("records")}
+               AND (duplicate_of IS NULL OR NOT EXISTS ({_BETTER_DUPLICATE}))"""
 
 
 class RecordGroup(NamedTuple):
@@ -48,6 +63,7 @@ class RecordGroup(NamedTuple):
     ok: bool
     noindex: bool
     kinds: str
+    is_duplicate: bool
     size: int
 
 
@@ -72,6 +88,12 @@ class RecordTable:
             "favor": analysis.favor,
             "informed": len(capture.surroundings) + (capture.rendering is not None),
             "rendering_need": analysis.rendering_need.value,
+            "warc_id": capture.record_id,
+            "address": capture.address,
+            "fingerprint": analysis.fingerprint,
+            "bands": " ".join(map(str, analysis.bands)),
+            "cluster": None,
+            "duplicate_of": None,
         }
         self._database.execute(
             f"""INSERT INTO records ({", ".join(columns)}) VALUES (:{", :".join(columns)})
@@ -107,13 +129,23 @@ class RecordTable:
             {"key": duplicate_key(url), "at": microseconds(moment)},
         )
 
+    def with_payload(self, capture: Capture) -> Row | None:
+        """Return a record in the collection's own archive that holds the same payload."""
+        return self._first(
+            """records.digest = :digest AND outcome = 'content' AND status = 200
+               AND role NOT IN ('probe', 'robots', 'sitemap')
+               AND json_extract(record, '$.warc.file') LIKE 'archive/%'""",
+            {"digest": capture.payload_digest},
+        )
+
     def unrendered(self, need: RenderingNeed) -> Iterator[Row]:
         return self._page_through(f"role = 'page' AND rendering_need >= {need.value}")
 
     def groups(self, selection: Selection) -> list[RecordGroup]:
         rows = self._database.execute(
-            f"""SELECT site, role, outcome, reason, ok, noindex, kinds, count(*) FROM records
-                WHERE {selection.value} GROUP BY 1, 2, 3, 4, 5, 6, 7"""
+            f"""SELECT site, role, outcome, reason, ok, noindex, kinds,
+                duplicate_of NOT NULL, count(*)
+                FROM records WHERE {selection.value} GROUP BY 1, 2, 3, 4, 5, 6, 7, 8"""
         )
         return [RecordGroup(*row) for row in rows]
 
@@ -125,7 +157,13 @@ class RecordTable:
         for row in self._page_through("reason = 'original_missing'"):
             if original := self.original_of(row):
                 page = _revisit_of(original.page, row.page)
-                self._update(page.id, self._content_columns(page) | {"length": original.length})
+                self._update(page.id, self._content_columns(page))
+                self._database.execute(
+                    """UPDATE records SET (length, fingerprint, bands) =
+                       (SELECT length, fingerprint, bands FROM records WHERE seq = ?)
+                       WHERE seq = ?""",
+                    (original.seq, row.seq),
+                )
                 self._sites.mark_stale(origin_of(row.key) or "")
                 row = row._replace(page=page, length=original.length)
             yield row
@@ -139,7 +177,8 @@ class RecordTable:
         parameters = {"digest": digest, "key": key, "before": before, "status": status}
         original = self._first(
             """outcome = 'content' AND records.digest = :digest AND :status IS NOT 304
-               ORDER BY status IS NOT :status, key != :key, fetched_us, records.id""",
+               ORDER BY status IS NOT :status, text_id IS NULL, key != :key,
+                   fetched_us, records.id""",
             parameters,
         )
         if original is None and (status in (None, 304) or digest is None):
@@ -218,7 +257,8 @@ def _assignments(columns: _Columns) -> str:
 
 def _revisit_of(original: Page, revisit: Page) -> Page:
     return replace(
-        original,
+        without_site_findings(original),
+        duplicate_of=None,
         id=revisit.id,
         url=revisit.url,
         seed=revisit.seed,

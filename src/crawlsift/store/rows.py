@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from crawlsift.analysis.settings import Favor
@@ -11,13 +11,16 @@ from crawlsift.page import Page
 from crawlsift.wire.compression import zstd
 
 _SELECT = """
-SELECT seq, key, length, favor, record, data FROM records LEFT JOIN texts ON texts.id = text_id
+SELECT seq, key, fetched_us, warc_id, length, favor, duplicate_of, record, data
+FROM records LEFT JOIN texts ON texts.id = text_id
 """
 
 
 class Row(NamedTuple):
     seq: int
     key: str
+    fetched_us: int
+    warc_id: str
     length: int
     favor: Favor | None
     page: Page
@@ -28,14 +31,21 @@ def read_rows(
 ) -> list[Row]:
     """``condition`` is what follows WHERE."""
     rows = []
-    for *columns, record, data in database.execute(f"{_SELECT} WHERE {condition}", parameters):
+    for *columns, duplicate_of, record, data in database.execute(
+        f"{_SELECT} WHERE {condition}", parameters
+    ):
         text = None if data is None else unpack_text(data)
-        rows.append(Row._make([*columns, Page.from_dict(json.loads(record) | {"text": text})]))
+        page = Page.from_dict(json.loads(record) | {"text": text, "duplicate_of": duplicate_of})
+        rows.append(Row._make([*columns, page]))
     return rows
 
 
 def unpack_text(data: bytes) -> str:
     return zstd.decompress(data).decode()
+
+
+def from_microseconds(count: int) -> datetime:
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=count)
 
 
 def microseconds(moment: datetime | None) -> int:

@@ -36,6 +36,8 @@ CREATE TABLE urls (
     url         TEXT,             -- NULL if it is spelled like its key
     state       INTEGER NOT NULL, -- see queue.State
     refusal     TEXT,
+    rule        TEXT,             -- under which it is shelved
+    vouched     INTEGER NOT NULL, -- a sitemap or a page with new content names it
     role        INTEGER NOT NULL, -- see queue.ROLES
     host_id     INTEGER,
     seed_id     INTEGER NOT NULL,
@@ -50,6 +52,7 @@ CREATE TABLE urls (
     priority    REAL
 );
 CREATE INDEX queued_urls ON urls (host_id, rank) WHERE state = 1;
+CREATE INDEX shelved_urls ON urls (rule) WHERE state = 6;
 CREATE INDEX held_urls ON urls (state) WHERE state IN (2, 3);
 
 CREATE TABLE robots (
@@ -86,10 +89,19 @@ CREATE TABLE records (
     favor      TEXT,
     informed   INTEGER NOT NULL, -- of how many exits, loads and renderings its analysis knew
     rendering_need INTEGER NOT NULL,
+    warc_id    TEXT NOT NULL,
+    address    TEXT,
+    fingerprint INTEGER,
+    bands      TEXT NOT NULL,
+    cluster    TEXT,          -- the id of the earliest of its duplicates, or its own
+    duplicate_of TEXT,
     record     TEXT NOT NULL
 );
 CREATE INDEX records_by_key ON records (key, fetched_us);
-CREATE INDEX originals ON records (digest) WHERE outcome = 'content';
+CREATE INDEX payloads ON records (digest) WHERE digest IS NOT NULL;
+CREATE INDEX clustered_texts ON records (text_id) WHERE cluster IS NOT NULL;
+CREATE INDEX clusters ON records (cluster, duplicate_of, fetched_us) WHERE cluster IS NOT NULL;
+CREATE INDEX unclustered ON records (fetched_us) WHERE ok AND role = 'page' AND cluster IS NULL;
 CREATE INDEX lookalikes ON records (likeness, key) WHERE likeness IS NOT NULL;
 CREATE INDEX orphans ON records (seq) WHERE reason = 'original_missing';
 
@@ -97,6 +109,25 @@ CREATE TABLE texts (
     id     INTEGER PRIMARY KEY,
     digest BLOB NOT NULL UNIQUE,
     data   BLOB NOT NULL -- UTF-8 in a zstd frame
+);
+
+-- The MinHash bands of the clusters' heads.
+CREATE TABLE bands (band INTEGER, seq INTEGER, PRIMARY KEY (band, seq)) WITHOUT ROWID;
+
+CREATE TABLE rules (
+    name       TEXT PRIMARY KEY,
+    kind       TEXT NOT NULL,
+    definition TEXT NOT NULL, -- JSON
+    examples   TEXT NOT NULL, -- JSON
+    holds      INTEGER NOT NULL DEFAULT 1
+);
+
+-- Copies that a crawl has confirmed and skips. Both are URLs of folders, spelled as duplicate keys.
+CREATE TABLE mirrors (
+    copy         TEXT PRIMARY KEY,
+    kept         TEXT NOT NULL,
+    reason       TEXT NOT NULL, -- why that one is kept
+    confirmed_at REAL NOT NULL
 );
 
 CREATE TABLE sites (

@@ -116,7 +116,7 @@ def _to_capture(record: Record, location: WarcLocation) -> Capture:
         seed=fields.get(SEED_FIELD.lower()),
         status=response.status or None,
         headers=response.headers,
-        body=response.body,
+        body=b"" if is_revisit else response.body,
         address=fields.get("warc-ip-address"),
         truncated=truncated,
         payload_digest=normalize_digest(fields.get("warc-payload-digest")),

@@ -3,6 +3,9 @@
 import base64
 import hashlib
 
+from crawlsift.capture import Capture
+from crawlsift.wire.chunks import without_framing
+
 _ALGORITHMS = frozenset({"md5", "sha1", "sha256", "sha512"})
 
 
@@ -12,6 +15,10 @@ def sha1_digest(*parts: bytes) -> str:
     for part in parts:
         digest.update(part)
     return "sha1:" + base64.b32encode(digest.digest()).decode()
+
+
+def payload_digest(capture: Capture) -> str:
+    return sha1_digest(without_framing(capture.body, chunked=capture.headers.is_chunked))
 
 
 def normalize_digest(labelled: str | None) -> str | None:

@@ -11,13 +11,12 @@ from pathlib import Path
 
 from isal import isal_zlib
 
-from crawlsift.capture import Capture
+from crawlsift.capture import Capture, Original, Truncation
 from crawlsift.page import Role, WarcLocation
 from crawlsift.rendering import Rendering
 from crawlsift.version import SOFTWARE
-from crawlsift.warc.digests import sha1_digest
+from crawlsift.warc.digests import payload_digest, sha1_digest
 from crawlsift.warc.renderings import rendering_records
-from crawlsift.wire.chunks import without_framing
 
 OPEN_SUFFIX = ".open"
 ROLE_FIELD = "Crawlsift-Role"
@@ -50,8 +49,8 @@ class WarcWriter:
         if capture.role is Role.RENDERING:
             request, response = b"", b"".join(self._rendering_records(capture))
         else:
-            payload = without_framing(capture.body, chunked=capture.headers.is_chunked)
-            capture = replace(capture, payload_digest=sha1_digest(payload))
+            digest = capture.payload_digest or payload_digest(capture)
+            capture = replace(capture, payload_digest=digest)
             request, response = self._exchange_records(capture)
         offset = self._size + len(request)
         self._append(file, request + response)
@@ -111,9 +110,11 @@ class WarcWriter:
             SEED_FIELD: capture.seed,
             "Content-Type": "application/http; msgtype=response",
         }
-        return (
-            _record(request, capture.request_head),
-            _record(response, capture.response_head, capture.body),
+        body = capture.body
+        if (original := capture.original) is not None:
+            body, response = b"", response | _revisit_fields(original)
+        return _record(request, capture.request_head), _record(
+            response, capture.response_head, body
         )
 
     def _rendering_records(self, capture: Capture) -> Iterator[bytes]:
@@ -156,6 +157,17 @@ def seal_file(path: Path, size: int) -> None:
         return
     os.truncate(path, size)
     path.rename(path.with_name(path.name.removesuffix(OPEN_SUFFIX)))
+
+
+def _revisit_fields(original: Original) -> dict[str, str | None]:
+    return {
+        "WARC-Type": "revisit",
+        "WARC-Profile": "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest",
+        "WARC-Refers-To": f"<{original.record_id}>",
+        "WARC-Refers-To-Target-URI": original.url,
+        "WARC-Refers-To-Date": _warc_date(original.fetched_at) if original.fetched_at else None,
+        "WARC-Truncated": Truncation.LENGTH,  # As the standard asks of one that keeps the headers.
+    }
 
 
 def _record(fields: Mapping[str, str | None], *block: bytes) -> bytes:

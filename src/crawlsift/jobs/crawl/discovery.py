@@ -30,7 +30,7 @@ class Discovery:
         self._scope = scope
         self._seed_ids = {seed.url: seed.id for seed in scope.seeds.values()}
         self._prober = Prober()
-        self._recent: dict[tuple[str, int, Role | None], int] = {}
+        self._recent: dict[tuple[str, int, Role | None], tuple[int, bool]] = {}
 
     def add_seeds(self) -> None:
         for seed in self._scope.seeds.values():
@@ -60,18 +60,27 @@ class Discovery:
             depth=task.depth,
             hops=task.hops + 1,
             referrer_id=task.referrer_id,
+            is_vouched=task.is_vouched,
         )
         self._admit([self._judged(hop)], task)
 
-    def follow_links(self, task: Task, analysis: Analysis, *, obey_nofollow: bool) -> None:
+    def request_soon(self, url: str, source: Task) -> None:
+        """Queue a page ahead of the others, as the target of a redirect is."""
+        self.follow_redirect(replace(source, role=Role.PAGE, depth=1, hops=0, is_vouched=True), url)
+
+    def follow_links(
+        self, task: Task, analysis: Analysis, *, obey_nofollow: bool, vouches: bool
+    ) -> None:
         seed, outlinks = self._scope.seeds[task.seed_id], analysis.outlinks
         links = () if outlinks.nofollow and obey_nofollow else analysis.page.links
-        pages = self._candidates(links, task, task.depth + 1)
-        frames = self._candidates(outlinks.frames, task, task.depth + 1, Role.PAGE)
+        pages = self._candidates(links, task, task.depth + 1, vouches=vouches)
+        frames = self._candidates(outlinks.frames, task, task.depth + 1, Role.PAGE, vouches=vouches)
         # A frame that is not a page of this crawl is still needed to replay the one around it.
         embedded = (*outlinks.assets, *(frame.url for frame in frames if frame.refusal))
         assets = self._candidates(embedded, task, task.depth + 1, Role.ASSET)
         self._admit([*pages, *frames, *assets], task)
+        if vouches and not task.is_vouched:  # Its origin has earned the probe that it was denied.
+            self._queue.add(list(map(self._judged, self._prober.for_origins([task.url], seed))))
         if outlinks.invalid:
             self._collection.seeds.count(seed.id, invalid_links=outlinks.invalid)
 
@@ -113,7 +122,8 @@ class Discovery:
     def _admit(self, found: list[Candidate], source: Task) -> None:
         """A new origin's probe goes first, so that its answer is there for the first page."""
         seed = self._scope.seeds[source.seed_id]
-        probes = map(self._judged, self._prober.for_origins(found, seed))
+        trusted = (c.url for c in found if c.role is Role.PAGE and c.is_vouched and not c.refusal)
+        probes = map(self._judged, self._prober.for_origins(trusted, seed))
         self._queue.add([*probes, *found, *self._above(found, seed)])
 
     def _listed(self, entry: SitemapEntry, url: str, sitemap: Task) -> Candidate:
@@ -129,7 +139,13 @@ class Discovery:
         return self._judged(candidate)
 
     def _candidates(
-        self, urls: Iterable[str], source: Task, depth: int, role: Role | None = None
+        self,
+        urls: Iterable[str],
+        source: Task,
+        depth: int,
+        role: Role | None = None,
+        *,
+        vouches: bool = True,
     ) -> list[Candidate]:
         return [
             self._judged(
@@ -140,10 +156,11 @@ class Discovery:
                     seed_id=source.seed_id,
                     depth=depth,
                     referrer_id=source.id,
+                    is_vouched=vouches,
                 )
             )
             for url in urls
-            if self._is_news(url, source.seed_id, role, depth)
+            if self._is_news(url, source.seed_id, role, depth, vouches)
         ]
 
     def _above(self, found: Iterable[Candidate], seed: Seed) -> list[Candidate]:
@@ -159,15 +176,18 @@ class Discovery:
             for page in found
             if page.refusal is None and page.role in (Role.PAGE, Role.FILE)
             for url in parent_folders(page.url)
-            if self._is_news(url, seed.id, None, depth := max(page.depth, 1))
+            if self._is_news(url, seed.id, None, depth := max(page.depth, 1), page.is_vouched)
         ]
 
-    def _is_news(self, url: str, seed_id: int, role: Role | None, depth: int) -> bool:
-        if self._recent.get((url, seed_id, role), depth + 1) <= depth:
+    def _is_news(
+        self, url: str, seed_id: int, role: Role | None, depth: int, vouches: bool
+    ) -> bool:
+        known_depth, was_vouched = self._recent.get((url, seed_id, role), (depth + 1, False))
+        if known_depth <= depth and was_vouched >= vouches:
             return False
         if len(self._recent) >= _RECENT_LINKS:
             self._recent.clear()
-        self._recent[url, seed_id, role] = depth
+        self._recent[url, seed_id, role] = (min(depth, known_depth), was_vouched or vouches)
         return True
 
     def _judged(self, found: Candidate) -> Candidate:

@@ -27,9 +27,8 @@ class Prober:
         root = f"{split(seed.url).origin}/"
         return self._probes(dict.fromkeys([root, root + path[1 : path.rindex("/") + 1]]), seed)
 
-    def for_origins(self, pages: Iterable[Candidate], seed: Seed) -> list[Candidate]:
-        admitted = (page for page in pages if page.role is Role.PAGE and page.refusal is None)
-        return self._probes((f"{split(page.url).origin}/" for page in admitted), seed)
+    def for_origins(self, urls: Iterable[str], seed: Seed) -> list[Candidate]:
+        return self._probes((f"{split(url).origin}/" for url in urls), seed)
 
     def for_doubt(self, page: Page, knowledge: SiteKnowledge, seed: Seed) -> list[Candidate]:
         """Go one folder deeper towards a good page that has a twin or a repeating path."""

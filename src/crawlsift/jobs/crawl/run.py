@@ -8,7 +8,7 @@ ring a bell when they finish.
 
 import math
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -29,14 +29,18 @@ from crawlsift.jobs.browsing import Browsing
 from crawlsift.jobs.crawl.backlog import Backlog
 from crawlsift.jobs.crawl.browser_network import BrowserNetwork
 from crawlsift.jobs.crawl.discovery import Discovery
+from crawlsift.jobs.crawl.economy import Economies
 from crawlsift.jobs.crawl.fetched import Fetched
 from crawlsift.jobs.crawl.render_stage import RenderStage
+from crawlsift.jobs.crawl.revisits import Revisits
 from crawlsift.jobs.crawl.robots_cache import RobotsCache
 from crawlsift.jobs.crawl.scheduler import Scheduler, Walled
 from crawlsift.jobs.crawl.settlement import Settlement
 from crawlsift.jobs.job import Event, Job, Notice
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.jobs.site_judge import SiteJudge
+from crawlsift.jobs.trap_watch import TrapWatch
+from crawlsift.jobs.url_rule_watch import UrlRuleWatch
 from crawlsift.jobs.workers import AnalysisPool, Analyzer, usable_cores
 from crawlsift.outputs.summary import Stop, summarize_crawl
 from crawlsift.page import Page, Role
@@ -55,7 +59,9 @@ class CrawlJob(Job):
         *,
         resolver: Resolver = system_resolver,
         analyzer: Analyzer | None = None,
+        trusted_hosts: Iterable[str] | None = None,
     ) -> None:
+        """``trusted_hosts`` may be at private addresses. By default, the hosts of the seeds."""
         if not seeds.urls:
             causes = "".join(f"\n  {bad}" for bad in seeds.bad[:20])
             raise UsageError(f"no usable seed; give at least one http or https URL{causes}")
@@ -63,6 +69,7 @@ class CrawlJob(Job):
         self._seeds = seeds
         self._options = options
         self._resolver = resolver
+        self._trusted_hosts = trusted_hosts
         # This process keeps a core busy too.
         self._workers = max(1, usable_cores() - 1) if options.workers is None else options.workers
         self._settings = replace(options.analysis_settings, with_assets=options.assets)
@@ -104,6 +111,7 @@ class CrawlJob(Job):
         scope = Scope(collection.seeds.all())
         discovery = Discovery(collection, scope)
         if any(changes):
+            collection.queue.reopen_all()
             discovery.apply_changed_scope()
             discovery.add_seeds()
         collection.hosts.resume(time.time())
@@ -116,8 +124,18 @@ class CrawlJob(Job):
         )
         self._robots = RobotsCache(collection.hosts, options)
         self._judge = SiteJudge(collection, self._settings, self._pool)
+        self._revisits = Revisits(collection)
+        traps = TrapWatch(collection)
+        self._economies = Economies(collection, scope, [traps, UrlRuleWatch(collection)])
         self._settlement = Settlement(
-            collection, discovery, self._budget, self._robots, self._judge, options
+            collection,
+            discovery,
+            self._budget,
+            self._robots,
+            self._judge,
+            self._economies,
+            traps,
+            options,
         )
         return scope
 
@@ -132,7 +150,7 @@ class CrawlJob(Job):
         self._archive = stack.enter_context(archive)
         fetcher = stack.enter_context(self._fetcher(scope))
         self._scheduler = Scheduler(
-            collection, scope, self._budget, self._robots, fetcher, options, ring
+            collection, scope, self._budget, self._robots, self._economies, fetcher, options, ring
         )
         self._backlog = Backlog(self._pool, ring)
         if self._browsing is not None:
@@ -152,13 +170,15 @@ class CrawlJob(Job):
             proxy=options.proxy,
             ca_file=str(options.ca_file) if options.ca_file else None,
         )
-        named_hosts = (split(seed.url).hostname for seed in scope.seeds.values())
-        guard = AddressGuard(named_hosts, allow_private=options.allow_private)
+        trusted = self._trusted_hosts
+        if trusted is None:
+            trusted = (split(seed.url).hostname for seed in scope.seeds.values())
+        guard = AddressGuard(trusted, allow_private=options.allow_private)
         return HttpFetcher(settings, guard, self._resolver)
 
     def _replay(self) -> Iterator[Page]:
         """Settle what the last run archived but did not get to commit."""
-        for capture in self._archive.unsettled():
+        for capture in map(self._revisits.restore, self._archive.unsettled()):
             task = self._collection.queue.find_queued(capture.url)
             fetched = Fetched(capture, task if task and task.role is capture.role else None)
             if page := self._settle(fetched, self._pool.submit([capture]).result()[0]):
@@ -196,11 +216,12 @@ class CrawlJob(Job):
             self._scheduler.takes_pages = self._stage.has_room
 
     def _take_in(self, fetched: Fetched) -> None:
-        self._backlog.add(fetched._replace(capture=self._archive.write(fetched.capture)))
+        capture = self._archive.write(self._revisits.recognize(fetched.capture))
+        self._backlog.add(fetched._replace(capture=capture))
         if fetched.capture.role is Role.ROBOTS:
             self._commit_at = 0  # A replay must find the robots.txt that its pages obeyed.
 
-    def _settle_backlog(self, *, wait: bool) -> Iterator[Page]:
+    def _settle_backlog(self, *, wait: bool) -> Iterator[Event]:
         for fetched, analysis in self._backlog.analysed(wait=wait):
             if fetched.was_requested and fetched.task and fetched.task.may_be_page:
                 self._budget.release(fetched.task.seed_id)
@@ -210,6 +231,8 @@ class CrawlJob(Job):
             self._scheduler.take_verdict(fetched, page or analysis.page, is_final=page is not None)
             if page is not None:
                 yield page
+        while self._economies.notices:
+            yield self._economies.notices.popleft()
 
     def _settle(self, fetched: Fetched, analysis: Analysis) -> Page | None:
         page = self._settlement.settle(fetched, analysis, time.time())

@@ -6,7 +6,7 @@ Visits are short, so that every host gets its turn and a long rest holds no leas
 
 import heapq
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
@@ -21,6 +21,8 @@ from crawlsift.frontier.politeness import LONGEST_WAIT, Trouble
 from crawlsift.frontier.robots import MAX_ROBOTS_SIZE
 from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.task import Task
+from crawlsift.frontier.traps import domain_of
+from crawlsift.jobs.crawl.economy import Economies
 from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
 from crawlsift.jobs.crawl.host_watch import HostWatch
 from crawlsift.jobs.crawl.robots_cache import RobotsCache, RobotsRequest
@@ -37,6 +39,7 @@ _VISIT_SECONDS = 10.0
 _MOST_VISITS = 2000
 _MOST_TASKS_PER_TAKE = 32
 _MOST_REQUESTS = 400
+_MOST_HOSTS_ON_TRIAL = 3
 _SHORT_WAIT = 0.05
 _REST_WORTH_A_NOTICE = 30
 
@@ -57,6 +60,7 @@ class Scheduler:
         scope: Scope,
         budget: PageBudget,
         robots: RobotsCache,
+        economies: Economies,
         fetcher: HttpFetcher,
         options: CrawlOptions,
         on_answer: Callable[[object], None],
@@ -67,6 +71,7 @@ class Scheduler:
         self._scope = scope
         self._budget = budget
         self._robots = robots
+        self._economies = economies
         self._fetcher = fetcher
         self._options = options
         self._on_answer = on_answer
@@ -80,6 +85,7 @@ class Scheduler:
         self._tie_breaker = count()
         self._answered: deque[Future[Capture]] = deque()
         self._busy_hosts: set[str] = set()
+        self._on_trial: Counter[str] = Counter()
         self._reports: deque[Report] = deque()
 
     def start_requests(self, now: float) -> None:
@@ -155,6 +161,8 @@ class Scheduler:
         self._queue.put_back(visit.tasks)
         self._hosts.release(visit.lease, rest_until=rest_until, work_at=work_at, trouble=trouble)
         del self._visits[visit.lease.host]
+        if visit.on_trial_in is not None:
+            self._on_trial -= Counter([visit.on_trial_in])
 
     def _rest(self, visit: Visit, trouble: Trouble, now: float) -> None:
         host = visit.lease.host
@@ -188,7 +196,7 @@ class Scheduler:
         elif not self.takes_pages:
             self._wait(visit, now + _SHORT_WAIT)
         elif task := self._next_task(visit, now):
-            self._attempt(Flight(visit, self._request_for(task), task, split(task.url).origin), now)
+            self._consider(visit, task, now)
         else:
             work_at = self._queue.next_due_at(visit.lease.host_id, self._budget)
             self._end_visit(visit, work_at=work_at)
@@ -212,6 +220,26 @@ class Scheduler:
             tasks.extend(self._queue.take(visit.lease.host_id, self._budget, now, most))
         return tasks[0] if tasks else None
 
+    def _consider(self, visit: Visit, task: Task, now: float) -> None:
+        flight = Flight(visit, self._request_for(task), task, split(task.url).origin)
+        if visit.cleared is task:
+            self._attempt(flight, now)
+        elif not (task.is_vouched or self._may_go_on_trial(visit, task)):
+            self._wait(visit, now + _SHORT_WAIT)
+        elif objection := self._economies.objection(task, now):
+            self._skip(flight, Failure(objection.reason, objection.detail), now, objection.rule)
+        else:
+            visit.cleared = task
+            self._attempt(flight, now)
+
+    def _may_go_on_trial(self, visit: Visit, task: Task) -> bool:
+        """Endless subdomains would otherwise all be asked before the first had been judged."""
+        domain = domain_of(task.url)
+        if visit.on_trial_in is None and self._on_trial[domain] < _MOST_HOSTS_ON_TRIAL:
+            visit.on_trial_in = domain
+            self._on_trial[domain] += 1
+        return visit.on_trial_in is not None
+
     def _attempt(self, flight: Flight, now: float) -> None:
         """Let robots.txt decide, getting it first if need be."""
         request = flight.request
@@ -231,10 +259,10 @@ class Scheduler:
         else:
             self._skip(flight, Failure(Reason.ROBOTS, "robots.txt forbids it"), now)
 
-    def _skip(self, flight: Flight, failure: Failure, now: float) -> None:
+    def _skip(self, flight: Flight, failure: Failure, now: float, rule: str | None = None) -> None:
         request = flight.request
         capture = unrequested_capture(request.url, request.role, request.seed, failure)
-        self._deliver(flight, capture, was_requested=False)
+        self._deliver(flight, Fetched(capture, None, was_requested=False, shelved_under=rule))
         self._wait(flight.visit, now)
 
     def _send_when_due(self, flight: Flight, now: float) -> None:
@@ -272,17 +300,17 @@ class Scheduler:
         visit.lease.pace.observe(capture, now, attempt=flight.attempt)
         if isinstance(flight.purpose, RobotsRequest):
             self._robots.receive(flight.origin, capture, now)
-        self._deliver(flight, capture, was_requested=True)
+        self._deliver(flight, Fetched(capture, None))
         if visit.lease.pace.has_stopped_answering:
             self._rest(visit, Trouble.SILENCE, now)
         else:
             self._wait(visit, now)
 
-    def _deliver(self, flight: Flight, capture: Capture, *, was_requested: bool) -> None:
-        task = flight.visit.tasks.popleft() if isinstance(flight.purpose, Task) else None
-        if isinstance(flight.purpose, Errand) and not flight.purpose.answer.done():
-            flight.purpose.answer.set_result(capture)
-        fetched = Fetched(capture, task, was_requested)
+    def _deliver(self, flight: Flight, fetched: Fetched) -> None:
+        if isinstance(flight.purpose, Task):
+            fetched = fetched._replace(task=flight.visit.tasks.popleft())
+        elif isinstance(flight.purpose, Errand) and not flight.purpose.answer.done():
+            flight.purpose.answer.set_result(fetched.capture)
         self._watch.expect_verdict(fetched)
         self._reports.append(fetched)
 

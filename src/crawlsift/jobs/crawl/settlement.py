@@ -13,10 +13,12 @@ from crawlsift.frontier.robots import RobotsRules
 from crawlsift.frontier.steering import follows_links_of, may_be_wall
 from crawlsift.frontier.task import Task
 from crawlsift.jobs.crawl.discovery import Discovery
+from crawlsift.jobs.crawl.economy import Economies
 from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
 from crawlsift.jobs.crawl.robots_cache import RobotsCache
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.jobs.site_judge import SiteJudge
+from crawlsift.jobs.trap_watch import TrapWatch
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.store import Collection
 from crawlsift.store.queue import State
@@ -34,6 +36,8 @@ class Settlement:
         budget: PageBudget,
         robots: RobotsCache,
         judge: SiteJudge,
+        economies: Economies,
+        traps: TrapWatch,
         options: CrawlOptions,
     ) -> None:
         self._collection = collection
@@ -41,11 +45,13 @@ class Settlement:
         self._budget = budget
         self._robots = robots
         self._judge = judge
+        self._economies = economies
+        self._traps = traps
         self._options = options
 
     def settle(self, fetched: Fetched, analysis: Analysis, now: float) -> Page | None:
         """Store a capture's consequences. Return its record if that is the last word on a page."""
-        capture, task, was_requested = fetched
+        capture, task, was_requested, shelved_under = fetched
         will_retry = was_requested and task is not None and self._should_retry(task, capture)
         # Every response has a record, as it would in an audit; of failures only the last does.
         is_wanted = task is not None and task.role is not Role.PROBE and not will_retry
@@ -60,14 +66,19 @@ class Settlement:
             return None
         analysis = replace(analysis, page=self._judged(task, analysis))
         page = analysis.page
+        if shelved_under is not None:
+            self._collection.queue.shelve(task, shelved_under)
+            return page if page.role is Role.PAGE else None
         if page.outcome is Outcome.REDIRECT and page.location:
             return self._redirect(task, page, page.location)
         # Neither a seed behind a wall nor a URL behind a failing robots.txt has had its chance.
         is_walled_seed = task.depth == 0 and page.role is Role.PAGE and may_be_wall(page)
         is_deferred = is_walled_seed or (not was_requested and page.outcome is Outcome.FAILED)
         self._collection.queue.finish(task, State.DEFERRED if is_deferred else State.DONE)
+        if page.role is Role.PAGE:
+            self._economies.observe(task, analysis, now)
         self._follow(task, capture, analysis, now)
-        if page.role is Role.PAGE and page.outcome is Outcome.CONTENT and not is_deferred:
+        if page.role is Role.PAGE and page.has_content and not is_deferred:
             self._count_pages(task, 1)
         return page if page.role is Role.PAGE or (task.may_be_page and task.depth == 0) else None
 
@@ -95,7 +106,7 @@ class Settlement:
         if page.role is not Role.PAGE:
             return page
         knowledge = self._judge.knowledge(page)
-        page = self._judge.judge(Sighting(page, analysis.length), knowledge)
+        page = self._judge.judge_new(Sighting(page, analysis.length), knowledge)
         self._discovery.probe_if_in_doubt(task, page, knowledge)
         return page
 
@@ -115,7 +126,12 @@ class Settlement:
         return failed.page if failed.page.role is Role.PAGE else None
 
     def _follow(self, task: Task, capture: Capture, analysis: Analysis, now: float) -> None:
-        if task.may_be_page and self._discovery.wants_sitemaps(task):
+        vouches = not self._traps.last_was_barren
+        if (
+            task.may_be_page
+            and (vouches or task.is_vouched)
+            and self._discovery.wants_sitemaps(task)
+        ):
             origin = split(task.url).origin
             if isinstance(rules := self._robots.lookup(origin, now), RobotsRules):
                 self._discovery.add_sitemaps(task, rules.sitemaps(origin))
@@ -125,4 +141,4 @@ class Settlement:
             self._discovery.follow_sitemap(task, capture)
         else:
             obey = not self._options.ignores_robots_of(task.url)
-            self._discovery.follow_links(task, analysis, obey_nofollow=obey)
+            self._discovery.follow_links(task, analysis, obey_nofollow=obey, vouches=vouches)

@@ -24,6 +24,10 @@ class Visit:
     lease: Lease
     ends_at: float
     tasks: deque[Task] = field(default_factory=deque)
+    cleared: Task | None = None
+    """The task to which no economy objects."""
+    on_trial_in: str | None = None
+    """The domain, while the visit is for URLs for which nothing vouches."""
 
 
 class Flight(NamedTuple):

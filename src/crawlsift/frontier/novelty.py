@@ -1,0 +1,97 @@
+"""Whether a page tells a crawl anything that its site has not told it already."""
+
+import re
+from enum import Enum
+from heapq import nlargest
+from urllib.parse import unquote
+
+from crawlsift.analysis.volatile import CALENDAR_WORDS, WORD, lasting_words
+from crawlsift.page import Page
+from crawlsift.urls import split
+
+_REMEMBERED_LINES = 150_000
+_LINES_LOOKED_AT = 40
+_FEWEST_NEW_NUMBERS = 4
+_DATED_URL = re.compile(
+    r"(?<!\d)[12]\d{3}[-/_]\d\d?(?!\d)|[?&](?:y|year|month|day|week|date)=|calendar|kalender",
+    re.IGNORECASE,
+)
+_NOTHING_HERE = re.compile(
+    r"\bno (?:\w+ )?(?:results|events|entries|items|posts|products)|nothing|\bkeine? |aucun",
+    re.IGNORECASE,
+)
+_SHORT_TEXT = 200
+_LONG_CHAIN = 25
+_RARE_TITLE = 4
+
+
+class Novelty(Enum):
+    """The values say how much a page adds to the suspicion that it lies in a trap."""
+
+    NEW = 0.0
+    SLIGHT = 0.01
+    """Only a number or the title is new, as with photographs or the versions of a manual."""
+    NONE = 1.0
+
+
+class LineMemory:
+    """The lines that recent pages had. Forgetting makes a page look new, which is the safe side."""
+
+    def __init__(self) -> None:
+        self._seen: set[int] = set()
+
+    def judge(self, page: Page, url: str, *, domain: str, depth: int) -> Novelty:
+        if len(self._seen) > _REMEMBERED_LINES:
+            self._seen.clear()
+        salt = hash(domain)
+        lines = {hash(line) ^ salt: line for line in f"{page.title}\n{page.text}".splitlines()}
+        fresh = [line for number, line in lines.items() if number not in self._seen]
+        self._seen.update(lines)
+        echoed = set(WORD.findall(unquote(url).lower()))
+        details: set[str] = set()
+        title = _gist(lasting_words(page.title or ""), _asked_words(url))
+        is_rare = any(self._is_first((domain, turn, *title)) for turn in range(_RARE_TITLE))
+        for line in nlargest(_LINES_LOOKED_AT, fresh, key=len):
+            words = lasting_words(line)
+            gist = _gist(words, echoed)
+            if gist and self._is_first((domain, *gist)):
+                return Novelty.NEW
+            if self._is_first((domain, words)):
+                details.update(set(words).difference(gist))
+        numbers = [word for word in details - echoed if word.isdigit() and int(word[:9]) > 31]
+        if len(numbers) >= _FEWEST_NEW_NUMBERS:
+            return Novelty.NEW
+        # A manual in three versions repeats each page three times; a trap repeats one for ever.
+        is_telling = is_rare or (bool(details) and not _is_mere_echo(details, page, url, depth))
+        return Novelty.SLIGHT if is_telling and not repeats_folders(url) else Novelty.NONE
+
+    def _is_first(self, thing: tuple[object, ...]) -> bool:
+        is_first = hash(thing) not in self._seen
+        self._seen.add(hash(thing))
+        return is_first
+
+
+def repeats_folders(url: str) -> bool:
+    segments = [name for name in split(url).path.split("/") if name and not name.isdigit()]
+    return len(segments) - len(set(segments)) >= 2
+
+
+def _asked_words(url: str) -> set[str]:
+    """Return the words that anybody can put into a URL and have a site repeat."""
+    return set(WORD.findall(unquote(f"{split(url).hostname} {split(url).query}").lower()))
+
+
+def _gist(words: tuple[str, ...], echoed: set[str]) -> list[str]:
+    return sorted(word for word in set(words) - echoed - CALENDAR_WORDS if word.isalpha())
+
+
+def _is_mere_echo(details: set[str], page: Page, url: str, depth: int) -> bool:
+    """Whether a page's few new words are just what a generator makes of its URL."""
+    parts, text = split(url), page.text or ""
+    asked = _asked_words(url)
+    return bool(
+        _DATED_URL.search(parts.target)
+        or any(word.isalpha() or (word in asked and not word.isdigit()) for word in details)
+        or parts.query.count("&") > 1
+        or (depth > _LONG_CHAIN and (len(text) < _SHORT_TEXT or _NOTHING_HERE.search(text)))
+    )

@@ -1,0 +1,110 @@
+"""Traps: URL patterns that go on yielding pages, but nothing new.
+
+A trap feeds itself. So a closed pattern stops only URLs to which nothing but barren pages link;
+whatever a page with new content or a sitemap names is fetched, however it is spelled.
+"""
+
+import re
+from collections import deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from crawlsift.frontier.novelty import Novelty, repeats_folders
+from crawlsift.urls import registered_domain, split, without_www
+
+_VARIABLE_SEGMENT = re.compile(r"(?=[^/.]*\d)[\w=;()-]{12,}")
+_NUMBER = re.compile(r"\d+")
+_MOST_PATTERNS = 100_000
+# A pattern that has been fruitful gets more patience, but a calendar's past must not buy it all.
+_MOST_EARNED_PATIENCE = 25
+_UNTRIED_SHAPES_LET_THROUGH = 10
+_EXAMPLES = 3
+
+
+class Pattern(NamedTuple):
+    name: str
+    patience: int
+    """How many barren pages in a row close it."""
+
+
+def domain_of(url: str) -> str:
+    """Return the registered domain with the port: whoever owns that can make up hosts under it."""
+    parts = split(url)
+    return registered_domain(parts.hostname) + parts.host[len(parts.hostname) :]
+
+
+def patterns_of(url: str, seed_url: str) -> list[Pattern]:
+    """Return the patterns that a URL falls under, its exact shape first."""
+    parts = split(url)
+    domain = domain_of(url)
+    shape = _NUMBER.sub("<n>", _VARIABLE_SEGMENT.sub("*", parts.path))
+    names = sorted({pair.partition("=")[0] for pair in parts.query[1:].split("&") if pair})
+    query = "?" + "&".join(f"{_NUMBER.sub('<n>', name)}=*" for name in names) if names else ""
+    patterns = [Pattern(f"{domain}{shape}{query}", 25)]
+    segments = [segment for segment in parts.path.split("/") if segment]
+    if len(segments) > 1:
+        patterns.append(Pattern(f"{domain}/{shape.split('/')[1]}/**", 40))
+    elif names:
+        patterns.append(Pattern(f"{domain}{shape}?**", 40))
+    if repeats_folders(url):
+        patterns.append(Pattern(f"{domain}/** with repeating folders", 8))
+    # Each new host costs a robots.txt besides its page.
+    if without_www(parts.host) not in (domain, without_www(split(seed_url).host)):
+        patterns.append(Pattern(f"*.{domain}", 15))
+    return patterns
+
+
+@dataclass(slots=True)
+class _Yield:
+    fruitful: int = 0
+    barren_run: float = 0
+    untried_let_through: int = 0
+    examples: deque[str] = field(default_factory=lambda: deque(maxlen=_EXAMPLES))
+
+
+class TrapJudge:
+    def __init__(self, closed: set[str]) -> None:
+        self.closed = closed
+        self._yields: dict[str, _Yield] = {}
+
+    def count_fruitful(self, patterns: list[Pattern]) -> list[str]:
+        """Return the closed patterns that this reopens."""
+        for pattern in patterns:
+            tally = self._yield_of(pattern.name)
+            tally.fruitful, tally.barren_run = tally.fruitful + 1, 0
+        reopened = [pattern.name for pattern in patterns if pattern.name in self.closed]
+        self.closed.difference_update(reopened)
+        return reopened
+
+    def count_barren(self, patterns: list[Pattern], url: str, novelty: Novelty) -> list[str]:
+        """Return the patterns that this closes."""
+        closing = []
+        for pattern in patterns:
+            tally = self._yield_of(pattern.name)
+            tally.barren_run += novelty.value
+            tally.examples.append(url)
+            patience = pattern.patience + min(tally.fruitful, _MOST_EARNED_PATIENCE)
+            if tally.barren_run >= patience and pattern.name not in self.closed:
+                closing.append(pattern.name)
+        self.closed.update(closing)
+        return closing
+
+    def examples(self, name: str) -> list[str]:
+        return list(self._yield_of(name).examples)
+
+    def closed_pattern(self, patterns: list[Pattern]) -> str | None:
+        """Return the trap in which a URL lies, if any."""
+        name = next((pattern.name for pattern in patterns if pattern.name in self.closed), None)
+        if name is None or name == patterns[0].name:
+            return name
+        # A wide pattern may hold a real one, as a calendar holds its events.
+        exact, wide = self._yields.get(patterns[0].name), self._yield_of(name)
+        if exact is None:
+            wide.untried_let_through += 1
+            return None if wide.untried_let_through <= _UNTRIED_SHAPES_LET_THROUGH else name
+        return None if exact.fruitful > 1 and exact.barren_run == 0 else name
+
+    def _yield_of(self, name: str) -> _Yield:
+        if name not in self._yields and len(self._yields) >= _MOST_PATTERNS:
+            self._yields = {key: kept for key, kept in self._yields.items() if kept.barren_run > 1}
+        return self._yields.get(name) or self._yields.setdefault(name, _Yield())

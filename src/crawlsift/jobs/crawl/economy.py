@@ -1,0 +1,50 @@
+"""Ways of not paying for the same page twice, as the crawl sees them."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Protocol
+
+from crawlsift.analysis.result import Analysis
+from crawlsift.capture import Reason
+from crawlsift.frontier.scope import Scope
+from crawlsift.frontier.task import Task
+from crawlsift.jobs.job import Notice
+from crawlsift.store import Collection
+
+
+class Objection(NamedTuple):
+    """Skips a URL, and shelves it until its rule is withdrawn."""
+
+    rule: str
+    reason: Reason
+    detail: str
+
+
+class Economy(Protocol):
+    def observe(self, task: Task, analysis: Analysis, now: float) -> Iterable[Notice]:
+        """Learn from a page whose record is stored, and whose links are not queued yet."""
+
+    def objection(self, task: Task, now: float) -> Objection | None:
+        """Asked once before each request for a page, but for seeds and what --include names."""
+
+
+class Economies:
+    """All of a crawl's economies, asked in turn."""
+
+    def __init__(self, collection: Collection, scope: Scope, members: Sequence[Economy]) -> None:
+        self.notices: deque[Notice] = deque()
+        self._queue = collection.queue
+        self._scope = scope
+        self._members = members
+
+    def observe(self, task: Task, analysis: Analysis, now: float) -> None:
+        for member in self._members:
+            self.notices.extend(member.observe(task, analysis, now))
+
+    def objection(self, task: Task, now: float) -> Objection | None:
+        is_asked_for = task.depth == 0 or self._scope.seeds[task.seed_id].asks_for(task.url)
+        if is_asked_for or task.attempts or not task.may_be_page:
+            return None
+        task = replace(task, is_vouched=self._queue.is_vouched(task))
+        return next(filter(None, (member.objection(task, now) for member in self._members)), None)

@@ -1,0 +1,56 @@
+"""Storing a payload once: its later captures become revisit records."""
+
+from collections import OrderedDict
+from dataclasses import replace
+
+from crawlsift.capture import Capture, Original
+from crawlsift.outputs.rereading import reread
+from crawlsift.page import Role
+from crawlsift.store import Collection
+from crawlsift.store.rows import from_microseconds
+from crawlsift.warc.digests import payload_digest
+
+# More than can be archived and not yet in the database.
+_RECENT_PAYLOADS = 5000
+
+
+class Revisits:
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
+        self._recent: OrderedDict[tuple[object, ...], Original] = OrderedDict()
+
+    def recognize(self, capture: Capture) -> Capture:
+        """Return the capture with its digest, and as a revisit if its payload is archived."""
+        is_whole = capture.status == 200 and capture.body and capture.truncated is None
+        # Pages that render differently can share their bytes, as the routes of an application do.
+        is_content = capture.role in (Role.PAGE, Role.FILE, Role.ASSET) and not capture.rendering
+        if self._collection.is_temporary or not (is_whole and is_content):
+            return capture
+        capture = replace(capture, payload_digest=payload_digest(capture))
+        kind = (capture.payload_digest, capture.role, capture.headers.media_type)
+        original = self._recent.get(kind) or self._stored_original(capture)
+        if original is not None:
+            return replace(capture, is_revisit=True, refers_to=original.url, original=original)
+        self._recent[kind] = Original(capture.record_id, capture.url, capture.fetched_at)
+        if len(self._recent) > _RECENT_PAYLOADS:
+            self._recent.popitem(last=False)
+        return capture
+
+    def restore(self, capture: Capture) -> Capture:
+        """Give a revisit that was read back from the archive its payload again."""
+        row = self._collection.records.with_payload(capture) if capture.is_revisit else None
+        original = reread(self._collection, row.page) if row else None
+        if original is None:
+            return capture
+        framing = [field for field in original.headers.fields if field[0] == "transfer-encoding"]
+        fields = [field for field in capture.headers.fields if field[0] != "transfer-encoding"]
+        headers = replace(capture.headers, fields=(*fields, *framing))
+        return replace(capture, headers=headers, body=original.body)
+
+    def _stored_original(self, capture: Capture) -> Original | None:
+        row = self._collection.records.with_payload(capture)
+        if row is None or row.page.url is None or row.page.role is not capture.role:
+            return None
+        if row.page.media_type != capture.headers.media_type or row.page.rendered:
+            return None
+        return Original(row.warc_id, row.page.url, from_microseconds(row.fetched_us))

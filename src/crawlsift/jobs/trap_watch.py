@@ -1,0 +1,60 @@
+"""Finding traps while pages come in, and keeping the crawl out of them."""
+
+from collections.abc import Iterable
+
+from crawlsift.analysis.result import Analysis
+from crawlsift.capture import Reason
+from crawlsift.frontier.novelty import LineMemory, Novelty
+from crawlsift.frontier.task import Task
+from crawlsift.frontier.traps import TrapJudge, domain_of, patterns_of
+from crawlsift.jobs.crawl.economy import Objection
+from crawlsift.jobs.job import Notice
+from crawlsift.page import Page
+from crawlsift.store import Collection
+from crawlsift.store.rules import Rule
+from crawlsift.urls import web_url
+
+
+class TrapWatch:
+    def __init__(self, collection: Collection) -> None:
+        self.last_was_barren = False
+        """Of the page observed last, whose links then count for little."""
+        self._collection = collection
+        self._seed_urls = {seed.id: seed.url for seed in collection.seeds.all()}
+        self._lines = LineMemory()
+        self._judge = TrapJudge({rule.name for rule in collection.rules.of_kind(Reason.TRAP)})
+
+    def observe(self, task: Task, analysis: Analysis, now: float) -> Iterable[Notice]:
+        notices = self.learn(analysis.page, depth=task.depth)
+        # A list of links has no text of its own, and proves its worth by where it leads.
+        if not (self.last_was_barren or task.is_vouched) and task.referrer:
+            self._count_fruitful(task.referrer, self._seed_urls[task.seed_id])
+        return notices
+
+    def learn(self, page: Page, *, depth: int = 0) -> list[Notice]:
+        if (url := web_url(page.url or "")) is None:
+            return []
+        seed_url, novelty = web_url(page.seed or "") or url, Novelty.NONE
+        if page.ok:
+            novelty = self._lines.judge(page, url, domain=domain_of(url), depth=depth)
+        self.last_was_barren = novelty is not Novelty.NEW
+        if novelty is Novelty.NEW:
+            self._count_fruitful(url, seed_url)
+            return []
+        if page.text is None or (page.status or 0) >= 400:
+            return []  # A dead end feeds nothing.
+        closed = self._judge.count_barren(patterns_of(url, seed_url), url, novelty)
+        for name in closed:
+            self._collection.rules.put(Rule(Reason.TRAP, name, [], self._judge.examples(name)))
+        return [Notice("trap", f"{name} yields nothing new, as at {url}") for name in closed]
+
+    def objection(self, task: Task, now: float) -> Objection | None:
+        if task.is_vouched or not self._judge.closed:
+            return None
+        name = self._judge.closed_pattern(patterns_of(task.url, self._seed_urls[task.seed_id]))
+        return Objection(name, Reason.TRAP, f"{name} yields nothing new") if name else None
+
+    def _count_fruitful(self, url: str, seed_url: str) -> None:
+        for name in self._judge.count_fruitful(patterns_of(url, seed_url)):
+            self._collection.rules.withdraw(name)
+            self._collection.queue.reopen(name)

@@ -1,0 +1,41 @@
+"""What a collection has learnt not to fetch: closed traps and URL rules."""
+
+import json
+import sqlite3
+from typing import NamedTuple
+
+from crawlsift.store.queue import State
+
+
+class Rule(NamedTuple):
+    kind: str
+    """The reason with which its URLs are skipped."""
+    name: str
+    definition: list[str]
+    examples: list[str]
+
+
+class RuleTable:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def put(self, rule: Rule) -> None:
+        self._database.execute(
+            "INSERT OR REPLACE INTO rules (kind, name, definition, examples) VALUES (?, ?, ?, ?)",
+            (rule.kind, rule.name, json.dumps(rule.definition), json.dumps(rule.examples)),
+        )
+
+    def withdraw(self, name: str) -> None:
+        self._database.execute("UPDATE rules SET holds = 0 WHERE name = ?", (name,))
+
+    def of_kind(self, kind: str, *, holds: bool = True) -> list[Rule]:
+        rows = self._database.execute(
+            "SELECT name, definition, examples FROM rules WHERE kind = ? AND holds = ?",
+            (kind, holds),
+        )
+        return [Rule(kind, name, json.loads(parts), json.loads(urls)) for name, parts, urls in rows]
+
+    def skipped_under(self, name: str) -> int:
+        query = f"SELECT count(*) FROM urls WHERE state = {State.SHELVED} AND rule = ?"
+        count: int = self._database.execute(query, (name,)).fetchone()[0]
+        return count

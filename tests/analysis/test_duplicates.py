@@ -1,0 +1,68 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawlsift import Page
+from crawlsift.analysis.duplicates import are_duplicates
+from crawlsift.analysis.fingerprint import sketch
+from tests.support.prose import prose
+
+TEXT = "\n\n".join(prose(number) for number in range(8))
+
+
+def page(text, title="Boots", url="http://a.test/"):
+    return Page(id="", url=url, title=title, text=text)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Generated 2024-05-01 12:00:01 in 35 ms", "Generated 2024-05-02 09:10:11 in 7 ms"),
+        ("Last updated on 3 May 2024", "Last updated on 19 June 2025"),
+        ("1,204 views", "1,205 views"),
+        ("", "You are reading a copy that is kept at another place."),
+        (
+            "Win a weekend by the sea with our partner today",
+            "Order seeds now and plant them in spring",
+        ),
+        (prose("last") + " A tyop.", prose("last") + " A typo."),
+    ],
+)
+def test_incidental_differences(one, other):
+    assert are_duplicates(page(f"{TEXT}\n{one}"), page(f"{TEXT}\n{other}"))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Size: 42", "Size: 44"),
+        ("Colour: red", "Colour: blue"),
+        ("M", "XL"),
+        ("The concert is on 3 May 2024", "The concert is on 4 May 2024"),
+        (f"{prose('a')} It weighs 250 grams.", f"{prose('a')} It weighs 500 grams."),
+        (prose("a", 8), prose("b", 8)),
+    ],
+)
+@pytest.mark.parametrize("is_canonical", [False, True])
+def test_small_but_real_differences(one, other, is_canonical):
+    pages = page(f"{TEXT}\n{one}"), page(f"{TEXT}\n{other}")
+    assert not are_duplicates(*pages, is_canonical=is_canonical)
+
+
+def test_titles_must_agree_but_for_the_name_of_a_view():
+    assert are_duplicates(page(TEXT), page(TEXT, "Boots (print version)"))
+    assert not are_duplicates(page(TEXT), page(TEXT, "Boots, size 44"))
+
+
+@given(st.integers())
+def test_similar_texts_share_a_band_and_most_bits(seed):
+    text = prose(seed, 60)
+    one, other = sketch(text), sketch(f"{text} Printed today.")
+    assert set(one.bands) & set(other.bands)
+    assert ((one.simhash ^ other.simhash) & (2**64 - 1)).bit_count() < 12
+    assert not set(one.bands) & set(sketch(prose((seed, "other"), 60)).bands)
+
+
+@given(st.text())
+def test_any_text_has_a_sketch_that_ignores_case_and_spacing(text):
+    assert sketch(text.lower()) == sketch(f"\n {text.lower().replace(' ', '  ')}")

@@ -1,0 +1,145 @@
+"""Each trap sits beside forty real pages, and no pattern is given."""
+
+import random
+from datetime import date, timedelta
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import pytest
+
+from tests.support.prose import article, prose
+from tests.support.running import run_crawl
+from tests.support.server import page, reply
+
+REAL = [f"/guide/{word}" for word in (f"{a}{b}" for a in "abcdefgh" for b in "vwxyz")]
+FACETS = {"colour": "red blue green", "size": "small large", "sort": "up down", "view": "grid list"}
+FACETS |= {"brand": "acme bolt cora", "cloth": "wool silk flax"}
+
+
+def plain(title, text, links):
+    anchors = "".join(f'<a href="{link}">go</a> ' for link in links)
+    return reply(f"<title>{title}</title><main><h1>{title}</h1>{text}</main><nav>{anchors}</nav>")
+
+
+def calendar(request):
+    day = date.fromisoformat(request.target.rpartition("=")[2])
+    near = (day + timedelta(days) for days in (-1, 1, -7, 7, 31))
+    links = [f"/events/{view}?date={other}" for other in near for view in ("day", "week")]
+    text = f"<p>There are no events on {day:%A, %d %B %Y}. Please choose another date.</p>"
+    return plain(f"Events for {day:%B %Y}", text, links)
+
+
+def repeating_path(request):
+    return article("loop", "docs/", "more/", extra=f"<p>You are at {request.target}</p>")
+
+
+def endless_list(request):
+    number = int(request.target.rpartition("/")[2])
+    return plain(
+        f"Archive, page {number}",
+        "<p>Browse what we wrote in earlier years.</p>",
+        [f"/archive/{number + 1}"],
+    )
+
+
+def facets(request):
+    chosen = dict(parse_qsl(urlsplit(request.target).query))
+    chance = random.Random(request.target)
+    items = "".join(f"<p>{prose(n, 2)}</p>" for n in chance.sample(range(12), 6))
+    options = ({name: value} for name, values in FACETS.items() for value in values.split())
+    links = [f"/shop?{urlencode(chosen | option)}" for option in options]
+    return plain(f"Shop {' '.join(chosen.values())}", items, links)
+
+
+def path_facets(request):
+    chosen = request.target.split("/")[2:-1]
+    values = " ".join(FACETS.values()).split()
+    links = [f"{request.target}{value}/" for value in values if value not in chosen]
+    return plain(
+        "Shop", f"<p>{prose('shop')}</p><p>Showing {' and '.join(chosen)} things.</p>", links
+    )
+
+
+def subdomains(request):
+    host = request.headers["host"]
+    links = [f"http://{random.getrandbits(40):x}.a.test:{host.split(':')[1]}/" for _ in range(10)]
+    return plain(f"Welcome to {host}", f"<p>{prose('wildcard')}</p>", links)
+
+
+def trapped_site(serve, entrance, trap):
+    def answer(request):
+        if request.headers["host"] != site.host:
+            return trap(request) if request.target == "/" else reply(status=404)
+        if request.target == "/":
+            return article("home", entrance.format(port=site.port), REAL[0])
+        if request.target in REAL:  # A chain, so that most real pages turn up late.
+            return article(request.target, *REAL[REAL.index(request.target) + 1 :][:1])
+        return trap(request) if request.target.startswith(entrance[:5]) else reply(status=404)
+
+    site = serve(name="a.test", default=answer)
+    return site
+
+
+@pytest.mark.parametrize(
+    ("entrance", "trap"),
+    [
+        ("/events/day?date=2026-01-01", calendar),
+        ("/loop/", repeating_path),
+        ("/archive/1", endless_list),
+        ("/shop", facets),
+        ("/shop/", path_facets),
+        ("http://first.a.test:{port}/", subdomains),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_a_trap_costs_at_most_100_requests_and_no_real_page(serve, entrance, trap):
+    site = trapped_site(serve, entrance, trap)
+    summary = run_crawl(site.url, scope_type="domain", probes=True, page_limit=600).summary
+    assert set(REAL) <= set(site.targets)
+    assert len(site.requests) - len(REAL) <= 100
+    assert summary["stopped_by"] is None
+    assert summary["traps"]
+    assert all(found["examples"] for found in summary["traps"])
+
+
+@pytest.mark.parametrize("spelling", ["{path}?visit={token}", "/s/{token}{path}"])
+def test_unknown_session_ids(serve, spelling):
+    def answer(request):
+        path = next((path for path in REAL if path in request.target), REAL[0])
+        token, at = f"{random.getrandbits(64):016x}", REAL.index(path)
+        linked = [*REAL[:3], *REAL[at + 1 : at + 3]]
+        return article(path, *(spelling.format(path=other, token=token) for other in linked))
+
+    site = serve(default=answer)
+    summary = run_crawl(site.url, no_sitemaps=True, page_limit=600).summary
+    assert summary["ok"] - summary["duplicates"] == len(REAL)
+    assert len(site.requests) - len(REAL) <= 100
+
+
+def test_a_real_page_inside_a_closed_trap_is_fetched_and_include_reopens_it(serve, tmp_path):
+    site = trapped_site(serve, "/archive/1", endless_list)
+    site.routes[REAL[-1]] = article("last", "/archive/5000")
+    site.routes["/archive/5000"] = article("far out")
+    first = run_crawl(site.url, collection=tmp_path)
+    assert first["/archive/5000"].ok
+    assert "/archive/<n>" in first.notices[0].message
+    assert len(run_crawl(site.url, collection=tmp_path).pages) == 0
+    reopened = run_crawl(site.url, collection=tmp_path, include=r"/archive/1?\d\d$")
+    assert reopened["/archive/199"].ok
+
+
+@pytest.mark.parametrize(
+    "make_page",
+    [
+        lambda n, links: article(n, *links),
+        lambda n, links: page(*links, title=f"Photograph {n}", body=f"<p>{prose('shared')}</p>"),
+    ],
+    ids=["own text", "only numbered"],
+)
+def test_a_long_chain_of_real_pages_is_crawled_whole(serve, make_page):
+    def answer(request):
+        number = int(request.target.rpartition("=")[2])
+        return make_page(number, [f"/view?id={number + 1}"] if number < 300 else [])
+
+    site = serve({"/robots.txt": reply(status=404)}, default=answer)
+    summary = run_crawl(f"{site.url}view?id=1", no_sitemaps=True).summary
+    assert (summary["ok"], summary["duplicates"], summary["traps"]) == (300, 0, [])
