@@ -1,133 +1,327 @@
-"""What the block model sees: one row of numbers per block."""
+"""What the block model sees: numbers and words for each block, and for each section."""
 
 import re
-from functools import lru_cache, reduce
-from operator import or_
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crawlsift.analysis.document import Blocks, Document, Elements, tag_set
+from crawlsift.analysis.content.cues import Cue, opening_cue
+from crawlsift.analysis.content.links import Links, Signal
+from crawlsift.analysis.content.outline import Outline, read_outline
+from crawlsift.analysis.content.words import (
+    Bytes,
+    Keys,
+    Place,
+    attribute_words,
+    find_words,
+    slots,
+    words_of,
+)
+from crawlsift.analysis.document import Document, Indices, Mask, tag_code, tag_set
 
 Matrix = NDArray[np.float32]
+Column = NDArray[np.float64]
 
-_CONTAINER_TAGS = ("p", "h1", "h2 h3 h4 h5 h6", "li", "td th", "pre", "dd dt", "div", "option")
-_ANCESTOR_TAGS = (
-    *("nav", "footer", "header", "aside", "article", "main", "form", "ul ol", "table", "dl"),
-    *("figure", "blockquote", "button label select", "noscript dialog", "time", "section"),
+_OPENING = 100
+_CUE_OPENING = 40
+_PARAGRAPH = 60
+_NAME_ATTRIBUTES = ("class", "id", "role", "itemprop")
+_LINKED_TYPE = re.compile(r'"@type": ?"(\w+)')
+_BYTE_KINDS = (
+    b"abcdefghijklmnopqrstuvwxyz" + bytes(range(0xC3, 0xE2)),
+    b"ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+    b"0123456789",
+    b" ",
+    b",.;?!\xef",
+    b"$%\xa3\x82",
+    b"|/:>()[]\n\xc2",
+    bytes(range(0xE3, 0xEE)),  # These start Chinese, Japanese and Korean characters.
 )
-_NAME_HINTS = (
-    r"nav|menu|breadcrumb|\btoc\b|pagina|pager|skip",
-    r"foot|copyright|colophon|legal",
-    r"header|masthead|topbar|banner",
-    r"sidebar|aside|widget|\brail\b",
-    r"comment|disqus|respond",
-    r"related|recommend|popular|trending|teaser|\bmore|latest|recent",
-    r"share|sharing|social|follow",
-    r"\bads?\b|advert|sponsor|promo|\bcta\b",
-    r"cookie|consent|gdpr|modal|popup|overlay",
-    r"newsletter|subscri|signup|login|search",
-    r"author|byline|\bmeta|\bdate|\btags?\b|categor",
-    r"caption|credit|gallery|slide",
-    r"hidden|\bsr\b|\bscreen|\bhide",
-    r"article|story|entry|\bpost",
-    r"content|\bmain|\bbody|\btext|prose|\bdoc",
-    r"product|description|message|answer|question",
+# Each kind counts in a byte of its own, so one sum counts them all.
+_KIND_COUNTERS = np.array(
+    [sum((byte in kind) << 8 * n for n, kind in enumerate(_BYTE_KINDS)) for byte in range(256)],
+    dtype="<u8",
 )
-_ANCESTOR_LEVELS = 5
-_NEIGHBOUR_DISTANCES = (-2, -1, 1, 2)
-_SENTENCE_ENDS = (".", "!", "?", ":", "。", "！", "？", "”", '"', "।")
+_ENDINGS = {
+    character: kind
+    for kind, characters in enumerate((".。।", '!?！？"”»“’」', ":：", "…", ")]）】"), start=1)
+    for character in characters
+}
+_WIDGETS = ("img", "input select textarea", "button svg", "iframe video", "time", "a", "br")
+_WIDGET_OF_TAG = sum(tag_set(names) * kind for kind, names in enumerate(_WIDGETS, start=1))
+_CONTAINERS = ("p", "h1", "h2 h3 h4 h5 h6", "li", "td th", "pre", "dd dt")
+_CONTAINER_OF_TAG = sum(tag_set(names) * kind for kind, names in enumerate(_CONTAINERS, start=1))
+_ONE_HOT = np.eye(8, dtype=np.float32)[1:]
+_SIGNAL_BITS = np.array([signal.value for signal in Signal], dtype=np.uint64)[:, None]
+_PICTURE_BITS = np.array(
+    [Signal.IMAGE, Signal.BANNER, Signal.OFF_SITE, Signal.HEADLINE], dtype=np.uint64
+)[:, None]
 
-_NAME_WORD = re.compile(rb"[a-z]+")
-_HINT_PATTERNS = [re.compile(hint) for hint in _NAME_HINTS]
-_CONTAINER_COLUMNS = np.column_stack([tag_set(names) for names in _CONTAINER_TAGS])
-_ANCESTOR_BITS = sum(tag_set(names) << bit for bit, names in enumerate(_ANCESTOR_TAGS))
-_IS_ROOT = tag_set("html body")
+LINK_FEATURES = slice(0, len(_SIGNAL_BITS) + len(_PICTURE_BITS) + 2 * len(Cue) - 2)
+"""The columns of link analysis: signals, and the cues near links."""
 
 
-def block_features(document: Document) -> Matrix:
-    elements, blocks = document.elements, document.blocks
-    own = _text_features(blocks, document.title or "")
-    return np.hstack(
+@dataclass(frozen=True, slots=True)
+class Features:
+    outline: Outline
+    blocks: Matrix
+    sections: Matrix
+    size: Column
+    """Each block's length, with a Chinese character counted as several letters."""
+    words: Keys
+    bags: Indices
+    """Whose each word is: a block's names, then a section's names, then a block's text."""
+    cue: Indices
+    is_label: Mask
+    is_repeat: Mask
+
+
+def read_features(document: Document, links: Links, base_url: str | None) -> Features:
+    """The document must have a block."""
+    blocks, outline = document.blocks, read_outline(document)
+    openings = [text[:_OPENING] for text in blocks.text]
+    data = np.frombuffer("\0".join([*openings, ""]).encode(errors="replace"), dtype=np.uint8)
+    ends = (data == 0).nonzero()[0]
+    kinds = _character_kinds(data, ends)
+    size = blocks.length * (1 + 1.5 * kinds[-1].astype(np.float64))
+    words, at = find_words(data)
+    word_block = ends.searchsorted(at)
+    cues = np.array([_cue_code(opening[:_CUE_OPENING]) for opening in openings])
+    cue, is_label = cues >> 1, cues & 1 > 0
+    is_repeat, repeats = _repeats(blocks.text)
+
+    linked = blocks.link_length / blocks.length
+    prose = (
+        size * (1 - linked) * np.minimum(size / _PARAGRAPH, 1) ** 2 * ~(blocks.hidden | is_repeat)
+    )
+    likeness = _likeness(document, words, word_block, prose)
+    headline = int((likeness[0] + 0.7 * _is_first_heading(document) - linked / 4).argmax())
+    cue_rows = _ONE_HOT[: len(Cue) - 1].take(cue, axis=1)
+    rows = (
+        links.block_signals & _SIGNAL_BITS > 0,
+        links.picture_signals & _PICTURE_BITS > 0,
+        cue_rows,
+        cue_rows * is_label,
+        kinds,
+        likeness,
         (
-            own,
-            *(_shifted(own[:, :3], distance) for distance in _NEIGHBOUR_DISTANCES),
-            _CONTAINER_COLUMNS[elements.tag[blocks.container]],
-            _context_flags(elements, blocks),
-            _ancestor_features(elements, blocks),
+            linked,
+            linked > 0.9,
+            is_repeat,
+            repeats,
+            np.log(size) / 2 - 1.5,
+            np.minimum(size / 400, 2),
         ),
-        dtype=np.float32,
+        *_form(document, outline),
+        _placing(document, outline, prose, headline),
+    )
+    names, name_bags = _names(document, outline, base_url)
+    return Features(
+        outline=outline,
+        blocks=np.concatenate(rows, dtype=np.float32).T,
+        sections=_section_features(document, outline, size, prose, headline),
+        size=size,
+        words=np.concatenate((names, words)),
+        bags=np.concatenate((name_bags, word_block + len(blocks) + len(outline.start))),
+        cue=cue,
+        is_label=is_label,
+        is_repeat=is_repeat,
     )
 
 
-def _text_features(blocks: Blocks, title: str) -> NDArray[np.float64]:
-    length = blocks.length
-    prose = np.cumsum(length - blocks.link_length)
-    return np.column_stack(
-        (
-            np.log1p(length) / 4,
-            blocks.link_length / length,
-            [text.endswith(_SENTENCE_ENDS) for text in blocks.text],
-            [len(text) > 8 and text in title for text in blocks.text],
-            blocks.emphasis_length / length,
-            blocks.hidden,
-            np.arange(len(blocks)) / len(blocks),
-            prose / (prose[-1] + 1),
-            np.full(len(blocks), np.log1p(prose[-1]) / 8),
-            np.full(len(blocks), np.log1p(len(blocks)) / 5),
-        )
+@lru_cache(maxsize=2**13)
+def _cue_code(opening: str) -> int:
+    cue, is_label = opening_cue(opening)
+    return cue * 2 + is_label
+
+
+def _character_kinds(data: Bytes, ends: Indices) -> Matrix:
+    """Return the share of each kind of character in each block's opening."""
+    sums = np.add.reduceat(_KIND_COUNTERS.take(data), np.append(0, ends[:-1] + 1))
+    counts = sums.astype("<u8").view(np.uint8).reshape(-1, 8).T.astype(np.float32, order="C")
+    shares: Matrix = counts / np.maximum(counts.sum(axis=0), 1)
+    return shares
+
+
+def _repeats(texts: list[str]) -> tuple[Mask, Mask]:
+    """Tell which blocks have occurred before, and which occur more than once."""
+    first_rows: dict[str, int] = {}
+    first = np.fromiter(map(first_rows.setdefault, texts, range(len(texts))), np.intp, len(texts))
+    return first != np.arange(len(texts)), np.bincount(first)[first] > 1
+
+
+def _is_first_heading(document: Document) -> Mask:
+    is_heading: Mask = document.elements.tag[document.blocks.container] == tag_code("h1")
+    return is_heading
+
+
+def _likeness(document: Document, words: Keys, block: Indices, prose: Column) -> list[Column]:
+    """How far each block's words are those of the title, the description and the page's prose."""
+    count, bits = len(prose), 13
+    slot = slots(words, bits)
+    total = np.bincount(block, minlength=count) + 1
+    description = "".join(document.meta_contents("description", "og:description")[:1])
+    rows = []
+    for text in (document.title or "", description[:300]):
+        stated = np.zeros(2**bits, dtype=np.bool_)
+        keys = words_of(text[:300])
+        stated[slots(keys, bits)] = True
+        shared = np.bincount(block, stated[slot], minlength=count)
+        rows += [2 * shared / (total + max(len(keys), 2)), shared / total]
+    weight = np.minimum(prose / 200, 1)[block]
+    elsewhere = np.bincount(slot, weight, minlength=2**bits)[slot] - weight
+    return [*rows, np.bincount(block, np.minimum(elsewhere, 1), minlength=count) / total]
+
+
+def _form(document: Document, outline: Outline) -> list[NDArray[np.generic]]:
+    elements, blocks = document.elements, document.blocks
+    ending = [_ENDINGS.get(text[-1], 0) for text in blocks.text]
+    # What stands in each block, or between it and the one before.
+    widget = np.asarray(_WIDGET_OF_TAG)[elements.tag]
+    rows = widget.nonzero()[0]
+    block = blocks.last_tag.searchsorted(elements.markup.start_tags[rows])
+    width = len(blocks) + 1
+    widgets = np.bincount((widget[rows] - 1) * width + block, minlength=len(_WIDGETS) * width)
+    gaps = np.zeros(width)
+    gaps[1:-1] = np.log1p(blocks.first_tag[1:] - blocks.last_tag[:-1]) / 2
+    wrappers = elements.depth[blocks.container] - elements.depth[outline.element_of_block]
+    return [
+        _ONE_HOT[:5].take(ending, axis=1),
+        _ONE_HOT.take(np.asarray(_CONTAINER_OF_TAG)[elements.tag[blocks.container]], axis=1),
+        np.log1p(widgets.reshape(-1, width)[:, :-1], dtype=np.float32),
+        np.array(
+            (
+                blocks.emphasis_length / blocks.length,
+                blocks.hidden,
+                gaps[:-1],
+                gaps[1:],
+                np.log1p(np.maximum(wrappers, 0)),
+            )
+        ),
+    ]
+
+
+def _signature(document: Document, rows: Indices) -> Indices:
+    """Hash tag, depth and class, which elements made by one part of a template share."""
+    elements = document.elements
+    classes, data = elements.attribute("class"), elements.markup.bytes
+    start = classes.start[rows]
+    size = np.minimum(classes.stop[rows] - start, 12)
+    name = size + 16 * (data[start] + 256 * data[start + size // 2].astype(np.intp))
+    signature: Indices = (name * 128 + elements.tag[rows]) * 64 + elements.depth[rows]
+    return signature
+
+
+def _placing(document: Document, outline: Outline, prose: Column, headline: int) -> list[Column]:
+    """Where each block stands, and how much of the prose stands in like places."""
+    container, count = document.blocks.container, len(prose)
+    share = prose / (prose.sum() + 1)
+    running = share.cumsum()
+    distance = np.arange(count) - headline
+    parent = document.elements.parent[container]
+    signature = _signature(document, container) * 1_000_003 + _signature(document, parent)
+    kind = slots(signature.astype(np.uint64), 11)
+    of_kind = np.bincount(kind, share)[kind].astype(np.float64)
+    of_siblings = np.bincount(outline.section_of_block, share)[outline.section_of_block]
+    return [
+        np.arange(count) / count,
+        running,
+        running - running[headline],
+        np.sqrt(share),
+        _signed_log(distance),
+        (distance == 0) * 1.0,
+        of_kind,
+        of_kind / (of_kind.max() + 1e-6),
+        np.log(np.bincount(kind)[kind]) / 3,
+        of_siblings / (of_siblings.max() + 1e-6),
+    ]
+
+
+def _signed_log(distance: Indices) -> Column:
+    return np.arcsinh(distance, dtype=np.float64) / 3.5
+
+
+def _section_features(
+    document: Document, outline: Outline, size: Column, prose: Column, headline: int
+) -> Matrix:
+    start, stop, parent, blocks = outline.start, outline.stop, outline.parent, document.blocks
+    running = np.zeros((3, len(size) + 1))
+    np.cumsum((size, size * blocks.link_length / blocks.length, prose), axis=1, out=running[:, 1:])
+    before = running.take(start, axis=1)
+    total, linked, own = running.take(stop, axis=1) - before
+    whole, count = own[0] + 1, stop - start
+    direct = np.bincount(outline.section_of_block, prose, minlength=len(start))
+    near = direct + np.bincount(parent[1:], direct[1:], minlength=len(start)) / 2
+    best = near.argmax()
+    kind = slots((_signature(document, outline.element) * 1_000_003 + parent).astype(np.uint64), 11)
+    rows = (
+        own / whole,
+        np.sqrt(own / whole),
+        own / (own[parent] + 1),
+        total / total[0],
+        count / count[parent],
+        own / total,
+        linked / total,
+        np.log(total) / 3 - 2,
+        np.log(count) / 2 - 1,
+        np.log(total / count) / 2 - 1.5,
+        direct / whole,
+        near / (near[best] + 1),
+        before[2] / whole,
+        (start <= headline) & (headline < stop),
+        start > headline,
+        (start <= start[best]) & (stop[best] <= stop),
+        start >= stop[best],
+        np.log(np.bincount(kind)[kind]) / 2,
+        np.bincount(kind, own)[kind] / whole,
+        np.log((document.elements.end[outline.element] - outline.element) / count + 0.1) / 2,
+        outline.element == 0,
+        np.full(len(start), np.log(whole + 100) / 2 - 4),
+        np.full(len(start), near[best] / whole),
+        np.full(len(start), whole / (total[0] + 1)),
+        np.full(len(start), np.log(near[best] + 100) / 2 - 3.5),
+        (before[2] - running[2, headline]) / whole,
+        _signed_log(start - headline),
     )
+    return np.array(rows, dtype=np.float32).T
 
 
-def _shifted(columns: NDArray[np.float64], distance: int) -> NDArray[np.float64]:
-    shifted = np.zeros_like(columns)
-    if distance > 0:
-        shifted[:-distance] = columns[distance:]
-    else:
-        shifted[-distance:] = columns[:distance]
-    return shifted
+def _names(document: Document, outline: Outline, base_url: str | None) -> tuple[Keys, Indices]:
+    """Return the words of tags, classes and ids, and those that tell the type of the page."""
+    elements, node = document.elements, outline.node_of_element
+    has_text = node >= 0
+    rows = has_text.nonzero()[0]
+    names, owner = attribute_words(list(map(elements.attribute, _NAME_ATTRIBUTES)), has_text)
+    page = words_of(_page_description(document, base_url or document.references.canonical))
+    keys = (
+        Place.TAG.mark(elements.tag[rows].astype(np.uint64)),
+        Place.NAME.mark(names),
+        Place.PAGE.mark(page),
+    )
+    bags = (
+        node[rows],
+        node[owner],
+        np.full(len(page), 2 * len(document.blocks) + len(outline.start)),
+    )
+    return np.concatenate(keys), np.concatenate(bags)
 
 
-def _context_flags(elements: Elements, blocks: Blocks) -> NDArray[np.uint8]:
-    """Which telling tags and names lie above each block."""
-    text_below = elements.subtree_sums(blocks.element, blocks.length)
-    # An element inside a line says little about the line, unless the line begins with it.
-    matters = elements.subtree_sums(blocks.container, blocks.length) > 0
-    matters[blocks.element] = True
-    matters &= ~_IS_ROOT[elements.tag]
-    hints = np.zeros(len(elements), dtype=np.uint64)
-    for names in (elements.attribute("class"), elements.attribute("id")):
-        rows = names.rows[matters[names.rows]]
-        hints[rows] |= np.fromiter(map(_hint_bits, names.values(rows)), np.uint64, len(rows))
-    # A wrapper of nearly everything is often named after a part: "has-sidebar".
-    is_wrapper = text_below > 0.8 * text_below[0]
-    flags = hints << np.where(is_wrapper, 16, 0).astype(np.uint64)
-    flags |= np.asarray(_ANCESTOR_BITS, dtype=np.uint64)[elements.tag] << np.uint64(32)
-    inherited = elements.inherit(flags)[blocks.element].astype("<u8")
-    return np.unpackbits(inherited.view(np.uint8).reshape(-1, 8)[:, :6], axis=1)
-
-
-def _ancestor_features(elements: Elements, blocks: Blocks) -> NDArray[np.float64]:
-    """How much of the page, and what kind of text, the enclosing elements hold."""
-    total = elements.subtree_sums(blocks.element, blocks.length) + 1
-    linked = elements.subtree_sums(blocks.element, blocks.link_length)
-    count = elements.subtree_sums(blocks.element, np.ones_like(blocks.length)) + 1e-3
-    prose = total - linked
-    described = np.column_stack((prose / prose[0], linked / total, np.log1p(total / count) / 4))
-    # Wrappers that add no text are passed over, so that a level means the same on every site.
-    larger = elements.parent[elements.nearest(count[elements.parent] > count)]
-    levels = [larger[blocks.container]]
-    while len(levels) < _ANCESTOR_LEVELS:
-        levels.append(larger[levels[-1]])
-    return np.hstack([described[level] for level in levels])
-
-
-@lru_cache(maxsize=2**14)
-def _hint_bits(names: bytes) -> int:
-    return reduce(or_, map(_word_hint_bits, _NAME_WORD.findall(names[:200].lower())), 0)
-
-
-@lru_cache(maxsize=2**14)
-def _word_hint_bits(word: bytes) -> int:
-    text = word.decode()
-    return sum(1 << bit for bit, pattern in enumerate(_HINT_PATTERNS) if pattern.search(text))
+def _page_description(document: Document, url: str | None) -> str:
+    """Return what tells the type of the page, as words. Made-up ones start with "q"."""
+    words = [f"qo{kind[:10]}" for kind in document.meta_contents("og:type")[:1]]
+    names = {name.partition(":")[0] for name, _ in document.meta if ":" in name}
+    words += [f"qm{name}" for name in sorted(names & {"article", "product"})]
+    linked_data = "".join([source[:3000] for source in document.linked_data[:5]])
+    words += [f"qt{kind}" for kind in dict.fromkeys(_LINKED_TYPE.findall(linked_data))]
+    if url:
+        steps = list(filter(None, url[:300].partition("?")[0].split("/")[3:]))
+        slug = max((step.count("-") + step.count("_") for step in steps), default=0)
+        words += [f"qd{'abcde'[min(len(steps), 4)]}", f"qs{'abccddde'[min(slug, 7)]}"]
+        words += [
+            step
+            for step in [*steps, *url[:100].partition("//")[2].split(".")[:1]]
+            if len(step) < 16
+        ]
+    return " ".join(words)

@@ -1,40 +1,48 @@
-"""The block model: a small neural network, run with numpy."""
+"""The block model: a vocabulary and the weights of a small network."""
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from crawlsift.analysis.content.features import Matrix, block_features
-from crawlsift.analysis.document import Document
+from crawlsift.analysis.content.features import Features, Matrix
+from crawlsift.analysis.content.network import PAGE_TYPES, Inputs, Pass, Weights
+from crawlsift.analysis.content.words import Vocabulary
 from crawlsift.analysis.models import load_arrays
 
 
 @dataclass(frozen=True, slots=True)
 class BlockModel:
     version: str
-    weights: list[Matrix]
-    biases: list[Matrix]
+    vocabulary: Vocabulary
+    weights: Weights
 
-    def select(self, document: Document) -> NDArray[np.bool_]:
-        """Return which blocks are main content. A page that shows text keeps some."""
-        blocks = document.blocks
-        if not len(blocks):
-            return np.zeros(0, dtype=np.bool_)
-        activations = block_features(document)
-        for weights, biases in zip(self.weights[:-1], self.biases[:-1], strict=True):
-            activations = np.maximum(activations @ weights + biases, 0)
-        log_odds: Matrix = (activations @ self.weights[-1] + self.biases[-1])[:, 0]
-        return log_odds > min(0.0, log_odds.max() - 1)
+    def inputs(self, features: Features) -> Inputs:
+        words, known = self.vocabulary.look_up(features.words)
+        return Inputs(
+            features.outline,
+            features.blocks,
+            features.sections,
+            features.size,
+            words,
+            features.bags[known],
+        )
+
+    def predict(self, features: Features) -> tuple[Matrix, str]:
+        """Return the log odds that each block is content, and the type of the page."""
+        scores, types = Pass(self.weights, self.inputs(features)).forward()
+        return scores, PAGE_TYPES[types.argmax()]
+
+    def save(self, path: Path) -> None:
+        halved = {name: array.astype(np.float16) for name, array in self.weights.items()}
+        np.savez_compressed(
+            path, allow_pickle=False, version=self.version, words=self.vocabulary.keys, **halved
+        )
 
 
 @cache
 def shipped_model() -> BlockModel:
     arrays = load_arrays("content")
-    layers = range(sum(name.startswith("weights") for name in arrays))
-    return BlockModel(
-        str(arrays["version"]),
-        [arrays[f"weights{layer}"] for layer in layers],
-        [arrays[f"biases{layer}"] for layer in layers],
-    )
+    version, vocabulary = str(arrays.pop("version")), Vocabulary(arrays.pop("words"))
+    return BlockModel(version, vocabulary, {n: a.astype(np.float32) for n, a in arrays.items()})

@@ -1,0 +1,117 @@
+"""Adverts and teasers between the paragraphs of the main text, found by their links.
+
+The model weighs the same evidence, but it has seen few adverts and in few languages. These rules
+cover the plain cases everywhere. A link within running prose never costs its paragraph.
+"""
+
+import numpy as np
+
+from crawlsift.analysis.content.candidates import Candidates
+from crawlsift.analysis.content.cues import Cue
+from crawlsift.analysis.content.links import Signal
+from crawlsift.analysis.content.reasons import Reason
+from crawlsift.analysis.document import Indices, Mask
+from crawlsift.urls import split, web_url
+
+_LONGEST_LABEL = 45
+_LONGEST_PITCH = 160
+_LARGEST_BOX = 500
+_LONGEST_TEASER_LIST = 10
+_PLAINLY_CONTENT = 2.0
+_MOST_ADVERTS = 6
+_MOST_WATCHED_LINKS = 20
+_LEAVES_SITE = Signal.OFF_SITE | Signal.NO_FOLLOW | Signal.NEW_WINDOW
+_PAID = Signal.SPONSORED | Signal.AFFILIATE | Signal.BANNER | Signal.REDIRECT
+
+
+def mark_adverts(page: Candidates, reasons: Indices) -> None:
+    if page.page_type == "article":
+        _mark_teasers(page, reasons)
+    _mark_paid_links(page, reasons)
+    _mark_labelled_adverts(page, reasons)
+
+
+def watched_links(page: Candidates, kept: Mask) -> list[tuple[int, str]]:
+    """Return the links, each with its block, that would be adverts if they left the site."""
+    is_pitch = kept & _is_pitch(page) & (page.linked > 0.3)
+    if page.base_url is None or not is_pitch.any() or not (own := web_url(page.base_url)):
+        return []
+    links, href = page.links, page.document.elements.attribute("href")
+    leads_elsewhere = Signal.OFF_SITE | Signal.WITHIN_PAGE | Signal.NO_PAGE
+    chosen = is_pitch[links.block] & (links.signals & leads_elsewhere.value == 0)
+    watched = []
+    for link in chosen.nonzero()[0][:_MOST_WATCHED_LINKS].tolist():
+        reference = href.text(links.element[link])
+        # With a fragment it is a cross-reference.
+        url = None if "#" in reference else web_url(reference, own)
+        if url and split(url).host == split(own).host:
+            watched.append((int(links.block[link]), url))
+    return watched
+
+
+def _is_pitch(page: Candidates) -> Mask:
+    """Tell which blocks are there for a link's sake. In lists and headings it names a thing."""
+    is_short = page.features.size < _LONGEST_PITCH
+    return ((page.linked > 0.6) | is_short & (page.linked > 0)) & ~(page.is_part | page.is_heading)
+
+
+def _has(page: Candidates, signals: Signal) -> Mask:
+    return page.links.block_signals & signals.value > 0
+
+
+def _mark_paid_links(page: Candidates, reasons: Indices) -> None:
+    if not ((page.links.signals & _PAID.value).any()):
+        return
+    is_pitch = _is_pitch(page)
+    is_link = is_pitch & (page.linked > 0.4)
+    is_counted = _has(page, Signal.REDIRECT) & _has(page, _LEAVES_SITE)
+    paid = np.zeros_like(reasons)
+    paid[is_link & is_counted] = Reason.CLICK_COUNTING_LINK
+    paid[is_link & _has(page, Signal.AFFILIATE)] = Reason.AFFILIATE_LINK
+    paid[is_pitch & _has(page, Signal.BANNER)] = Reason.ADVERT_BANNER
+    paid[is_pitch & (page.linked > 0.15) & _has(page, Signal.SPONSORED)] = Reason.SPONSORED_LINK
+    # A buying guide consists of such links.
+    is_content = page.log_odds > _PLAINLY_CONTENT
+    if np.count_nonzero(paid[is_content]) > _MOST_ADVERTS:
+        paid[is_content] = Reason.NONE
+    np.copyto(reasons, paid, where=paid > 0)
+
+
+def _mark_labelled_adverts(page: Candidates, reasons: Indices) -> None:
+    features = page.features
+    for row in ((features.cue == Cue.ADVERT) & ~page.is_part).nonzero()[0].tolist():
+        is_bare = features.is_label[row] and features.size[row] <= _LONGEST_LABEL
+        is_pitch = page.linked[row] > 0 and features.size[row] < _LARGEST_BOX
+        if features.is_label[row] and is_pitch:
+            reasons[row] = Reason.MARKED_AS_ADVERT
+        elif is_bare:
+            box = _box_opened_by(page, row)
+            if (page.links.block_signals[box] & (_LEAVES_SITE | _PAID).value).any():
+                reasons[box] = Reason.MARKED_AS_ADVERT
+            elif not page.is_heading[row] and ":" not in page.document.blocks.text[row][:-1]:
+                reasons[row] = Reason.MARKED_AS_ADVERT
+
+
+def _mark_teasers(page: Candidates, reasons: Indices) -> None:
+    features = page.features
+    for row in ((features.cue == Cue.TEASER) & features.is_label).nonzero()[0].tolist():
+        if page.linked[row] > 0.4:
+            reasons[row] = Reason.TEASER
+        elif features.size[row] <= _LONGEST_LABEL:
+            box = _box_opened_by(page, row)
+            signals = page.links.block_signals[box]
+            # "See also" above links to other sites is a list of references.
+            if signals.any() and not (signals & Signal.OFF_SITE.value).any():
+                reasons[box] = Reason.TEASER
+
+
+def _box_opened_by(page: Candidates, label: int) -> slice:
+    """Return a label with what it labels: the small section that it opens, or the next links."""
+    outline, size = page.features.outline, page.features.size
+    section = outline.section_of_block[label]
+    start, stop = outline.start[section], outline.stop[section]
+    is_small = stop - start <= _LONGEST_TEASER_LIST and size[start:stop].sum() < _LARGEST_BOX
+    if start == label and section > 0 and is_small and page.linked[start:stop].max() > 0.3:
+        return slice(start, stop)
+    following = page.linked[label + 1 : min(stop, label + 1 + _LONGEST_TEASER_LIST)] > 0.5
+    return slice(label, label + 1 + int(np.append(following, False).argmin()))

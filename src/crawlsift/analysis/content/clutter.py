@@ -1,0 +1,83 @@
+"""What goes however much it looks like content: hidden text, cookie notices and repetitions."""
+
+import re
+
+import numpy as np
+
+from crawlsift.analysis.content.candidates import Candidates
+from crawlsift.analysis.content.reasons import Reason
+from crawlsift.analysis.content.words import words_of
+from crawlsift.analysis.document import Indices, Mask
+
+_OFF_SCREEN = re.compile(rb"(?:left|top|indent) ?: ?-\d{4}")
+_COOKIE = words_of("cookie")[0]
+_COOKIE_NOTICE = re.compile(
+    r"""\b(?: we | site | website | accept | wir | webseite | akzeptieren | nous | accepter
+            | utilizamos | usamos | sitio | aceptar | utilizziamo | sito | wij | vi | strona
+            | używamy | serwis | мы | сайт )\b .{0,50} \bcookie""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ASKS_CONSENT = re.compile(
+    r"accept|agree|consent|experien|polic|privac|akzept|zustimm|stimmen|einverstanden|datenschutz"
+    r"|erlebnis|expérien|acept|aceit|accett|esperienz|akkoord|zgod|zgadz|polity|соглас|соглаш",
+    re.IGNORECASE,
+)
+_ABOUT_COOKIES = re.compile("cookie|privac|datenschutz|confidentialit", re.IGNORECASE)
+_LONGEST_NOTICE = 600
+_MOST_NOTICE_BLOCKS = 3
+_SHORTEST_REPEAT = 60
+_LEAST_REVEALED_BLOCKS = 5
+
+
+def mark_clutter(page: Candidates, reasons: Indices) -> None:
+    is_hidden = _hidden(page)
+    # A reference manual says the same of many functions, and means it each time.
+    if page.page_type != "documentation":
+        reasons[_repeats(page, is_hidden)] = Reason.REPEATED_ON_THE_PAGE
+    reasons[_cookie_notices(page)] = Reason.COOKIE_NOTICE
+    reasons[is_hidden] = Reason.HIDDEN
+
+
+def _hidden(page: Candidates) -> Mask:
+    elements, blocks = page.document.elements, page.document.blocks
+    is_hidden, style = blocks.hidden, elements.attribute("style")
+    styles = style.values(style.rows)
+    if _OFF_SCREEN.search(b";".join(styles)):
+        moved = np.zeros(len(elements), dtype=np.bool_)
+        moved[style.rows] = [bool(_OFF_SCREEN.search(value)) for value in styles]
+        is_hidden = is_hidden | elements.inherit(moved)[blocks.container]
+    if not is_hidden.any():
+        return is_hidden
+    # Some pages hide all their content until a script has run.
+    content = page.features.size * (page.log_odds > 0)
+    is_most = content @ is_hidden > 0.7 * content.sum()
+    is_revealed = is_most and np.count_nonzero(content * is_hidden) >= _LEAST_REVEALED_BLOCKS
+    return is_hidden & ~(is_revealed or is_hidden.all())
+
+
+def _cookie_notices(page: Candidates) -> list[int]:
+    features, texts = page.features, page.document.blocks.text
+    bags = features.bags[features.words == _COOKIE]
+    if not len(bags) or _ABOUT_COOKIES.search(page.document.title or ""):
+        return []
+    rows = np.unique(bags) - len(texts) - len(features.sections)
+    notices = [
+        row
+        for row in rows[(features.size[rows] < _LONGEST_NOTICE) & ~page.is_part[rows]].tolist()
+        if _COOKIE_NOTICE.search(texts[row]) and _ASKS_CONSENT.search(texts[row])
+    ]
+    is_topic = np.count_nonzero(page.log_odds[rows] > 0) > _MOST_NOTICE_BLOCKS
+    return [] if is_topic else notices
+
+
+def _repeats(page: Candidates, is_hidden: Mask) -> list[int]:
+    """Of the paragraphs with one text, all but the likeliest go."""
+    features = page.features
+    is_paragraph = (features.size >= _SHORTEST_REPEAT) & ~page.is_part & ~is_hidden
+    if not (is_paragraph & features.is_repeat).any():
+        return []
+    rows = is_paragraph.nonzero()[0]
+    # Among those that are plainly content, the first stays.
+    rows = rows[np.argsort(-np.minimum(page.log_odds[rows], 1), kind="stable")]
+    texts, best = page.document.blocks.text, dict[str, int]()
+    return [row for row in rows.tolist() if best.setdefault(texts[row], row) != row]

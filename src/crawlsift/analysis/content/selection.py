@@ -1,0 +1,105 @@
+"""From the model's scores to the blocks that are kept."""
+
+from typing import Literal
+
+import numpy as np
+
+from crawlsift.analysis.content.adverts import mark_adverts
+from crawlsift.analysis.content.candidates import Candidates
+from crawlsift.analysis.content.clutter import mark_clutter
+from crawlsift.analysis.content.features import Column
+from crawlsift.analysis.content.reasons import Reason
+from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
+
+Favor = Literal["precision", "recall"] | None
+
+_SHIFT_OF_ODDS = {"precision": -1.5, None: 0.0, "recall": 2.0}
+# On listings, shops and forums that it has not seen, the model drops more than its odds say.
+_DOUBT = 0.3
+_LEAST_ODDS = -3.0
+_IS_WHOLE = tag_set("table ul ol dl pre")
+_IS_FURNITURE = tag_set("nav footer aside button select label noscript dialog")
+_LARGEST_PLAIN_PAGE = 12
+_LONGEST_CELL = 200
+
+
+def rule_out(page: Candidates) -> Indices:
+    """Return for each block the reason why a rule drops it, if one does."""
+    reasons = np.zeros(len(page.log_odds), dtype=np.intp)
+    mark_adverts(page, reasons)
+    mark_clutter(page, reasons)
+    # If a notice or an advert is all there is, then that is what the page says.
+    return reasons * (reasons == Reason.HIDDEN) if reasons.all() else reasons
+
+
+def chances(page: Candidates, favor: Favor) -> Column:
+    chance: Column = (1 + np.tanh((page.log_odds + _SHIFT_OF_ODDS[favor]) / 2, dtype=float)) / 2
+    return chance
+
+
+def select_blocks(page: Candidates, allowed: Mask, favor: Favor) -> Mask:
+    """Choose among the allowed blocks, and at least one."""
+    if not allowed.any():
+        return allowed
+    kept = _best_cut(page, allowed, favor)
+    if len(kept) <= _LARGEST_PLAIN_PAGE:
+        kept |= _plain_text(page, kept) & allowed
+    if page.page_type == "documentation":
+        kept |= _gaps(page, kept) & allowed
+    kept |= _rest_of_wholes(page, kept) & allowed
+    return kept | _headings(page, kept) & allowed
+
+
+def _best_cut(page: Candidates, allowed: Mask, favor: Favor) -> Mask:
+    """Cut where the expected F1 is highest: the less sure the model is, the more stays."""
+    rows = allowed.nonzero()[0]
+    rows = rows[np.argsort(-page.log_odds[rows], kind="stable")]
+    chance, size = chances(page, favor)[rows], page.features.size[rows]
+    doubt = _DOUBT * (page.page_type != "article")
+    right = ((chance + doubt * (1 - chance)) * size).cumsum()
+    last = rows[(right / (size.cumsum() + chance @ size)).argmax()]
+    least = min(_LEAST_ODDS, page.log_odds[rows[0]] - 1)
+    kept: Mask = allowed & (page.log_odds >= max(page.log_odds[last], least))
+    return kept
+
+
+def _is_furniture(page: Candidates) -> Mask:
+    elements = page.document.elements
+    return elements.inherit(_IS_FURNITURE[elements.tag])[page.document.blocks.element]
+
+
+def _plain_text(page: Candidates, kept: Mask) -> Mask:
+    """A page of a few blocks has no template to speak of, unless its markup says so."""
+    is_plain = ~_is_furniture(page)
+    is_text = is_plain & (page.linked < 0.5) & (page.log_odds > _LEAST_ODDS)
+    return is_text if (kept & is_text).any() else is_plain
+
+
+def _gaps(page: Candidates, kept: Mask) -> Mask:
+    """Nobody puts noise into the middle of a manual's page."""
+    rows = kept.nonzero()[0]
+    is_amid = np.zeros_like(kept)
+    is_amid[rows[0] : rows[-1]] = True
+    is_amid &= ~kept & (page.log_odds > _LEAST_ODDS)
+    return is_amid & ~_is_furniture(page) if is_amid.any() else is_amid
+
+
+def _rest_of_wholes(page: Candidates, kept: Mask) -> Mask:
+    """A table or a list with holes says something else than the page did."""
+    is_missing = page.is_part & ~kept & (page.features.size < _LONGEST_CELL)
+    if not is_missing.any():
+        return is_missing
+    elements, size = page.document.elements, page.features.size
+    whole = elements.nearest(_IS_WHOLE[elements.tag])[page.document.blocks.container]
+    balance = np.bincount(whole, page.is_part * np.minimum(size, _LONGEST_CELL) * (2 * kept - 1))
+    rest: Mask = is_missing & (balance[whole] > 0) & (page.log_odds > _LEAST_ODDS)
+    return rest
+
+
+def _headings(page: Candidates, kept: Mask) -> Mask:
+    """A heading stays with the text under it, and a listing with the text above it."""
+    leads_on: Mask = page.is_heading & (page.linked < 0.5) & np.append(kept[1:], False)
+    if page.page_type != "documentation":
+        leads_on &= page.log_odds > _LEAST_ODDS / 2
+    goes_on: Mask = (page.tag == tag_code("pre")) & np.append(False, kept[:-1])
+    return leads_on | goes_on

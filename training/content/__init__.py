@@ -1,0 +1,1 @@
+"""Rebuilding and judging the block model. docs/main-text.md names the data."""
