@@ -9,6 +9,7 @@ import pytest
 
 import crawlsift
 from crawlsift import UsageError, crawl
+from tests.support.prose import article
 from tests.support.running import archived
 from tests.support.server import page
 
@@ -17,7 +18,7 @@ from tests.support.server import page
 def long_site(serve):
     def answer(request):
         number = int(request.target.strip("/") or 0)
-        return page(*(f"/{n}" for n in range(number + 1, min(number + 9, 400))))
+        return article(number, *(f"/{n}" for n in range(number + 1, min(number + 9, 400))))
 
     return serve({"/robots.txt": page(), "/sitemap.xml": page()}, default=answer)
 

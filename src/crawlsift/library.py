@@ -25,7 +25,7 @@ HeadersArgument = Mapping[Any, Any] | Iterable[tuple[str | bytes, str | bytes]]
 
 _log = logging.getLogger("crawlsift")
 # HTTP clients hand over a decoded body, but leave these standing.
-_FIELDS_ABOUT_THE_WIRE = ("content-encoding", "transfer-encoding", "content-length")
+_CODING_FIELDS = ("content-encoding", "transfer-encoding")
 
 
 class AuditArguments(TypedDict, total=False):
@@ -139,7 +139,9 @@ def analyze(
     given = Headers.from_pairs(_header_pairs(headers or {}))
     media_type = given.media_type or "text/html"
     charset = "utf-8" if isinstance(html, str) else given.charset
-    fields = [field for field in given.fields if field[0] not in _FIELDS_ABOUT_THE_WIRE]
+    is_as_sent = not isinstance(html, str) and not any(map(given.get, _CODING_FIELDS))
+    stale = () if is_as_sent else (*_CODING_FIELDS, "content-length")
+    fields = [field for field in given.fields if field[0] not in stale]
     fields.append(("content-type", f"{media_type}; charset={charset}" if charset else media_type))
     body = html.encode(errors="replace") if isinstance(html, str) else bytes(html)
     capture = Capture(

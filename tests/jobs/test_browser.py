@@ -5,11 +5,9 @@ from itertools import pairwise
 
 import pytest
 
-from crawlsift import CrawlsiftError, audit
-from crawlsift.jobs.browsing import Browsing
-from crawlsift.jobs.options import JobOptions
+from crawlsift import audit
 from tests.support.archives import warc_record
-from tests.support.needs import require
+from tests.support.browser import require_browser
 from tests.support.running import archived, exported, run_command, run_crawl
 from tests.support.server import PROSE, html, page, redirect, reply, text_file
 
@@ -25,10 +23,7 @@ BANNER = """<div id="ask" role="dialog" style="position: fixed; inset: 0; backgr
 
 @pytest.fixture(autouse=True)
 def _browser():
-    try:
-        Browsing(JobOptions(), close_popups=False)
-    except CrawlsiftError as error:
-        require(False, str(error))
+    require_browser()
 
 
 def app_routes():

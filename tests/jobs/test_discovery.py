@@ -5,13 +5,14 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.prose import article
 from tests.support.running import run_crawl
 from tests.support.server import html, page, reply, text_file
 
 
 def binary_tree(request):
     path = request.target
-    return page(path + "0", path + "1") if len(path) < 5 else page()
+    return article(path, *([path + "0", path + "1"] if len(path) < 5 else []))
 
 
 def sitemap(*urls, tag="url", extra=""):

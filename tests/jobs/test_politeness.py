@@ -117,11 +117,11 @@ def test_robots_are_ignored_only_for_the_named_host(serve):
 
 def test_nofollow_is_obeyed_and_noindex_is_counted_but_not_exported(serve, tmp_path):
     routes = {
-        "/meta": page("/never", head='<meta name="ROBOTS" content="nofollow">'),
+        "/meta": page("/never", title="Meta", head='<meta name="ROBOTS" content="nofollow">'),
         "/header": reply(html("/never", body='<img src="/a.png">'), X_Robots_Tag="none"),
         "/noindex": page("/behind", head='<meta name="crawlsift" content="noindex">'),
     }
-    site = serve({"/": page(*routes), **routes, "/behind": page()})
+    site = serve({"/": page(*routes), **routes, "/behind": page(title="Behind")})
     assert run_crawl(site.url, collection=tmp_path).summary["noindex"] == 2
     assert set(site.targets) == {"/", *routes, "/behind", "/a.png"}
     assert [r["url"].removeprefix(site.url) for r in exported(tmp_path)] == ["", "meta", "behind"]

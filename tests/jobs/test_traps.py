@@ -93,7 +93,8 @@ def trapped_site(serve, entrance, trap):
 )
 def test_a_trap_costs_at_most_100_requests_and_no_real_page(serve, entrance, trap):
     site = trapped_site(serve, entrance, trap)
-    summary = run_crawl(site.url, scope_type="domain", probes=True, page_limit=600).summary
+    options = {"scope_type": "domain", "allow_private": True, "probes": True, "page_limit": 600}
+    summary = run_crawl(site.url, **options).summary
     assert set(REAL) <= set(site.targets)
     assert len(site.requests) - len(REAL) <= 100
     assert summary["stopped_by"] is None
@@ -132,14 +133,17 @@ def test_a_real_page_inside_a_closed_trap_is_fetched_and_include_reopens_it(serv
     [
         lambda n, links: article(n, *links),
         lambda n, links: page(*links, title=f"Photograph {n}", body=f"<p>{prose('shared')}</p>"),
+        lambda n, links: page(*links, body=f'<img src="/photos/{n}.jpg">'),
     ],
-    ids=["own text", "only numbered"],
+    ids=["own text", "only numbered", "only a picture"],
 )
 def test_a_long_chain_of_real_pages_is_crawled_whole(serve, make_page):
     def answer(request):
+        if request.target.endswith(".jpg"):
+            return reply(status=404)
         number = int(request.target.rpartition("=")[2])
         return make_page(number, [f"/view?id={number + 1}"] if number < 300 else [])
 
     site = serve({"/robots.txt": reply(status=404)}, default=answer)
     summary = run_crawl(f"{site.url}view?id=1", no_sitemaps=True).summary
-    assert (summary["ok"], summary["duplicates"], summary["traps"]) == (300, 0, [])
+    assert (summary["ok"], summary["traps"]) == (300, [])

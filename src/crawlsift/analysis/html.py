@@ -20,6 +20,7 @@ from crawlsift.version import PRODUCT_TOKEN
 
 # Up to this delay nobody gets to read the page; a longer one is a page with a link.
 _LONGEST_REDIRECTING_REFRESH = 5
+_KINDS_THAT_OUTRANK_A_REFRESH = (Kind.CAPTCHA, Kind.ERROR, Kind.PLACEHOLDER)
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 
 
@@ -60,6 +61,7 @@ class HtmlPage:
         links = references.links
         if target := self._script_redirect():
             return _redirect(page, target)
+        page = replace(page, problems=self._problems(known=page.problems))
         refresh = parse_refresh(headers.get("refresh") or references.refresh or "")
         if refresh and (target := resolver.resolve(refresh.target.partition("#")[0])):
             if _is_redirect(refresh.seconds, target, page):
@@ -74,7 +76,6 @@ class HtmlPage:
             self._described(page, extraction),
             noindex=robots.noindex,
             model=f"{problems.model_version()}+{content.model_version()}",
-            problems=self._problems(known=page.problems),
             links=resolver.resolve_all(links),
         )
         outlinks = Outlinks(
@@ -171,5 +172,6 @@ def _base_url(document: Document, url: str | None) -> str | None:
 
 
 def _is_redirect(seconds: float, target: str, page: Page) -> bool:
-    is_success = (page.status or 200) < 400
-    return is_success and seconds <= _LONGEST_REDIRECTING_REFRESH and target != page.url
+    """Challenges and error pages like to refresh too, and remain what they are."""
+    is_junk = any(p.makes_junk and p.kind in _KINDS_THAT_OUTRANK_A_REFRESH for p in page.problems)
+    return not is_junk and seconds <= _LONGEST_REDIRECTING_REFRESH and target != page.url

@@ -1,6 +1,7 @@
 """Whether a page tells a crawl anything that its site has not told it already."""
 
 import re
+from collections.abc import Sequence
 from enum import Enum
 from heapq import nlargest
 from urllib.parse import unquote
@@ -20,6 +21,7 @@ _NOTHING_HERE = re.compile(
     r"\bno (?:\w+ )?(?:results|events|entries|items|posts|products)|nothing|\bkeine? |aucun",
     re.IGNORECASE,
 )
+_PICTURE = re.compile(r"[^?]*\.(?:jpe?g|png|gif|webp|avif|mp[34])", re.IGNORECASE)
 _SHORT_TEXT = 200
 _LONG_CHAIN = 25
 _RARE_TITLE = 4
@@ -40,7 +42,19 @@ class LineMemory:
     def __init__(self) -> None:
         self._seen: set[int] = set()
 
-    def judge(self, page: Page, url: str, *, domain: str, depth: int) -> Novelty:
+    def judge(
+        self, page: Page, url: str, assets: Sequence[str], *, domain: str, depth: int
+    ) -> Novelty:
+        """``assets`` matter because the pages of a gallery differ in nothing but a picture."""
+        # An address with a query is as likely that of a counter, which is new each time.
+        pictures = [
+            a for a in assets if _PICTURE.fullmatch(a) and self._is_first((a.rpartition("/")[2],))
+        ]
+        novelty = self._judge_text(page, url, domain, depth)
+        is_spared = pictures and novelty is Novelty.NONE and not repeats_folders(url)
+        return Novelty.SLIGHT if is_spared else novelty
+
+    def _judge_text(self, page: Page, url: str, domain: str, depth: int) -> Novelty:
         if len(self._seen) > _REMEMBERED_LINES:
             self._seen.clear()
         salt = hash(domain)

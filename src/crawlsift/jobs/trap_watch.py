@@ -1,6 +1,6 @@
 """Finding traps while pages come in, and keeping the crawl out of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Reason
@@ -25,18 +25,18 @@ class TrapWatch:
         self._judge = TrapJudge({rule.name for rule in collection.rules.of_kind(Reason.TRAP)})
 
     def observe(self, task: Task, analysis: Analysis, now: float) -> Iterable[Notice]:
-        notices = self.learn(analysis.page, depth=task.depth)
+        notices = self.learn(analysis.page, analysis.outlinks.assets, depth=task.depth)
         # A list of links has no text of its own, and proves its worth by where it leads.
         if not (self.last_was_barren or task.is_vouched) and task.referrer:
             self._count_fruitful(task.referrer, self._seed_urls[task.seed_id])
         return notices
 
-    def learn(self, page: Page, *, depth: int = 0) -> list[Notice]:
+    def learn(self, page: Page, assets: Sequence[str] = (), *, depth: int = 0) -> list[Notice]:
         if (url := web_url(page.url or "")) is None:
             return []
         seed_url, novelty = web_url(page.seed or "") or url, Novelty.NONE
         if page.ok:
-            novelty = self._lines.judge(page, url, domain=domain_of(url), depth=depth)
+            novelty = self._lines.judge(page, url, assets, domain=domain_of(url), depth=depth)
         self.last_was_barren = novelty is not Novelty.NEW
         if novelty is Novelty.NEW:
             self._count_fruitful(url, seed_url)

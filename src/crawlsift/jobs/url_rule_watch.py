@@ -1,7 +1,7 @@
 """Learning URL rules from duplicates, skipping what they cover, and checking that they hold."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Reason
@@ -46,9 +46,9 @@ class UrlRuleWatch:
             self._recall(origin)
 
     def observe(self, task: Task, analysis: Analysis, now: float) -> Iterable[Notice]:
-        return self.learn(analysis.page)
+        return self.learn(analysis.page, analysis.outlinks.assets)
 
-    def learn(self, page: Page) -> list[Notice]:
+    def learn(self, page: Page, assets: Sequence[str] = ()) -> list[Notice]:
         if not page.ok or not (self._rules or page.duplicate_of):
             return []
         key = duplicate_key(page.url or "")
@@ -62,7 +62,9 @@ class UrlRuleWatch:
         if origin_of(head) != origin_of(key):
             return []
         candidates = rules_explaining(reduce_url(key, rules), reduce_url(head, rules))
-        if not candidates or self._leads_somewhere_new(page, [*rules, *candidates]):
+        if not candidates or self._leads_somewhere_new(
+            [*page.links, *assets], [*rules, *candidates]
+        ):
             return []
         return [notice for rule in candidates for notice in self._confirm(rule, key, cluster)]
 
@@ -89,9 +91,9 @@ class UrlRuleWatch:
             self._cluster_by_reduced[reduced] = cluster
         return cluster
 
-    def _leads_somewhere_new(self, page: Page, rules: list[UrlRule]) -> bool:
-        """The pages of a list may share their text, and still each hold links of their own."""
-        keys = (duplicate_key(link) for link in page.links)
+    def _leads_somewhere_new(self, links: list[str], rules: list[UrlRule]) -> bool:
+        """The pages of a list or a gallery may share their text, and each hold something new."""
+        keys = (duplicate_key(link) for link in links)
         own = (key for key in keys if origin_of(key) == rules[0].origin)
         knows = self._collection.queue.knows
         return not all(knows(key) or reduce_url(key, rules) != key for key in own)
