@@ -20,9 +20,30 @@ def transport_problems(capture: Capture, content: Content) -> tuple[Problem, ...
     if capture.status is not None and capture.status >= 400:
         evidence = f"HTTP status {capture.status} {_PHRASES.get(capture.status, '')}".rstrip()
         problems.append(Problem(Kind.ERROR, Severity.MAJOR, 1.0, (evidence,)))
-    if cut := _TRUNCATION_EVIDENCE[capture.truncated] if capture.truncated else content.cut:
+    if cut := _cut(capture, content):
         # A server that only forgets the final chunk has still sent the whole page.
-        reached_end = content.data[-64:].rstrip().lower().endswith(b"</html>")
-        severity = Severity.MINOR if reached_end else Severity.MAJOR
+        severity = Severity.MINOR if _has_end_tag(content) else Severity.MAJOR
         problems.append(Problem(Kind.TRUNCATED, severity, 1.0, (cut,)))
     return tuple(problems)
+
+
+def _cut(capture: Capture, content: Content) -> str | None:
+    if capture.truncated:
+        return _TRUNCATION_EVIDENCE[capture.truncated]
+    return content.cut or _shortfall(capture, content)
+
+
+def _shortfall(capture: Capture, content: Content) -> str | None:
+    """Many archivers do not mark a body that broke off, but they keep its Content-Length."""
+    headers, received = capture.headers, len(capture.body)
+    # Archivers store decoded bodies under the original headers, and HEAD's reply has no body.
+    if headers.get("content-encoding") or headers.is_chunked or not received:
+        return None
+    promised = headers.content_length or 0
+    if received >= promised or _has_end_tag(content):
+        return None
+    return f"the body has {received:,} of the {promised:,} bytes that Content-Length states"
+
+
+def _has_end_tag(content: Content) -> bool:
+    return content.data[-64:].rstrip().lower().endswith(b"</html>")

@@ -1,14 +1,14 @@
-"""Problems that show in a page's markup and text."""
+"""Problems that show in a page's markup and text. docs/problems.md describes each kind."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
-from crawlsift.analysis.document import Document
 from crawlsift.analysis.problems.model import shipped_model
+from crawlsift.analysis.problems.observation import observe
 from crawlsift.analysis.problems.subject import Subject
-from crawlsift.page import Kind, Problem, Severity
+from crawlsift.analysis.problems.verdict import findings, settle
+from crawlsift.page import Kind, Problem
 
-__all__ = ["Subject", "detect_problems", "find_problems", "model_version"]
+__all__ = ["Subject", "detect_problems", "model_version"]
 
 
 def detect_problems(
@@ -18,29 +18,13 @@ def detect_problems(
     thresholds: Mapping[Kind, float],
     adult_domains: frozenset[str],
 ) -> tuple[Problem, ...]:
-    """Return one problem per kind, adding to those known from the exchange."""
-    text = "\n\n".join(subject.document.blocks.text)
-    return find_problems(subject.document, text, known=known)
+    """Return one problem per kind, the most telling first.
 
-
-def find_problems(
-    document: Document, text: str, *, known: tuple[Problem, ...]
-) -> tuple[Problem, ...]:
-    """Return one problem per kind, adding to those known from the exchange."""
-    by_kind = {problem.kind: problem for problem in known}
-    for problem in (*_blank_page(document), *shipped_model().detect(document, text)):
-        if earlier := by_kind.get(problem.kind):
-            problem = replace(earlier, evidence=earlier.evidence + problem.evidence)
-        by_kind[problem.kind] = problem
-    return tuple(by_kind.values())
+    ``known`` holds what the exchange itself showed, and ``thresholds`` the scores from which
+    kinds are reported as major, where they differ from the default.
+    """
+    return settle(findings(observe(subject), shipped_model(), thresholds, adult_domains), known)
 
 
 def model_version() -> str:
     return shipped_model().version
-
-
-def _blank_page(document: Document) -> list[Problem]:
-    """The parser supplies the root and the body even for no input at all."""
-    if len(document.blocks) or len(document.elements) > 2 or document.script_sources:
-        return []
-    return [Problem(Kind.ERROR, Severity.MAJOR, 1.0, ("the page is blank",))]

@@ -1,58 +1,160 @@
-"""What the problem model sees: the terms of a page, by where they stand."""
+"""What the model sees of a page. Nothing here depends on the page's language, except its terms."""
 
 import re
 from itertools import pairwise
-from math import log2
+from math import sqrt
 
 import numpy as np
 
-from crawlsift.analysis.document import Document, tag_set
+from crawlsift.analysis.document import Document, tag_code, tag_set
+from crawlsift.analysis.problems.faults import fault_length
+from crawlsift.analysis.problems.notices import WORDINGS, Notice
+from crawlsift.analysis.problems.observation import Observation
+from crawlsift.analysis.problems.reading import Passage, Place, Reading
+from crawlsift.page import Kind
 
-PLACES = ("title", "heading", "text", "markup", "size")
+TERM_PLACES = (Place.TITLE, Place.HEADING, Place.TEXT, "markup")
 
-_IS_HEADING = tag_set("h1 h2")
-_TEXT_LENGTH = 300
-_MOST_HEADINGS = 3
-_MOST_NAMES = 60
-_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-# Scripts without spaces are cut into characters, whose pairs then stand in for words.
-_WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+")
-_NAME_WORD = re.compile(r"[a-z]{3,}|[45]0\d")
+_MOST_TERM_WORDS = 70
+_PARAGRAPH_LENGTH = 100
+_BLOCKS_OF_A_SECTION = 10
+_IS_MEDIA = tag_set("img video audio canvas object embed")
+_IS_FRAME = tag_set("frame iframe")
+_PLACEHOLDER_SYNTAX = re.compile(r"\{\{.{1,200}?\}\}|\[\[.{1,80}?\]\]")
+_MOUNT_POINT = re.compile(
+    rb"""<(?:div|main)\ [^>]{0,80}?\bid="(?:[\w-]*(?:root|app|App|mount)|__next|__nuxt|___gatsby)"
+    [^>]{0,200}>\s*</ | <(?:app-root|[\w-]+-app)[ >] | \ (?:ng|ui)-view[ =>]""",
+    re.VERBOSE,
+)
+_MARKUP_WORDS = {
+    Kind.ERROR: frozenset({"404", "error", "notfound", "errorpage", "maintenance", "found"}),
+    Kind.CAPTCHA: frozenset({"captcha", "challenge", "recaptcha", "turnstile", "verification"}),
+    Kind.PLACEHOLDER: frozenset({"soon", "comingsoon", "construction", "parking", "parked"}),
+    Kind.LOGIN_WALL: frozenset({"login", "signin", "logon", "loginform", "auth", "paywall"}),
+    Kind.UNRENDERED: frozenset({"loading", "loader", "spinner", "preloader", "splash", "bundle"}),
+}
+_CUES = sorted({cue for w in WORDINGS.values() for cue in (*w.claims, *w.support)})
 
 
-def passages(document: Document, text: str) -> dict[str, str]:
-    """Return the places where a page says what it is."""
-    blocks = document.blocks
-    headings = np.flatnonzero(_IS_HEADING[document.elements.tag[blocks.container]] & ~blocks.hidden)
+def measure(observation: Observation, markup: list[str]) -> dict[str, float]:
+    """Return the page's features by name, always the same names in the same order."""
+    reading, forms = observation.reading, observation.forms
+    features = _shape(observation.subject.document, reading) | _scripts(observation)
+    features |= {
+        "password_fields": forms.password_fields,
+        "asks_for_password": forms.password_fields > 0,
+        "text_fields": forms.text_fields,
+        "text_areas": forms.text_areas,
+        "captcha_widget": forms.captcha is not None,
+        "fault_share": fault_length(observation.faults, reading) / (reading.shown_length + 1),
+        "explains_in_title": _explains(reading, Place.TITLE) or _explains(reading, Place.HEADING),
+        "has_own_headline": _has_own_headline(reading),
+        "explains_in_text": _explains(reading, Place.TEXT),
+    }
+    features |= {f"says.{cue}": cue in reading.cues for cue in _CUES}
+    for kind, notices in observation.notices.items():
+        of_kind = _notices(notices, reading, kind)
+        of_kind["signature"] = kind in observation.signatures
+        of_kind["markup"] = len(_MARKUP_WORDS[kind].intersection(markup))
+        features |= {f"{kind}.{name}": value for name, value in of_kind.items()}
+    return features
+
+
+def terms_by_place(reading: Reading, markup: list[str]) -> list[list[str]]:
+    """Return the distinct words and word pairs of each of ``TERM_PLACES``."""
+    terms: dict[Place, list[str]] = {Place.TITLE: [], Place.HEADING: [], Place.TEXT: []}
+    for passage in reading.passages:
+        gathered = terms.get(passage.place, terms[Place.TEXT])
+        if len(gathered) < 2 * _MOST_TERM_WORDS:
+            gathered += passage_terms(passage)
+    return [*(list(dict.fromkeys(gathered)) for gathered in terms.values()), markup]
+
+
+def passage_terms(passage: Passage) -> list[str]:
+    return [*passage.words, *map(" ".join, pairwise(passage.words))]
+
+
+def term_value(terms: list[str]) -> float:
+    """A word says more in a passage of three words than in one of a hundred."""
+    return 2 / sqrt(len(terms) + 4)
+
+
+def mount_point(document: Document) -> str | None:
+    """Return the empty element that a script is meant to fill."""
+    match = _MOUNT_POINT.search(document.elements.attribute("id").markup, 0, 20_000)
+    return match[0].decode(errors="replace").removesuffix("</").strip() if match else None
+
+
+def _shape(document: Document, reading: Reading) -> dict[str, float]:
+    prose = reading.length * reading.is_prose
+    tags, containers = document.elements.tag, document.blocks.container
+    is_paragraph, parents = tags[containers] == tag_code("p"), document.elements.parent[containers]
     return {
-        "title": (document.title or "")[:_TEXT_LENGTH],
-        "heading": " / ".join(blocks.text[row][:100] for row in headings[:_MOST_HEADINGS]),
-        "text": text[:_TEXT_LENGTH],
-        "markup": _markup_names(document),
-    }
-
-
-def passage_terms(place: str, passage: str) -> list[str]:
-    """Return a passage's distinct words and, if it is prose, its word pairs."""
-    if place == "markup":
-        return list(dict.fromkeys(_NAME_WORD.findall(passage.lower())))
-    words = _WORD.findall(passage.lower())
-    return list(dict.fromkeys([*words, *map(" ".join, pairwise(words))]))
-
-
-def size_terms(document: Document, text: str) -> list[str]:
-    """Return a term for each power of two that a size reaches, which lets a line bend."""
-    sizes = {
-        "text": len(text),
-        "blocks": len(document.blocks),
+        "shown_length": reading.shown_length,
+        "prose_length": reading.prose_length,
+        "paragraph_length": int(prose[prose >= _PARAGRAPH_LENGTH].sum()),
+        "article_length": int(np.bincount(parents, prose * is_paragraph, minlength=1).max()),
+        "is_dated": bool(document.meta_contents("article:published_time"))
+        or tag_code("time") in tags,
+        "quoted_length": int(reading.length @ reading.is_quoted),
         "links": len(document.references.links),
+        "media": int(np.count_nonzero(_IS_MEDIA[tags])),
+        "frames": int(np.count_nonzero(_IS_FRAME[tags])),
+        "is_frameset": tag_code("frameset") in tags[:3],
     }
-    return [f"{name}>{n}" for name, size in sizes.items() for n in range(int(log2(size + 1)))]
 
 
-def _markup_names(document: Document) -> str:
-    columns = map(document.elements.attribute, ("id", "class"))
-    names = (name for column in columns for name in column.values(column.rows[:_MOST_NAMES]))
-    sources = (*document.script_sources[:10], *document.references.frames[:5])
-    joined = b" ".join(dict.fromkeys(names))[:2000].decode(errors="ignore")
-    return " ".join([joined, *(source[:100] for source in sources)])
+def _scripts(observation: Observation) -> dict[str, float]:
+    """These matter only on a page with little text, and are not worth their time elsewhere."""
+    document, html = observation.subject.document, observation.subject.html
+    if observation.reading.shown_length > 1500:
+        return {"scripts": 0, "script_sources": 0, "mount_point": 0, "unfilled_share": 0}
+    unfilled = sum(map(len, _PLACEHOLDER_SYNTAX.findall(" ".join(document.blocks.text)[:5000])))
+    return {
+        "scripts": html.count(b"<script") or html.count(b"<SCRIPT"),
+        "script_sources": len(document.script_sources),
+        "mount_point": mount_point(document) is not None,
+        "unfilled_share": unfilled / (observation.reading.shown_length + 1),
+    }
+
+
+def _notices(notices: list[Notice], reading: Reading, kind: Kind) -> dict[str, float]:
+    features: dict[str, float] = {"hints": len(notices)}
+    notices = [notice for notice in notices if notice.is_firm]
+    for place in Place:
+        here = [notice for notice in notices if notice.passage.place is place]
+        features[f"{place}_strength"] = max((notice.strength for notice in here), default=0)
+        features[f"{place}_clarity"] = max((notice.clarity for notice in here), default=0)
+    wording = WORDINGS[kind]
+    strengths = wording.claims | wording.support if notices else {}
+    in_body = [notice for notice in notices if notice.passage.row >= 0]
+    other_prose = reading.prose_besides([notice.passage for notice in in_body])
+    row = max(in_body, key=lambda notice: notice.clarity).passage.row if in_body else 0
+    following = other_prose[row:][reading.is_prose[row:]][:_BLOCKS_OF_A_SECTION]
+    return features | {
+        "strength": max((notice.strength for notice in notices), default=0),
+        "clarity": max((notice.clarity for notice in notices), default=0),
+        "total_strength": sum(strengths.get(cue, 0) for cue in reading.cues),
+        "places": len({notice.passage.place for notice in notices if notice.clarity >= 1}),
+        "share": 1 - int(other_prose.sum()) / reading.prose_length if reading.prose_length else 0,
+        "other_prose": int(other_prose.sum()),
+        "prose_before": int(other_prose[:row].sum()),
+        "prose_after": int(following.sum()),
+    }
+
+
+def _has_own_headline(reading: Reading) -> bool:
+    """Whether title and heading agree on a subject, in more words than a notice would add."""
+    titles = {passage.words for passage in reading.passages if passage.place is Place.TITLE}
+    return any(
+        passage.words in titles and len(passage.words) - sum(passage.cues.values()) >= 3
+        for passage in reading.passages
+        if passage.place is Place.HEADING
+    )
+
+
+def _explains(reading: Reading, place: Place) -> bool:
+    """Only the first heading counts: the later ones of an error page are often teasers."""
+    passages = [passage for passage in reading.passages if passage.place is place]
+    read = passages[:1] if place is Place.HEADING else passages
+    return any("explainer" in passage.cues for passage in read)

@@ -1,77 +1,97 @@
-"""The problem model: one logistic regression per kind, whose weights explain its verdicts."""
+"""The learned part: for each kind, boosted trees over the features and one score of the terms."""
 
 from dataclasses import dataclass
 from functools import cache
 from itertools import repeat
-from math import sqrt
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crawlsift.analysis.document import Document
 from crawlsift.analysis.models import load_arrays
-from crawlsift.analysis.problems.features import PLACES, passage_terms, passages, size_terms
-from crawlsift.page import Kind, Problem, Severity
+from crawlsift.analysis.problems.features import term_value
+from crawlsift.page import Kind
 
-SIZE_TERM_VALUE = 0.3
-_LONGEST_QUOTE = 120
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class TermWeights:
+    """A linear model of words: it knows what the lexicon lacks, in the languages of its data."""
+
+    rows: dict[str, int]
+    weights: Floats
+    """By place, term and kind. Term 0 stands for all unknown ones, and weighs nothing."""
+
+    def scores(self, terms_by_place: list[list[str]]) -> Floats:
+        scores = np.zeros(self.weights.shape[2], dtype=np.float32)
+        for place, terms in enumerate(terms_by_place):
+            scores += self.of(place, terms).sum(axis=0) * term_value(terms)
+        return scores
+
+    def of(self, place: int, terms: list[str]) -> Floats:
+        rows = np.fromiter(map(self.rows.get, terms, repeat(0)), np.intp, len(terms))
+        weights: Floats = self.weights[place].take(rows, axis=0)
+        return weights
+
+
+@dataclass(frozen=True, slots=True)
+class Forest:
+    """The nodes of all trees in one table. A leaf is its own child, so all trees step together."""
+
+    roots: NDArray[np.intp]
+    """By kind and tree."""
+    feature: NDArray[np.intp]
+    threshold: Floats
+    children: NDArray[np.intp]
+    value: Floats
+    depth: int
+
+    def log_odds(self, features: Floats) -> Floats:
+        nodes = self.roots
+        for _ in range(self.depth):
+            goes_right = features[self.feature[nodes]] > self.threshold[nodes]
+            nodes = self.children[2 * nodes + goes_right]
+        sums: Floats = self.value[nodes].sum(axis=1)
+        return sums
 
 
 @dataclass(frozen=True, slots=True)
 class ProblemModel:
     version: str
     kinds: list[Kind]
-    vocabulary: dict[str, int]
-    weights: NDArray[np.float32]
-    """By place, term and kind. Term 0 stands for all unknown ones, and weighs nothing."""
-    biases: NDArray[np.float32]
-    thresholds: NDArray[np.float32]
+    terms: TermWeights
+    forest: Forest
+    calibration: Floats
+    """The slope and the offset that turn each kind's log odds into those seen on real pages."""
 
-    def detect(self, document: Document, text: str) -> list[Problem]:
-        quotes = passages(document, text)
-        support = {}
-        for place, passage in quotes.items():
-            terms = passage_terms(place, passage)
-            support[place] = self._weights(place, terms).sum(axis=0) * term_value(terms)
-        size = self._weights("size", size_terms(document, text)).sum(axis=0) * SIZE_TERM_VALUE
-        scores = 1 / (1 + np.exp(-(sum(support.values()) + size + self.biases)))
-        problems = []
-        for column in np.flatnonzero(scores >= self.thresholds):
-            places = sorted(support, key=lambda place: -support[place][column])
-            telling = [place for place in places if support[place][column] > 0][:2]
-            evidence = tuple(self._quote(place, quotes[place], column) for place in telling)
-            score = round(float(scores[column]), 3)
-            evidence = evidence or (f"only {len(text)} characters of text",)
-            problems.append(Problem(self.kinds[column], Severity.MAJOR, score, evidence))
-        return problems
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> Self:
+        terms = arrays["terms"].tobytes().decode().split("\n")
+        rows = {term: row for row, term in enumerate(terms, start=1)}
+        return cls(
+            version=str(arrays["version"]),
+            kinds=[Kind(kind) for kind in arrays["kinds"]],
+            terms=TermWeights(rows, arrays["weights"].astype(np.float32)),
+            forest=Forest(
+                roots=arrays["roots"].astype(np.intp),
+                feature=arrays["feature"].astype(np.intp),
+                threshold=arrays["threshold"],
+                children=arrays["children"].astype(np.intp),
+                value=arrays["value"],
+                depth=int(arrays["depth"]),
+            ),
+            calibration=arrays["calibration"],
+        )
 
-    def _weights(self, place: str, terms: list[str]) -> NDArray[np.float32]:
-        rows = np.fromiter(map(self.vocabulary.get, terms, repeat(0)), np.intp, len(terms))
-        weights: NDArray[np.float32] = self.weights[PLACES.index(place)].take(rows, axis=0)
-        return weights
-
-    def _quote(self, place: str, passage: str, column: np.intp) -> str:
-        if place == "markup":
-            terms = passage_terms(place, passage)
-            strongest = np.argsort(-self._weights(place, terms)[:, column])[:3]
-            return "markup names: " + ", ".join(terms[index] for index in strongest)
-        return f'{place}: "{" ".join(passage.split())[:_LONGEST_QUOTE]}"'
-
-
-def term_value(terms: list[str]) -> float:
-    """A word says more in a passage of three words than in one of a hundred."""
-    return 2 / sqrt(len(terms) + 4)
+    def scores(self, features: dict[str, float], terms: list[list[str]]) -> dict[Kind, float]:
+        """Return for each kind the probability that the page has it as a major problem."""
+        row = np.array([*features.values(), *self.terms.scores(terms)], dtype=np.float32)
+        slope, offset = self.calibration
+        probabilities = 1 / (1 + np.exp(-(slope * self.forest.log_odds(row) + offset)))
+        return dict(zip(self.kinds, probabilities.tolist(), strict=True))
 
 
 @cache
 def shipped_model() -> ProblemModel:
-    arrays = load_arrays("problems")
-    terms = arrays["terms"].tobytes().decode().split("\n")
-    return ProblemModel(
-        version=str(arrays["version"]),
-        kinds=[Kind(kind) for kind in arrays["kinds"]],
-        vocabulary={term: row for row, term in enumerate(terms, start=1)},
-        weights=arrays["weights"],
-        biases=arrays["biases"],
-        thresholds=arrays["thresholds"],
-    )
+    return ProblemModel.from_arrays(load_arrays("problems"))

@@ -1,0 +1,61 @@
+"""Pages that are mostly advertising: many slots for it, and next to nothing of their own."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from crawlsift.analysis.document import Elements
+from crawlsift.analysis.problems.observation import Observation
+from crawlsift.page import Kind, Problem, Severity
+
+_FEWEST_SLOTS = 4
+_MOST_TEXT = 1500
+# A news page has a slot for every few hundred characters; these have a label and little more.
+_MOST_TEXT_PER_SLOT = 60
+_SLOT_NAME = re.compile(
+    rb"(?:^|\s)(?:adsbygoogle|div-gpt-ad\S*|(?:taboola|yandex_rtb)[-_]\S+|OUTBRAIN|sponsored\S*"
+    rb"|ads?|advert(?:isement)?|ad[-_]?(?:slot|unit|banner|box|container|block|\d)\S*|banner-ad)(?:\s|$)"
+)
+_AD_ADDRESS = re.compile(
+    rb"doubleclick\.net|googlesyndication\.com|googleadservices\.com|adnxs\.com|taboola\.com"
+    rb"|outbrain\.com|amazon-adsystem\.com|criteo\.|mgid\.com|revcontent\.com|popads\.net"
+    rb"|exoclick\.com|propellerads\.com|adsterra\.com|//(?:ads?|adserver)\."
+)
+_SLOT_PATTERNS = {
+    "class": _SLOT_NAME,
+    "id": _SLOT_NAME,
+    "src": _AD_ADDRESS,
+    "href": _AD_ADDRESS,
+    "rel": re.compile(rb"\bsponsored\b"),
+}
+
+
+def ad_pages(observation: Observation) -> Iterator[Problem]:
+    reading, document = observation.reading, observation.subject.document
+    if reading.prose_length > _MOST_TEXT:
+        return
+    is_slot = _slots(document.elements)
+    slots = int(np.count_nonzero(is_slot))
+    if slots < _FEWEST_SLOTS:
+        return
+    is_advert = document.elements.inherit(is_slot)[document.blocks.element]
+    own_text = int(reading.length @ (reading.is_shown & ~is_advert))
+    if own_text <= _MOST_TEXT_PER_SLOT * slots:
+        score = round(0.9 - 0.4 * own_text / (_MOST_TEXT_PER_SLOT * slots), 3)
+        evidence = f"{slots} advertising slots or links, and {own_text:,} characters of other text"
+        yield Problem(Kind.ADS, Severity.MAJOR, score, (evidence,))
+
+
+def _slots(elements: Elements) -> np.typing.NDArray[np.bool_]:
+    """Return the innermost elements that are marked as advertising."""
+    is_marked = np.zeros(len(elements), dtype=np.bool_)
+    for name, pattern in _SLOT_PATTERNS.items():
+        column = elements.attribute(name)
+        rows = column.rows[:600]
+        values = column.values(rows)
+        if len(pattern.findall(b" ".join(values))):
+            is_marked[rows] |= [pattern.search(value) is not None for value in values]
+    marked = np.flatnonzero(is_marked)
+    is_marked[marked[:-1][marked[1:] < elements.end[marked[:-1]]]] = False
+    return is_marked

@@ -1,0 +1,131 @@
+"""Pornographic pages, by what they declare and by the density of their vocabulary.
+
+Labelled pages are too few to learn from, so the weights are set by hand, in log odds.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from math import exp
+from urllib.parse import urlsplit
+
+from crawlsift.analysis.problems.lexicon import Words, find_phrases, words_of
+from crawlsift.analysis.problems.observation import Observation
+from crawlsift.analysis.problems.reading import quote
+from crawlsift.analysis.problems.subject import Subject
+from crawlsift.page import Kind, Problem, Severity
+
+_RTA_LABEL = "rta-5042-1996-1400-1577-rta"
+_ADULT_RATINGS = frozenset({"adult", _RTA_LABEL})
+_VOCABULARY = frozenset({"explicit", "suggestive", "adult_notice", "age_check"})
+_ADULT_ADDRESS = re.compile(
+    r"porn|xxx(?!x)|hentai|xvideos|xhamster|xnxx|redtube|chaturbate|livejasmin|bongacams|stripchat"
+    r"|brazzers|sexcam|camsex|rtalabel|blowjob|creampie|gangbang|cumshot|\bmilf\b|bdsm"
+)
+_GLANCE = 500
+_SAMPLE = 12_000
+_PRIOR = -4.5
+# One word, however often it stands there, is no vocabulary: "Size XXX", "Cum" in Romanian.
+_MOST_COUNTED_REPEATS = 4
+
+Finding = tuple[float, str]
+
+
+def adult_problems(observation: Observation, domains: frozenset[str]) -> Iterator[Problem]:
+    subject = observation.subject
+    if declared := tuple(_declarations(subject, domains)):
+        yield Problem(Kind.ADULT, Severity.MAJOR, 0.99, declared)
+    elif _deserves_a_look(observation):
+        findings = [*_vocabulary(subject), *_link_targets(subject, domains)]
+        score = 1 / (1 + exp(-_PRIOR - sum(weight for weight, _ in findings)))
+        if evidence := tuple(text for weight, text in sorted(findings, reverse=True) if weight > 0):
+            yield Problem(Kind.ADULT, Severity.MAJOR, round(min(score, 0.99), 3), evidence)
+
+
+def _declarations(subject: Subject, domains: frozenset[str]) -> Iterator[str]:
+    for rating in subject.document.meta_contents("rating"):
+        if rating.strip().lower() in _ADULT_RATINGS:
+            yield quote("rating meta tag", rating)
+    if _RTA_LABEL in subject.headers.tokens("rating"):
+        yield quote("header", f"Rating: {_RTA_LABEL.upper()}")
+    if listed := _listed_domain(subject.url or "", domains):
+        yield f"{listed} is on the list of adult domains"
+
+
+def _listed_domain(url: str, domains: frozenset[str]) -> str | None:
+    if not domains:
+        return None
+    try:
+        labels = (urlsplit(url).hostname or "").rstrip(".").split(".")
+    except ValueError:
+        return None
+    parents = (".".join(labels[start:]) for start in range(len(labels)))
+    return next((parent for parent in parents if parent in domains), None)
+
+
+def _deserves_a_look(observation: Observation) -> bool:
+    """Reading a whole page takes longer than parsing it, so most pages get only a glance."""
+    if not observation.reading.cues.isdisjoint(_VOCABULARY):
+        return True
+    document = observation.subject.document
+    texts = document.blocks.text
+    spread = " ".join(text[:40] for text in texts[:: len(texts) // 16 + 1])
+    words = words_of(f"{_self_description(observation.subject)[:_GLANCE]} {spread}")
+    return any(not _VOCABULARY.isdisjoint(cues) for *_, cues in find_phrases(words))
+
+
+def _self_description(subject: Subject) -> str:
+    document = subject.document
+    return " ".join([document.title or "", *document.meta_contents("description", "keywords")])
+
+
+def _vocabulary(subject: Subject) -> Iterator[Finding]:
+    text = " . ".join(subject.document.blocks.text)
+    if len(text) > _SAMPLE:  # Legal notices stand at the very end.
+        text = f"{text[: _SAMPLE - 2000]} {text[-2000:]}"
+    head, body = words_of(_self_description(subject)[:1000]), words_of(text)
+    in_head, found = _phrases(head), _phrases(head + body)
+    explicit, suggestive = found["explicit"], found["suggestive"]
+    hundreds = (len(head) + len(body) + 30) / 100
+    if explicit or (suggestive and found["adult_notice"]):
+        density = (_count(explicit) + _count(suggestive) / 3) / hundreds
+        variety = min(len(explicit) + len(suggestive) / 2, 8)
+        both = explicit + suggestive
+        common = ", ".join(phrase for phrase, _ in both.most_common(6))
+        weight = 0.5 * variety * min(density, 1) + min(0.7 * density, 2.5)
+        yield weight, f"{both.total()} sexual terms in {len(head + body):,} words: {common}"
+    if terms := in_head["explicit"] + in_head["suggestive"]:
+        weight = min(len(in_head["explicit"]) + 0.6 * len(in_head["suggestive"]), 3)
+        yield weight, f"title or description has: {', '.join(list(terms)[:4])}"
+    if notices := found["adult_notice"]:
+        weight = min(1 + len(notices), 3) + 3 * bool(found["age_check"])
+        # A hosting company's terms forbid such things in the same words, but at length.
+        yield (
+            weight * (1 if hundreds < 6 or len(explicit) > 1 else 0.4),
+            quote("notice", next(iter(notices))),
+        )
+    if records := next((phrase for phrase in found["adult_notice"] if "2257" in phrase), None):
+        yield 2.5, quote("the record-keeping statement of US producers", records)
+    sober = len(found["sober"])
+    yield -min(0.6 * sober, 5) * min(1, 2 * sober / (len(explicit) + 1)), ""
+
+
+def _phrases(words: Words) -> defaultdict[str, Counter[str]]:
+    found: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for start, stop, cues in find_phrases(words):
+        separator = " " if len(words[start]) > 1 or words[start].isascii() else ""
+        for cue in cues:
+            found[cue][separator.join(words[start:stop])] += 1
+    return found
+
+
+def _count(phrases: Counter[str]) -> int:
+    return sum(min(count, _MOST_COUNTED_REPEATS) for count in phrases.values())
+
+
+def _link_targets(subject: Subject, domains: frozenset[str]) -> Iterator[Finding]:
+    links = list(dict.fromkeys(subject.document.references.links))[:300]
+    adult = [url for url in links if _ADULT_ADDRESS.search(url) or _listed_domain(url, domains)]
+    if len(adult) > 1:
+        weight = min(0.3 * len(adult), 10 * len(adult) / len(links), 2.5)
+        yield weight, quote(f"{len(adult)} of {len(links)} links look adult, such as", adult[0])

@@ -1,0 +1,93 @@
+"""What a page's forms ask for."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from crawlsift.analysis.document import Elements, tag_code, tag_set
+from crawlsift.analysis.problems.reading import IS_PAGE_FRAME, quote
+from crawlsift.analysis.problems.subject import Subject
+
+_IS_WIDGET_PART = tag_set("div span p img input iframe canvas label fieldset td li")
+_TEXT_TYPES = frozenset({b"", b"text", b"email", b"tel", b"number", b"url", b"date"})
+_HINTS = (b"aptcha", b"APTCHA", b"turnstile", b"securimage", b"<altcha-widget")
+_VENDOR_WIDGET = re.compile(
+    rb"(?:^| )(?:g-recaptcha|h-captcha|cf-turnstile|frc-captcha|smart-captcha)(?: |$)"
+)
+_HOME_MADE_WIDGET = re.compile(rb"captcha|turnstile|securimage", re.IGNORECASE)
+# Scores are computed behind these, but nothing is asked of the visitor.
+_NOT_A_WIDGET = re.compile(
+    rb"invisible|badge|v3|token|response|disclaimer|terms|notice|policy|branding|error|no-?captcha",
+    re.IGNORECASE,
+)
+_WIDGET_FRAME = re.compile(
+    r"recaptcha/(?:api2|enterprise)/anchor(?!.*size=invisible)|recaptcha/api/(?:image|noscript)"
+    r"|hcaptcha\.com/.*frame=checkbox(?!-invisible)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Forms:
+    password_fields: int
+    """Leaving out those in the navigation, header, footer and side bars."""
+    text_fields: int
+    text_areas: int
+    captcha: str | None
+    """Evidence of a CAPTCHA that a visitor would see. A script that is merely loaded is none."""
+
+
+def read_forms(subject: Subject) -> Forms:
+    elements = subject.document.elements
+    inputs = np.flatnonzero(elements.tag == tag_code("input"))
+    types = [value.lower() for value in elements.attribute("type").values(inputs[:200])]
+    passwords = inputs[[index for index, kind in enumerate(types) if kind == b"password"]]
+    if len(passwords):
+        passwords = passwords[~elements.inherit(IS_PAGE_FRAME[elements.tag])[passwords]]
+    return Forms(
+        password_fields=len(passwords),
+        text_fields=sum(kind in _TEXT_TYPES for kind in types),
+        text_areas=int(np.count_nonzero(elements.tag == tag_code("textarea"))),
+        captcha=_widget(elements) or _widget_frame(subject),
+    )
+
+
+def _widget(elements: Elements) -> str | None:
+    markup = elements.attribute("class").markup
+    if not any(hint in markup for hint in _HINTS):
+        return None
+    if _HINTS[-1] in markup:
+        return "CAPTCHA widget: <altcha-widget>"
+    is_in_form = elements.inherit(elements.tag == tag_code("form"))
+    is_seen = _IS_WIDGET_PART[elements.tag]
+    for name, unseen in (("type", b"hidden"), ("data-size", b"invisible")):
+        column = elements.attribute(name)
+        for row, value in zip(column.rows, column.values(column.rows), strict=True):
+            if value == unseen:
+                is_seen[row] = False
+                # Its wrapper is often named for it.
+                is_seen[elements.parent[row]] &= name == "type"
+    for name in ("class", "src", "name", "id", "alt"):
+        column = elements.attribute(name)
+        rows = column.rows[is_seen[column.rows]]
+        for row, value in zip(rows.tolist(), column.values(rows), strict=True):
+            if _is_widget(value, is_in_form=is_in_form[row]):
+                return quote(f"CAPTCHA widget with {name}", value.decode(errors="replace"))
+    return None
+
+
+def _is_widget(value: bytes, *, is_in_form: bool) -> bool:
+    if is_in_form and _HOME_MADE_WIDGET.search(value) and not _NOT_A_WIDGET.search(value):
+        return True
+    return (b"captcha" in value or b"turnstile" in value) and bool(_VENDOR_WIDGET.search(value))
+
+
+def _widget_frame(subject: Subject) -> str | None:
+    for label, urls in (
+        ("frame", subject.document.references.frames),
+        ("loaded", subject.resources),
+    ):
+        for url in urls:
+            if "captcha" in url and _WIDGET_FRAME.search(url):
+                return quote(label, url)
+    return None

@@ -1,0 +1,47 @@
+"""Everything that the detectors notice on a page, gathered once."""
+
+import re
+from dataclasses import dataclass
+
+from crawlsift.analysis.document import Document
+from crawlsift.analysis.problems.faults import Fault, find_faults
+from crawlsift.analysis.problems.forms import Forms, read_forms
+from crawlsift.analysis.problems.notices import WORDINGS, Notice, find_notices
+from crawlsift.analysis.problems.reading import Reading, skim
+from crawlsift.analysis.problems.signatures import find_signatures
+from crawlsift.analysis.problems.subject import Subject
+from crawlsift.page import Kind
+
+_MOST_NAMES = 50
+_NAME_WORD = re.compile(r"[a-z]{3,}|[45]0\d")
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    subject: Subject
+    reading: Reading
+    notices: dict[Kind, list[Notice]]
+    signatures: dict[Kind, str]
+    forms: Forms
+    faults: list[Fault]
+
+
+def observe(subject: Subject) -> Observation:
+    reading = skim(subject.document)
+    return Observation(
+        subject=subject,
+        reading=reading,
+        notices={kind: find_notices(reading, kind) for kind in WORDINGS},
+        signatures=find_signatures(subject, reading),
+        forms=read_forms(subject),
+        faults=find_faults(subject.document, reading),
+    )
+
+
+def markup_words(document: Document) -> list[str]:
+    """Return the words of the first ids, classes and addresses of images, scripts and frames."""
+    columns = map(document.elements.attribute, ("id", "class", "src"))
+    names = (name[-120:] for column in columns for name in column.values(column.rows[:_MOST_NAMES]))
+    sources = (source[:100] for source in document.script_sources[:10])
+    joined = " ".join([b" ".join(dict.fromkeys(names)).decode(errors="ignore")[:2500], *sources])
+    return list(dict.fromkeys(_NAME_WORD.findall(joined.lower())))

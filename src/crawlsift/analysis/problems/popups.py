@@ -1,0 +1,42 @@
+"""Pop-ups that the markup itself declares open. All others take a browser to see."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from crawlsift.analysis.document import Elements, tag_code
+from crawlsift.analysis.problems.observation import Observation
+from crawlsift.analysis.problems.reading import quote
+from crawlsift.page import Kind, Problem, Severity
+
+
+def open_dialogs(observation: Observation) -> Iterator[Problem]:
+    document, reading = observation.subject.document, observation.reading
+    elements, blocks = document.elements, document.blocks
+    for row, label in (*_open_native(elements), *_open_bootstrap(elements)):
+        is_inside = (blocks.element >= row) & (blocks.element < elements.end[row])
+        shown = np.flatnonzero(is_inside & reading.is_shown)
+        if len(shown):
+            text = " ".join(blocks.text[block] for block in shown[:5])
+            yield Problem(Kind.POPUP, Severity.MAJOR, 0.8, (quote(label, text),))
+            return
+
+
+def _open_native(elements: Elements) -> Iterator[tuple[int, str]]:
+    dialogs = np.flatnonzero(elements.tag == tag_code("dialog"))
+    if len(dialogs):
+        yield from (
+            (row, "open <dialog>")
+            for row in np.intersect1d(dialogs, elements.attribute("open").rows)
+        )
+
+
+def _open_bootstrap(elements: Elements) -> Iterator[tuple[int, str]]:
+    """Bootstrap, and the many that copy it, mark both the body and the dialog while it shows."""
+    classes = elements.attribute("class")
+    if b"modal-open" not in b" ".join(classes.values(classes.rows[:2])):
+        return
+    for row, value in zip(classes.rows.tolist(), classes.values(classes.rows), strict=True):
+        names = value.split()
+        if b"modal" in names and (b"show" in names or b"in" in names):
+            yield row, "open modal"

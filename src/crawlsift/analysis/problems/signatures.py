@@ -1,0 +1,116 @@
+"""The markup and headers by which vendors' challenge, block and parking pages are known.
+
+Only what stands on those very pages is listed. The sensor scripts that the same vendors add to
+every page of a protected site are not.
+"""
+
+from collections.abc import Iterator
+
+from crawlsift.analysis.problems.reading import Reading
+from crawlsift.analysis.problems.subject import Subject
+from crawlsift.page import Kind
+
+# With more text than this, a page is not one of them, whatever it embeds.
+_LONGEST_WALL = 1500
+_MOST_LINKS = 40
+_SEARCHED_AT_EACH_END = 24_000
+
+_HEADERS = (
+    ("cf-mitigated", "challenge"),
+    ("x-amzn-waf-action", "challenge"),
+    ("x-amzn-waf-action", "captcha"),
+    ("x-vercel-mitigated", "challenge"),
+    ("sg-captcha", "challenge"),
+    ("x-yandex-captcha", "captcha"),
+)
+_MARKS = {
+    Kind.CAPTCHA: {
+        "Cloudflare": "_cf_chl_opt cf-browser-verification jschl_vc /orchestrate/chl_page/"
+        " cf-challenge-running /cdn-cgi/l/chk_ cf_captcha_kind",
+        "DataDome": "captcha-delivery.com/",
+        "PerimeterX": 'id="px-captcha captcha.px-cdn.net captcha.px-cloud.net',
+        "Akamai": "bm-verify= sec-if-cpt-container sec-cpt-if",
+        "Imperva": "edet=12& distil_r_captcha distilCaptchaForm distilIdentificationBlock",
+        "AWS WAF": "gokuProps AwsWafIntegration.checkForceRefresh",
+        "DDoS-Guard": "/.well-known/ddos-guard/js-challenge ddg-captcha ddg-l10n-title",
+        "Anubis": "anubis_challenge /.within.website/x/cmd/anubis/",
+        "Sucuri": "sucuri_cloudproxy_js",
+        "Google": 'action="/sorry/ /sorry/index?',
+        "Yandex": "/checkcaptcha /showcaptcha?",
+        "Amazon": "/errors/validateCaptcha",
+        "SiteGround": "/.well-known/sgcaptcha/ /.well-known/captcha/",
+        "Vercel": "/.well-known/vercel/security/",
+        "Fastly": "/_fs-ch-",
+        "Radware": "validate.perfdrive.com/ captcha.perfdrive.com/",
+        "Qrator": "/__qrator/qauth",
+        "Alibaba Cloud": "acw_sc__v2 _____tmd_____/punish",
+        "Imunify360": "wsidchk",
+    },
+    Kind.ERROR: {
+        "Cloudflare": 'class="cf-error-code',
+        "Imperva": "Incapsula_Resource?CWUDNSAI= Incapsula_Resource?SWUDNSAI=",
+        "Akamai": "errors&#46;edgesuite&#46;net",
+        "Sucuri": "sucuri.net/sucuri-firewall-block",
+    },
+    Kind.PLACEHOLDER: {
+        "a parking service": "data-adblockkey= /adsense/domains/caf.js",
+        "Sedo": "sedoparking.com/",
+        "ParkingCrew": "parkingcrew.net/",
+        "Bodis": "window.park=",
+        "GoDaddy": 'parking-lander/ location.href="/lander',
+        "cPanel": "/cgi-sys/defaultwebpage.cgi /cgi-sys/suspendedpage.cgi",
+        "IIS": "iisstart.png iis-85.png",
+    },
+}
+# These stand on ordinary pages too, and are a challenge only where there is nothing else.
+_MARKS_OF_EMPTY_CHALLENGES = {
+    "Imperva": "/_Incapsula_Resource?",
+    "AWS WAF": ".awswaf.com/",
+    "Akamai": "/_sec/cp_challenge/",
+    "Kasada": "KPSDK",
+    "F5": "/TSPD/",
+    "DDoS-Guard": "check.ddos-guard.net/",
+    "Reblaze": "window.rbzns",
+}
+_LONGEST_EMPTY_PAGE = 300
+_MOST_SCRIPTS_OF_EMPTY_CHALLENGE = 2
+
+
+def find_signatures(subject: Subject, reading: Reading) -> dict[Kind, str]:
+    """Return a piece of evidence for each kind that a vendor's signature shows."""
+    found = {}
+    document = subject.document
+    links = len(document.references.links)
+    if reading.prose_length <= _LONGEST_WALL and links <= _MOST_LINKS:
+        source = _source(subject)
+        for kind, vendors in _MARKS.items():
+            if evidence := next(_search(source, vendors, subject), None):
+                found[kind] = evidence
+        is_empty = reading.shown_length <= _LONGEST_EMPTY_PAGE and not (links or document.title)
+        is_plain = len(document.script_sources) <= _MOST_SCRIPTS_OF_EMPTY_CHALLENGE
+        if is_empty and is_plain and not found:
+            for evidence in _search(source, _MARKS_OF_EMPTY_CHALLENGES, subject):
+                found[Kind.CAPTCHA] = evidence
+    for name, value in _HEADERS:
+        if value in subject.headers.tokens(name):
+            found[Kind.CAPTCHA] = f'header: "{name}: {value}"'
+    return found
+
+
+def _source(subject: Subject) -> bytes:
+    html = subject.html
+    if len(html) > 2 * _SEARCHED_AT_EACH_END:
+        html = html[:_SEARCHED_AT_EACH_END] + html[-_SEARCHED_AT_EACH_END:]
+    return b" ".join([html, " ".join(subject.resources[:200]).encode(errors="replace")])
+
+
+def _search(source: bytes, vendors: dict[str, str], subject: Subject) -> Iterator[str]:
+    for vendor, marks in vendors.items():
+        for mark in marks.split():
+            if mark.encode() in source and not _is_only_mentioned(mark, subject):
+                yield f"markup of {vendor}: {mark}"
+
+
+def _is_only_mentioned(mark: str, subject: Subject) -> bool:
+    document = subject.document
+    return any(mark in text for text in (*document.blocks.text, *document.references.links))

@@ -1,0 +1,278 @@
+"""Made-up pages for what the real ones lack. They are trained on, and never measured on.
+
+Among the real pages nearly every short one is junk, nearly every page that says "not found" is
+an error, and few notices are in a language other than English. So real pages donate their titles,
+menus and sentences, the lexicon donates phrases, and both kinds of page are put together from them.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from html import escape
+from random import Random
+
+from crawlsift.analysis.problems.lexicon import find_cues, phrases, words_of
+from training.problems.corpus import Example, Sample, labels_of
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)")
+_PASSWORD_FORM = '<form><input name="user"><input type="password"><button>{}</button></form>'
+_WIDGETS = (
+    '<div class="g-recaptcha" data-sitekey="k"></div>',
+    '<div class="cf-turnstile"></div>',
+    '<img src="/captcha.png"><input name="captcha">',
+    '<input name="answer">',
+)
+
+# A pattern is a row of cues; "_" stands for a few of the donor's words and "1" for one.
+# Per kind: headlines that say it all, headlines that need a sentence, and sentences.
+_NOTICES = {
+    "error": (
+        "page missing, status page missing, trouble status, status missing, denied, status denied,"
+        " failure, status failure, page outage, outage, page unavailable, apology page missing,"
+        " 1 missing, status trouble",
+        "apology, trouble, status, unavailable, missing",
+        "apology page _ missing, page missing _ advice, page 1 missing, failure _ advice,"
+        " _ denied 1, page _ outage _ advice, apology _ page unavailable advice, apology failure,"
+        " _ outage _ apology, apology _ missing page, denied _ page, _ page _ missing 1",
+    ),
+    "captcha": (
+        "prove_human, 1 prove_human",
+        "captcha, wait",
+        "1 prove_human proceed, _ prove_human, prove_human _ wait, _ prove_human _ captcha _,"
+        " captcha _ proceed, _ prove_human _",
+    ),
+    "placeholder": (
+        "domain for_sale, host for_sale, domain parked, page unfinished, default_page, suspended,"
+        " unfinished, host soon, page soon",
+        "soon",
+        "domain host for_sale, domain 1 parked _, page 1 unfinished, _ default_page _,"
+        " suspended _, _ page soon, _ domain _ for_sale, page unfinished _ soon",
+    ),
+    "login_wall": (
+        "members_only",
+        "sign_in, 1 sign_in",
+        "members_only _, _ members_only, 1 members_only page, sign_in _ proceed",
+    ),
+}
+_WEAK_CUES = (
+    *("trouble", "status", "for_sale", "soon", "unfinished", "unavailable", "missing", "loading"),
+    *("wait", "apology", "parked", "outage", "sign_in", "advice", "domain"),
+)
+_TOPICS = (
+    "status missing, trouble status, page missing, denied, failure, captcha, prove_human, outage,"
+    " domain for_sale, default_page, unfinished, members_only, needs_script, status, trouble"
+)
+
+
+@dataclass(frozen=True)
+class Donor:
+    group: str
+    title: str
+    sentences: list[str]
+    labels: list[str]
+
+
+class Composer:
+    def __init__(self, seed: int) -> None:
+        self.random = Random(seed)
+        self.phrases: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for cue, language, phrase in phrases():
+            self.phrases[cue][language].append(phrase)
+
+    def compose(self, donor: Donor) -> Sample:
+        self.donor = donor
+        self.language = self.random.choice(["en", "en", *self.phrases["missing"]])
+        recipes: dict[Callable[[], tuple[str, dict[str, str | None]]], int] = {
+            self._notice: 30,
+            self._shell: 2,
+            self._short_page: 20,
+            self._wordless_page: 6,
+            self._page_with_a_weak_cue: 18,
+            self._article: 18,
+            self._page_with_a_box: 10,
+        }
+        (recipe,) = self.random.choices(list(recipes), list(recipes.values()))
+        html, problems = recipe()
+        return Sample(
+            name=recipe.__name__,
+            html=html.encode(errors="replace"),
+            group=donor.group,
+            labels=labels_of(**problems),
+            source="composed",
+        )
+
+    def _notice(self):
+        (kind,) = self.random.choices(list(_NOTICES), (5, 2, 2, 2))
+        clear, vague, sentences = _NOTICES[kind]
+        is_clear = self._chance(0.6)
+        headline = self._say(clear if is_clear else vague)
+        body = [self._say(sentences) for _ in range(self.random.randint(not is_clear, 2))]
+        if kind == "error" and self._chance(0.08):  # In a language that the lexicon lacks.
+            headline, body = self.random.choice(["404", "Error 404"]), [self._words(3, 9)]
+        heading = headline if not body or self._chance(0.7) else ""
+        body += self._sentences(0, 1) + [self._say("advice")] * self._chance(0.3)
+        site = self._words(1, 3)
+        title = self.random.choice([headline, f"{headline} | {site}", f"{site} - {headline}", site])
+        extra = ""
+        if kind == "captcha" and self._chance(0.6):
+            extra = f"<form>{self.random.choice(_WIDGETS)}</form>"
+        if kind == "login_wall" and self._chance(0.7):
+            extra = self._password_form()
+            body += self._sentences(2, 7) * self._chance(0.3 * (title != site))
+        if extra and self._chance(0.25):  # The form says it all.
+            body, heading = [], heading * self._chance(0.5)
+            extra = extra.replace(_WIDGETS[-1], _WIDGETS[0])
+        framed = 0.25 if kind == "placeholder" else 0.5
+        return self._page(title, heading, body, extra, framed=framed), {kind: "major"}
+
+    def _shell(self):
+        notice = f"<noscript>{self._say('_ needs_script _')}</noscript>" * self._chance(0.6)
+        inside = self._say("loading") * self._chance(0.4)
+        script = self.random.choice(['<script src="/main.js"></script>', "<script>run()</script>"])
+        body = f'{notice}<div id="{self.random.choice(["root", "app"])}">{inside}</div>{script}'
+        return f"<title>{self.donor.title}</title><body>{body}", {"unrendered": "major"}
+
+    def _short_page(self):
+        title = self.random.choice([self.donor.title, self._words(1, 3), self._words(1, 1), ""])
+        if self._chance(0.2):
+            title = f"{self._say('page, 1')} {self.random.randint(1, 999)}"
+        body = self.random.choice([self._sentences(1, 3), [self._words(1, 5)], [title or "."]])
+        return self._page(title, title * self._chance(0.5), body, self._links(0, 3)), {}
+
+    def _wordless_page(self):
+        title = self._words(0, 3)
+        frames = '<frameset><frame src="a.html"><frame src="b.html"></frameset>'
+        media = ('<img src="a.jpg">', '<iframe src="a.html"></iframe>', '<video src="a"></video>')
+        body = self.random.choice([frames, *media, *(self._links(1, n) for n in (2, 5, 40))])
+        script = '<script src="/site.js"></script>' * self._chance(0.25)
+        return f"<title>{title}</title>{script}{body}", {}
+
+    def _page_with_a_weak_cue(self):
+        cue = self.random.choice(_WEAK_CUES + ("trouble", "status") * 3)
+        title, body = self._words(1, 4), self._sentences(1, 4)
+        if self._chance(0.5) and cue not in ("missing", "outage"):
+            title = self._say(f"1 {cue}, {cue} 1, _ {cue}, {cue} _")
+            body = [title] if cue in ("status", "trouble") and self._chance(0.3) else body
+        elif cue in ("trouble", "for_sale", "parked", "domain") and self._chance(0.4):
+            title, body = self._say(cue), self._sentences(2, 6)
+        if self._chance(0.5) or title not in body:
+            body.insert(self.random.randint(0, len(body)), self._say(f"_ {cue} _, _ _ {cue}"))
+        return self._page(title, title * self._chance(0.8), body), {}
+
+    def _article(self):
+        topic = self.random.choice(_TOPICS.split(",")).strip()
+        forms = f"explainer {topic} 1, explainer _ {topic}, _ {topic} _, {topic} explainer _"
+        title = self.donor.title if self._chance(0.2) else self._say(forms)
+        paragraphs = self.random.randint(2, 6)
+        if self._chance(0.3):
+            title, paragraphs = self._say(topic), self.random.randint(4, 9)
+        body = [" ".join(self._sentences(1, 3)) for _ in range(paragraphs)]
+        for index in self.random.sample(range(paragraphs), self.random.randint(1, 2)):
+            mention = self._say(
+                f"_ {topic} _, _ page _ {topic} _, explainer _ {topic} _, _ page {topic}"
+            )
+            body[index] = f"{mention}. {body[index]}"
+        extras = ["", "", f"<time>{self._words(1, 2)}</time>", f"<pre>{self._say(topic)}</pre>"]
+        return self._page(title, title, body, self.random.choice(extras)), {}
+
+    def _page_with_a_box(self):
+        title = self._words(1, 4)
+        if self._chance(0.6):
+            fields = '<input name="a">' * self.random.randint(1, 4)
+            fields += "<textarea></textarea>" * self._chance(0.8)
+            label = self._say("captcha, prove_human, 1")
+            form = f"<form>{fields}<p>{label}</p>{self.random.choice(_WIDGETS)}</form>"
+            return self._page(title, title, self._sentences(0, 3), form), {"captcha": "minor"}
+        remark = self._say("members_only _, failure _, _ unavailable advice, 1 missing")
+        box = self.random.choice([self._password_form(), f"<p>{remark}</p>"])
+        box = f"<aside>{box}</aside>" if self._chance(0.5) else box
+        return self._page(title, title, self._sentences(3, 8), box), {}
+
+    def _page(self, title, heading, paragraphs, extra="", *, framed=0.5):
+        rank = self.random.choice("1112")
+        body = f"<h{rank}>{heading}</h{rank}>" + "".join(f"<p>{p}</p>" for p in paragraphs) + extra
+        if self._chance(framed):
+            body = self._frame(body)
+        if self._chance(0.1):
+            body = f"<noscript>{self._say('_ needs_script')}</noscript>{body}"
+        scripts = '<script src="/site.js"></script>' * self.random.choice([0, 0, 0, 1, 1, 2, 5])
+        return f"<title>{title}</title>{scripts}<body>{body}"
+
+    def _frame(self, body):
+        """Half of the templates say what their parts are; the others are all ``<div>``."""
+        top, side, bottom = ("header", "aside", "footer") if self._chance(0.5) else ["div"] * 3
+        teasers = "".join(f"<p>{text}</p>" for text in self._sentences(0, 4) * self._chance(0.4))
+        name = f"<h1>{self._words(1, 3)}</h1>" * self._chance(0.2)
+        footer = f"<{bottom}>{self._links(0, 12)}© {self._words(2, 9)}</{bottom}>"
+        return (
+            f"<{top}>{name}{self._links(3, self.random.choice([8, 60]))}</{top}><div>{body}</div>"
+            f"<{side}>{teasers}</{side}>{footer}"
+        )
+
+    def _password_form(self):
+        return f"<p>{self._say('credentials')}</p>{_PASSWORD_FORM.format(self._say('sign_in'))}"
+
+    def _links(self, fewest, most):
+        labels = self.random.choices(self.donor.labels, k=self.random.randint(fewest, most))
+        return "".join(f'<li><a href="/{n}">{label}</a></li>' for n, label in enumerate(labels))
+
+    def _say(self, patterns):
+        return " ".join(map(self._part, self.random.choice(patterns.split(",")).split()))
+
+    def _part(self, cue):
+        match cue:
+            case "_":
+                return self._words(2, 5)
+            case "1":
+                return self._words(1, 1)
+            case "host":
+                return "harbour.com"
+            case "status" if self._chance(0.6):
+                return "404"
+        by_language = self.phrases[cue]
+        return self.random.choice(
+            by_language.get(self.language) or next(iter(by_language.values()))
+        )
+
+    def _words(self, fewest, most):
+        sentence, count = (
+            self.random.choice(self.donor.sentences),
+            self.random.randint(fewest, most),
+        )
+        words = sentence.split() if sentence.count(" ") > 3 else re.findall("..", sentence)
+        start = self.random.randint(0, max(0, len(words) - count))
+        return " ".join(words[start : start + count])
+
+    def _sentences(self, fewest, most):
+        return self.random.choices(self.donor.sentences, k=self.random.randint(fewest, most))
+
+    def _chance(self, probability):
+        return self.random.random() < probability
+
+
+def composed_pages(examples: list[Example], count: int, seed: int) -> Iterator[Sample]:
+    """A page belongs to its donor's group, so nothing crosses from one fold to another."""
+    by_language = defaultdict(list)
+    for example in examples:
+        if donor := _donor(example):
+            by_language[example.sample.language].append(donor)
+    pools = list(by_language.values())
+    composer = Composer(seed)
+    for pool in composer.random.choices(pools, [len(pool) ** 0.5 for pool in pools], k=count):
+        yield composer.compose(composer.random.choice(pool))
+
+
+def _donor(example: Example) -> Donor | None:
+    if {"major", "minor"} & set(example.sample.labels.values()):
+        return None
+    document, reading = example.observation.subject.document, example.observation.reading
+    blocks = list(zip(document.blocks.text, reading.is_prose, strict=True))
+    prose = [text for text, is_prose in blocks if is_prose and len(text) > 50][:12]
+    sentences = [s for text in prose for s in _SENTENCE_END.split(text) if 25 < len(s) < 220][:20]
+    labels = [text for text, is_prose in blocks if not is_prose and len(text) < 30][:30]
+    labels = [label for label in labels if not find_cues(words_of(label))]
+    if len(sentences) < 5 or not labels or not document.title:
+        return None
+    escaped = [list(map(escape, texts)) for texts in (sentences, labels)]
+    return Donor(example.sample.group, escape(document.title), *escaped)

@@ -1,0 +1,116 @@
+"""Precision, recall, false alarms and calibration of the whole detector, rules included."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from crawlsift.analysis.problems.model import ProblemModel
+from crawlsift.analysis.problems.observation import Observation
+from crawlsift.analysis.problems.verdict import findings, settle
+from crawlsift.page import Kind, Problem
+from training.problems.corpus import LABELLED_KINDS, Sample
+
+_GOOD_SOURCES = ("good pages", "manuals", "hard negatives")
+_FEWEST_PER_LANGUAGE = 5
+_SCORE_BANDS = ((0.05, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 0.95), (0.95, 1.01))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    sample: Sample
+    problems: tuple[Problem, ...]
+    suspected: list[Problem]
+    """Also what stayed below its threshold."""
+
+    def severity(self, kind: str) -> str:
+        return next((p.severity.value for p in self.problems if p.kind == kind), "none")
+
+
+@dataclass(frozen=True)
+class Tally:
+    hits: int
+    false_alarms: int
+    misses: int
+
+    @classmethod
+    def of(cls, truths, predictions) -> "Tally":
+        counts = Counter(zip(map(bool, truths), map(bool, predictions), strict=True))
+        return cls(counts[True, True], counts[False, True], counts[True, False])
+
+    @property
+    def pages(self) -> int:
+        return self.hits + self.misses
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.hits / max(1, 2 * self.hits + self.false_alarms + self.misses)
+
+    def __str__(self) -> str:
+        precision = self.hits / max(1, self.hits + self.false_alarms)
+        recall = self.hits / max(1, self.pages)
+        return f"P {precision:.3f}  R {recall:.3f}  F1 {self.f1:.3f}  of {self.pages:4}"
+
+
+def judge(sample: Sample, observation: Observation, model: ProblemModel) -> Verdict:
+    suspected = findings(observation, model, dict.fromkeys(Kind, _SCORE_BANDS[0][0]), frozenset())
+    found = suspected and findings(observation, model, {}, frozenset())
+    return Verdict(sample, settle(found, ()), suspected)
+
+
+def tally(verdicts: list[Verdict], kind: str, severity: str) -> Tally:
+    known = [verdict for verdict in verdicts if verdict.sample.labels.get(kind)]
+    return Tally.of(
+        [verdict.sample.labels[kind] == severity for verdict in known],
+        [verdict.severity(kind) == severity for verdict in known],
+    )
+
+
+def report(verdicts: list[Verdict]) -> Iterator[str]:
+    labelled = [v for v in verdicts if v.sample.source not in ("good pages", "manuals")]
+    yield from by_kind(labelled)
+    yield "\n  Major problems of all kinds, by language"
+    yield from _by_language(labelled)
+    yield "\n  Not ok, though good"
+    yield from false_alarms(verdicts)
+    yield "\n  Share of scores that were right, by band"
+    yield from _calibration(verdicts)
+
+
+def by_kind(verdicts: list[Verdict]) -> Iterator[str]:
+    for kind in dict.fromkeys(kind for verdict in verdicts for kind in verdict.sample.labels):
+        for severity in ("major", "minor"):
+            if (counts := tally(verdicts, kind, severity)).pages:
+                yield f"  {kind:13}{severity:7}{counts}"
+
+
+def _by_language(verdicts: list[Verdict]) -> Iterator[str]:
+    for language, _ in Counter(verdict.sample.language for verdict in verdicts).most_common():
+        own = [verdict for verdict in verdicts if verdict.sample.language == language]
+        tallies = {kind: tally(own, kind, "major") for kind in LABELLED_KINDS}
+        total = Tally(*map(sum, zip(*(vars(t).values() for t in tallies.values()), strict=True)))
+        if total.pages >= _FEWEST_PER_LANGUAGE:
+            frequent = ((k, t) for k, t in tallies.items() if t.pages >= _FEWEST_PER_LANGUAGE)
+            details = ", ".join(f"{kind} {counts.f1:.2f}" for kind, counts in frequent)
+            yield f"  {language or 'unknown':20}{total}  {details}"
+
+
+def false_alarms(verdicts: list[Verdict]) -> Iterator[str]:
+    for source in _GOOD_SOURCES:
+        if own := [verdict for verdict in verdicts if verdict.sample.source == source]:
+            junk = sum(any(problem.makes_junk for problem in v.problems) for v in own)
+            adult = sum(verdict.severity("adult") == "major" for verdict in own)
+            share = junk / len(own)
+            yield f"  {source:20}{junk} of {len(own)} ({share:.2%}); called adult: {adult}"
+
+
+def _calibration(verdicts: list[Verdict]) -> Iterator[str]:
+    scored = [
+        (problem.score, verdict.sample.labels[problem.kind] == "major")
+        for verdict in verdicts
+        for problem in verdict.suspected
+        if problem.severity == "major" and verdict.sample.labels.get(problem.kind)
+    ]
+    for low, high in _SCORE_BANDS:
+        if band := [(score, right) for score, right in scored if low <= score < high]:
+            mean, share = (sum(column) / len(band) for column in zip(*band, strict=True))
+            yield f"  from {low:<15.2f}mean {mean:.2f}, right {share:.2f} of {len(band)}"

@@ -1,0 +1,217 @@
+"""Fitting the model: term weights, trees over their scores and the features, then calibration."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import lightgbm
+import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.linear_model import LogisticRegression
+
+from crawlsift.analysis.problems.features import TERM_PLACES, term_value
+from crawlsift.analysis.problems.model import ProblemModel
+from training.problems.corpus import Example
+
+VERSION = "problems-2"
+KINDS = ("error", "captcha", "placeholder", "login_wall", "unrendered")
+SEED = 1
+
+_FEWEST_GROUPS_PER_TERM = 5
+_COMPOSED_WEIGHT = 0.4
+_TREES, _DEPTH = 300, 5
+_BOOSTING = {
+    "objective": "binary",
+    "learning_rate": 0.05,
+    "max_depth": _DEPTH,
+    "num_leaves": 16,
+    "min_data_in_leaf": 10,
+    "lambda_l2": 3,
+    "feature_fraction": 0.25,
+    "max_bin": 63,
+    "seed": SEED,
+    "deterministic": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
+# Knowledge that the data is too thin to teach: which way a feature may move its own kind's score.
+_RAISES = ("strength", "clarity", "places", "share", "signature", "markup", "terms")
+_LOWERS = ("other_prose", "prose_after", "prose_before")
+_LOWERS_ALL = (
+    "prose_length",
+    "article_length",
+    "paragraph_length",
+    "explains_in_title",
+    "explains_in_text",
+    "is_dated",
+    "has_own_headline",
+)
+_RAISED_BY = {
+    "error": ("fault_share",),
+    "captcha": ("captcha_widget",),
+    "login_wall": ("asks_for_password",),
+    "unrendered": ("scripts", "script_sources", "mount_point", "unfilled_share"),
+}
+_OF_OTHER_KINDS = ("clarity", "terms", "signature")
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Fit:
+    arrays: Arrays
+    """The model trained on all examples, as it is stored."""
+    without_fold: dict[int, ProblemModel]
+    """For cross-validation: models that did not see one of the folds."""
+
+
+def fit(examples: list[Example]) -> Fit:
+    """The trees learn from term scores, and the calibration from tree scores, of unseen folds."""
+    folds = np.array([example.sample.fold for example in examples])
+    labels = np.array([[e.sample.labels.get(kind) or "" for kind in KINDS] for e in examples])
+    is_real = np.array([example.sample.source != "composed" for example in examples])
+    terms, counts = _term_matrix(examples)
+    # Terms learn no composed notice: the trees are to see what the lexicon alone can tell.
+    teaches_terms = is_real | (labels != "major").all(axis=1)
+    subsets = {int(fold): folds != fold for fold in np.unique(folds)} | {None: folds >= 0}
+
+    weights = {k: _fit_terms(counts, labels, rows & teaches_terms) for k, rows in subsets.items()}
+    term_scores = np.zeros(labels.shape)
+    for fold in np.unique(folds):
+        term_scores[folds == fold] = counts[folds == fold] @ weights[fold]
+    names = [*examples[0].features, *(f"{kind}.terms" for kind in KINDS)]
+    table = np.array([list(example.features.values()) for example in examples], dtype=np.float32)
+    table = np.hstack([table, term_scores]).astype(np.float32)
+
+    importance = _importance(examples)
+    stored, log_odds = {}, np.zeros(labels.shape)
+    for fold, rows in subsets.items():
+        forest = _fit_forest(table[rows], names, labels[rows], importance[rows])
+        stored[fold] = _term_arrays(terms, weights[fold]) | forest | _description(names)
+        unseen = ProblemModel.from_arrays(stored[fold]).forest
+        for row in np.flatnonzero((folds == fold) & is_real):
+            log_odds[row] = unseen.log_odds(table[row])
+    calibration = {"calibration": _calibrate(log_odds[is_real], labels[is_real])}
+    everything = stored.pop(None) | calibration
+    return Fit(
+        everything, {k: ProblemModel.from_arrays(a | calibration) for k, a in stored.items()}
+    )
+
+
+def _importance(examples: list[Example]) -> np.ndarray:
+    """Sixty copies of one hosting company's page are not sixty lessons."""
+    samples = [example.sample for example in examples]
+    sizes = Counter(sample.group for sample in samples if sample.source != "composed")
+    return np.array(
+        [_COMPOSED_WEIGHT if s.source == "composed" else sizes[s.group] ** -0.5 for s in samples]
+    )
+
+
+def _description(names: list[str]) -> Arrays:
+    uncalibrated = np.array([np.ones(len(KINDS)), np.zeros(len(KINDS))])
+    described = {"version": VERSION, "kinds": KINDS, "features": names, "calibration": uncalibrated}
+    return {name: np.array(value) for name, value in described.items()}
+
+
+def _term_matrix(examples: list[Example]) -> tuple[list[str], csr_matrix]:
+    """There is a column per place and term, and one per term that the places of prose share."""
+    seen = {
+        (example.sample.group, term)
+        for example in examples
+        if example.sample.source != "composed"
+        for terms in example.terms
+        for term in terms
+    }
+    groups = Counter(term for _, term in seen)
+    terms = sorted(term for term, count in groups.items() if count >= _FEWEST_GROUPS_PER_TERM)
+    index = {term: column for column, term in enumerate(terms)}
+    rows, columns, values = [], [], []
+    for row, example in enumerate(examples):
+        for place, found in enumerate(example.terms):
+            known = [index[term] for term in found if term in index]
+            for block in (place,) if TERM_PLACES[place] == "markup" else (place, len(TERM_PLACES)):
+                rows += [row] * len(known)
+                columns += [block * len(terms) + column for column in known]
+                values += [term_value(found)] * len(known)
+    shape = (len(examples), (len(TERM_PLACES) + 1) * len(terms))
+    return terms, csr_matrix((values, (rows, columns)), shape=shape)
+
+
+def _fit_terms(counts: csr_matrix, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    columns = []
+    for of_kind in labels.T:
+        known = rows & (of_kind != "")
+        regression = LogisticRegression(C=5, solver="liblinear", dual=True, random_state=SEED)
+        regression.set_params(tol=0.05, max_iter=500)
+        columns.append(regression.fit(counts[known], of_kind[known] == "major").coef_[0])
+    return np.column_stack(columns)
+
+
+def _term_arrays(terms: list[str], weights: np.ndarray) -> Arrays:
+    *by_place, shared = weights.reshape(len(TERM_PLACES) + 1, len(terms), len(KINDS))
+    is_prose = np.array([place != "markup" for place in TERM_PLACES])
+    merged = np.array(by_place) + is_prose[:, None, None] * shared
+    # Steps of 1/64 change no verdict, and let the file shrink to a third.
+    rounded = (np.pad(merged, ((0, 0), (1, 0), (0, 0))) * 64).round() / 64 + 0.0
+    return {
+        "terms": np.frombuffer("\n".join(terms).encode(), dtype=np.uint8),
+        "weights": rounded.astype(np.float16),
+    }
+
+
+def _fit_forest(table: np.ndarray, names: list[str], labels: np.ndarray, importance: np.ndarray):
+    nodes: list[tuple[int, float, int, int, float]] = []
+    roots = []
+    for kind, of_kind in zip(KINDS, labels.T, strict=True):
+        known = of_kind != ""
+        columns = [column for column, name in enumerate(names) if _is_relevant(name, kind)]
+        directions = [_direction(names[column], kind) for column in columns]
+        data = lightgbm.Dataset(
+            table[known][:, columns], of_kind[known] == "major", weight=importance[known]
+        )
+        booster = lightgbm.train(_BOOSTING | {"monotone_constraints": directions}, data, _TREES)
+        trees = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
+        trees += [{"leaf_value": 0}] * (_TREES - len(trees))
+        roots.append([_add_node(tree, columns, nodes) for tree in trees])
+    feature, threshold, left, right, value = zip(*nodes, strict=True)
+    return {
+        "roots": np.array(roots, dtype=np.int32),
+        "feature": np.array(feature, dtype=np.int16),
+        "threshold": np.array(threshold, dtype=np.float32),
+        "children": np.column_stack([left, right]).ravel().astype(np.int32),
+        "value": np.array(value, dtype=np.float32),
+        "depth": np.array(_DEPTH),
+    }
+
+
+def _add_node(node: dict, columns: list[int], nodes: list) -> int:
+    if "leaf_value" in node:
+        nodes.append((0, 0, len(nodes), len(nodes), node["leaf_value"]))
+    else:
+        left, right = (
+            _add_node(node[f"{side}_child"], columns, nodes) for side in ("left", "right")
+        )
+        nodes.append((columns[node["split_feature"]], node["threshold"], left, right, 0))
+    return len(nodes) - 1
+
+
+def _is_relevant(name: str, kind: str) -> bool:
+    owner, _, measure = name.partition(".")
+    return owner not in KINDS or owner == kind or measure in _OF_OTHER_KINDS
+
+
+def _direction(name: str, kind: str) -> int:
+    owner, _, measure = name.partition(".")
+    if name in _RAISED_BY.get(kind, ()) or (owner == kind and measure.endswith(_RAISES)):
+        return 1
+    is_other_kind = owner in KINDS and owner != kind
+    return -1 if name in _LOWERS_ALL or measure in _LOWERS or is_other_kind else 0
+
+
+def _calibrate(log_odds: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Platt scaling."""
+    lines = []
+    for scores, of_kind in zip(log_odds.T, labels.T, strict=True):
+        known = of_kind != ""
+        line = LogisticRegression(C=100).fit(scores[known, None], of_kind[known] == "major")
+        lines.append((line.coef_[0, 0], line.intercept_[0]))
+    return np.array(lines, dtype=np.float32).T
