@@ -1,0 +1,132 @@
+"""The replica sites of a collection."""
+
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from crawlsift.fetch.addresses import Resolver, system_resolver
+from crawlsift.frontier.scope import ScopeType
+from crawlsift.frontier.seeds import parse_seeds
+from crawlsift.jobs.crawl.run import CrawlJob
+from crawlsift.jobs.options import CrawlOptions
+from crawlsift.replicas.detection import Finding, Method, detect, questions, with_answers
+from crawlsift.replicas.keeping import Contender, Mirror, choose, is_named
+from crawlsift.replicas.reduction import Reduction, measure_reduction
+from crawlsift.replicas.sites import Root, Site
+from crawlsift.store import Collection
+from crawlsift.urls import split
+
+
+@dataclass(frozen=True, slots=True)
+class Replica:
+    mirror: Mirror
+    score: float
+    evidence: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "sites": [self.mirror.kept.url, self.mirror.copy.url],
+            "score": round(self.score, 4),
+            "evidence": list(self.evidence),
+            "keep": self.mirror.kept.url,
+            "keep_reason": self.mirror.reason,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class MirrorReport:
+    sites: int
+    replicas: list[Replica]
+    suspects: int
+    """Pairs whose known pages agree, but are too few."""
+    reduction: Reduction
+
+
+def find_mirrors(
+    path: Path,
+    options: CrawlOptions,
+    *,
+    method: Method = Method.AGREEMENT,
+    threshold: float | None = None,
+    confirm: bool = False,
+    resolver: Resolver = system_resolver,
+) -> MirrorReport:
+    with Collection.open_to_read(path) as collection:
+        sites = list(collection.replicas.sites())
+        findings = detect(sites, method, threshold=threshold)
+        if confirm:
+            # The user named these hosts. Those of an audited archive stay behind the guard.
+            trusted = [split(seed.url).hostname for seed in collection.seeds.all()]
+            findings = _confirmed(findings, options, trusted, resolver)
+        found = [finding for finding in findings if finding.is_replica]
+        return MirrorReport(
+            len(sites),
+            list(_with_choices(found, collection, options.keep_site)),
+            sum(not (f.is_replica or f.was_answered) and bool(questions(f)) for f in findings),
+            measure_reduction(sum(map(len, sites)), collection.replicas.duplicates(), found),
+        )
+
+
+def _with_choices(
+    findings: Iterable[Finding], collection: Collection, keep: Sequence[str]
+) -> Iterable[Replica]:
+    skipped = {frozenset((m.copy.host, m.kept.host)): m for m in collection.replicas.mirrors()}
+    contenders: dict[Root, Contender] = {}
+    for finding in findings:
+        one, other = roots = finding.comparison.roots
+        for root in set(roots) - contenders.keys():
+            contenders[root] = collection.replicas.contender(root)
+        mirror, evidence = choose(contenders[one], contenders[other], keep), finding.evidence
+        if decided := skipped.get(frozenset((one.host, other.host))):
+            evidence += (f"the crawl skips {decided.copy.url}",)
+            if not is_named(mirror.kept, keep):
+                copy, kept = roots if one.host == decided.copy.host else (other, one)
+                mirror = Mirror(copy, kept, decided.reason)
+        yield Replica(mirror, finding.score, evidence)
+
+
+def _confirmed(
+    suspects: Sequence[Finding], options: CrawlOptions, trusted: list[str], resolver: Resolver
+) -> list[Finding]:
+    asked = [questions(finding) for finding in suspects]
+    urls = [
+        root.url + path
+        for finding, paths in zip(suspects, asked, strict=True)
+        for site, root in zip(finding.sites, finding.comparison.roots, strict=True)
+        for path in sorted(set(paths) - site.pages(root.prefix).keys())
+    ]
+    answers = _fetch(urls, options, trusted, resolver) if urls else {}
+
+    def updated(site: Site) -> Site:
+        return site.with_pages(answers[site.host].pages()) if site.host in answers else site
+
+    judged = (
+        with_answers(finding, paths, (updated(finding.sites[0]), updated(finding.sites[1])))
+        for finding, paths in zip(suspects, asked, strict=True)
+    )
+    return sorted(judged, key=lambda finding: -finding.score)
+
+
+def _fetch(
+    urls: list[str], options: CrawlOptions, trusted: list[str], resolver: Resolver
+) -> dict[str, Site]:
+    """A crawl of single pages, so that robots.txt, politeness and the guard all hold.
+
+    It has a collection of its own, since its URLs must not become seeds of the user's.
+    """
+    with tempfile.TemporaryDirectory("-crawlsift") as folder:
+        options = replace(
+            options,
+            collection=Path(folder),
+            scope_type=ScopeType.PAGE,
+            assets=False,
+            probes=False,
+            workers=0,
+        )
+        seeds = parse_seeds(("mirrors", url) for url in urls)
+        for _ in CrawlJob(seeds, options, resolver=resolver, trusted_hosts=trusted).events():
+            pass
+        with Collection.open_to_read(Path(folder)) as answers:
+            return {site.host: site for site in answers.replicas.sites()}

@@ -1,0 +1,128 @@
+"""The records as replica detection sees them, and the mirrors that a crawl skips."""
+
+import sqlite3
+from collections.abc import Iterator
+from itertools import groupby
+
+from crawlsift.replicas.keeping import Contender, Mirror
+from crawlsift.replicas.sites import Root, Site
+from crawlsift.store.queue import State
+
+# A page without words has the fingerprint 0, and is like any other such page.
+_HAS_TEXT = "role = 'page' AND ok AND fingerprint != 0"
+_IS_MISSING = """role IN ('page', 'file') AND (
+    status IN (404, 410) OR status = 200 AND (kinds LIKE '%error%' OR kinds LIKE '%placeholder%')
+)"""
+# A failure or a wall says nothing of what a site holds.
+_ANSWERS = f"""
+SELECT substr(key, length(:start) + 1), iif({_HAS_TEXT}, fingerprint, NULL), address
+FROM records WHERE ({_HAS_TEXT} OR {_IS_MISSING})
+"""
+_UNDER = "key >= :start AND key < :start || char(127)"
+_CANONICALS_READ = 50
+_BATCH_SIZE = 20_000
+
+
+class ReplicaTable:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def sites(self) -> Iterator[Site]:
+        """Yield each host with the latest answer for each path, whatever the scheme."""
+        for _, origins in groupby(self._origins(), key=lambda origin: origin.partition("//")[2]):
+            pages: dict[str, int | None] = {}
+            best, most, address = "", 0, None
+            for origin in origins:
+                rows = self._answers_under(f"{origin}/")
+                pages.update((f"/{path}", fingerprint) for path, fingerprint, _ in rows)
+                if rows and len(rows) >= most:
+                    best, most, address = origin, len(rows), rows[-1][2]
+            if pages:
+                yield Site(best, pages, address)
+
+    def answers(self, root: Root, most: int) -> dict[str, int | None]:
+        return {path: value for path, value, _ in self._answers_under(root.url, most)}
+
+    def answer(self, key: str, since: float = 0) -> tuple[bool, int | None]:
+        """Return whether a URL has had an answer, and the fingerprint if that was a page."""
+        row = self._database.execute(
+            f"{_ANSWERS} AND key = :start AND fetched_us >= :since ORDER BY fetched_us DESC",
+            {"start": key, "since": since * 1e6},
+        ).fetchone()
+        return (True, row[1]) if row else (False, None)
+
+    def first_pages(self, most_per_origin: int) -> Iterator[tuple[str, int]]:
+        for origin in self._origins():
+            yield from self._database.execute(
+                f"""SELECT key, fingerprint FROM records WHERE {_UNDER} AND {_HAS_TEXT}
+                    ORDER BY +seq LIMIT :most""",
+                {"start": f"{origin}/", "most": most_per_origin},
+            ).fetchall()
+
+    def duplicates(self) -> Iterator[tuple[str, str]]:
+        """Yield the key of each duplicate page with that of the page that is kept for it."""
+        last_seq = 0
+        while rows := self._database.execute(
+            f"""SELECT page.seq, page.key, kept.key
+                FROM records AS page JOIN records AS kept ON kept.id = page.duplicate_of
+                WHERE page.seq > ? AND page.key LIKE 'http%://%' AND kept.key LIKE 'http%://%'
+                ORDER BY page.seq LIMIT {_BATCH_SIZE}""",
+            (last_seq,),
+        ).fetchall():
+            last_seq = rows[-1][0]
+            yield from (row[1:] for row in rows)
+
+    def contender(self, root: Root) -> Contender:
+        """Return what speaks for keeping a root."""
+        query, start = f"FROM records WHERE {_UNDER} AND {_HAS_TEXT}", {"start": root.url}
+        canonicals = self._database.execute(
+            f"SELECT json_extract(record, '$.canonical') {query} LIMIT {_CANONICALS_READ}", start
+        )
+        seeds = self._database.execute(
+            "SELECT min(id) FROM seeds WHERE key >= :start AND key < :start || char(127)",
+            {"start": root._replace(prefix="/").url},
+        )
+        pages = self._database.execute(f"SELECT count(DISTINCT key) {query}", start)
+        return Contender(
+            root, [url or "" for (url,) in canonicals], seeds.fetchone()[0], pages.fetchone()[0]
+        )
+
+    def state_of(self, key: str) -> State | None:
+        row = self._database.execute("SELECT state FROM urls WHERE key = ?", (key,)).fetchone()
+        return State(row[0]) if row else None
+
+    def shelved(self, rule: str, *, most: int) -> list[str]:
+        rows = self._database.execute(
+            f"""SELECT key FROM urls WHERE state = {State.SHELVED} AND rule = ?
+                ORDER BY id DESC LIMIT ?""",
+            (rule, most),
+        )
+        return [key for (key,) in rows]
+
+    def mirrors(self) -> dict[Mirror, float]:
+        """Return the mirrors that are being skipped, with the times of their confirmation."""
+        rows = self._database.execute("SELECT copy, kept, reason, confirmed_at FROM mirrors")
+        return {Mirror(Root.parse(c), Root.parse(k), reason): at for c, k, reason, at in rows}
+
+    def put_mirror(self, mirror: Mirror, now: float) -> None:
+        self._database.execute(
+            "INSERT OR REPLACE INTO mirrors VALUES (?, ?, ?, ?)",
+            (mirror.copy.url, mirror.kept.url, mirror.reason, now),
+        )
+
+    def drop_mirror(self, mirror: Mirror) -> None:
+        self._database.execute("DELETE FROM mirrors WHERE copy = ?", (mirror.copy.url,))
+
+    def _origins(self) -> list[str]:
+        """Both schemes of a host stand together, HTTPS last."""
+        rows = self._database.execute(
+            """SELECT origin FROM sites WHERE origin != ''
+               ORDER BY substr(origin, instr(origin, '//')), origin"""
+        )
+        return [origin for (origin,) in rows]
+
+    def _answers_under(self, start: str, most: int = -1) -> list[tuple[str, int | None, str]]:
+        return self._database.execute(
+            f"{_ANSWERS} AND {_UNDER} ORDER BY key, fetched_us LIMIT :most",
+            {"start": start, "most": most},
+        ).fetchall()
