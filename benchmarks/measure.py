@@ -20,16 +20,20 @@ class Cost:
 
 def measure(command: list[str]) -> Cost:
     cpu_before, started, peak = _children_cpu(), time.monotonic(), 0
+    cpu_seen: dict[int, float] = {}
     with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
+                cpu_seen |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             time.sleep(0.05)
         output = process.stdout.read().decode()
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(_children_cpu() - cpu_before, time.monotonic() - started, peak / 1e6, output)
+    # The system counts only processes that were waited for, which a browser's are not always.
+    cpu = max(_children_cpu() - cpu_before, sum(cpu_seen.values()))
+    return Cost(cpu, time.monotonic() - started, peak / 1e6, output)
 
 
 def _children_cpu() -> float:
