@@ -46,9 +46,8 @@ def main() -> None:
             rendered = sum(record["rendered"] for record in records)
             print(f"{mode}: {rendered} of {len(records)} rendered, {seconds[mode]:.1f} CPU seconds")
     same = sum(texts["auto"].get(url) == text for url, text in texts["always"].items())
-    print(
-        f"auto: the same text on {same} pages, in {seconds['auto'] / seconds['always']:.0%} of the time"
-    )
+    share = seconds["auto"] / seconds["always"]
+    print(f"auto: the same text on {same} pages, in {share:.0%} of the time")
 
 
 if __name__ == "__main__":

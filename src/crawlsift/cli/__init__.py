@@ -15,6 +15,7 @@ from crawlsift.cli.check import check
 from crawlsift.cli.crawl import crawl
 from crawlsift.cli.demo import demo
 from crawlsift.cli.export import export
+from crawlsift.cli.mirrors import mirrors
 from crawlsift.cli.options import BROWSER_MODES
 from crawlsift.cli.terminal import printable
 from crawlsift.errors import CrawlsiftError
@@ -48,7 +49,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[crawl, audit, check, export, demo],
+    commands=[crawl, audit, check, export, mirrors, demo],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="crawlsift")

@@ -23,6 +23,10 @@ from crawlsift.cli.options import analysis_options, job_options, network_options
 @click.option("--no-sitemaps", is_flag=True, help="Do not read sitemaps.")
 @click.option("--no-assets", is_flag=True, help="Do not archive images, styles and scripts.")
 @click.option("--no-probes", is_flag=True, help="Do not ask hosts for a made-up URL.")
+@click.option("--skip-mirrors", is_flag=True, help="Stop fetching a site that copies another.")
+@click.option(
+    "--keep-site", multiple=True, metavar="HOST", help="Of mirrors, keep this one. Repeatable."
+)
 @click.option("--page-limit", metavar="N", help="Most pages in the collection.")
 @click.option("--page-limit-per-seed", metavar="N", help="Most pages of each seed.")
 @click.option("--size-limit", metavar="SIZE", help="Size of the archive, such as 500MB or 2GiB.")

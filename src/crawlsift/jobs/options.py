@@ -235,6 +235,8 @@ class CrawlOptions(JobOptions):
     sitemaps: bool = _option(True, _switch)
     assets: bool = _option(True, _switch)
     probes: bool = _option(True, _switch)
+    skip_mirrors: bool = _option(False, _switch)
+    keep_site: tuple[str, ...] = _option((), _hosts)
 
     page_limit: int | None = _option(None, _positive(_count))
     page_limit_per_seed: int | None = _option(None, _positive(_count))

@@ -14,6 +14,7 @@ from crawlsift.store.files import ArchiveLedger, SourceLedger
 from crawlsift.store.hosts import HostTable
 from crawlsift.store.queue import UrlQueue
 from crawlsift.store.records import RecordTable
+from crawlsift.store.replicas import ReplicaTable
 from crawlsift.store.rules import RuleTable
 from crawlsift.store.seeds import SeedTable
 from crawlsift.store.sites import SiteTable
@@ -39,6 +40,7 @@ class Collection:
         self.sites = SiteTable(database)
         self.records = RecordTable(database, self.sites)
         self.clusters = ClusterTable(database)
+        self.replicas = ReplicaTable(database)
         self.rules = RuleTable(database)
         self.archives = ArchiveLedger(database)
         self.sources = SourceLedger(database)

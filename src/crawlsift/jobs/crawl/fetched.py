@@ -14,8 +14,8 @@ class Fetched(NamedTuple):
     task: Task | None
     """None for a request that was never in the queue, such as one for robots.txt."""
     was_requested: bool = True
-    shelved_under: str | None = None
-    """The learnt rule by which it was skipped."""
+    is_shelved: bool = False
+    """Whether it was skipped by a learnt rule."""
 
 
 def unrequested_capture(url: str, role: Role, seed: str | None, failure: Failure) -> Capture:

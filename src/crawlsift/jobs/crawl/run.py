@@ -29,8 +29,9 @@ from crawlsift.jobs.browsing import Browsing
 from crawlsift.jobs.crawl.backlog import Backlog
 from crawlsift.jobs.crawl.browser_network import BrowserNetwork
 from crawlsift.jobs.crawl.discovery import Discovery
-from crawlsift.jobs.crawl.economy import Economies
+from crawlsift.jobs.crawl.economy import Economies, Economy
 from crawlsift.jobs.crawl.fetched import Fetched
+from crawlsift.jobs.crawl.mirror_watch import MirrorWatch
 from crawlsift.jobs.crawl.render_stage import RenderStage
 from crawlsift.jobs.crawl.revisits import Revisits
 from crawlsift.jobs.crawl.robots_cache import RobotsCache
@@ -126,7 +127,13 @@ class CrawlJob(Job):
         self._judge = SiteJudge(collection, self._settings, self._pool)
         self._revisits = Revisits(collection)
         traps = TrapWatch(collection)
-        self._economies = Economies(collection, scope, [traps, UrlRuleWatch(collection)])
+        members: list[Economy] = [traps, UrlRuleWatch(collection)]
+        if options.skip_mirrors:
+            request = discovery.request_soon
+            members.append(MirrorWatch(collection, keep=options.keep_site, request=request))
+        else:
+            collection.queue.reopen_all("mirror ")
+        self._economies = Economies(collection, scope, members)
         self._settlement = Settlement(
             collection,
             discovery,

@@ -227,6 +227,8 @@ class Scheduler:
         elif not (task.is_vouched or self._may_go_on_trial(visit, task)):
             self._wait(visit, now + _SHORT_WAIT)
         elif objection := self._economies.objection(task, now):
+            # At once, so that a rule that falls before the skip has its record reopens this too.
+            self._queue.shelve(task, objection.rule)
             self._skip(flight, Failure(objection.reason, objection.detail), now, objection.rule)
         else:
             visit.cleared = task
@@ -262,7 +264,9 @@ class Scheduler:
     def _skip(self, flight: Flight, failure: Failure, now: float, rule: str | None = None) -> None:
         request = flight.request
         capture = unrequested_capture(request.url, request.role, request.seed, failure)
-        self._deliver(flight, Fetched(capture, None, was_requested=False, shelved_under=rule))
+        self._deliver(
+            flight, Fetched(capture, None, was_requested=False, is_shelved=rule is not None)
+        )
         self._wait(flight.visit, now)
 
     def _send_when_due(self, flight: Flight, now: float) -> None:

@@ -51,7 +51,7 @@ class Settlement:
 
     def settle(self, fetched: Fetched, analysis: Analysis, now: float) -> Page | None:
         """Store a capture's consequences. Return its record if that is the last word on a page."""
-        capture, task, was_requested, shelved_under = fetched
+        capture, task, was_requested, is_shelved = fetched
         will_retry = was_requested and task is not None and self._should_retry(task, capture)
         # Every response has a record, as it would in an audit; of failures only the last does.
         is_wanted = task is not None and task.role is not Role.PROBE and not will_retry
@@ -66,8 +66,7 @@ class Settlement:
             return None
         analysis = replace(analysis, page=self._judged(task, analysis))
         page = analysis.page
-        if shelved_under is not None:
-            self._collection.queue.shelve(task, shelved_under)
+        if is_shelved:
             return page if page.role is Role.PAGE else None
         if page.outcome is Outcome.REDIRECT and page.location:
             return self._redirect(task, page, page.location)
