@@ -47,6 +47,7 @@ def test_only_pages_are_yielded_and_everything_is_recorded(tmp_path):
     assert [found.url for found in pages] == ["http://a.test/page"]
     roles = [record["role"] for record in exported(tmp_path / "c", "--all")]
     assert roles == ["page", "page", "asset", "asset", "robots"]
+    assert (pages.summary["assets"], pages.summary["broken_files"]) == (1, 1)
 
 
 def test_revisits_get_the_verdict_of_an_original_that_is_read_later(tmp_path):

@@ -76,6 +76,7 @@ class AuditJob(Job):
             if self._is_interrupted:
                 return
             pending.append((batch, self._pool.submit(batch.captures)))
+            batch.drop_analysed_bodies()
             while len(pending) > _BATCHES_PER_WORKER * self._pool.size:
                 yield from self._settle(*pending.popleft())
         while pending:

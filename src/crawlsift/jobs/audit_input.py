@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from crawlsift.analysis.pipeline import needs_parser
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
 from crawlsift.errors import CrawlsiftError
-from crawlsift.jobs.workers import for_analysis
 from crawlsift.store import Collection, is_collection
 from crawlsift.warc.sources import Source, find_sources
 from crawlsift.warc.unpacking import Damage
@@ -33,8 +33,16 @@ class Batch:
         if isinstance(item, Damage):
             self.damage.append(item)
         else:
-            self.captures.append(for_analysis(item))
-            self.size += self.captures[-1].size
+            self.captures.append(item)
+            self.size += item.size
+
+    def drop_analysed_bodies(self) -> None:
+        """Once it is submitted, only the bodies of pages are needed again."""
+        self.captures = [
+            capture if needs_parser(capture) else replace(capture, body=b"", rendering=None)
+            for capture in self.captures
+        ]
+        self.size = sum(capture.size for capture in self.captures)
 
     @property
     def is_full(self) -> bool:

@@ -14,7 +14,6 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -47,14 +46,6 @@ def analyze_safely(analyzer: Analyzer, capture: Capture) -> Analysis:
         return _broken(capture, f"{type(error).__name__}: {error}")
 
 
-def for_analysis(capture: Capture) -> Capture:
-    """Drop a body that the analysis will not look at, so that it is not carried around."""
-    if needs_parser(capture):
-        return capture
-    # A byte stays, since a revisit without any is one whose payload is unknown.
-    return replace(capture, body=capture.body[:1], rendering=None)
-
-
 class AnalysisPool:
     """Starts up to ``workers`` processes, as the load asks for them. With 0 it starts none."""
 
@@ -78,11 +69,23 @@ class AnalysisPool:
             worker.close()
 
     def submit(self, captures: Sequence[Capture]) -> Future[list[Analysis]]:
-        if self.size and any(map(needs_parser, captures)):
-            return self._threads.submit(self._analyze_remotely, list(map(for_analysis, captures)))
+        """What needs no parser, such as a video, is analysed here and now instead of being sent."""
+        items = [
+            capture
+            if self.size and needs_parser(capture)
+            else analyze_safely(self._analyzer, capture)
+            for capture in captures
+        ]
+        if any(isinstance(item, Capture) for item in items):
+            return self._threads.submit(self._complete, items)
         future: Future[list[Analysis]] = Future()
-        future.set_result([analyze_safely(self._analyzer, capture) for capture in captures])
+        future.set_result(self._complete(items))
         return future
+
+    def _complete(self, items: list[Capture | Analysis]) -> list[Analysis]:
+        captures = [item for item in items if isinstance(item, Capture)]
+        analyses = iter(self._analyze_remotely(captures) if captures else ())
+        return [next(analyses) if isinstance(item, Capture) else item for item in items]
 
     def _analyze_remotely(self, captures: Sequence[Capture]) -> list[Analysis]:
         try:
