@@ -54,6 +54,12 @@ def test_any_resolved_url_splits_and_has_a_key_on_its_own_host(reference):
         assert split(duplicate_key(url)).port == split(url).port
 
 
+@given(st.from_regex(r"https?://[a0-2.x-]{1,9}(:[048]{1,4}3?)?[/a._A-]{0,8}", fullmatch=True))
+def test_a_fragment_never_changes_the_key(url):
+    """The fragment takes the URL off the short cut for those that are their own key."""
+    assert duplicate_key(url) == (duplicate_key(f"{url}#part") if web_url(url) else url)
+
+
 def test_parent_folders_run_up_to_the_root():
     assert parent_folders("http://a.test/x/y/?q") == [
         "http://a.test/x/y/",

@@ -56,6 +56,8 @@ class CrawlArguments(AuditArguments, total=False):
     no_sitemaps: bool
     no_assets: bool
     no_probes: bool
+    skip_mirrors: bool
+    keep_site: str | Iterable[str]
     page_limit: int | None
     page_limit_per_seed: int | None
     size_limit: int | str | None
@@ -183,7 +185,7 @@ def audit(
 
     Damage is logged as a warning and listed in the summary; reading goes on past it.
     """
-    from crawlsift.jobs.audit import AuditJob
+    from crawlsift.jobs.audit.run import AuditJob
     from crawlsift.jobs.options import JobOptions
 
     inputs = [Path(path).expanduser() for path in _flatten(paths)]

@@ -18,6 +18,12 @@ MAX_URL_LENGTH = 8192
 _WEB_URL = re.compile(r"(https?)://(?:[^/@]*@)?((\[[^\]]*\]|[^/:]*)(?::(\d+))?)(/[^?#]*)(\?[^#]*)?")
 # A well-formed escape, or any character that RFC 3986 does not allow to stand bare.
 _ESCAPE_OR_UNSAFE = re.compile(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9\-._~!$&'()*+,;=:@/?]")
+# Most URLs need no work: a plain name or IPv4 address, no default port, a plain path, no query.
+_ALREADY_A_KEY = re.compile(
+    r"https?://(?:(?:(?!xn--)[a-z0-9-]+\.)*(?!xn--)[a-z][a-z0-9-]*|(?:(?:0|[1-9]\d?|1\d\d)\.){3}[1-9]\d?)"
+    r"(?::(?!443/)[1-9]\d\d\d?)?(?=/)(?:/[\w~-][\w.~-]{0,200}){0,30}/?",
+    re.ASCII,
+)
 _UNRESERVED = re.compile(r"[A-Za-z0-9\-._~]")
 _REPEATED_SLASHES = re.compile(r"//+")
 _SESSION_IN_PATH = re.compile(
@@ -98,6 +104,8 @@ def duplicate_key(url: str) -> str:
 
     Anything but an http(s) URL is its own key.
     """
+    if _ALREADY_A_KEY.fullmatch(url):
+        return url
     resolved = web_url(url)
     if resolved is None:
         return url

@@ -22,7 +22,7 @@ def audit(paths: tuple[Path, ...], as_json: bool, **options: object) -> None:
     crawlsift audit findings
     """
     from crawlsift.cli.running import run_job
-    from crawlsift.jobs.audit import AuditJob
+    from crawlsift.jobs.audit.run import AuditJob
     from crawlsift.jobs.options import JobOptions
     from crawlsift.store import is_collection
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from enum import Enum
-from heapq import nlargest
 from urllib.parse import unquote
 
 from crawlsift.analysis.volatile import CALENDAR_WORDS, WORD, lasting_words
@@ -11,7 +10,9 @@ from crawlsift.page import Page
 from crawlsift.urls import split
 
 _REMEMBERED_LINES = 150_000
-_LINES_LOOKED_AT = 40
+_TEXT_LOOKED_AT = 50_000
+_LINES_LOOKED_AT = 60
+_SUBSTANTIAL_LINE = 40
 _FEWEST_NEW_NUMBERS = 4
 _DATED_URL = re.compile(
     r"(?<!\d)[12]\d{3}[-/_]\d\d?(?!\d)|[?&](?:y|year|month|day|week|date)=|calendar|kalender",
@@ -57,15 +58,16 @@ class LineMemory:
     def _judge_text(self, page: Page, url: str, domain: str, depth: int) -> Novelty:
         if len(self._seen) > _REMEMBERED_LINES:
             self._seen.clear()
-        salt = hash(domain)
-        lines = {hash(line) ^ salt: line for line in f"{page.title}\n{page.text}".splitlines()}
+        text = f"{page.title}\n{(page.text or '')[:_TEXT_LOOKED_AT]}"
+        lines = {hash((domain, line)): line for line in text.splitlines() if line}
         fresh = [line for number, line in lines.items() if number not in self._seen]
         self._seen.update(lines)
         echoed = set(WORD.findall(unquote(url).lower()))
         details: set[str] = set()
-        title = _gist(lasting_words(page.title or ""), _asked_words(url))
-        is_rare = any(self._is_first((domain, turn, *title)) for turn in range(_RARE_TITLE))
-        for line in nlargest(_LINES_LOOKED_AT, fresh, key=len):
+        # The first line of some substance nearly always settles it, so the order saves time.
+        for line in sorted(fresh, key=lambda line: len(line) < _SUBSTANTIAL_LINE)[
+            :_LINES_LOOKED_AT
+        ]:
             words = lasting_words(line)
             gist = _gist(words, echoed)
             if gist and self._is_first((domain, *gist)):
@@ -75,6 +77,8 @@ class LineMemory:
         numbers = [word for word in details - echoed if word.isdigit() and int(word[:9]) > 31]
         if len(numbers) >= _FEWEST_NEW_NUMBERS:
             return Novelty.NEW
+        title = _gist(lasting_words(page.title or ""), _asked_words(url))
+        is_rare = any(self._is_first((domain, turn, *title)) for turn in range(_RARE_TITLE))
         # A manual in three versions repeats each page three times; a trap repeats one for ever.
         is_telling = is_rare or (bool(details) and not _is_mere_echo(details, page, url, depth))
         return Novelty.SLIGHT if is_telling and not repeats_folders(url) else Novelty.NONE

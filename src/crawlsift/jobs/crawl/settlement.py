@@ -70,9 +70,7 @@ class Settlement:
             return page if page.role is Role.PAGE else None
         if page.outcome is Outcome.REDIRECT and page.location:
             return self._redirect(task, page, page.location)
-        # Neither a seed behind a wall nor a URL behind a failing robots.txt has had its chance.
-        is_walled_seed = task.depth == 0 and page.role is Role.PAGE and may_be_wall(page)
-        is_deferred = is_walled_seed or (not was_requested and page.outcome is Outcome.FAILED)
+        is_deferred = _deserves_another_run(task, page, was_requested=was_requested)
         self._collection.queue.finish(task, State.DEFERRED if is_deferred else State.DONE)
         if page.role is Role.PAGE:
             self._economies.observe(task, analysis, now)
@@ -141,3 +139,11 @@ class Settlement:
         else:
             obey = not self._options.ignores_robots_of(task.url)
             self._discovery.follow_links(task, analysis, obey_nofollow=obey, vouches=vouches)
+
+
+def _deserves_another_run(task: Task, page: Page, *, was_requested: bool) -> bool:
+    """True of a URL behind a failing robots.txt, and of a seed that failed or met a wall."""
+    is_seed = task.depth == 0 and task.may_be_page
+    if page.outcome is Outcome.FAILED:
+        return is_seed or not was_requested
+    return is_seed and may_be_wall(page)

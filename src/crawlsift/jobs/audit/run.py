@@ -13,8 +13,8 @@ from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.soft_errors import Sighting
 from crawlsift.capture import Capture
 from crawlsift.errors import CrawlsiftError, UsageError
-from crawlsift.jobs.audit_input import AuditInput, Batch
-from crawlsift.jobs.audit_rendering import render_from_archive
+from crawlsift.jobs.audit.inputs import AuditInput, Batch
+from crawlsift.jobs.audit.rendering import render_from_archive
 from crawlsift.jobs.browsing import Browsing
 from crawlsift.jobs.job import Event, Job, Notice
 from crawlsift.jobs.options import JobOptions

@@ -1,0 +1,1 @@
+"""The audit. Start reading at :mod:`crawlsift.jobs.audit.run`."""

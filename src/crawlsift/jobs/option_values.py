@@ -1,0 +1,158 @@
+"""Readers of option values. Each takes text or a Python value, or raises ``UsageError``."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from crawlsift.errors import UsageError
+from crawlsift.frontier.seeds import seed_file_entries, seed_url
+from crawlsift.outputs.gates import Gate
+from crawlsift.page import Kind
+from crawlsift.urls import split, web_url, without_www
+
+_PROXY = re.compile(r"(?:(?:https?|socks4a?|socks5h?)://)?[^\s/]+/?")
+
+
+def count(value: object) -> int:
+    if isinstance(value, bool) or not re.fullmatch(r"[0-9]{1,18}", str(value)):
+        raise UsageError(f"{value!r} is not a whole number from 0 up")
+    return int(str(value))
+
+
+def positive(read: Callable[[Any], float]) -> Callable[[Any], float]:
+    def read_positive(value: object) -> float:
+        if (number := read(value)) <= 0:
+            raise UsageError("must be more than 0")
+        return number
+
+    return read_positive
+
+
+def switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise UsageError(f"{value!r} is neither true nor false")
+    return value
+
+
+def _several(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, list | tuple | set | frozenset) else [value]
+
+
+def regular_expressions(value: object) -> tuple[str, ...]:
+    patterns = []
+    for pattern in _several(value):
+        try:
+            compiled = re.compile(pattern)
+        except (re.error, TypeError) as error:
+            raise UsageError(f"{pattern!r} is not a regular expression: {error}") from None
+        lost_flag = compiled.flags & ~re.compile(compiled.pattern).flags & re.IGNORECASE
+        patterns.append(f"(?i){compiled.pattern}" if lost_flag else compiled.pattern)
+    return tuple(patterns)
+
+
+def host_names(value: object) -> tuple[str, ...]:
+    hosts = []
+    for text in map(str, _several(value)):
+        try:
+            host = split(seed_url(text if "://" in text else f"http://{text}")).host
+        except ValueError:
+            host = "*"
+        if "*" in host:
+            raise UsageError(f"{text!r} is not a host name; each host must be named")
+        hosts.append(host)
+    return tuple(hosts)
+
+
+def one_of(*choices: str) -> Callable[[object], str]:
+    def read_choice(value: object) -> str:
+        if value not in choices:
+            raise UsageError(f"{value!r} is not one of {', '.join(choices)}")
+        return choices[choices.index(value)]
+
+    return read_choice
+
+
+def gates(value: object) -> tuple[Gate, ...]:
+    return tuple(Gate.parse(str(text)) for text in _several(value))
+
+
+def kind_scores(value: object) -> tuple[tuple[Kind, float], ...]:
+    """Read a mapping from kinds to scores, or texts like ``captcha=0.9``."""
+    texts = (
+        map("{0[0]}={0[1]}".format, value.items())
+        if isinstance(value, Mapping)
+        else _several(value)
+    )
+    thresholds = []
+    for text in map(str, texts):
+        kind, _, score = text.lower().replace(" ", "").partition("=")
+        if not re.fullmatch(r"0?\.\d+|0|1(?:\.0*)?", score):
+            raise UsageError(f"{text!r} is not like captcha=0.9, with a score from 0 to 1")
+        thresholds.append((Kind.parse(kind), float(score)))
+    return tuple(sorted(dict(thresholds).items()))
+
+
+def domain_list(value: object) -> frozenset[str]:
+    """Read a file of domains, URLs or lines of a hosts file."""
+    domains = set()
+    for where, line in seed_file_entries(str(value), file_contents(value)[0]):
+        name = line.split()[-1].removeprefix("*.").lstrip(".")
+        url = web_url(name if "://" in name else f"http://{name}")
+        if url is None or "," in name or ";" in name:
+            raise UsageError(f"{where}: {line!r} is not a domain; write one a line")
+        domains.add(without_www(split(url).hostname))
+    return frozenset(domains)
+
+
+def file_contents(value: object) -> tuple[bytes, ...]:
+    try:
+        return tuple(path(name).read_bytes() for name in _several(value))
+    except OSError as error:
+        raise UsageError(f"cannot read {error.filename}: {error.strerror}") from None
+
+
+def header_text(value: object) -> str:
+    if not str(value).isprintable():
+        raise UsageError(f"{value!r} holds control characters")
+    return str(value).strip()
+
+
+def proxy_url(value: object) -> str:
+    if value != "" and not _PROXY.fullmatch(str(value)):
+        raise UsageError("write it like http://proxy.example:3128 or socks5h://localhost:1080")
+    return str(value)
+
+
+def path(value: object) -> Path:
+    if not isinstance(value, str | os.PathLike) or value == "":
+        raise UsageError(f"{value!r} is not a path")
+    return Path(value).expanduser()
+
+
+def existing_file(value: object) -> Path:
+    if not path(value).is_file():
+        raise UsageError(f"there is no file {value}")
+    return path(value)
+
+
+def image_files(value: object) -> tuple[bytes, ...]:
+    names = list(_several(value))
+    if not names:
+        return ()
+    from crawlsift.analysis import screenshots
+
+    if not screenshots.can_match_logos():
+        raise UsageError("needs the browser extra: pip install 'crawlsift[browser]'")
+    images = file_contents(names)
+    for name, image in zip(names, images, strict=True):
+        if screenshots.read_pixels(image) is None:
+            raise UsageError(f"{name} is not an image")
+    return images
+
+
+def browser_mode(value: object) -> str:
+    if isinstance(value, bool):
+        return "always" if value else "never"
+    return one_of("never", "auto", "always")(value)
