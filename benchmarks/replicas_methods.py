@@ -154,7 +154,7 @@ def main(folder: Path) -> None:
     for draw in range(DRAWS):
         web = invent_web(manuals, mirror_hosts, random.Random(draw))
         sites = [placed.site for placed in web]
-        pairs = find_candidates(sites, fewest_agreeing=0)
+        pairs = find_candidates(sites, by_paths_too=True)
         comparisons = {(a, b): compare(sites[a], sites[b]) for a, b in pairs}
         examples = paper.gather_examples(sites, {p: c.tally.score for p, c in comparisons.items()})
         relations = np.array([manuals.relation(web[a].manual, web[b].manual) for a, b in pairs])

@@ -80,7 +80,7 @@ def _with_choices(
             contenders[root] = collection.replicas.contender(root)
         mirror, evidence = choose(contenders[one], contenders[other], keep), finding.evidence
         if decided := skipped.get(frozenset((one.host, other.host))):
-            evidence += (f"the crawl skips {decided.copy.url}",)
+            evidence += (f"--skip-mirrors has confirmed {decided.copy.url} as the copy",)
             if not is_named(mirror.kept, keep):
                 copy, kept = roots if one.host == decided.copy.host else (other, one)
                 mirror = Mirror(copy, kept, decided.reason)

@@ -6,20 +6,34 @@ hundreds of mirrors.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crawlsift.replicas.comparison import LIMITS, Limits
+from crawlsift.replicas.comparison import LIMITS
 from crawlsift.replicas.sites import Site, name_of
 
 MOST_PARTNERS = 20
 _STEPS = np.array([step for step in range(-MOST_PARTNERS, MOST_PARTNERS + 1) if step])
 _MOST_LOOKUPS = 20_000
 _FEWEST_SHARED_NAMES = 2
+# A page that many sites have, such as stock terms of use, is by itself no reason for a comparison.
+_MOST_SITES_OF_A_RARE_PAGE = 4
+_FEWEST_STOCK_PAGES = 10
+_SHARE_OF_STOCK_PAGES = 0.3
 
 _Integers = NDArray[np.int64]
+
+
+class _Meetings(NamedTuple):
+    """One entry for each time that a page of one site has met a page of another."""
+
+    pages: NDArray[np.intp]
+    sites: NDArray[np.int32]
+    agrees: NDArray[np.bool_]
 
 
 class _Order:
@@ -32,28 +46,29 @@ class _Order:
         self._positions = np.empty(len(order), np.int32)
         self._positions[order] = np.arange(len(order))
 
-    def meet(self, pages: slice, limits: Limits) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
-        """Return the site of each neighbour that has a page's key, and whether the texts agree."""
+    def meet(self, pages: slice) -> _Meetings:
+        """Find the neighbours on other sites that have a page's key."""
         here = self._positions[pages, None]
         there = (here + _STEPS) % len(self._keys)
-        row, column = np.nonzero(self._keys[there] == self._keys[here])
-        ours, theirs = here[row, 0], there[row, column]
+        is_foreign = self._owners[there] != self._owners[here]
+        page, step = np.nonzero(is_foreign & (self._keys[there] == self._keys[here]))
+        ours, theirs = here[page, 0], there[page, step]
         apart = np.bitwise_count(self._fingerprints[ours] ^ self._fingerprints[theirs])
-        is_foreign = self._owners[theirs] != self._owners[ours]
-        return self._owners[theirs][is_foreign], (apart <= limits.distance)[is_foreign]
+        return _Meetings(page, self._owners[theirs], apart <= LIMITS.distance)
 
 
-def find_candidates(
-    sites: Sequence[Site], *, fewest_agreeing: int, limits: Limits = LIMITS
-) -> list[tuple[int, int]]:
-    """Return pairs of positions in ``sites``. With no agreement asked for, shared names will do."""
+def find_candidates(sites: Sequence[Site], *, by_paths_too: bool = False) -> list[tuple[int, int]]:
+    """Return pairs of positions in ``sites`` that share texts or, if asked for, only names."""
     pairs: set[tuple[int, int]] = set()
-    for site, partners in enumerate(_partners(sites, fewest_agreeing, limits)):
+    for site, (by_name, by_text) in enumerate(_meetings(sites)):
+        partners = _sharing_texts(by_name, by_text, min(len(sites[site]), _MOST_LOOKUPS))
+        if by_paths_too:
+            partners += _most_met(by_name.sites, _FEWEST_SHARED_NAMES)
         pairs.update((min(site, partner), max(site, partner)) for partner in partners)
     return sorted(pairs)
 
 
-def _partners(sites: Sequence[Site], fewest_agreeing: int, limits: Limits) -> Iterator[list[int]]:
+def _meetings(sites: Sequence[Site]) -> Iterator[tuple[_Meetings, _Meetings]]:
     sizes = [len(site) for site in sites]
     if not any(sizes):
         return
@@ -62,31 +77,26 @@ def _partners(sites: Sequence[Site], fewest_agreeing: int, limits: Limits) -> It
     names = (crc32(name_of(path).encode()) for site in sites for path in site.paths)
     by_name = _Order(np.fromiter(names, np.int64, len(owners)), fingerprints, owners)
     by_text = _Order(fingerprints, fingerprints, owners)
-    end = 0
-    for size in sizes:
-        pages = slice(end, end := end + size, size // _MOST_LOOKUPS + 1)
-        namesakes, agrees = by_name.meet(pages, limits)
-        twins, _ = by_text.meet(pages, limits)
-        yield _best(namesakes, namesakes[agrees], twins, fewest_agreeing)
+    for end, size in zip(accumulate(sizes), sizes, strict=True):
+        pages = slice(end - size, end, size // _MOST_LOOKUPS + 1)
+        yield by_name.meet(pages), by_text.meet(pages)
 
 
-def _best(
-    namesakes: NDArray[np.int32],
-    agreeing: NDArray[np.int32],
-    twins: NDArray[np.int32],
-    fewest_agreeing: int,
-) -> list[int]:
-    met = np.unique(np.concatenate((agreeing if fewest_agreeing else namesakes, twins)))
-    by_name, by_both, by_text = (_occurrences(met, each) for each in (namesakes, agreeing, twins))
-    by_content = np.maximum(by_both, by_text)
-    is_enough = by_content >= max(fewest_agreeing, 1)
-    if not fewest_agreeing:
-        is_enough |= by_name >= _FEWEST_SHARED_NAMES
-    ranking = np.lexsort((-by_name, -by_content))
-    best: list[int] = met[ranking[is_enough[ranking]][:MOST_PARTNERS]].tolist()
+def _sharing_texts(by_name: _Meetings, by_text: _Meetings, size: int) -> list[int]:
+    pages = np.concatenate((by_name.pages[by_name.agrees], by_text.pages))
+    sites = np.concatenate((by_name.sites[by_name.agrees], by_text.sites))
+    if not len(pages):
+        return []
+    pages, sites = np.divmod(np.unique(pages.astype(np.int64) << 32 | sites), 2**32)
+    sites_of_page = np.bincount(pages)
+    if np.count_nonzero(sites_of_page) >= _SHARE_OF_STOCK_PAGES * size:
+        return _most_met(sites, 1)
+    is_rare = sites_of_page[pages] <= _MOST_SITES_OF_A_RARE_PAGE
+    return _most_met(sites[is_rare], 1) + _most_met(sites, _FEWEST_STOCK_PAGES)
+
+
+def _most_met(sites: NDArray[np.integer], fewest_times: int) -> list[int]:
+    met, times = np.unique(sites, return_counts=True)
+    ranking = np.argsort(-times, kind="stable")[:MOST_PARTNERS]
+    best: list[int] = met[ranking[times[ranking] >= fewest_times]].tolist()
     return best
-
-
-def _occurrences(values: NDArray[np.int32], among: NDArray[np.int32]) -> NDArray[np.intp]:
-    among = np.sort(among)
-    return among.searchsorted(values, "right") - among.searchsorted(values, "left")

@@ -142,7 +142,7 @@ def _compare_under(one: Site, first: str, other: Site, second: str, limits: Limi
 def _compare_texts(one: Site, other: Site) -> Comparison:
     """A copy may have renamed its pages. Then only equal fingerprints can pair them."""
     ours, theirs = set(one.fingerprints), set(other.fingerprints)
-    equal = len(ours & theirs)
+    equal = count_agreement((value, value) for value in sorted(ours & theirs)).agreeing
     tally = Tally(equal, min(len(ours), len(theirs)) - equal)
     # With no paths to vouch for it, a few quoted pages must not make a large site a copy.
     coverage = tally.compared / max(len(ours), len(theirs), 1)

@@ -92,7 +92,7 @@ def _pages(sites: tuple[Site, Site], comparison: Comparison) -> list[dict[str, i
 
 
 def _by_agreement(sites: Sequence[Site]) -> Iterator[Finding]:
-    for first, second in find_candidates(sites, fewest_agreeing=1):
+    for first, second in find_candidates(sites):
         pair = sites[first], sites[second]
         found = compare(*pair)
         yield Finding(pair, found, found.tally.score, found.shows_copy(), _describe(found))
@@ -101,7 +101,7 @@ def _by_agreement(sites: Sequence[Site]) -> Iterator[Finding]:
 def _by_learning(
     sites: Sequence[Site], method: Method, threshold: float | None
 ) -> Iterator[Finding]:
-    pairs = find_candidates(sites, fewest_agreeing=0)
+    pairs = find_candidates(sites, by_paths_too=True)
     if not pairs:
         return
     comparisons = {(a, b): compare(sites[a], sites[b]) for a, b in pairs}

@@ -88,10 +88,10 @@ def pareto_scores(first: Floats, second: Floats) -> Floats:
 
 
 def _purest_cut(scores: Floats, members: Floats, sizes: Floats) -> float:
-    """``scores`` are ascending. Where no cut separates anything, none can be passed."""
+    """``scores`` are ascending. Where there is nothing to separate, the majority decides."""
     cuts = np.flatnonzero(np.diff(scores) > 1e-12)
     if not len(cuts) or not members.any():
-        return 1.0
+        return 0.5
     low_members, low_sizes = members.cumsum()[cuts], sizes.cumsum()[cuts]
     entropy = _total_entropy(low_members, low_sizes) + _total_entropy(
         members.sum() - low_members, sizes.sum() - low_sizes
