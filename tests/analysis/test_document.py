@@ -6,7 +6,7 @@ import turbohtml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlsift.analysis.document import parse_document, tag_code
+from crawlsift.analysis.document import detect_language, parse_document, tag_code
 
 
 def blocks(html):
@@ -49,6 +49,28 @@ def test_attributes_are_read_from_tags_and_not_from_text():
     assert classes.values(classes.rows) == [b"a b"]
     assert elements.tag[classes.rows].tolist() == [tag_code("i")]
     assert labels.values(labels.rows) == [b"long"]
+
+
+GERMAN = "Der Fluss entspringt in den Hügeln über dem Dorf und braucht drei Tage bis zum Meer. " * 3
+TERMS = "\n".join(
+    f"{word}_table(relation) constraint" for word in ("alter", "create", "analyse") * 9
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "declared", "language"),
+    [
+        (GERMAN, None, "de"),
+        (GERMAN, "en-US", "de"),
+        ("Der Fluss", "en", "en"),
+        ("川は村の上の丘に源を発し、三日かけて海に達する。", None, "ja"),
+        (TERMS, "en", "en"),
+        (f"{TERMS}\n{GERMAN}\n{TERMS}", None, "de"),
+        ("", None, None),
+    ],
+)
+def test_only_prose_tells_the_language(text, declared, language):
+    assert detect_language(text, declared=declared) == language
 
 
 TAGS = "p div a b br td table li svg math link mi select img template xmp iframe bgsoundx a<b"

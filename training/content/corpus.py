@@ -8,12 +8,13 @@ import numpy as np
 from crawlsift.analysis.content.features import read_features
 from crawlsift.analysis.content.learning import Lesson, Schedule, fit, untrained_model
 from crawlsift.analysis.content.links import read_links
+from crawlsift.analysis.content.manuals import manual_reasons
 from crawlsift.analysis.content.model import BlockModel
-from crawlsift.analysis.document import Document, tag_set
 from training.content.labels import importance_of, labels_from_snippets, labels_from_text
+from training.content.translations import with_translated_names
 from training.data import Record, parse, read_records
 
-VERSION = "content-2"
+VERSION = "content-3"
 TRAINING_SETS = ("wcxb-dev", "news424", "fundus", "trafilatura")
 MANUALS = (Path("/usr/share/doc/python3.11/html"), Path("/usr/share/doc/postgresql-doc-15/html"))
 
@@ -21,14 +22,10 @@ _PAGES_PER_MANUAL = 40
 _LARGEST_MANUAL_PAGE = 150_000
 # Four pages in five are articles, which are also the easiest.
 _IMPORTANCE_OF_OTHER_TYPES = 1.5
-_MANUAL_FURNITURE = frozenset(
-    b"navheader navfooter related sphinxsidebar footer mobile-nav".split()
-)
-_IS_DIV = tag_set("div")
 
 
 def train(lessons: list[Lesson]) -> BlockModel:
-    return fit(untrained_model(lessons, VERSION), lessons, Schedule())
+    return with_translated_names(fit(untrained_model(lessons, VERSION), lessons, Schedule()))
 
 
 def records_of(data: Path, name: str) -> Iterator[Record]:
@@ -69,19 +66,9 @@ def manual_lessons() -> Iterator[Lesson]:
         for number in random.choice(len(paths), _PAGES_PER_MANUAL, replace=False):
             document = parse({"html": paths[number].read_text(encoding="utf-8")})
             features = read_features(document, read_links(document, None), None)
-            labels = _single(manual_content(document))
+            labels = _single(manual_reasons(document) == 0)
             importance = _single(importance_of(features, labels))
             yield Lesson(manual.parent.name, features, labels, importance, "documentation")
-
-
-def manual_content(document: Document) -> np.ndarray:
-    """Tell which blocks lie outside the navigation that Sphinx and DocBook put around a page."""
-    elements = document.elements
-    classes = elements.attribute("class")
-    rows = classes.rows[_IS_DIV[elements.tag[classes.rows]]]
-    is_furniture = np.zeros(len(elements), dtype=np.bool_)
-    is_furniture[rows] = [value in _MANUAL_FURNITURE for value in classes.values(rows)]
-    return ~elements.inherit(is_furniture)[document.blocks.element]
 
 
 def _single(values: np.ndarray) -> np.ndarray:

@@ -38,7 +38,7 @@ def watched_links(page: Candidates, kept: Mask) -> list[tuple[int, str]]:
         return []
     links, href = page.links, page.document.elements.attribute("href")
     leads_elsewhere = Signal.OFF_SITE | Signal.WITHIN_PAGE | Signal.NO_PAGE
-    chosen = is_pitch[links.block] & (links.signals & leads_elsewhere.value == 0)
+    chosen = is_pitch[links.block] & (links.signals & leads_elsewhere == 0)
     watched = []
     for link in chosen.nonzero()[0][:_MOST_WATCHED_LINKS].tolist():
         reference = href.text(links.element[link])
@@ -55,26 +55,36 @@ def _is_pitch(page: Candidates) -> Mask:
     return ((page.linked > 0.6) | is_short & (page.linked > 0)) & ~(page.is_part | page.is_heading)
 
 
-def _has(page: Candidates, signals: Signal) -> Mask:
-    return page.links.block_signals & signals.value > 0
+def _has(page: Candidates, signals: int) -> Mask:
+    return page.links.block_signals & signals > 0
 
 
 def _mark_paid_links(page: Candidates, reasons: Indices) -> None:
-    if not ((page.links.signals & _PAID.value).any()):
+    if not ((page.links.signals & _PAID).any()):
         return
     is_pitch = _is_pitch(page)
     is_link = is_pitch & (page.linked > 0.4)
-    is_counted = _has(page, Signal.REDIRECT) & _has(page, _LEAVES_SITE)
+    is_counted = _has(page, Signal.REDIRECT)
     paid = np.zeros_like(reasons)
     paid[is_link & is_counted] = Reason.CLICK_COUNTING_LINK
     paid[is_link & _has(page, Signal.AFFILIATE)] = Reason.AFFILIATE_LINK
-    paid[is_pitch & _has(page, Signal.BANNER)] = Reason.ADVERT_BANNER
+    paid[_banner_captions(page)] = Reason.ADVERT_BANNER
     paid[is_pitch & (page.linked > 0.15) & _has(page, Signal.SPONSORED)] = Reason.SPONSORED_LINK
     # A buying guide consists of such links.
     is_content = page.log_odds > _PLAINLY_CONTENT
     if np.count_nonzero(paid[is_content]) > _MOST_ADVERTS:
         paid[is_content] = Reason.NONE
     np.copyto(reasons, paid, where=paid > 0)
+
+
+def _banner_captions(page: Candidates) -> Indices:
+    """Return the short blocks that share their element with a linked picture of a banner's size."""
+    is_banner = page.links.signals & Signal.BANNER > 0
+    rows, link = page.links.block[is_banner], page.links.element[is_banner]
+    is_within = link >= page.features.outline.element_of_block[rows]
+    is_advert = page.links.signals[is_banner] & (_LEAVES_SITE | Signal.REDIRECT) > 0
+    captions: Indices = rows[is_within & is_advert & (page.features.size[rows] < _LONGEST_PITCH)]
+    return captions
 
 
 def _mark_labelled_adverts(page: Candidates, reasons: Indices) -> None:
@@ -86,7 +96,7 @@ def _mark_labelled_adverts(page: Candidates, reasons: Indices) -> None:
             reasons[row] = Reason.MARKED_AS_ADVERT
         elif is_bare:
             box = _box_opened_by(page, row)
-            if (page.links.block_signals[box] & (_LEAVES_SITE | _PAID).value).any():
+            if (page.links.block_signals[box] & (_LEAVES_SITE | _PAID)).any():
                 reasons[box] = Reason.MARKED_AS_ADVERT
             elif not page.is_heading[row] and ":" not in page.document.blocks.text[row][:-1]:
                 reasons[row] = Reason.MARKED_AS_ADVERT
@@ -101,7 +111,7 @@ def _mark_teasers(page: Candidates, reasons: Indices) -> None:
             box = _box_opened_by(page, row)
             signals = page.links.block_signals[box]
             # "See also" above links to other sites is a list of references.
-            if signals.any() and not (signals & Signal.OFF_SITE.value).any():
+            if signals.any() and not (signals & Signal.OFF_SITE).any():
                 reasons[box] = Reason.TEASER
 
 

@@ -7,9 +7,10 @@ import numpy as np
 from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.content.reasons import Reason
 from crawlsift.analysis.content.words import words_of
-from crawlsift.analysis.document import Indices, Mask
+from crawlsift.analysis.document import Indices, Mask, tag_code
 
 _OFF_SCREEN = re.compile(rb"(?:left|top|indent) ?: ?-\d{4}")
+_HIDES = re.compile("none|hidden", re.IGNORECASE)
 _COOKIE = words_of("cookie")[0]
 _COOKIE_NOTICE = re.compile(
     r"""\b(?: we | site | website | accept | wir | webseite | akzeptieren | nous | accepter
@@ -52,7 +53,16 @@ def _hidden(page: Candidates) -> Mask:
     content = page.features.size * (page.log_odds > 0)
     is_most = content @ is_hidden > 0.7 * content.sum()
     is_revealed = is_most and np.count_nonzero(content * is_hidden) >= _LEAST_REVEALED_BLOCKS
-    return is_hidden & ~(is_revealed or is_hidden.all())
+    is_veiled = is_hidden.all() and _is_body_hidden(page)
+    return np.zeros_like(is_hidden) if is_revealed or is_veiled else is_hidden
+
+
+def _is_body_hidden(page: Candidates) -> bool:
+    elements = page.document.elements
+    body = int((elements.tag == tag_code("body")).argmax())
+    styles = elements.attribute("style")
+    is_marked = body in elements.attribute("hidden").rows
+    return is_marked or bool(_HIDES.search(styles.text(0) + styles.text(body)))
 
 
 def _cookie_notices(page: Candidates) -> list[int]:

@@ -1,11 +1,14 @@
 """The main text of one page, in each of its forms."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from crawlsift.analysis.content.adverts import watched_links
 from crawlsift.analysis.content.candidates import Candidates, read_candidates
+from crawlsift.analysis.content.features import Column
+from crawlsift.analysis.content.manuals import manual_reasons
 from crawlsift.analysis.content.markdown import render_markdown
 from crawlsift.analysis.content.model import BlockModel, shipped_model
 from crawlsift.analysis.content.reasons import Reason, describe_noise
@@ -28,44 +31,39 @@ class BlockVerdict:
 
 @dataclass(frozen=True, slots=True)
 class _Choice:
-    page: Candidates
     kept: Mask
-    reasons: Indices
-    template: frozenset[int]
-
-    def without_template(self) -> Mask:
-        return self.kept & ~template_blocks(self.page.document, self.kept, self.template)
+    explain: Callable[[], tuple[Column, Indices]]
+    """Returns each block's score, and the reason that holds if it is not kept."""
+    kept_links: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Extraction:
     text: str
-    empty_reason: str | None = None
+    empty_reason: str | None
     """Why a page that has text came out empty."""
-    kept_links: tuple[str, ...] = ()
+    kept_links: tuple[str, ...]
     """URLs of the same host whose blocks would be dropped if they redirected to another site."""
-    _choice: _Choice | None = field(default=None, repr=False, compare=False)
+    _document: Document = field(repr=False, compare=False)
+    _base_url: str | None = field(repr=False, compare=False)
+    _template: frozenset[int] = field(repr=False, compare=False)
+    _choice: _Choice = field(repr=False, compare=False)
 
     def markdown(self) -> str:
-        if self._choice is None:
-            return ""
-        page = self._choice.page
-        return render_markdown(page.document, self._choice.without_template(), page.base_url)
+        return render_markdown(self._document, self._kept(), self._base_url)
 
     def blocks(self) -> list[BlockVerdict]:
-        if (choice := self._choice) is None:
-            return []
-        page, kept = choice.page, choice.without_template()
-        traits = describe_noise(page.document, page.links, kept.nonzero()[0])
-        reasons = np.where(choice.reasons, choice.reasons, traits)
-        reasons[choice.kept] = Reason.SITE_TEMPLATE
-        columns = (kept.tolist(), chances(page, None).tolist(), reasons.tolist())
+        scores, reasons = self._choice.explain()
+        reasons = np.where(self._choice.kept, Reason.SITE_TEMPLATE, reasons)
+        columns = (self._kept().tolist(), scores.tolist(), reasons.tolist())
         return [
-            BlockVerdict(text, is_kept, score, None if is_kept else str(Reason(reason)))
-            for text, is_kept, score, reason in zip(
-                page.document.blocks.text, *columns, strict=True
-            )
+            BlockVerdict(text, kept, score, None if kept else str(Reason(reason)))
+            for text, kept, score, reason in zip(self._document.blocks.text, *columns, strict=True)
         ]
+
+    def _kept(self) -> Mask:
+        chosen = self._choice.kept
+        return chosen & ~template_blocks(self._document, chosen, self._template)
 
 
 def extract(
@@ -78,19 +76,28 @@ def extract(
     model: BlockModel | None = None,
 ) -> Extraction:
     """``redirects`` holds the duplicate keys of the site's URLs that lead to another site."""
-    if not len(document.blocks):
-        return Extraction("")
-    page = read_candidates(document, base_url, model or shipped_model())
+    has_text = len(document.blocks) > 0
+    reasons = manual_reasons(document) if has_text else np.zeros(0, dtype=np.intp)
+    if reasons is None:
+        page = read_candidates(document, base_url, model or shipped_model())
+        choice = _choose(page, favor, redirects)
+    else:
+        choice = _Choice(reasons == 0, lambda: (1.0 * (reasons == 0), reasons))
+    text = strip_template(join_blocks(document, choice.kept), template)
+    empty_reason = "all of its text is hidden" if has_text and not text else None
+    return Extraction(text, empty_reason, choice.kept_links, document, base_url, template, choice)
+
+
+def _choose(page: Candidates, favor: Favor, redirects: frozenset[str]) -> _Choice:
     reasons = rule_out(page)
     kept = select_blocks(page, reasons == 0, favor)
     watched = watched_links(page, kept)
-    adverts = [row for row, url in watched if redirects and duplicate_key(url) in redirects]
-    if len(set(adverts)) < np.count_nonzero(kept):
-        kept[adverts], reasons[adverts] = False, Reason.LINK_REDIRECTS_OFF_SITE
-    text = strip_template(join_blocks(document, kept), template)
-    return Extraction(
-        text=text,
-        empty_reason=None if text else "all of its text is hidden",
-        kept_links=tuple(dict.fromkeys(url for row, url in watched if kept[row])),
-        _choice=_Choice(page, kept, reasons, template),
-    )
+    adverts = {row for row, url in watched if redirects and duplicate_key(url) in redirects}
+    if adverts and len(adverts) < np.count_nonzero(kept):
+        kept[list(adverts)], reasons[list(adverts)] = False, Reason.LINK_REDIRECTS_OFF_SITE
+
+    def explain() -> tuple[Column, Indices]:
+        traits = describe_noise(page.document, page.links, kept.nonzero()[0])
+        return chances(page, None), np.where(reasons, reasons, traits)
+
+    return _Choice(kept, explain, tuple(dict.fromkeys(url for row, url in watched if kept[row])))

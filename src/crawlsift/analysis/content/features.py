@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from crawlsift.analysis.content.cues import Cue, opening_cue
-from crawlsift.analysis.content.links import Links, Signal
+from crawlsift.analysis.content.cues import CUE_OF_PHRASE, Cue, opening_cue
+from crawlsift.analysis.content.links import SIGNAL_COUNT, Links, Signal
 from crawlsift.analysis.content.outline import Outline, read_outline
 from crawlsift.analysis.content.words import (
     Bytes,
@@ -53,8 +53,10 @@ _WIDGETS = ("img", "input select textarea", "button svg", "iframe video", "time"
 _WIDGET_OF_TAG = sum(tag_set(names) * kind for kind, names in enumerate(_WIDGETS, start=1))
 _CONTAINERS = ("p", "h1", "h2 h3 h4 h5 h6", "li", "td th", "pre", "dd dt")
 _CONTAINER_OF_TAG = sum(tag_set(names) * kind for kind, names in enumerate(_CONTAINERS, start=1))
+_STARTS_CUE = np.zeros(2**14, dtype=np.bool_)
+_STARTS_CUE[slots(words_of(" ".join(phrase.split()[0] for phrase in CUE_OF_PHRASE)), 14)] = True
 _ONE_HOT = np.eye(8, dtype=np.float32)[1:]
-_SIGNAL_BITS = np.array([signal.value for signal in Signal], dtype=np.uint64)[:, None]
+_SIGNAL_BITS = (1 << np.arange(SIGNAL_COUNT, dtype=np.uint64))[:, None]
 _PICTURE_BITS = np.array(
     [Signal.IMAGE, Signal.BANNER, Signal.OFF_SITE, Signal.HEADLINE], dtype=np.uint64
 )[:, None]
@@ -72,7 +74,7 @@ class Features:
     """Each block's length, with a Chinese character counted as several letters."""
     words: Keys
     bags: Indices
-    """Whose each word is: a block's names, then a section's names, then a block's text."""
+    """Whose each word is. The bags are the blocks' names, the sections', the texts, the page."""
     cue: Indices
     is_label: Mask
     is_repeat: Mask
@@ -88,8 +90,7 @@ def read_features(document: Document, links: Links, base_url: str | None) -> Fea
     size = blocks.length * (1 + 1.5 * kinds[-1].astype(np.float64))
     words, at = find_words(data)
     word_block = ends.searchsorted(at)
-    cues = np.array([_cue_code(opening[:_CUE_OPENING]) for opening in openings])
-    cue, is_label = cues >> 1, cues & 1 > 0
+    cue, is_label = _cues(openings, words, word_block)
     is_repeat, repeats = _repeats(blocks.text)
 
     linked = blocks.link_length / blocks.length
@@ -98,25 +99,15 @@ def read_features(document: Document, links: Links, base_url: str | None) -> Fea
     )
     likeness = _likeness(document, words, word_block, prose)
     headline = int((likeness[0] + 0.7 * _is_first_heading(document) - linked / 4).argmax())
-    cue_rows = _ONE_HOT[: len(Cue) - 1].take(cue, axis=1)
-    rows = (
-        links.block_signals & _SIGNAL_BITS > 0,
-        links.picture_signals & _PICTURE_BITS > 0,
-        cue_rows,
-        cue_rows * is_label,
+    rows: list[ArrayLike] = [
+        *_link_features(links, cue, is_label),
         kinds,
         likeness,
-        (
-            linked,
-            linked > 0.9,
-            is_repeat,
-            repeats,
-            np.log(size) / 2 - 1.5,
-            np.minimum(size / 400, 2),
-        ),
+        (linked, linked > 0.9, is_repeat, repeats),
+        (np.log(size) / 2 - 1.5, np.minimum(size / 400, 2)),
         *_form(document, outline),
         _placing(document, outline, prose, headline),
-    )
+    ]
     names, name_bags = _names(document, outline, base_url)
     return Features(
         outline=outline,
@@ -129,6 +120,22 @@ def read_features(document: Document, links: Links, base_url: str | None) -> Fea
         is_label=is_label,
         is_repeat=is_repeat,
     )
+
+
+def _link_features(links: Links, cue: Indices, is_label: Mask) -> list[ArrayLike]:
+    cues = _ONE_HOT[: len(Cue) - 1].take(cue, axis=1)
+    signals = links.block_signals & _SIGNAL_BITS > 0
+    return [signals, links.picture_signals & _PICTURE_BITS > 0, cues, cues * is_label]
+
+
+def _cues(openings: list[str], words: Keys, block: Indices) -> tuple[Indices, Mask]:
+    """Only a block that starts with a cue's first word, or in another script, is worth a look."""
+    may_start_cue = _STARTS_CUE.take(slots(words, 14)) | (words & 0x808080808080 > 0)
+    may_start_cue[2:] &= block[2:] != block[:-2]
+    rows = block[may_start_cue]
+    codes = np.zeros(len(openings), dtype=np.intp)
+    codes[rows] = [_cue_code(openings[row][:_CUE_OPENING]) for row in rows.tolist()]
+    return codes >> 1, codes & 1 > 0
 
 
 @lru_cache(maxsize=2**13)
@@ -175,7 +182,7 @@ def _likeness(document: Document, words: Keys, block: Indices, prose: Column) ->
     return [*rows, np.bincount(block, np.minimum(elsewhere, 1), minlength=count) / total]
 
 
-def _form(document: Document, outline: Outline) -> list[NDArray[np.generic]]:
+def _form(document: Document, outline: Outline) -> list[ArrayLike]:
     elements, blocks = document.elements, document.blocks
     ending = [_ENDINGS.get(text[-1], 0) for text in blocks.text]
     # What stands in each block, or between it and the one before.

@@ -34,7 +34,7 @@ class Lesson:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Schedule:
-    epochs: int = 12
+    epochs: int = 18
     pages_per_step: int = 8
     rate: float = 0.007
     decay: float = 0.2
@@ -45,9 +45,7 @@ class Schedule:
     nameless_pages: float = 0.1
     """The share of pages shown with hardly any class names and tags."""
     type_importance: float = 0.1
-    f1_importance: float = 0
     unit_dropout: float = 0.15
-    smoothing: float = 0.0
     seed: int = 0
 
 
@@ -139,15 +137,7 @@ def _add_gradients(way: Pass, lesson: Lesson, schedule: Schedule, gradients: Wei
     """The loss is cross-entropy, for the blocks and for the type of the page."""
     scores, types = way.forward()
     chances = (1 + np.tanh(scores / 2)) / 2
-    of_scores = (
-        chances - lesson.labels * (1 - 2 * schedule.smoothing) - schedule.smoothing
-    ) * lesson.importance
-    if lesson.importance.all():
-        size = lesson.features.size.astype(np.float32)
-        both = size @ (chances + lesson.labels)
-        f1 = 2 * (size * chances) @ lesson.labels / both
-        of_chances = size * (f1 - 2 * lesson.labels) / both
-        of_scores += schedule.f1_importance * of_chances * chances * (1 - chances)
+    of_scores = (chances - lesson.labels) * lesson.importance
     of_types = np.zeros_like(types)
     if lesson.page_type is not None:
         of_types = np.exp(types - types.max())

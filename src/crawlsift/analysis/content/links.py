@@ -6,7 +6,6 @@ visitor and has to count the click, and both show in the link.
 
 import re
 from dataclasses import dataclass
-from enum import IntFlag, auto
 from functools import lru_cache
 
 import numpy as np
@@ -17,22 +16,27 @@ from crawlsift.analysis.document import Document, Elements, Indices, tag_code
 Signals = NDArray[np.uint64]
 
 
-class Signal(IntFlag):
-    LINK = auto()
-    WITHIN_PAGE = auto()
-    OFF_SITE = auto()
-    QUERY = auto()
-    CAMPAIGN = auto()
-    AFFILIATE = auto()
-    REDIRECT = auto()
-    NO_PAGE = auto()
-    HEADLINE = auto()
+class Signal:
+    """Bits. They are plain numbers, because an operation on an enum's flag is slow."""
+
+    LINK = 1 << 0
+    WITHIN_PAGE = 1 << 1
+    OFF_SITE = 1 << 2
+    QUERY = 1 << 3
+    CAMPAIGN = 1 << 4
+    AFFILIATE = 1 << 5
+    REDIRECT = 1 << 6
+    NO_PAGE = 1 << 7
+    HEADLINE = 1 << 8
     """The address is that of an article on this site."""
-    SPONSORED = auto()
-    NO_FOLLOW = auto()
-    NEW_WINDOW = auto()
-    IMAGE = auto()
-    BANNER = auto()
+    SPONSORED = 1 << 9
+    NO_FOLLOW = 1 << 10
+    NEW_WINDOW = 1 << 11
+    IMAGE = 1 << 12
+    BANNER = 1 << 13
+
+
+SIGNAL_COUNT = Signal.BANNER.bit_length()
 
 
 _LONGEST_ADDRESS = 500
@@ -48,7 +52,7 @@ _AFFILIATE_PARAMETER = re.compile(
 )
 _URL_IN_QUERY = re.compile(rb"[=?](?:https?(?::|%3A|%253A)|aHR0c)", re.IGNORECASE)
 _COUNTING_PATH = re.compile(rb"/(?:out|goto|recommends|aff|redirect|adclick|clk|aclk)[/.?]")
-_ARTICLE_PATH = re.compile(rb"-\w+-\w+-|\d{5}")
+_ARTICLE_NUMBER = re.compile(rb"[0-9][0-9]{4}")
 # The common sizes of the Interactive Advertising Bureau, and those that blogs use.
 _BANNER_SIZES = frozenset(
     tuple(size.split(b"x"))
@@ -88,14 +92,14 @@ def read_links(document: Document, base_url: str | None) -> Links:
     of_blocks[len(blocks) :] = signals[enclosing[blocks.element]]
     np.bitwise_or.at(of_blocks, block + len(blocks) * is_in_text, signals[rows])
     before, inside = of_blocks.reshape(2, -1)
-    return Links(rows, signals[rows], block, inside, before * (before & int(Signal.IMAGE) > 0))
+    return Links(rows, signals[rows], block, inside, before * (before & Signal.IMAGE > 0))
 
 
 def _address_signals(elements: Elements, rows: Indices, page_url: str | None) -> Signals:
     href, data = elements.attribute("href"), elements.markup.bytes
     start, stop = href.start[rows], href.stop[rows]
     first = data[start]
-    signals = np.where(first == ord("#"), int(Signal.LINK | Signal.WITHIN_PAGE), int(Signal.LINK))
+    signals = np.where(first == ord("#"), Signal.LINK | Signal.WITHIN_PAGE, Signal.LINK)
     marks = ((data == ord("?")) | (data == ord(":"))).nonzero()[0]
     # A plain relative address, of which manuals have thousands, has nothing to tell.
     telling = (first == ord("/")) | (marks.searchsorted(start) < marks.searchsorted(stop))
@@ -108,24 +112,24 @@ def _address_signals(elements: Elements, rows: Indices, page_url: str | None) ->
 
 @lru_cache(maxsize=2**12)
 def _signals_of(address: bytes, site: bytes) -> int:
-    # Plain numbers, because an operation on a flag takes longer than all the rest.
     host = _HOST.match(address)
     if host is None and address.startswith((b"javascript:", b"mailto:", b"tel:", b"whatsapp:")):
-        return Signal.LINK.value | Signal.NO_PAGE.value
-    found = Signal.LINK.value
+        return Signal.LINK | Signal.NO_PAGE
+    found = Signal.LINK
     if host and host[1] != site and _site(host[1]) != site:
-        found |= Signal.OFF_SITE.value
-    elif _ARTICLE_PATH.search(address):
-        found |= Signal.HEADLINE.value
+        found |= Signal.OFF_SITE
+    elif address.count(b"-") > 2 or _ARTICLE_NUMBER.search(address):
+        found |= Signal.HEADLINE
     if _COUNTING_PATH.search(address):
-        found |= Signal.REDIRECT.value
+        found |= Signal.REDIRECT
     if b"?" in address:
-        found |= Signal.QUERY.value | Signal.CAMPAIGN.value * (b"utm_" in address)
-        found |= Signal.AFFILIATE.value * bool(_AFFILIATE_PARAMETER.search(address))
-        found |= Signal.REDIRECT.value * bool(_URL_IN_QUERY.search(address))
+        found |= Signal.QUERY | Signal.CAMPAIGN * (b"utm_" in address)
+        found |= Signal.AFFILIATE * bool(_AFFILIATE_PARAMETER.search(address))
+        found |= Signal.REDIRECT * bool(_URL_IN_QUERY.search(address))
     return found
 
 
+@lru_cache(maxsize=2**10)
 def _site(host: bytes) -> bytes:
     """Near enough to the registered domain, without loading the list of public suffixes."""
     labels = host.lower().split(b".")
@@ -135,7 +139,7 @@ def _site(host: bytes) -> bytes:
 
 def _add_attribute_signals(signals: Signals, elements: Elements) -> None:
     rows = elements.attribute("target").rows
-    signals[rows[signals[rows] > 0]] |= Signal.NEW_WINDOW.value
+    signals[rows[signals[rows] > 0]] |= Signal.NEW_WINDOW
     relation = elements.attribute("rel")
     rows = relation.rows[signals[relation.rows] > 0]
     signals[rows] |= np.fromiter(map(_relation_signals, relation.values(rows)), np.uint64)
@@ -150,7 +154,7 @@ def _relation_signals(relation: bytes) -> int:
 def _add_image_signals(signals: Signals, elements: Elements, enclosing: Indices) -> None:
     images = ((elements.tag == tag_code("img")) & (enclosing > 0)).nonzero()[0]
     if len(images):
-        signals[enclosing[images]] |= Signal.IMAGE.value
+        signals[enclosing[images]] |= Signal.IMAGE
         widths, heights = (elements.attribute(name).values(images) for name in ("width", "height"))
         is_banner = [size in _BANNER_SIZES for size in zip(widths, heights, strict=True)]
-        signals[enclosing[images[is_banner]]] |= Signal.BANNER.value
+        signals[enclosing[images[is_banner]]] |= Signal.BANNER

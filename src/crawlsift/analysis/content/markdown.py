@@ -167,15 +167,16 @@ class _Writer:
 
     def _inline(self, row: int, *, in_table: bool = False) -> str:
         pieces = []
-        for link, runs in groupby(self._runs[row], lambda run: self._link[run[1]]):
+        # An empty run would part two code spans, whose marks would then touch.
+        filled = (run for run in self._runs[row] if run[0])
+        for target, runs in groupby(filled, lambda run: self._target(self._link[run[1]])):
             styled = [
                 (mark, "".join(text for text, _ in same))
                 for mark, same in groupby(runs, lambda run: self._mark(run[1]))
             ]
-            if link and "".join(text for _, text in styled).strip() in ("¶", "\u200b"):
+            if target and "".join(text for _, text in styled).strip() in ("¶", "\u200b"):
                 continue
             text = "".join(_marked(text, mark, in_table=in_table) for mark, text in styled)
-            target = self._target(link) if link else None
             pieces.append(_wrapped(text, "[", f"]({target})") if target else text)
         return _SPACES.sub(lambda run: "\n" if "\n" in run[0] else " ", "".join(pieces)).strip()
 
@@ -183,8 +184,9 @@ class _Writer:
         return next((mark for nearest, mark in self._marks if nearest[element]), "")
 
     def _target(self, link: int) -> str | None:
-        reference = self._elements.attribute("href").text(link).strip()
-        url = resolve(reference, self._base_url) if reference else None
+        if not link or not (reference := self._elements.attribute("href").text(link).strip()):
+            return None
+        url = resolve(reference, self._base_url)
         if url is None and self._base_url is None and not _SCHEME.match(reference):
             url = reference
         elif url is None or not url.startswith(_SAFE_SCHEMES):

@@ -57,7 +57,7 @@ def describe_noise(document: Document, links: Links, kept_rows: Indices) -> Indi
         reason: elements.inherit(tags[elements.tag])[blocks.element]
         for reason, tags in _SURROUNDINGS
     }
-    traits[Reason.TEASER] = is_amid & is_link & (links.block_signals & Signal.HEADLINE.value > 0)
+    traits[Reason.TEASER] = is_amid & is_link & (links.block_signals & Signal.HEADLINE > 0)
     traits[Reason.MOSTLY_LINKS] = is_link
     traits[Reason.UNLIKE_THE_MAIN_TEXT] = is_amid
     return np.select(list(traits.values()), list(traits), Reason.OUTSIDE_THE_MAIN_TEXT)

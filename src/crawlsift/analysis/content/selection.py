@@ -15,11 +15,12 @@ Favor = Literal["precision", "recall"] | None
 
 _SHIFT_OF_ODDS = {"precision": -1.5, None: 0.0, "recall": 2.0}
 # On listings, shops and forums that it has not seen, the model drops more than its odds say.
-_DOUBT = 0.3
+_DOUBT, _DOUBT_IN_ODDS = 0.2, 0.3
 _LEAST_ODDS = -3.0
 _IS_WHOLE = tag_set("table ul ol dl pre")
 _IS_FURNITURE = tag_set("nav footer aside button select label noscript dialog")
 _LARGEST_PLAIN_PAGE = 12
+_LEAST_CELLS = 4
 _LONGEST_CELL = 200
 
 
@@ -33,7 +34,8 @@ def rule_out(page: Candidates) -> Indices:
 
 
 def chances(page: Candidates, favor: Favor) -> Column:
-    chance: Column = (1 + np.tanh((page.log_odds + _SHIFT_OF_ODDS[favor]) / 2, dtype=float)) / 2
+    shift = _SHIFT_OF_ODDS[favor] + _DOUBT_IN_ODDS * (page.page_type != "article")
+    chance: Column = (1 + np.tanh((page.log_odds + shift) / 2, dtype=float)) / 2
     return chance
 
 
@@ -46,7 +48,7 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor) -> Mask:
         kept |= _plain_text(page, kept) & allowed
     if page.page_type == "documentation":
         kept |= _gaps(page, kept) & allowed
-    kept |= _rest_of_wholes(page, kept) & allowed
+    kept |= (_rest_of_wholes(page, kept) | _enclosed_tables(page, kept)) & allowed
     return kept | _headings(page, kept) & allowed
 
 
@@ -72,15 +74,36 @@ def _plain_text(page: Candidates, kept: Mask) -> Mask:
     """A page of a few blocks has no template to speak of, unless its markup says so."""
     is_plain = ~_is_furniture(page)
     is_text = is_plain & (page.linked < 0.5) & (page.log_odds > _LEAST_ODDS)
-    return is_text if (kept & is_text).any() else is_plain
+    if (kept & is_text).any():
+        return is_text
+    return is_plain if is_plain.any() else ~is_plain
+
+
+def _dropped_amid(kept: Mask) -> Mask:
+    rows = kept.nonzero()[0]
+    is_amid = np.zeros_like(kept)
+    is_amid[rows[0] : rows[-1]] = True
+    return is_amid & ~kept
+
+
+def _enclosed_tables(page: Candidates, kept: Mask) -> Mask:
+    """The model has learnt from gold texts, many of which leave out an article's tables."""
+    elements, blocks = page.document.elements, page.document.blocks
+    is_missing = _dropped_amid(kept) & page.is_part
+    if not is_missing.any() or not (is_table := elements.tag == tag_code("table")).any():
+        return np.zeros_like(kept)
+    table = elements.nearest(is_table)[blocks.container]
+    cells = np.bincount(table)[table]
+    is_data = (cells >= _LEAST_CELLS) & (np.bincount(table, page.linked)[table] < 0.3 * cells)
+    is_near_text = np.convolve(kept, np.ones(5))[2:-2] > 0
+    is_enclosed = np.bincount(table, is_near_text)[table] >= 2
+    enclosed: Mask = is_missing & (table > 0) & is_data & is_enclosed
+    return enclosed
 
 
 def _gaps(page: Candidates, kept: Mask) -> Mask:
     """Nobody puts noise into the middle of a manual's page."""
-    rows = kept.nonzero()[0]
-    is_amid = np.zeros_like(kept)
-    is_amid[rows[0] : rows[-1]] = True
-    is_amid &= ~kept & (page.log_odds > _LEAST_ODDS)
+    is_amid = _dropped_amid(kept) & (page.log_odds > _LEAST_ODDS)
     return is_amid & ~_is_furniture(page) if is_amid.any() else is_amid
 
 

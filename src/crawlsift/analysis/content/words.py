@@ -37,11 +37,14 @@ class Place(IntEnum):
         return keys | np.uint64(self << 56)
 
 
-def find_words(data: Bytes) -> tuple[Keys, Indices]:
-    """Return each word's key and position."""
+def find_words(data: Bytes, cuts: Indices | None = None) -> tuple[Keys, Indices]:
+    """Return each word's key and position. ``cuts`` are further places where a word starts."""
     folded = np.concatenate((_PADDING[:1], _FOLDED.take(data), _PADDING))
     is_letter = folded > 0
     edges = (is_letter[1:] != is_letter[:-1]).nonzero()[0]
+    if cuts is not None and len(cuts):
+        cuts = cuts[is_letter[cuts]]
+        edges = np.sort(np.concatenate((edges, cuts, cuts)), kind="stable")
     start, stop = edges[0::2], edges[1::2]
     words: Keys = np.ndarray(len(data) + 1, "<u8", folded, offset=1, strides=(1,))
     return words[start] & _STEM_MASKS.take(stop - start, mode="clip"), start
@@ -64,16 +67,13 @@ def attribute_words(columns: list[Attribute], wanted: NDArray[np.bool_]) -> tupl
     data[end - 1] = 0
     # The capital in "relatedPosts" starts a word.
     humps = ((data[:-1] >= ord("a")) & (data[1:] - ord("A") < 26)).nonzero()[0] + 1
-    owner = np.concatenate(rows).repeat(size)
-    if len(humps):
-        data, owner = np.insert(data, humps, 0), np.insert(owner, humps, 0)
-    keys, at = find_words(data)
-    return keys, owner[at]
+    keys, at = find_words(data, humps)
+    return keys, np.concatenate(rows).repeat(size)[at]
 
 
 def slots(keys: Keys, bits: int) -> Indices:
     """Hash keys into a table of ``2 ** bits`` places."""
-    return (keys * _GOLDEN_RATIO >> np.uint64(64 - bits)).astype(np.intp)
+    return (keys * _GOLDEN_RATIO >> 64 - bits).view(np.intp)
 
 
 class Vocabulary:

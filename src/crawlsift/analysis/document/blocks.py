@@ -66,11 +66,11 @@ def read_blocks(elements: Elements) -> Blocks:
     is_break = elements.tag[elements.of_tag] == tag_code("br")
     is_boundary = is_block_level[elements.of_tag]
     is_boundary[1:] |= is_break[1:] & is_break[:-1] & (gap_length[:-1] == 0)
-    filled = np.flatnonzero(gap_length)
+    filled = gap_length.nonzero()[0]
     run = np.append(0, is_boundary.cumsum()[filled])
-    first = np.flatnonzero(run[1:] != run[:-1])
+    first = (run[1:] != run[:-1]).nonzero()[0]
     text[gap_start] = np.where(is_break, _NEW_LINE, _NOTHING)
-    text[gap_start[np.flatnonzero(is_boundary)[run[1:][first] - 1]]] = _NEW_BLOCK
+    text[gap_start[is_boundary.nonzero()[0][run[1:][first] - 1]]] = _NEW_BLOCK
 
     keeps_spacing = gap_style & _PREFORMATTED > 0
     texts = _split(_collapse(text, keeps_spacing.repeat(gap_size)), keeps_spacing[filled[first]])

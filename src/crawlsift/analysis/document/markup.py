@@ -50,20 +50,26 @@ class Markup:
         # The eight bytes from each position on, as one number: a short name is one comparison.
         self._words = np.ndarray(len(self._data) - _WORD + 1, "<u8", self._data, strides=(1,))
 
-        self.tag_last: Indices = np.flatnonzero(self.bytes == ord(">"))
-        self.tag_first: Indices = np.flatnonzero(self.bytes == ord("<"))
+        self.tag_last: Indices = (self.bytes == ord(">")).nonzero()[0]
+        self.tag_first: Indices = (self.bytes == ord("<")).nonzero()[0]
         if len(self.tag_first) != len(self.tag_last):  # A broken name may hold a "<".
             after_previous = np.searchsorted(self.tag_first, np.append(0, self.tag_last[:-1]))
             self.tag_first = self.tag_first[after_previous]
         is_end = self.bytes[self.tag_first + 1] == ord("/")
-        self.start_tags: Indices = np.flatnonzero(~is_end)
-        self.end_tags: Indices = np.flatnonzero(is_end)
+        self.start_tags: Indices = (~is_end).nonzero()[0]
+        self.end_tags: Indices = is_end.nonzero()[0]
 
-        quotes = np.flatnonzero(self.bytes == ord('"'))
-        opening = np.flatnonzero(self.bytes[quotes[:-1] - 1] == ord("="))
-        self._value_start, self._value_stop = quotes[opening] + 1, quotes[opening + 1]
+        quotes = (self.bytes == ord('"')).nonzero()[0]
+        opening = (self.bytes[quotes[:-1] - 1] == ord("=")).nonzero()[0]
+        position = quotes[opening] + 1
+        row = self.tag_first[self.start_tags].searchsorted(position) - 1
+        in_tag = position < self.tag_last[self.start_tags[row]]  # As opposed to in the text.
+        self._value_row, self._value_start = row[in_tag], position[in_tag]
+        self._value_stop = quotes[opening[in_tag] + 1]
         self._before_value = self._words[np.maximum(self._value_start - _WORD, 0)]
         self._attributes: dict[str, Attribute] = {}
+        nowhere = np.zeros(len(self.start_tags), dtype=np.intp)
+        self._absent = Attribute(self._data, nowhere[:0], nowhere, nowhere)
 
     def tag_codes(self) -> Indices:
         names = _cut_at_name_end(self._words[self.tag_first[self.start_tags] + 1])
@@ -83,16 +89,14 @@ class Markup:
         head, tail = prefix[:-_WORD], prefix[-_WORD:]
         before = self._before_value >> 8 * (_WORD - len(tail))
         found = (before == int.from_bytes(tail, "little")).nonzero()[0]
+        if not len(found):
+            return self._absent
         for distance, byte in enumerate(reversed(head), start=_WORD + 1):
             found = found[self.bytes[self._value_start[found] - distance] == byte]
-        start, stop = np.zeros((2, len(self.start_tags)), dtype=np.intp)
-        if len(found):
-            position = self._value_start[found]
-            rows = self.tag_first[self.start_tags].searchsorted(position) - 1
-            in_tag = position < self.tag_last[self.start_tags[rows]]  # As opposed to in the text.
-            start[rows[in_tag]] = position[in_tag]
-            stop[rows[in_tag]] = self._value_stop[found[in_tag]]
-        return Attribute(self._data, start.nonzero()[0], start, stop)
+        rows = self._value_row[found]
+        start, stop = self._absent.start.copy(), self._absent.stop.copy()
+        start[rows], stop[rows] = self._value_start[found], self._value_stop[found]
+        return Attribute(self._data, rows, start, stop)
 
 
 def _cut_at_name_end(words: NDArray[np.uint64]) -> NDArray[np.uint64]:

@@ -1,0 +1,196 @@
+"""Main text. The pages are made up: they show that each rule works, and docs/main-text.md says how
+accurate extraction is on real ones."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawlsift.analysis.content import extract
+from crawlsift.analysis.content.cues import Cue, opening_cue
+from crawlsift.analysis.document import detect_language, parse_document
+from crawlsift.urls import duplicate_key
+from tests.analysis.test_document import SOUP
+from tests.support import manuals
+from tests.support.needs import require
+
+URL = "https://river.test/2031/05/the-mills-of-the-valley"
+PARAGRAPHS = [
+    "The river rises in the hills above the village and takes three days to reach the sea. Mills"
+    " once stood along its whole length, and their weirs still shape the stream.",
+    "Most of them ground corn, but a few sawed timber or beat cloth. The last one closed after the"
+    " great flood, when its owner found that the wheel was not worth mending.",
+    "Volunteers have now cleared the old race, and hope to see the wheel turn again next spring."
+    " They say that the hardest part was finding oak of the right size.",
+    "The council has promised to repair the footbridge, so that visitors can walk from the station"
+    " to the mill without crossing the main road at the bend.",
+]
+JAPANESE = [
+    "川は村の上の丘に源を発し、三日かけて海に達する。かつては流域全体に水車小屋が立ち並んでいた。",
+    "その多くは粉をひいていたが、木材を切るものもあった。最後の一軒は大洪水の後に閉じられた。",
+]
+MENU = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("Home", "News", "Sport"))
+
+
+def article(insert="", paragraphs=PARAGRAPHS):
+    body = [f"<p>{text}</p>" for text in paragraphs]
+    body.insert(len(body) // 2, insert)
+    return (
+        '<title>The mills of the valley</title><meta property="og:type" content="article">'
+        f"<nav><ul>{MENU}</ul></nav><article><h1>The mills of the valley</h1>{''.join(body)}"
+        "</article><footer>© The Valley Post. <a href='/privacy'>Privacy</a></footer>"
+    )
+
+
+def extracted(html, **options):
+    return extract(parse_document(html.encode(), charset="utf-8"), base_url=URL, **options)
+
+
+def verdict(extraction, words):
+    return next(block for block in extraction.blocks() if words in block.text)
+
+
+@pytest.mark.parametrize("paragraphs", [PARAGRAPHS, JAPANESE], ids=["English", "Japanese"])
+def test_an_article_loses_its_surroundings(paragraphs):
+    extraction = extracted(article(paragraphs=paragraphs))
+    assert extraction.text.endswith("\n\n".join(paragraphs))
+    assert verdict(extraction, "Sport").reason == "navigation"
+    assert verdict(extraction, "Valley Post").reason == "footer"
+
+
+@pytest.mark.parametrize(
+    ("insert", "reason"),
+    [
+        ('<p><a rel="sponsored" href="//shop.test/">Fine boots</a> for all</p>', "sponsored link"),
+        ('<p><a href="//shop.test/?x=1&aff_id=7">Fine boots for all</a></p>', "affiliate link"),
+        (
+            '<p><a href="//c.test/r?u=https%3A%2F%2Fs.test">Fine boots</a></p>',
+            "click counting link",
+        ),
+        ('<p><a href="/r?u=https://s.test/">Fine boots for all</a></p>', "click counting link"),
+        ('<p><a href="//s.test"><img width=728 height=90></a> Fine boots</p>', "advert banner"),
+        (
+            '<div><p>Anzeige</p><p>Fine boots</p><a href="//s.test">Buy</a></div>',
+            "marked as advert",
+        ),
+        ('<p>【PR】Fine boots <a href="//shop.test/">今すぐ</a></p>', "marked as advert"),
+        ('<p>Читайте также: <a href="/a">Fine boots and where to find them</a></p>', "teaser"),
+        ('<h3>Related</h3><ul><li><a href="/a">Fine boots and their makers</a></ul>', "teaser"),
+        (f"<p hidden>Fine boots. {PARAGRAPHS[0]}</p>", "hidden"),
+        ('<p style="position: absolute; left: -9999px">Fine boots are sold here.</p>', "hidden"),
+        ("<p>We use cookies to sell Fine boots. By reading on you agree.</p>", "cookie notice"),
+    ],
+)
+def test_noise_between_paragraphs_goes_with_its_reason(insert, reason):
+    extraction = extracted(article(insert))
+    assert extraction.text.endswith("\n\n".join(PARAGRAPHS))
+    assert verdict(extraction, "Fine boots").reason == reason
+
+
+@pytest.mark.parametrize(
+    "insert",
+    [
+        '<p>The weirs were counted in <a href="https://j.test/a?id=7">a survey</a> last year.</p>',
+        f'<p>{PARAGRAPHS[1][::-1]} They wore <a href="//s.test/?aff=1">boots</a> for a survey.</p>',
+        "<p>Advertising paid for a survey of the weirs, which took the whole summer.</p>",
+        "<p>We baked cookies for those who helped with a survey of the weirs.</p>",
+        "<h2>Notes from a survey</h2>",
+        "<pre>count = a survey(weirs)</pre>",
+        "<table><tr><th>Year<th>Source<tr><td>1820<td>a survey<tr><td>1911<td>map</table>",
+        "<ul><li>a map<li>a survey<li>two letters</ul>",
+    ],
+)
+def test_content_between_paragraphs_stays(insert):
+    assert all(block.kept for block in extracted(article(insert)).blocks()[4:-1])
+
+
+def test_a_repeated_paragraph_stays_once():
+    extraction = extracted(article(f"<p>{PARAGRAPHS[0]}</p>"))
+    assert extraction.text.endswith("\n\n".join(PARAGRAPHS))
+    assert "repeated on the page" in {block.reason for block in extraction.blocks()}
+
+
+def test_a_link_that_turns_out_to_leave_the_site_costs_its_block():
+    html = article('<p>The volunteers all wear <a href="/boots">these fine leather boots</a>.</p>')
+    (link,) = extracted(html).kept_links
+    assert link == "https://river.test/boots"
+    knowing = extracted(html, redirects=frozenset({duplicate_key(link)}))
+    assert verdict(knowing, "boots").reason == "link redirects off site"
+    assert knowing.text.endswith("\n\n".join(PARAGRAPHS))
+
+
+def test_favor_orders_how_much_is_kept():
+    doubtful = "".join(
+        f'<div class="{name}"><p>{name}: {text[::-1][:length]}</p></div>'
+        for name in ("note", "author", "caption", "info", "meta", "box")
+        for text, length in zip(PARAGRAPHS, (15, 40, 80, 160), strict=True)
+    )
+    precise, plain, full = (
+        {block.text for block in extracted(article(doubtful), favor=favor).blocks() if block.kept}
+        for favor in ("precision", None, "recall")
+    )
+    assert precise <= plain <= full
+    assert precise < full
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<p>Back soon.", "Back soon."),
+        ("<h1>Hello</h1>", "Hello"),
+        ("<h1>Hello</h1><p>Back soon.</p>", "Hello\n\nBack soon."),
+        (f"<ul>{MENU}</ul>", "Home\nNews\nSport"),
+        (f"<nav><ul>{MENU}</ul></nav>", "Home\nNews\nSport"),
+        (f"<nav><ul>{MENU}</ul></nav><p>Back soon.", "Back soon."),
+        ("<p>We use cookies. Please accept them.", "We use cookies. Please accept them."),
+        ("<body style='display:none'><p>Shown by a script.", "Shown by a script."),
+    ],
+)
+def test_tiny_pages_keep_their_text(html, text):
+    assert extracted(html).text == text
+
+
+def test_a_page_comes_out_empty_only_with_a_reason():
+    assert (extracted("<img src=a.png>").empty_reason, extracted("").blocks()) == (None, [])
+    hidden = extracted("<p hidden>Cheap pills</p>")
+    assert (hidden.text, hidden.empty_reason) == ("", "all of its text is hidden")
+
+
+@given(SOUP, st.sampled_from([None, "precision", "recall"]))
+def test_any_tag_soup_keeps_some_text_and_explains_the_rest(html, favor):
+    extraction = extracted(html.replace("<a>", "<a href='/x?aff=1'>"), favor=favor)
+    blocks = extraction.blocks()
+    assert bool(extraction.text) == bool(blocks) == bool(extraction.markdown())
+    assert all(block.kept == (block.reason is None) and 0 <= block.score <= 1 for block in blocks)
+    assert extraction.text.split() == " ".join(b.text for b in blocks if b.kept).split()
+
+
+@pytest.mark.parametrize(
+    ("opening", "expected"),
+    [
+        ("ADVERTISEMENT", (Cue.ADVERT, True)),
+        ("Ad-hoc networks", (Cue.ADVERT, False)),
+        ("Address", (Cue.NONE, False)),
+        ("» Lesen Sie auch: Mühlen", (Cue.TEASER, True)),
+        ("相关新闻", (Cue.TEASER, False)),
+        ("12 comments", (Cue.COMMENTS, True)),
+    ],
+)
+def test_cues(opening, expected):
+    assert opening_cue(opening) == expected
+
+
+@pytest.mark.parametrize(
+    ("manual", "name", "wanted", "unwanted"),
+    [
+        (0, "library/fnmatch.html", ("Unix filename", "*\tmatches everything"), "Report a Bug"),
+        (0, "genindex-Z.html", ("Index – Z", "zipfile"), "Copyright"),
+        (1, "datatype-boolean.html", ("8.6. Boolean", "boolean\t1 byte", "CREATE TABLE"), "Prev"),
+        (1, "sql-commands.html", ("ABORT", "VALUES"), "Home"),
+    ],
+)
+def test_real_manuals_come_out_whole_and_in_english(manual, name, wanted, unwanted):
+    require(manuals.are_installed(), manuals.HOW_TO_GET_THEM)
+    document = parse_document((manuals.MANUALS[manual] / name).read_bytes())
+    text = extract(document, base_url=None).text
+    assert [part for part in (*wanted, unwanted) if part in text] == list(wanted)
+    assert detect_language(text, declared=document.declared_language) == "en"
