@@ -1,1 +1,1 @@
-"""The crawl. Start reading at :mod:`crawlsift.jobs.crawl.run`."""
+"""The crawl. Start reading at :mod:`crawlsift.jobs.crawl.loop`."""

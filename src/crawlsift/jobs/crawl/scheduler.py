@@ -16,21 +16,17 @@ from typing import NamedTuple
 from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.fetch.http import HttpFetcher
 from crawlsift.fetch.request import Request
-from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.politeness import LONGEST_WAIT, Trouble
 from crawlsift.frontier.robots import MAX_ROBOTS_SIZE
-from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.task import Task
 from crawlsift.frontier.traps import domain_of
-from crawlsift.jobs.crawl.economy import Economies
 from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
+from crawlsift.jobs.crawl.frontier import Frontier
 from crawlsift.jobs.crawl.host_watch import HostWatch
-from crawlsift.jobs.crawl.robots_cache import RobotsCache, RobotsRequest
+from crawlsift.jobs.crawl.robots_cache import RobotsRequest
 from crawlsift.jobs.crawl.visit import Errand, Flight, Visit
 from crawlsift.jobs.job import Notice
-from crawlsift.jobs.options import CrawlOptions
 from crawlsift.page import Page, Role
-from crawlsift.store import Collection
 from crawlsift.store.hosts import Lease
 from crawlsift.urls import split
 from crawlsift.wire.codings import MAX_DECODED_SIZE
@@ -55,25 +51,14 @@ Report = Fetched | Walled | Notice
 
 class Scheduler:
     def __init__(
-        self,
-        collection: Collection,
-        scope: Scope,
-        budget: PageBudget,
-        robots: RobotsCache,
-        economies: Economies,
-        fetcher: HttpFetcher,
-        options: CrawlOptions,
-        on_answer: Callable[[object], None],
+        self, frontier: Frontier, fetcher: HttpFetcher, on_answer: Callable[[object], None]
     ) -> None:
         self.takes_pages = True
         """While this is false, only errands are sent."""
-        self._hosts, self._queue = collection.hosts, collection.queue
-        self._scope = scope
-        self._budget = budget
-        self._robots = robots
-        self._economies = economies
+        self._hosts, self._queue = frontier.collection.hosts, frontier.collection.queue
+        self._frontier = frontier
+        self._options = frontier.options
         self._fetcher = fetcher
-        self._options = options
         self._on_answer = on_answer
         self._watch = HostWatch()
         self._errands: dict[str, deque[Errand]] = {}
@@ -198,7 +183,7 @@ class Scheduler:
         elif task := self._next_task(visit, now):
             self._consider(visit, task, now)
         else:
-            work_at = self._queue.next_due_at(visit.lease.host_id, self._budget)
+            work_at = self._queue.next_due_at(visit.lease.host_id, self._frontier.budget)
             self._end_visit(visit, work_at=work_at)
 
     def _next_errand(self, host: str) -> Errand | None:
@@ -210,14 +195,14 @@ class Scheduler:
         return errands[0] if errands else None
 
     def _next_task(self, visit: Visit, now: float) -> Task | None:
-        tasks, is_spent = visit.tasks, self._budget.is_spent_for
+        tasks, is_spent = visit.tasks, self._frontier.budget.is_spent_for
         while tasks and tasks[0].role is not Role.ASSET and is_spent(tasks[0].seed_id):
             self._queue.put_back([tasks.popleft()])
         if not tasks:
             gap = visit.lease.pace.gap(Role.PAGE, self._options.delay)
             # Take little where requests are slow, so that new assets and hops need not wait.
             most = max(1, min(_MOST_TASKS_PER_TAKE, int(2 / (gap or 1e-9))))
-            tasks.extend(self._queue.take(visit.lease.host_id, self._budget, now, most))
+            tasks.extend(self._queue.take(visit.lease.host_id, self._frontier.budget, now, most))
         return tasks[0] if tasks else None
 
     def _consider(self, visit: Visit, task: Task, now: float) -> None:
@@ -226,7 +211,7 @@ class Scheduler:
             self._attempt(flight, now)
         elif not (task.is_vouched or self._may_go_on_trial(visit, task)):
             self._wait(visit, now + _SHORT_WAIT)
-        elif objection := self._economies.objection(task, now):
+        elif objection := self._frontier.economies.objection(task, now):
             # At once, so that a rule that falls before the skip has its record reopens this too.
             self._queue.shelve(task, objection.rule)
             self._skip(flight, Failure(objection.reason, objection.detail), now, objection.rule)
@@ -245,7 +230,7 @@ class Scheduler:
     def _attempt(self, flight: Flight, now: float) -> None:
         """Let robots.txt decide, getting it first if need be."""
         request = flight.request
-        rules = self._robots.lookup(flight.origin, now)
+        rules = self._frontier.robots.lookup(flight.origin, now)
         if isinstance(rules, RobotsRequest):
             request = Request(
                 url=rules.url, role=Role.ROBOTS, max_body_size=MAX_ROBOTS_SIZE, seed=request.seed
@@ -295,7 +280,7 @@ class Scheduler:
 
     def _reserve_for(self, purpose: Task | Errand | RobotsRequest) -> bool:
         if isinstance(purpose, Task) and purpose.may_be_page:
-            return self._budget.reserve(purpose.seed_id)
+            return self._frontier.budget.reserve(purpose.seed_id)
         return True
 
     def _land(self, flight: Flight, capture: Capture, now: float) -> None:
@@ -303,7 +288,7 @@ class Scheduler:
         self._busy_hosts.remove(split(flight.request.url).host)
         visit.lease.pace.observe(capture, now, attempt=flight.attempt)
         if isinstance(flight.purpose, RobotsRequest):
-            self._robots.receive(flight.origin, capture, now)
+            self._frontier.robots.receive(flight.origin, capture, now)
         self._deliver(flight, Fetched(capture, None))
         if visit.lease.pace.has_stopped_answering:
             self._rest(visit, Trouble.SILENCE, now)
@@ -333,6 +318,6 @@ class Scheduler:
             url=task.url,
             role=task.role,
             max_body_size=MAX_DECODED_SIZE if is_sitemap else self._options.max_body_size,
-            seed=self._scope.seeds[task.seed_id].url,
+            seed=self._frontier.scope.seeds[task.seed_id].url,
             referrer=task.referrer,
         )

@@ -7,20 +7,14 @@ from crawlsift.analysis.pipeline import failed_analysis
 from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.soft_errors import Sighting, is_made_up
 from crawlsift.capture import Capture, Failure, Reason
-from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.politeness import back_off, is_worth_retrying
 from crawlsift.frontier.robots import RobotsRules
 from crawlsift.frontier.steering import follows_links_of, may_be_wall
 from crawlsift.frontier.task import Task
-from crawlsift.jobs.crawl.discovery import Discovery
-from crawlsift.jobs.crawl.economy import Economies
 from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
-from crawlsift.jobs.crawl.robots_cache import RobotsCache
-from crawlsift.jobs.options import CrawlOptions
+from crawlsift.jobs.crawl.frontier import Frontier
 from crawlsift.jobs.site_judge import SiteJudge
-from crawlsift.jobs.trap_watch import TrapWatch
 from crawlsift.page import Outcome, Page, Role
-from crawlsift.store import Collection
 from crawlsift.store.queue import State
 from crawlsift.urls import split
 
@@ -29,25 +23,10 @@ MAX_REDIRECTS = 20
 
 
 class Settlement:
-    def __init__(
-        self,
-        collection: Collection,
-        discovery: Discovery,
-        budget: PageBudget,
-        robots: RobotsCache,
-        judge: SiteJudge,
-        economies: Economies,
-        traps: TrapWatch,
-        options: CrawlOptions,
-    ) -> None:
-        self._collection = collection
-        self._discovery = discovery
-        self._budget = budget
-        self._robots = robots
+    def __init__(self, frontier: Frontier, judge: SiteJudge) -> None:
+        self._frontier = frontier
+        self._collection, self._discovery = frontier.collection, frontier.discovery
         self._judge = judge
-        self._economies = economies
-        self._traps = traps
-        self._options = options
 
     def settle(self, fetched: Fetched, analysis: Analysis, now: float) -> Page | None:
         """Store a capture's consequences. Return its record if that is the last word on a page."""
@@ -73,7 +52,7 @@ class Settlement:
         is_deferred = _deserves_another_run(task, page, was_requested=was_requested)
         self._collection.queue.finish(task, State.DEFERRED if is_deferred else State.DONE)
         if page.role is Role.PAGE:
-            self._economies.observe(task, analysis, now)
+            self._frontier.economies.observe(task, analysis, now)
         self._follow(task, capture, analysis, now)
         if page.role is Role.PAGE and page.has_content and not is_deferred:
             self._count_pages(task, 1)
@@ -87,13 +66,13 @@ class Settlement:
                 self._count_pages(task, -1)
 
     def _count_pages(self, task: Task, pages: int) -> None:
-        self._budget.count_pages(task.seed_id, pages)
+        self._frontier.budget.count_pages(task.seed_id, pages)
         self._collection.seeds.count(task.seed_id, pages=pages)
 
     def _should_retry(self, task: Task, capture: Capture) -> bool:
         # A server error is a fair answer to a made-up URL.
         is_answered_probe = task.role is Role.PROBE and capture.status == 500
-        has_tries_left = task.attempts < self._options.retries
+        has_tries_left = task.attempts < self._frontier.options.retries
         return has_tries_left and is_worth_retrying(capture) and not is_answered_probe
 
     def _judged(self, task: Task, analysis: Analysis) -> Page:
@@ -123,21 +102,18 @@ class Settlement:
         return failed.page if failed.page.role is Role.PAGE else None
 
     def _follow(self, task: Task, capture: Capture, analysis: Analysis, now: float) -> None:
-        vouches = not self._traps.last_was_barren
-        if (
-            task.may_be_page
-            and (vouches or task.is_vouched)
-            and self._discovery.wants_sitemaps(task)
-        ):
+        vouches = not self._frontier.traps.last_was_barren
+        is_trusted = task.may_be_page and (vouches or task.is_vouched)
+        if is_trusted and self._discovery.wants_sitemaps(task):
             origin = split(task.url).origin
-            if isinstance(rules := self._robots.lookup(origin, now), RobotsRules):
+            if isinstance(rules := self._frontier.robots.lookup(origin, now), RobotsRules):
                 self._discovery.add_sitemaps(task, rules.sitemaps(origin))
         if not follows_links_of(analysis.page, is_seed=task.depth == 0):
             return
         if task.role is Role.SITEMAP:
             self._discovery.follow_sitemap(task, capture)
         else:
-            obey = not self._options.ignores_robots_of(task.url)
+            obey = not self._frontier.options.ignores_robots_of(task.url)
             self._discovery.follow_links(task, analysis, obey_nofollow=obey, vouches=vouches)
 
 

@@ -1,0 +1,50 @@
+"""The frontier of one run: the stored queue, with everything that decides about its URLs."""
+
+import time
+from collections.abc import Sequence
+
+from crawlsift.frontier.budget import PageBudget
+from crawlsift.frontier.scope import Scope
+from crawlsift.jobs.crawl.discovery import Discovery
+from crawlsift.jobs.crawl.economy import Economies, Economy
+from crawlsift.jobs.crawl.mirror_watch import MirrorWatch
+from crawlsift.jobs.crawl.robots_cache import RobotsCache
+from crawlsift.jobs.options import CrawlOptions
+from crawlsift.jobs.trap_watch import TrapWatch
+from crawlsift.jobs.url_rule_watch import UrlRuleWatch
+from crawlsift.store import Collection
+
+
+class Frontier:
+    def __init__(self, collection: Collection, seeds: Sequence[str], options: CrawlOptions) -> None:
+        """Bring what earlier runs left in line with this command."""
+        self.collection = collection
+        self.options = options
+        collection.queue.resume()
+        changes = [collection.seeds.put(url, options.scope_rules) for url in seeds]
+        self.scope = Scope(collection.seeds.all())
+        self.discovery = Discovery(collection, self.scope)
+        if any(changes):
+            collection.queue.reopen_all()
+            self.discovery.apply_changed_scope()
+            self.discovery.add_seeds()
+        self.budget = PageBudget(
+            collection.seeds.pages(),
+            limit=options.page_limit,
+            limit_per_seed=options.page_limit_per_seed,
+        )
+        self.robots = RobotsCache(collection.hosts, options)
+        self.traps = TrapWatch(collection)
+        self.economies = Economies(collection, self.scope, self._economies())
+        collection.hosts.resume(time.time())
+        collection.commit()
+
+    def _economies(self) -> list[Economy]:
+        collection = self.collection
+        economies: list[Economy] = [self.traps, UrlRuleWatch(collection)]
+        if self.options.skip_mirrors:
+            keep, request = self.options.keep_site, self.discovery.request_soon
+            economies.append(MirrorWatch(collection, keep=keep, request=request))
+        else:
+            collection.queue.reopen_all("mirror ")
+        return economies

@@ -1,0 +1,176 @@
+"""A URL's way from the queue to its record.
+
+    scheduler -> fetcher -> (browser) -> archive -> analysis pool -> settlement -> queue
+
+One thread owns the collection and walks this loop. Transfers, renderings and analyses happen
+elsewhere, and ring a bell when they finish.
+"""
+
+import math
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+
+from crawlsift.analysis.reading import with_reading
+from crawlsift.analysis.result import Analysis
+from crawlsift.fetch.http import HttpFetcher
+from crawlsift.jobs.archive import Archive
+from crawlsift.jobs.browsing import Browsing
+from crawlsift.jobs.crawl.backlog import Backlog
+from crawlsift.jobs.crawl.browser_network import BrowserNetwork
+from crawlsift.jobs.crawl.fetched import Fetched
+from crawlsift.jobs.crawl.frontier import Frontier
+from crawlsift.jobs.crawl.render_stage import RenderStage
+from crawlsift.jobs.crawl.revisits import Revisits
+from crawlsift.jobs.crawl.scheduler import Scheduler, Walled
+from crawlsift.jobs.crawl.settlement import Settlement
+from crawlsift.jobs.job import Event, Notice, Progress
+from crawlsift.jobs.site_judge import SiteJudge
+from crawlsift.jobs.workers import AnalysisPool
+from crawlsift.outputs.summary import Stop
+from crawlsift.page import Page, Role
+
+_LONGEST_SLEEP = 0.25
+_COMMIT_INTERVAL = 1.0
+
+
+class CrawlLoop:
+    def __init__(
+        self,
+        frontier: Frontier,
+        *,
+        fetcher: HttpFetcher,
+        browsing: Browsing | None,
+        archive: Archive,
+        pool: AnalysisPool,
+        judge: SiteJudge,
+        progress: Progress,
+    ) -> None:
+        self._frontier = frontier
+        self._archive = archive
+        self._pool = pool
+        self._progress = progress
+        self._bell: SimpleQueue[object] = SimpleQueue()
+        self._commit_at = self._recount_at = 0.0
+        options, ring = frontier.options, self._bell.put
+        self._scheduler = Scheduler(frontier, fetcher, ring)
+        self._stage = None
+        if browsing is not None:
+            size, renders_all = options.max_body_size, options.browser == "always"
+            network = BrowserNetwork(self._scheduler, frontier.scope, max_body_size=size)
+            self._stage = RenderStage(browsing, network, pool, renders_all=renders_all, ring=ring)
+        self._revisits = Revisits(frontier.collection)
+        self._backlog = Backlog(pool, ring)
+        self._settlement = Settlement(frontier, judge)
+
+    def run(self, is_interrupted: Callable[[], bool]) -> Generator[Event, None, Stop]:
+        """Return why URLs are left in the queue, should any be."""
+        try:
+            yield from self._replay()
+            stop = yield from self._crawl(is_interrupted)
+        except GeneratorExit:
+            self._wind_up()
+            raise
+        self._wind_up()
+        return stop
+
+    def _replay(self) -> Iterator[Page]:
+        """Settle what the last run archived but did not get to commit."""
+        for capture in map(self._revisits.restore, self._archive.unsettled()):
+            task = self._frontier.collection.queue.find_queued(capture.url)
+            fetched = Fetched(capture, task if task and task.role is capture.role else None)
+            if page := self._settle(fetched, self._pool.submit([capture]).result()[0]):
+                yield page
+
+    def _crawl(self, is_interrupted: Callable[[], bool]) -> Generator[Event, None, Stop]:
+        deadline = time.time() + (self._frontier.options.time_limit or math.inf)
+        while True:
+            yield from self._take_in_captures()
+            yield from self._settle_backlog(wait=False)
+            if stop := Stop.INTERRUPT if is_interrupted() else self._limit_reached(deadline):
+                yield from self._settle_backlog(wait=True)
+                return stop
+            now = time.time()
+            if now >= self._commit_at:
+                self._commit()
+            wake_at = now + _LONGEST_SLEEP
+            if self._backlog.has_room:
+                self._scheduler.start_requests(now)
+                if not (self._backlog or self._stage) and self._scheduler.is_finished(now):
+                    return self._reason_for_leftovers()
+                wake_at = min(wake_at, self._scheduler.next_start_at())
+            self._sleep(wake_at - now)
+
+    def _take_in_captures(self) -> Iterator[Notice]:
+        for report in self._scheduler.collect(time.time()):
+            if isinstance(report, Notice):
+                yield report
+            elif isinstance(report, Walled):
+                self._settlement.give_back(report.tasks)
+            elif self._stage is None or not self._stage.offer(report):
+                self._take_in(report)
+        if self._stage is not None:
+            for fetched in self._stage.advance():
+                self._take_in(fetched)
+            self._scheduler.takes_pages = self._stage.has_room
+
+    def _take_in(self, fetched: Fetched) -> None:
+        capture = self._archive.write(self._revisits.recognize(fetched.capture))
+        self._backlog.add(fetched._replace(capture=capture))
+        if fetched.capture.role is Role.ROBOTS:
+            self._commit_at = 0  # A replay must find the robots.txt that its pages obeyed.
+
+    def _settle_backlog(self, *, wait: bool) -> Iterator[Event]:
+        for fetched, analysis in self._backlog.analysed(wait=wait):
+            if fetched.was_requested and fetched.task and fetched.task.may_be_page:
+                self._frontier.budget.release(fetched.task.seed_id)
+            if self._stage is not None:
+                self._stage.learn(fetched.capture, analysis)
+            page = self._settle(fetched, analysis)
+            self._scheduler.take_verdict(fetched, page or analysis.page, is_final=page is not None)
+            if page is not None:
+                yield page
+        while self._frontier.economies.notices:
+            yield self._frontier.economies.notices.popleft()
+
+    def _settle(self, fetched: Fetched, analysis: Analysis) -> Page | None:
+        page = self._settlement.settle(fetched, analysis, time.time())
+        self._archive.mark_settled(fetched.capture)
+        if page is None:
+            return None
+        self._progress.count(page)
+        return with_reading(page, fetched.capture, analysis.favor)
+
+    def _sleep(self, seconds: float) -> None:
+        with suppress(Empty):
+            self._bell.get(timeout=max(seconds, 0))
+        while not self._bell.empty():
+            self._bell.get()
+
+    def _commit(self) -> None:
+        self._archive.commit()
+        now = time.time()
+        self._commit_at = now + _COMMIT_INTERVAL
+        if now >= self._recount_at:
+            self._progress.queued = self._frontier.collection.queue.count_queued()
+            # Counting millions takes a while, and may cost one part in a hundred.
+            self._recount_at = now + 100 * (time.time() - now)
+
+    def _wind_up(self) -> None:
+        self._scheduler.end_visits(time.time())
+        self._recount_at = 0
+        self._commit()
+
+    def _limit_reached(self, deadline: float) -> Stop | None:
+        if self._archive.size >= (self._frontier.options.size_limit or math.inf):
+            return Stop.SIZE_LIMIT
+        return Stop.TIME_LIMIT if time.time() >= deadline else None
+
+    def _reason_for_leftovers(self) -> Stop:
+        budget, seeds = self._frontier.budget, self._frontier.scope.seeds
+        if budget.is_spent:
+            return Stop.PAGE_LIMIT
+        if any(map(budget.is_spent_for, seeds)):
+            return Stop.PAGE_LIMIT_PER_SEED
+        return Stop.RESTING_HOSTS
