@@ -20,7 +20,6 @@ from crawlsift.version import PRODUCT_TOKEN
 
 # Up to this delay nobody gets to read the page; a longer one is a page with a link.
 _LONGEST_REDIRECTING_REFRESH = 5
-_KINDS_THAT_OUTRANK_A_REFRESH = (Kind.CAPTCHA, Kind.ERROR, Kind.PLACEHOLDER)
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 
 
@@ -64,7 +63,7 @@ class HtmlPage:
         page = replace(page, problems=self._problems(known=page.problems))
         refresh = parse_refresh(headers.get("refresh") or references.refresh or "")
         if refresh and (target := resolver.resolve(refresh.target.partition("#")[0])):
-            if _is_redirect(refresh.seconds, target, page):
+            if _is_redirect(refresh.seconds, target, page, is_blank=not len(document.blocks)):
                 return _redirect(page, target)
             links = [*links, target]
 
@@ -171,7 +170,9 @@ def _base_url(document: Document, url: str | None) -> str | None:
     return base if base and base.startswith(("http:", "https:")) else url
 
 
-def _is_redirect(seconds: float, target: str, page: Page) -> bool:
+def _is_redirect(seconds: float, target: str, page: Page, *, is_blank: bool) -> bool:
     """Challenges and error pages like to refresh too, and remain what they are."""
-    is_junk = any(p.makes_junk and p.kind in _KINDS_THAT_OUTRANK_A_REFRESH for p in page.problems)
+    kinds = {problem.kind for problem in page.problems if problem.makes_junk}
+    is_error = Kind.ERROR in kinds and (not is_blank or (page.status or 200) >= 400)
+    is_junk = is_error or Kind.CAPTCHA in kinds or Kind.PLACEHOLDER in kinds
     return not is_junk and seconds <= _LONGEST_REDIRECTING_REFRESH and target != page.url
