@@ -21,7 +21,7 @@ def read(html):
 def test_the_gradient_of_every_layer_is_the_slope_of_the_results():
     model, random = shipped_model(), np.random.default_rng(0)
     inputs = model.inputs(read(article("<ul class='list'><li>a map<li>a survey</ul>"))[1])
-    way = Pass(model.weights, inputs)
+    way = Pass(model.weights, inputs, dropout={})
     of_scores, of_types = (random.normal(size=len(r)).astype(np.float32) for r in way.forward())
     gradients = {name: np.zeros_like(array) for name, array in model.weights.items()}
     way.backward(of_scores, of_types, gradients)

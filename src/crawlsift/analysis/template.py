@@ -6,10 +6,12 @@ schedules a crawl can use it.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from zlib import crc32
 
 PARAGRAPH_BREAK = "\n\n"
 
+_EDGE = 5000
 _LEAST_PAGES = 3
 _LEAST_SHARE_OF_PAGES = 0.3
 # With less text of its own than either of these, a page is a copy that differs in a date or a name.
@@ -22,10 +24,11 @@ _SHARE_WITHOUT_SECTION = 0.8
 
 def learn_template(texts: Iterable[str]) -> frozenset[int]:
     """Return the keys of the paragraphs that a site repeats, given texts of its pages."""
-    pages = [text.split(PARAGRAPH_BREAK) for text in set(texts) if text]
+    pages = [_outer_paragraphs(text) for text in set(texts) if text]
     common = _common_paragraphs(pages)
     originals = [page for page in pages if _has_own_text(page, common)]
-    common = _common_paragraphs(originals)
+    if len(originals) < len(pages):
+        common = _common_paragraphs(originals)
     headings = set(filter(_may_be_heading, common))
     template = common - headings
     return frozenset(map(_key, template | _without_section(headings, originals, common)))
@@ -51,16 +54,24 @@ def _key(paragraph: str) -> int:
     return len(paragraph) << 32 | crc32(paragraph.encode(errors="replace"))
 
 
+def _outer_paragraphs(text: str) -> list[str]:
+    """What a site puts into the middle of a long text, its shorter texts show too."""
+    if len(text) <= 2 * _EDGE:
+        return text.split(PARAGRAPH_BREAK)
+    return f"{text[:_EDGE]}{text[-_EDGE:]}".split(PARAGRAPH_BREAK)
+
+
 def _common_paragraphs(pages: list[list[str]]) -> set[str]:
     least = max(_LEAST_PAGES, _LEAST_SHARE_OF_PAGES * len(pages))
-    counts = Counter(paragraph for page in pages for paragraph in set(page))
+    counts = Counter(chain.from_iterable(map(set, pages)))
     # Only the inside of a code listing gives an empty or indented paragraph.
     return {p for p, count in counts.items() if count >= least and p[:1].strip()}
 
 
 def _has_own_text(page: list[str], common: set[str]) -> bool:
-    own = sum(_size(paragraph) for paragraph in page if paragraph not in common)
-    return own >= min(_OWN_BYTES, _OWN_SHARE * sum(map(_size, page)))
+    shared = sum(map(_size, filter(common.__contains__, page)))
+    whole = _size("".join(page))
+    return whole - shared >= min(_OWN_BYTES, _OWN_SHARE * whole)
 
 
 def _size(paragraph: str) -> int:

@@ -45,12 +45,12 @@ def layer_shapes(block_features: int, section_features: int) -> dict[str, tuple[
 
 @dataclass(slots=True)
 class Pass:
-    """One page's way through the network. It remembers what the way back needs."""
+    """One page's way through the network."""
 
     weights: Weights
     inputs: Inputs
-    dropout: dict[str, Matrix] = field(default_factory=dict)
-    """While learning, a factor for each unit of some layers."""
+    dropout: Weights | None = None
+    """A factor for each unit of some layers. Only with it is the way back remembered."""
     _seen: dict[str, tuple[Matrix, Matrix]] = field(default_factory=dict)
 
     def forward(self) -> tuple[Matrix, Matrix]:
@@ -120,9 +120,10 @@ class Pass:
         result += self.weights[f"{name}_bias"]
         if not linear:
             np.maximum(result, 0, out=result)
-        if name in self.dropout:
-            result *= self.dropout[name]
-        self._seen[name] = given, result
+        if self.dropout is not None:
+            if name in self.dropout:
+                result *= self.dropout[name]
+            self._seen[name] = given, result
         return result
 
     def _back(
@@ -131,7 +132,7 @@ class Pass:
         given, result = self._seen[name]
         if not linear:
             error = error * (result > 0)
-        if name in self.dropout:
+        if self.dropout and name in self.dropout:
             error = error * self.dropout[name]
         gradients[name] += given.T @ error
         gradients[f"{name}_bias"] += np.ones(len(error), dtype=np.float32) @ error

@@ -126,10 +126,12 @@ def _cut_out_tags(markup: Markup, drop_gap: Mask) -> tuple[Bytes, Indices]:
     next_tag = np.append(markup.tag_first[1:], len(markup.bytes))
     kept_until = np.where(drop_gap, markup.tag_last + 1, next_tag)
     gap_size = kept_until - markup.tag_last
-    shift = markup.tag_last - (gap_size.cumsum() - gap_size)
-    positions = shift.repeat(gap_size)
-    positions += np.arange(len(positions))
-    text = markup.bytes[positions]
+    stretches = np.empty(2 * len(gap_size), dtype=np.intp)
+    stretches[0::2] = markup.tag_last - np.append(0, kept_until[:-1])
+    stretches[1::2] = gap_size
+    is_gap = np.zeros(len(stretches), dtype=np.bool_)
+    is_gap[1::2] = True
+    text = markup.bytes[: kept_until[-1]][is_gap.repeat(stretches)]
     text[text < ord("\t")] = ord(" ")
     return text, gap_size
 

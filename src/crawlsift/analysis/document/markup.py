@@ -44,8 +44,8 @@ class Attribute:
 class Markup:
     """The tags of a serialised page. The n-th start tag belongs to the element in row n."""
 
-    def __init__(self, html: str) -> None:
-        self._data = html.encode(errors="replace")
+    def __init__(self, html: bytes) -> None:
+        self._data = html
         self.bytes = np.frombuffer(self._data, dtype=np.uint8)
         # The eight bytes from each position on, as one number: a short name is one comparison.
         self._words = np.ndarray(len(self._data) - _WORD + 1, "<u8", self._data, strides=(1,))

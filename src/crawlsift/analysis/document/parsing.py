@@ -32,6 +32,7 @@ class Document:
     linked_data: list[str]
     """The source of each JSON-LD script."""
     script_sources: list[str]
+    inline_scripts: list[str]
     references: References
     elements: Elements
     blocks: Blocks
@@ -52,18 +53,22 @@ def parse_document(
     root = tree.root or turbohtml.Element("html")
     title = next((e.text for e in root.iter_elements("title") if not e.closest("svg")), "")
     meta, item_properties = _read_meta(root)
-    script_sources, linked_data = _read_scripts(root)
+    script_sources, linked_data, inline_scripts = _read_scripts(root)
     references = find_references(root, with_assets=with_assets)
     _strip(root)
-    elements = read_elements(Markup(root.html))
+    encoding, language = tree.encoding or "utf-8", root.attr("lang") or root.attr("xml:lang")
+    markup = root.html.encode(errors="replace")
+    del tree, root  # On a large page, the tree and the table together would set the peak of memory.
+    elements = read_elements(Markup(markup))
     return Document(
-        encoding=tree.encoding or "utf-8",
+        encoding=encoding,
         title=" ".join(title[:_LONGEST_TITLE].split()) or None,
-        declared_language=root.attr("lang") or root.attr("xml:lang"),
+        declared_language=language,
         meta=meta,
         item_properties=item_properties,
         linked_data=linked_data,
         script_sources=script_sources,
+        inline_scripts=inline_scripts,
         references=references,
         elements=elements,
         blocks=read_blocks(elements),
@@ -89,14 +94,16 @@ def _read_meta(root: turbohtml.Element) -> tuple[list[tuple[str, str]], list[tup
     return meta, item_properties
 
 
-def _read_scripts(root: turbohtml.Element) -> tuple[list[str], list[str]]:
-    sources, linked_data = [], []
+def _read_scripts(root: turbohtml.Element) -> tuple[list[str], list[str], list[str]]:
+    sources, linked_data, inline = [], [], []
     for element in root.iter_elements("script"):
         if source := element.attr("src"):
             sources.append(source)
         elif "ld+json" in (element.attr("type") or ""):
             linked_data.append(element.text)
-    return sources, linked_data
+        else:
+            inline.append(element.text)
+    return sources, linked_data, inline
 
 
 def _strip(root: turbohtml.Element) -> None:
