@@ -1,6 +1,6 @@
 """Main text beside the peers: F1 on six public sets, and adverts removed from within articles.
 
-python -m benchmarks.content_accuracy DATA [--cache DIR] [--without-links]
+python -m benchmarks.content_accuracy DATA [--cache DIR]
 
 A page is never judged by a model that has seen its site: if the shipped model has, one that is
 trained in the same way on the other four fifths of the sites takes its place.
@@ -9,12 +9,14 @@ trained in the same way on the other four fifths of the sites takes its place.
 import argparse
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
 from benchmarks import content_adverts
 from benchmarks.content_peers import peer_texts
 from crawlsift.analysis.content import extract
+from crawlsift.analysis.content.learning import Lesson
 from crawlsift.analysis.content.model import BlockModel
 from training.content.corpus import TRAINING_SETS, read_lessons, records_of, train
 from training.content.metrics import set_score
@@ -39,9 +41,9 @@ class Judges:
         ]
 
 
-def cross_validated(lessons, trainer) -> Judges:
+def cross_validated(lessons: list[Lesson]) -> Judges:
     models = [
-        trainer([lesson for lesson in lessons if fold_of(lesson.site) != fold])
+        train([lesson for lesson in lessons if fold_of(lesson.site) != fold])
         for fold in range(HELD_OUT_FOLDS)
     ]
     return Judges({lesson.site for lesson in lessons}, models)
@@ -66,7 +68,7 @@ def print_scores(name: str, records: list[Record], texts: dict[str, list[str]]) 
                 )
 
 
-def report(data: Path, cache: Path, judges: Judges, blinded: Judges | None) -> None:
+def report(data: Path, cache: Path, judges: Judges) -> None:
     labels, adverts = content_adverts.read_labels(), defaultdict(Counter)
     for name in SETS:
         records = list(records_of(data, name))
@@ -77,9 +79,6 @@ def report(data: Path, cache: Path, judges: Judges, blinded: Judges | None) -> N
         for row, record in enumerate(records):
             if label := labels.get((name, record["id"])):
                 found = {extractor: column[row] for extractor, column in texts.items()}
-                if blinded:
-                    with mock.patch("crawlsift.analysis.content.selection.mark_adverts"):
-                        (found["without links"],) = blinded.texts(record)
                 for extractor, counts in content_adverts.tally(record, label, found).items():
                     adverts["all", extractor] += counts
                     if fold_of(record["site"]) not in TUNING_FOLDS:
@@ -88,17 +87,34 @@ def report(data: Path, cache: Path, judges: Judges, blinded: Judges | None) -> N
         print(f"adverts, {part}: {extractor:16} {content_adverts.describe(counts)}")
 
 
+def report_worth_of_links(data: Path, lessons: list[Lesson]) -> None:
+    """Train twins on the tuning folds, with and without link analysis, and judge on the others."""
+    lessons = [lesson for lesson in lessons if fold_of(lesson.site) in TUNING_FOLDS]
+    seeing, blind = train(lessons), content_adverts.train_without_links(lessons)
+    labels, adverts = content_adverts.read_labels(), defaultdict(Counter)
+    for name in sorted({name for name, _ in labels}):
+        for record in records_of(data, name):
+            label = labels.get((name, record["id"]))
+            if label is None or fold_of(record["site"]) in TUNING_FOLDS:
+                continue
+            run = partial(extract, parse(record), base_url=record["url"])
+            texts = {"with links": run(model=seeing).text}
+            with mock.patch("crawlsift.analysis.content.selection.mark_adverts"):
+                texts["without links"] = run(model=blind).text
+            for twin, counts in content_adverts.tally(record, label, texts).items():
+                adverts[twin] += counts
+    for twin, counts in adverts.items():
+        print(f"adverts, untouched: {twin:16} {content_adverts.describe(counts)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--cache", type=Path, default=Path("build/peers"))
-    parser.add_argument("--without-links", action="store_true", help="takes twice as long")
     options = parser.parse_args()
     lessons = read_lessons(options.data)
-    blinded = options.without_links and cross_validated(
-        lessons, content_adverts.train_without_links
-    )
-    report(options.data, options.cache, cross_validated(lessons, train), blinded or None)
+    report(options.data, options.cache, cross_validated(lessons))
+    report_worth_of_links(options.data, lessons)
 
 
 if __name__ == "__main__":

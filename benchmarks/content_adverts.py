@@ -50,7 +50,7 @@ def tally(record: Record, label: dict, texts: dict[str, str]) -> dict[str, Count
     tallies = {}
     for extractor, text in texts.items():
         whole, lines = letters(text), Counter(map(letters, text.splitlines()))
-        counts = tallies[extractor] = Counter()
+        counts = tallies[extractor] = Counter(pages=1)
         for kind in ("adverts", "teasers"):
             for block in filter(None, map(blocks.__getitem__, label[kind])):
                 # "Advertisement" may well be a word of the article, so it must be a line.
@@ -73,6 +73,7 @@ def describe(counts: Counter) -> str:
         f"{kind} {counts[f'{kind} removed']}/{counts[kind]}" for kind in ("adverts", "teasers")
     )
     return (
-        f"removed {removed / (counts['adverts'] + counts['teasers']):.1%} ({', '.join(kinds)}),"
+        f"{counts['pages']} pages,"
+        f" removed {removed / (counts['adverts'] + counts['teasers']):.1%} ({', '.join(kinds)}),"
         f" article text lost {counts['lost'] / counts['letters']:.2%}"
     )

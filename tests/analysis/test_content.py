@@ -96,6 +96,8 @@ def test_noise_between_paragraphs_goes_with_its_reason(insert, reason):
         "<h2>Notes from a survey</h2>",
         "<pre>count = a survey(weirs)</pre>",
         "<table><tr><th>Year<th>Source<tr><td>1820<td>a survey<tr><td>1911<td>map</table>",
+        '<p>Source: <a href="https://j.test/1">Miller 2019, a survey of the weirs</a></p>',
+        "<blockquote>It was wet.</blockquote><ol><li>One<li>Two</ol>",
         "<ul><li>a map<li>a survey<li>two letters</ul>",
     ],
 )
@@ -141,6 +143,7 @@ def test_favor_orders_how_much_is_kept():
         (f"<ul>{MENU}</ul>", "Home\nNews\nSport"),
         (f"<nav><ul>{MENU}</ul></nav>", "Home\nNews\nSport"),
         (f"<nav><ul>{MENU}</ul></nav><p>Back soon.", "Back soon."),
+        (f"<h1>Index</h1><ul>{MENU * 9}</ul>", "Index\n" + "\nHome\nNews\nSport" * 9),
         ("<p>We use cookies. Please accept them.", "We use cookies. Please accept them."),
         ("<body style='display:none'><p>Shown by a script.", "Shown by a script."),
     ],

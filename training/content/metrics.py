@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 from statistics import fmean
 from typing import NamedTuple
 
@@ -43,6 +44,7 @@ def _score(precision: float, recall: float) -> Score:
     return Score(precision, recall, 2 * precision * recall / (precision + recall or 1))
 
 
+@cache
 def page_score(gold: str, text: str, units: Callable[[str], Counter]) -> Score:
     wanted, found = units(gold), units(text)
     if not wanted and not found:

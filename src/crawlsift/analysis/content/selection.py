@@ -7,7 +7,9 @@ import numpy as np
 from crawlsift.analysis.content.adverts import mark_adverts
 from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.content.clutter import mark_clutter
+from crawlsift.analysis.content.cues import Cue
 from crawlsift.analysis.content.features import Column
+from crawlsift.analysis.content.links import Signal
 from crawlsift.analysis.content.reasons import Reason
 from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
 
@@ -17,7 +19,11 @@ _SHIFT_OF_ODDS = {"precision": -1.5, None: 0.0, "recall": 2.0}
 # On listings, shops and forums that it has not seen, the model drops more than its odds say.
 _DOUBT, _DOUBT_IN_ODDS = 0.2, 0.3
 _LEAST_ODDS = -3.0
+_LEAST_HEADING_ODDS = -2.5
 _IS_WHOLE = tag_set("table ul ol dl pre")
+_IS_PROSE = tag_set("p ul ol dl blockquote")
+_IS_EXHIBIT = tag_set("table pre")
+_CITATION_TEST = Signal.OFF_SITE | Signal.CAMPAIGN | Signal.AFFILIATE | Signal.SPONSORED
 _IS_FURNITURE = tag_set("nav footer aside button select label noscript dialog")
 _LARGEST_PLAIN_PAGE = 12
 _LEAST_CELLS = 4
@@ -46,6 +52,11 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor) -> Mask:
     kept = _best_cut(page, allowed, favor)
     if len(kept) <= _LARGEST_PLAIN_PAGE:
         kept |= _plain_text(page, kept) & allowed
+    if page.is_heading[kept].all():
+        # What the heading announces is all there is: a list of links, mostly.
+        kept |= (kept.cumsum() > 0) & ~_is_furniture(page) & allowed
+    if favor != "precision":
+        kept |= _authored(page, kept) & allowed
     if page.page_type == "documentation":
         kept |= _gaps(page, kept) & allowed
     kept |= (_rest_of_wholes(page, kept) | _enclosed_tables(page, kept)) & allowed
@@ -86,6 +97,25 @@ def _dropped_amid(kept: Mask) -> Mask:
     return is_amid & ~kept
 
 
+def _authored(page: Candidates, kept: Mask) -> Mask:
+    """Bare lists, quotations and citations beside the paragraphs were typed by their author.
+
+    What a template puts there has a class.
+    """
+    elements, blocks = page.document.elements, page.document.blocks
+    main = np.bincount(elements.parent[blocks.container], page.features.size * kept).argmax()
+    child = elements.nearest(elements.parent == main)[blocks.container]
+    is_bare = (elements.attribute("class").start + elements.attribute("id").start)[child] == 0
+    tag, signals = elements.tag[child], page.links.block_signals
+    is_amid = _dropped_amid(kept)
+    is_placed = is_amid & _IS_PROSE[tag] | (kept.cumsum() > 0) & _IS_EXHIBIT[tag]
+    is_worded = 3 * np.bincount(child, blocks.link_length) < np.bincount(child, blocks.length)
+    is_citation = (signals & _CITATION_TEST == Signal.OFF_SITE) & (page.linked < 0.95)
+    is_cued = (page.features.cue > Cue.NONE) & (page.features.cue != Cue.CREDIT)
+    authored: Mask = is_bare & is_placed & (is_worded[child] | is_amid & is_citation) & ~is_cued
+    return authored
+
+
 def _enclosed_tables(page: Candidates, kept: Mask) -> Mask:
     """The model has learnt from gold texts, many of which leave out an article's tables."""
     elements, blocks = page.document.elements, page.document.blocks
@@ -123,6 +153,6 @@ def _headings(page: Candidates, kept: Mask) -> Mask:
     """A heading stays with the text under it, and a listing with the text above it."""
     leads_on: Mask = page.is_heading & (page.linked < 0.5) & np.append(kept[1:], False)
     if page.page_type != "documentation":
-        leads_on &= page.log_odds > _LEAST_ODDS / 2
+        leads_on &= page.log_odds > _LEAST_HEADING_ODDS
     goes_on: Mask = (page.tag == tag_code("pre")) & np.append(False, kept[:-1])
     return leads_on | goes_on
