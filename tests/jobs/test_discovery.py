@@ -185,3 +185,21 @@ def test_memory_does_not_grow_with_the_number_of_sitemaps(serve, tmp_path):
 
     peak_bytes(1)  # Loads the models.
     assert peak_bytes(10) < 1.3 * peak_bytes(2)
+
+
+def test_style_sheets_that_load_ever_more_come_to_an_end(serve):
+    css = reply('@import "a/s.css"; @import "b/s.css";', media_type="text/css")
+    site = serve({"/": page(head='<link rel="stylesheet" href="s.css">')}, default=css)
+    assert run_crawl(site.url, no_sitemaps=True).summary["assets"] == 31
+
+
+def test_a_sitemap_is_read_although_a_page_links_to_it(serve):
+    routes = {"/robots.txt": text_file("Sitemap: /feed/"), "/": page("/feed/"), "/listed": page()}
+    routes["/feed/"] = reply(sitemap("/listed"), media_type="application/xml")
+    assert "/listed" in run_crawl(serve(routes).url).paths
+
+
+def test_a_defect_in_the_crawls_own_steps_costs_only_the_page(serve, monkeypatch):
+    monkeypatch.setattr("crawlsift.frontier.novelty.LineMemory.judge", lambda *_, **__: 1 / 0)
+    result = run_crawl(serve({"/": page("/a"), "/a": page()}).url)
+    assert (result.paths, result.notices[0].topic) == (["/", "/a"], "defect")

@@ -140,3 +140,19 @@ def test_an_audit_reports_the_rules_too(tmp_path):
     pages = audit(tmp_path / "a.warc", workers=0)
     assert sum(found.duplicate_of is not None for found in pages) == 12
     assert "parameter ref" in pages.summary["url_rules"][0]["rule"]
+
+
+def test_saved_files_can_be_duplicates(tmp_path):
+    for name in ("a.html", "b.html"):
+        (tmp_path / name).write_text(html(body="<p>① ²</p>"), "utf-8")
+    first, second = pages = audit(tmp_path, workers=0)
+    assert (second.duplicate_of, pages.summary["url_rules"]) == (first.id, [])
+
+
+def test_the_revisit_of_a_refresh_leads_to_its_own_target(serve, tmp_path):
+    stub = reply('<meta http-equiv="refresh" content="0; url=home">')
+    site = serve({"/": article("home", "/a/", "/b/"), "/a/": stub, "/b/": stub})
+    run_crawl(site.url, collection=tmp_path / "c")
+    list(audit(tmp_path / "c/archive", collection=tmp_path / "d", workers=0))
+    locations = {record["location"] for record in exported(tmp_path / "d", "--latest")}
+    assert locations == {None, f"{site.url}a/home", f"{site.url}b/home"}

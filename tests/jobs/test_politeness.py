@@ -125,3 +125,12 @@ def test_nofollow_is_obeyed_and_noindex_is_counted_but_not_exported(serve, tmp_p
     assert run_crawl(site.url, collection=tmp_path).summary["noindex"] == 2
     assert set(site.targets) == {"/", *routes, "/behind", "/a.png"}
     assert [r["url"].removeprefix(site.url) for r in exported(tmp_path)] == ["", "meta", "behind"]
+
+
+def test_ignoring_robots_later_brings_back_what_was_skipped_or_delayed(serve, tmp_path):
+    robots = text_file("User-agent: *\nDisallow: /closed")
+    site = serve({"/robots.txt": robots, "/": page("/closed")}, default=page(title="Closed"))
+    slow = serve({"/robots.txt": text_file("User-agent: *\nCrawl-delay: 3600"), "/": page()})
+    seeds = (site.url, f"{site.url}closed-seed", slow.url)
+    assert run_crawl(*seeds, collection=tmp_path).summary["ok"] == 1
+    assert run_crawl(*seeds, collection=tmp_path, ignore_robots="127.0.0.1").summary["ok"] == 4

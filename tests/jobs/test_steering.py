@@ -110,3 +110,11 @@ def test_gates_thresholds_and_dropping_on_the_command_line(tmp_path):
     assert json.loads(audit("--threshold", "error=0").stdout)["ok"] == 0
     for flags in (["--fail-on", "captcha"], ["--threshold", "captcha=2"], ["--threshold", "x=1"]):
         assert audit(*flags).returncode == 2
+
+
+def test_a_resumed_crawl_tells_a_closed_section_from_a_wall_too(serve, tmp_path, monkeypatch):
+    monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
+    routes = {"/d/": page(*(f"/d/staff{n}" for n in range(6)), "/d/last"), "/d/last": page()}
+    site = serve(routes, default=reply(html(), 403))
+    run_crawl(f"{site.url}d/", collection=tmp_path, page_limit=1)
+    assert run_crawl(f"{site.url}d/", collection=tmp_path)["/d/last"].ok

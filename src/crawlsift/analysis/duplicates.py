@@ -70,11 +70,17 @@ def _twins(own: Counter[Words], others: Counter[Words]) -> Iterator[tuple[Words,
     """Take out and yield the pairs in which one line is an edit of the other."""
     for line in list(own.elements()):
         for twin in others:
-            if 2 * len(set(line) & set(twin)) >= max(len(set(line)), len(set(twin))):
+            if _have_one_wording(line, twin):
                 own -= Counter([line])
                 others -= Counter([twin])
                 yield line, twin
                 break
+
+
+def _have_one_wording(line: Words, other: Words) -> bool:
+    """Numbers aside, since they are what differs between two rows of a table."""
+    own, others = ({word for word in words if word.isalpha()} for words in (line, other))
+    return 2 * len(own & others) >= max(len(own), len(others))
 
 
 def _size(words: Words) -> int:

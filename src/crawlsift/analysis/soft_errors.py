@@ -23,6 +23,8 @@ _MADE_UP_NAME = re.compile(r"/crawlsift-no-such-page-[0-9a-f]{8}")
 _LONGEST_NOTICE = 1500
 _MOST_DIFFERING_WORDS = 0.05
 _ECHOES_OF_THE_URL = 3
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d[\d:.]*")
+_LONG_NUMBER = re.compile(r"\d{6,}")
 _HOME_PATH = re.compile(
     r"(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$))?(?:(?:index|default|home|start|main)(?:\.\w+)?/?)?",
     re.IGNORECASE,
@@ -153,7 +155,8 @@ def _are_alike(one: Sighting, other: Sighting) -> bool:
     echoed = set(WORD.findall(urls.lower()))
 
     def words(text: str | None) -> set[str]:
-        return set(WORD.findall(without_stamps(text or "").lower())) - echoed
+        found = set(WORD.findall(without_stamps(_TIME_OF_DAY.sub("", text or "")).lower()))
+        return {word for word in found - echoed if not _LONG_NUMBER.fullmatch(word)}
 
     if words(one.page.title) != words(other.page.title):
         return False

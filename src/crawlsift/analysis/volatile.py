@@ -26,16 +26,17 @@ _CALENDAR_WORDS = """
 CALENDAR_WORDS = frozenset(_CALENDAR_WORDS.split())
 
 _STAMP = re.compile(
-    r"""\b(?: \d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*Z? | \d\d?:\d\d:\d\d[\d.]*
-            | (?=[a-z-]*\d)[0-9a-f]{8}[0-9a-f-]* | (?=[a-z]*\d)[a-z\d]{16,}
+    r"""\b(?: \d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*Z? | \d\d?:\d\d:\d\d\s?(?:utc|gmt|z)
+            | (?=[a-z-]*\d)(?=[\d-]*[a-z])(?:[0-9a-f]{8}[0-9a-f-]* | [a-z\d]{16,}) | 1\d{9}\.\d+
             | [\d.,]+\s*(?:ms|milliseconds|views|visits|visitors|hits|reads|likes|aufrufe|besucher)
             | \d+\s+\w+\s+ago )\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 # A date is content ("the concert is on 3 May") unless its line is about the page itself.
 _ABOUT_THE_PAGE = re.compile(
-    r"updated|modified|generated|rendered|served|printed|retrieved|accessed|cached|built|today"
-    r"|visitor|viewed|views|session|request|timestamp|©|stand:|aktualisiert|mis à jour",
+    r"\b(?:updated|modified|generated|rendered|served|printed|retrieved|accessed|cached|timestamp"
+    r"|last built|today is|(?:current|server) time|visitor|viewed|(?:session|request) id|stand:"
+    r"|aktualisiert|mis à jour)(?!\w)|©",
     re.IGNORECASE,
 )
 _LONGEST_STATUS_LINE = 160

@@ -74,7 +74,7 @@ class LineMemory:
                 return Novelty.NEW
             if self._is_first((domain, words)):
                 details.update(set(words).difference(gist))
-        numbers = [word for word in details - echoed if word.isdigit() and int(word[:9]) > 31]
+        numbers = [word for word in details - echoed if word.isdecimal() and int(word[:9]) > 31]
         if len(numbers) >= _FEWEST_NEW_NUMBERS:
             return Novelty.NEW
         title = _gist(lasting_words(page.title or ""), _asked_words(url))

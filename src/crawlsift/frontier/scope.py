@@ -9,7 +9,8 @@ from enum import StrEnum
 from crawlsift.page import Role
 from crawlsift.urls import duplicate_key, registered_domain, split, without_www
 
-MAX_SITEMAP_NESTING = 5
+MAX_NESTING = 5
+"""Of sitemap indexes, and of style sheets that load further ones."""
 
 
 class ScopeType(StrEnum):
@@ -78,9 +79,9 @@ class Seed:
         """
         if role in self._unwanted_roles or self.excludes(url):
             return Refusal.EXCLUDED
-        if role is Role.SITEMAP:
-            return Refusal.TOO_DEEP if depth > MAX_SITEMAP_NESTING else None
-        if role is Role.ASSET or depth == 0:
+        if role in (Role.SITEMAP, Role.ASSET):
+            return Refusal.TOO_DEEP if depth > MAX_NESTING else None
+        if depth == 0:
             return None
         if not self.includes(url, key):
             return Refusal.OUT_OF_SCOPE

@@ -18,7 +18,7 @@ class Candidate:
     role: Role
     seed_id: int
     depth: int
-    """Links from the seed. For a sitemap, indexes above it."""
+    """Links from the seed. For a sitemap or an asset, how deeply it is nested in its kind."""
     hops: int = 0
     """Redirects that led here."""
     referrer_id: int | None = None

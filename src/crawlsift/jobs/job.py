@@ -1,11 +1,14 @@
 """What the command line and the library see of any job."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Iterator, MutableSequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+from crawlsift.errors import CrawlsiftError
 from crawlsift.outputs.summary import Summary
 from crawlsift.page import Outcome, Page
+from crawlsift.store import STORAGE_ERRORS
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +21,17 @@ class Notice:
 
 
 Event = Page | Notice
+
+
+@contextmanager
+def contained(url: str | None, notices: MutableSequence[Notice]) -> Iterator[None]:
+    """Let a defect that one page sets off cost only that page, and not every later run too."""
+    try:
+        yield
+    except (CrawlsiftError, *STORAGE_ERRORS):
+        raise
+    except Exception as error:  # noqa: BLE001
+        notices.append(Notice("defect", f"{url} was not fully processed: {error!r}"))
 
 
 @dataclass(slots=True)

@@ -52,14 +52,14 @@ class UrlRuleWatch:
         if not page.ok or not (self._rules or page.duplicate_of):
             return []
         key = duplicate_key(page.url or "")
-        rules = self._rules.get(origin_of(key) or "", [])
-        cluster = self._clusters.of_key(key)
-        if cluster is None:
+        origin, cluster = origin_of(key), self._clusters.of_key(key)
+        if origin is None or cluster is None:
             return []
+        rules = self._rules.get(origin, [])
         if rules and self._known_cluster(reduce_url(key, rules), cluster) != cluster:
             return [self._withdraw(rule, key) for rule in list(rules) if rule.rewrite(key) != key]
         head = self._clusters.key_of(cluster) if page.duplicate_of else key
-        if origin_of(head) != origin_of(key):
+        if origin_of(head) != origin:
             return []
         candidates = rules_explaining(reduce_url(key, rules), reduce_url(head, rules))
         if not candidates or self._leads_somewhere_new(

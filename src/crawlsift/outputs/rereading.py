@@ -13,6 +13,7 @@ from crawlsift.store.rows import Row
 from crawlsift.urls import origin_of
 from crawlsift.warc.sources import Source
 from crawlsift.warc.writer import OPEN_SUFFIX
+from crawlsift.wire.head import Headers
 
 
 def reread(collection: Collection, page: Page) -> Capture | None:
@@ -29,6 +30,17 @@ def reread(collection: Collection, page: Page) -> Capture | None:
             if not isinstance(item, Capture) or item.warc is None or item.warc.offset != offset:
                 break
     return None
+
+
+def with_payload(collection: Collection, capture: Capture) -> Capture:
+    """Give a revisit that was read from an archive its original's payload, if that is at hand."""
+    row = collection.records.with_payload(capture) if capture.is_revisit else None
+    original = reread(collection, row.page) if row else None
+    if original is None:
+        return capture
+    framing = [field for field in original.headers.fields if field[0] == "transfer-encoding"]
+    fields = [field for field in capture.headers.fields if field[0] != "transfer-encoding"]
+    return replace(capture, headers=Headers((*fields, *framing)), body=original.body)
 
 
 def with_surroundings(collection: Collection, capture: Capture) -> Capture:

@@ -1,5 +1,5 @@
 """A collection's private state. All SQL lives here."""
 
-from crawlsift.store.collection import Collection, is_collection
+from crawlsift.store.collection import STORAGE_ERRORS, Collection, is_collection
 
-__all__ = ["Collection", "is_collection"]
+__all__ = ["STORAGE_ERRORS", "Collection", "is_collection"]

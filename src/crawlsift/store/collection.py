@@ -19,6 +19,7 @@ from crawlsift.store.rules import RuleTable
 from crawlsift.store.seeds import SeedTable
 from crawlsift.store.sites import SiteTable
 
+STORAGE_ERRORS = (OSError, sqlite3.Error)
 _DATABASE = "state/collection.sqlite"
 _LOCK = "state/lock"
 
@@ -65,7 +66,7 @@ class Collection:
                 database.execute(f"PRAGMA synchronous = {'NORMAL' if path else 'OFF'}")
                 schema.migrate(database, str(folder))
                 yield cls(folder, database, is_temporary=path is None)
-            except (OSError, sqlite3.Error) as error:
+            except STORAGE_ERRORS as error:
                 raise CollectionError(
                     f"cannot write to the collection {folder}: {_cause(error)}. Nothing stored is"
                     " lost; once that is mended, the same command continues."

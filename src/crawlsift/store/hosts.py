@@ -71,6 +71,15 @@ class HostTable:
             (ready_at, rest_until, trouble and trouble.name, pace, lease.host_id, lease.epoch),
         )
 
+    def forget_crawl_delay(self, host: str) -> None:
+        """A name without a port stands for all its ports."""
+        self._database.execute(
+            """UPDATE hosts SET pace = json_set(pace, '$.crawl_delay', 0),
+                   rest_until = coalesce(json_extract(pace, '$.rest_until'), 0)
+               WHERE name = :host OR instr(name, :host || ':') = 1""",
+            {"host": host},
+        )
+
     def end_trouble(self, host: str) -> None:
         self._database.execute("UPDATE hosts SET trouble = NULL WHERE name = ?", (host,))
         self.wake([self.id_of(host)])

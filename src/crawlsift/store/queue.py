@@ -23,7 +23,7 @@ class State(IntEnum):
     REDIRECTED = 4
     DONE = 5
     SHELVED = 6
-    """Skipped under a learnt rule, for as long as that holds."""
+    """Skipped under robots.txt, the guard or a learnt rule, for as long as that holds."""
 
 
 # Stored by position. The later a role stands, the more is done with the response.
@@ -148,7 +148,7 @@ class UrlQueue:
 
     def reopen_all(self, prefix: str = "") -> None:
         """Have the URLs shelved under rules that begin so be judged again."""
-        self._unshelve("rule GLOB ?", f"{prefix}*")
+        self._unshelve("instr(rule, ?) = 1", prefix)
 
     def knows(self, key: str) -> bool:
         return bool(self._database.execute("SELECT 1 FROM urls WHERE key = ?", (key,)).fetchone())

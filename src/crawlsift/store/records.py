@@ -24,6 +24,8 @@ _BESIDE = "('probe', 'rendering')"
 # A reader that stayed open for a whole export would keep the writer's log from being reused.
 _BATCH_SIZE = 200
 
+_SOME_ORIGINALS = "SELECT seq FROM records WHERE digest = :digest AND has_payload LIMIT 20"
+
 _Columns = dict[str, str | int | None]
 
 
@@ -88,6 +90,7 @@ class RecordTable:
             "favor": analysis.favor,
             "informed": len(capture.surroundings) + (capture.rendering is not None),
             "rendering_need": analysis.rendering_need.value,
+            "has_payload": not (capture.is_revisit or capture.lacks_payload or capture.failure),
             "warc_id": capture.record_id,
             "address": capture.address,
             "fingerprint": analysis.fingerprint,
@@ -129,13 +132,13 @@ class RecordTable:
             {"key": duplicate_key(url), "at": microseconds(moment)},
         )
 
-    def with_payload(self, capture: Capture) -> Row | None:
-        """Return a record in the collection's own archive that holds the same payload."""
+    def with_payload(self, capture: Capture, *, in_own_archive: bool = False) -> Row | None:
+        """Return a record that holds the same payload."""
         return self._first(
-            """records.digest = :digest AND outcome = 'content' AND status = 200
+            """records.digest = :digest AND has_payload AND status = 200
                AND role NOT IN ('probe', 'robots', 'sitemap')
-               AND json_extract(record, '$.warc.file') LIKE 'archive/%'""",
-            {"digest": capture.payload_digest},
+               AND (NOT :own OR json_extract(record, '$.warc.file') LIKE 'archive/%')""",
+            {"digest": capture.payload_digest, "own": in_own_archive},
         )
 
     def unrendered(self, need: RenderingNeed) -> Iterator[Row]:
@@ -176,7 +179,7 @@ class RecordTable:
         ).fetchone()
         parameters = {"digest": digest, "key": key, "before": before, "status": status}
         original = self._first(
-            """outcome = 'content' AND records.digest = :digest AND :status IS NOT 304
+            f"""seq IN ({_SOME_ORIGINALS}) AND outcome = 'content' AND :status IS NOT 304
                ORDER BY status IS NOT :status, text_id IS NULL, key != :key,
                    fetched_us, records.id""",
             parameters,

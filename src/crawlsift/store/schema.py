@@ -89,6 +89,7 @@ CREATE TABLE records (
     favor      TEXT,
     informed   INTEGER NOT NULL, -- of how many exits, loads and renderings its analysis knew
     rendering_need INTEGER NOT NULL,
+    has_payload INTEGER NOT NULL,
     warc_id    TEXT NOT NULL,
     address    TEXT,
     fingerprint INTEGER,
@@ -98,7 +99,9 @@ CREATE TABLE records (
     record     TEXT NOT NULL
 );
 CREATE INDEX records_by_key ON records (key, fetched_us);
-CREATE INDEX payloads ON records (digest) WHERE digest IS NOT NULL;
+CREATE INDEX probes ON records (key) WHERE role = 'probe';
+CREATE INDEX payloads ON records (digest) WHERE has_payload;
+CREATE INDEX clustered_payloads ON records (digest) WHERE cluster IS NOT NULL;
 CREATE INDEX clustered_texts ON records (text_id) WHERE cluster IS NOT NULL;
 CREATE INDEX clusters ON records (cluster, duplicate_of, fetched_us) WHERE cluster IS NOT NULL;
 CREATE INDEX unclustered ON records (fetched_us) WHERE ok AND role = 'page' AND cluster IS NULL;

@@ -69,6 +69,11 @@ class SiteTable:
         rows = read_rows(self._database, f"{_OF_ORIGIN} AND role = 'probe'", {"origin": origin})
         return [Sighting(row.page, row.length) for row in rows if soft_errors.is_made_up(row.key)]
 
+    def good_url(self, origin: str) -> str | None:
+        condition = f"{_OF_ORIGIN} AND role = 'page' AND ok LIMIT 1"
+        rows = read_rows(self._database, condition, {"origin": origin})
+        return rows[0].page.url if rows else None
+
     def lookalikes(self, origin: str, page: Page) -> list[str]:
         """Return URLs that had the page's likeness in its period, its own included."""
         period = soft_errors.PERIOD.total_seconds() * 1e6

@@ -16,12 +16,13 @@ from crawlsift.errors import CrawlsiftError, UsageError
 from crawlsift.jobs.audit.inputs import AuditInput, Batch
 from crawlsift.jobs.audit.rendering import render_from_archive
 from crawlsift.jobs.browsing import Browsing
-from crawlsift.jobs.job import Event, Job, Notice
+from crawlsift.jobs.job import Event, Job, Notice, contained
 from crawlsift.jobs.options import JobOptions
 from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.jobs.trap_watch import TrapWatch
 from crawlsift.jobs.url_rule_watch import UrlRuleWatch
 from crawlsift.jobs.workers import AnalysisPool
+from crawlsift.outputs.rereading import reread, with_payload
 from crawlsift.outputs.summary import DamagedInput, Stop, summarize_audit
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.store import Collection
@@ -47,6 +48,7 @@ class AuditJob(Job):
         )
         self._held: list[tuple[Capture, Analysis]] = []
         self._held_bytes = 0
+        self._notices: list[Notice] = []
 
     def events(self) -> Generator[Event, None, None]:
         analyzer = partial(analyze_capture, settings=self._settings)
@@ -65,6 +67,7 @@ class AuditJob(Job):
             if not self._is_interrupted:
                 yield from self._revisits()
                 self._judge.review_sites(lambda: self._is_interrupted)
+            yield from self._notices
             collection.commit()
             stopped_by = Stop.INTERRUPT if self._is_interrupted else None
             sources = list(self._input.sources)
@@ -121,16 +124,30 @@ class AuditJob(Job):
                     return
 
     def _judged(self, capture: Capture, analysis: Analysis) -> Page:
-        page = self._judge.judge_new(Sighting(analysis.page, analysis.length))
-        return self._counted(with_reading(page, capture, analysis.favor))
+        page = self._in_site(Sighting(analysis.page, analysis.length))
+        return with_reading(page, capture, analysis.favor)
 
     def _revisits(self) -> Iterator[Page]:
         for row in self._collection.records.resolve_revisits():
-            if row.page.role is Role.PAGE:
-                yield self._counted(self._judge.judge_new(Sighting(row.page, row.length)))
+            if row.page.role is Role.PAGE and (
+                row.page.has_content or not self._is_refresh(row.page)
+            ):
+                yield self._in_site(Sighting(row.page, row.length))
 
-    def _counted(self, page: Page) -> Page:
-        for watch in self._watches:
-            watch.learn(page)
+    def _is_refresh(self, revisit: Page) -> bool:
+        """Where a refresh leads depends on the URL, so its revisit needs an analysis of its own."""
+        capture = reread(self._collection, revisit)
+        if capture is None or (capture := with_payload(self._collection, capture)).lacks_payload:
+            return False
+        analysis = self._pool.submit([capture]).result()[0]
+        self._collection.records.put(capture, analysis)
+        return analysis.page.outcome is Outcome.REDIRECT
+
+    def _in_site(self, seen: Sighting) -> Page:
+        page = seen.page
+        with contained(page.url, self._notices):
+            page = self._judge.judge_new(seen)
+            for watch in self._watches:
+                watch.learn(page)
         self.progress.count(page)
         return page

@@ -77,7 +77,8 @@ class Discovery:
         frames = self._candidates(outlinks.frames, task, task.depth + 1, Role.PAGE, vouches=vouches)
         # A frame that is not a page of this crawl is still needed to replay the one around it.
         embedded = (*outlinks.assets, *(frame.url for frame in frames if frame.refusal))
-        assets = self._candidates(embedded, task, task.depth + 1, Role.ASSET)
+        nesting = task.depth + 1 if task.role is Role.ASSET else 1
+        assets = self._candidates(embedded, task, nesting, Role.ASSET)
         self._admit([*pages, *frames, *assets], task)
         if vouches and not task.is_vouched:  # Its origin has earned the probe that it was denied.
             self._queue.add(list(map(self._judged, self._prober.for_origins([task.url], seed))))

@@ -1,6 +1,5 @@
 """Ways of not paying for the same page twice, as the crawl sees them."""
 
-from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
@@ -9,7 +8,7 @@ from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Reason
 from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.task import Task
-from crawlsift.jobs.job import Notice
+from crawlsift.jobs.job import Notice, contained
 from crawlsift.store import Collection
 
 
@@ -33,14 +32,16 @@ class Economies:
     """All of a crawl's economies, asked in turn."""
 
     def __init__(self, collection: Collection, scope: Scope, members: Sequence[Economy]) -> None:
-        self.notices: deque[Notice] = deque()
         self._queue = collection.queue
         self._scope = scope
         self._members = members
 
-    def observe(self, task: Task, analysis: Analysis, now: float) -> None:
+    def observe(self, task: Task, analysis: Analysis, now: float) -> list[Notice]:
+        notices: list[Notice] = []
         for member in self._members:
-            self.notices.extend(member.observe(task, analysis, now))
+            with contained(task.url, notices):
+                notices += member.observe(task, analysis, now)
+        return notices
 
     def objection(self, task: Task, now: float) -> Objection | None:
         is_asked_for = task.depth == 0 or self._scope.seeds[task.seed_id].asks_for(task.url)

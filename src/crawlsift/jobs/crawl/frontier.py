@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from crawlsift.capture import Reason
 from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.scope import Scope
 from crawlsift.jobs.crawl.discovery import Discovery
@@ -28,16 +29,25 @@ class Frontier:
             collection.queue.reopen_all()
             self.discovery.apply_changed_scope()
             self.discovery.add_seeds()
+        self._lift_restrictions()
         self.budget = PageBudget(
             collection.seeds.pages(),
             limit=options.page_limit,
             limit_per_seed=options.page_limit_per_seed,
         )
-        self.robots = RobotsCache(collection.hosts, options)
+        self.robots = RobotsCache(collection, options)
         self.traps = TrapWatch(collection)
         self.economies = Economies(collection, self.scope, self._economies())
         collection.hosts.resume(time.time())
         collection.commit()
+
+    def _lift_restrictions(self) -> None:
+        """Queue again what was skipped for want of a flag that is given now."""
+        if self.options.allow_private:
+            self.collection.queue.reopen_all(f"{Reason.PRIVATE_ADDRESS} ")
+        for host in self.options.ignore_robots:
+            self.collection.queue.reopen_all(f"{Reason.ROBOTS} {host}")
+            self.collection.hosts.forget_crawl_delay(host)
 
     def _economies(self) -> list[Economy]:
         collection = self.collection

@@ -2,7 +2,8 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from crawlsift.frontier.steering import WallWatch
 from crawlsift.jobs.crawl.fetched import Fetched
@@ -16,7 +17,9 @@ _MOST_WATCHED = 20_000
 class HostWatch:
     """A rest never keeps a run alive. If other hosts do, the rested one gets another try."""
 
-    def __init__(self) -> None:
+    def __init__(self, good_url_of: Callable[[str], str | None]) -> None:
+        """``good_url_of`` an origin is one that had an ok page in an earlier run."""
+        self._good_url_of = good_url_of
         self._walls: dict[str, WallWatch] = {}
         self._rests: Counter[str] = Counter()
         self._returns: list[tuple[float, str]] = []
@@ -39,6 +42,9 @@ class HostWatch:
             walls.observe_control(record)
         elif is_final and record.role is Role.PAGE:
             walls.observe(fetched.task, record)
+            if walls.control and walls.last_good is None:
+                url = self._good_url_of(split(fetched.task.url).origin)
+                walls.last_good = replace(fetched.task, url=url) if url else None
 
     def begin_rest(self, host: str, now: float) -> None:
         heapq.heappush(self._returns, (now + _FIRST_REST * 2 ** self._rests[host], host))

@@ -28,6 +28,7 @@ from crawlsift.jobs.crawl.settlement import Settlement
 from crawlsift.jobs.job import Event, Notice, Progress
 from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.jobs.workers import AnalysisPool
+from crawlsift.outputs.rereading import with_payload
 from crawlsift.outputs.summary import Stop
 from crawlsift.page import Page, Role
 
@@ -77,7 +78,8 @@ class CrawlLoop:
 
     def _replay(self) -> Iterator[Page]:
         """Settle what the last run archived but did not get to commit."""
-        for capture in map(self._revisits.restore, self._archive.unsettled()):
+        for archived in self._archive.unsettled():
+            capture = with_payload(self._frontier.collection, archived)
             task = self._frontier.collection.queue.find_queued(capture.url)
             fetched = Fetched(capture, task if task and task.role is capture.role else None)
             if page := self._settle(fetched, self._pool.submit([capture]).result()[0]):
@@ -131,8 +133,8 @@ class CrawlLoop:
             self._scheduler.take_verdict(fetched, page or analysis.page, is_final=page is not None)
             if page is not None:
                 yield page
-        while self._frontier.economies.notices:
-            yield self._frontier.economies.notices.popleft()
+        while self._settlement.notices:
+            yield self._settlement.notices.popleft()
 
     def _settle(self, fetched: Fetched, analysis: Analysis) -> Page | None:
         page = self._settlement.settle(fetched, analysis, time.time())

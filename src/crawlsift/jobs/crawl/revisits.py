@@ -4,7 +4,6 @@ from collections import OrderedDict
 from dataclasses import replace
 
 from crawlsift.capture import Capture, Original
-from crawlsift.outputs.rereading import reread
 from crawlsift.page import Role
 from crawlsift.store import Collection
 from crawlsift.store.rows import from_microseconds
@@ -36,19 +35,8 @@ class Revisits:
             self._recent.popitem(last=False)
         return capture
 
-    def restore(self, capture: Capture) -> Capture:
-        """Give a revisit that was read back from the archive its payload again."""
-        row = self._collection.records.with_payload(capture) if capture.is_revisit else None
-        original = reread(self._collection, row.page) if row else None
-        if original is None:
-            return capture
-        framing = [field for field in original.headers.fields if field[0] == "transfer-encoding"]
-        fields = [field for field in capture.headers.fields if field[0] != "transfer-encoding"]
-        headers = replace(capture.headers, fields=(*fields, *framing))
-        return replace(capture, headers=headers, body=original.body)
-
     def _stored_original(self, capture: Capture) -> Original | None:
-        row = self._collection.records.with_payload(capture)
+        row = self._collection.records.with_payload(capture, in_own_archive=True)
         if row is None or row.page.url is None or row.page.role is not capture.role:
             return None
         if row.page.media_type != capture.headers.media_type or row.page.rendered:

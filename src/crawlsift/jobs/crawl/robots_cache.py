@@ -11,7 +11,8 @@ from crawlsift.frontier.robots import (
     RobotsRules,
 )
 from crawlsift.jobs.options import CrawlOptions
-from crawlsift.store.hosts import HostTable
+from crawlsift.store import Collection
+from crawlsift.urls import split
 from crawlsift.wire.codings import decode_body
 
 _CACHE_SIZE = 2000
@@ -31,8 +32,8 @@ class RobotsRequest:
 
 
 class RobotsCache:
-    def __init__(self, hosts: HostTable, options: CrawlOptions) -> None:
-        self._hosts = hosts
+    def __init__(self, collection: Collection, options: CrawlOptions) -> None:
+        self._hosts, self._queue = collection.hosts, collection.queue
         self._options = options
         self._known: dict[str, tuple[float, RobotsRules | Failure]] = {}
         self._wanted: dict[str, RobotsRequest] = {}
@@ -55,6 +56,8 @@ class RobotsCache:
             return
         content = _robots_content(capture)
         if isinstance(content, bytes):
+            if (earlier := self._hosts.robots(origin)) and earlier[1] != content:
+                self._queue.reopen(f"{Reason.ROBOTS} {split(f'{origin}/').host}")
             self._hosts.put_robots(origin, now, content)
             self._remember(origin, now + ROBOTS_LIFETIME, RobotsRules(content))
         elif self._may_retry(request, capture):

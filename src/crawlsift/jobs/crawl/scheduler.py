@@ -60,7 +60,7 @@ class Scheduler:
         self._options = frontier.options
         self._fetcher = fetcher
         self._on_answer = on_answer
-        self._watch = HostWatch()
+        self._watch = HostWatch(frontier.collection.sites.good_url)
         self._errands: dict[str, deque[Errand]] = {}
         # Each visit is in one of three places: waiting for its time, parked, or in flight.
         self._visits: dict[str, Visit] = {}
@@ -262,13 +262,17 @@ class Scheduler:
             pace.answered_at + self._watch.walls(visit.lease.host).gap,
             purpose.not_before if isinstance(purpose, RobotsRequest) else 0,
         )
+        host = split(request.url).host  # robots.txt may redirect to a host that has its own visit.
+        if (other := self._visits.get(host, visit)) is not visit:
+            due_at = max(
+                due_at, other.lease.pace.next_request_at(request.role, self._options.delay)
+            )
         if due_at > now:
             self._announce_rest(visit, due_at - now)
             # An errand must not wait out the longer gap before a page.
             is_browsing = self._options.browser != "never" and due_at <= visit.ends_at
             self._wait(visit, min(due_at, now + _SHORT_WAIT) if is_browsing else due_at)
             return
-        host = split(request.url).host  # robots.txt may redirect to a host that has its own visit.
         if host in self._busy_hosts or not self._reserve_for(purpose):
             self._wait(visit, now + _SHORT_WAIT)
             return
@@ -285,7 +289,9 @@ class Scheduler:
 
     def _land(self, flight: Flight, capture: Capture, now: float) -> None:
         visit = flight.visit
-        self._busy_hosts.remove(split(flight.request.url).host)
+        host = split(flight.request.url).host
+        self._busy_hosts.remove(host)
+        self._visits.get(host, visit).lease.pace.answered_at = now
         visit.lease.pace.observe(capture, now, attempt=flight.attempt)
         if isinstance(flight.purpose, RobotsRequest):
             self._frontier.robots.receive(flight.origin, capture, now)

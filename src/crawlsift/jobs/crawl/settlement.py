@@ -1,5 +1,6 @@
 """What follows from an analysed capture: its record, its URL's fate, and more URLs."""
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from crawlsift.frontier.steering import follows_links_of, may_be_wall
 from crawlsift.frontier.task import Task
 from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
 from crawlsift.jobs.crawl.frontier import Frontier
+from crawlsift.jobs.job import Notice, contained
 from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.store.queue import State
@@ -24,6 +26,7 @@ MAX_REDIRECTS = 20
 
 class Settlement:
     def __init__(self, frontier: Frontier, judge: SiteJudge) -> None:
+        self.notices: deque[Notice] = deque()
         self._frontier = frontier
         self._collection, self._discovery = frontier.collection, frontier.discovery
         self._judge = judge
@@ -43,17 +46,22 @@ class Settlement:
         if will_retry:
             self._collection.queue.retry(task, now + back_off(task.attempts))
             return None
-        analysis = replace(analysis, page=self._judged(task, analysis))
+        with contained(task.url, self.notices):
+            analysis = replace(analysis, page=self._judged(task, analysis))
         page = analysis.page
         if is_shelved:
             return page if page.role is Role.PAGE else None
         if page.outcome is Outcome.REDIRECT and page.location:
             return self._redirect(task, page, page.location)
         is_deferred = _deserves_another_run(task, page, was_requested=was_requested)
-        self._collection.queue.finish(task, State.DEFERRED if is_deferred else State.DONE)
+        if page.outcome is Outcome.SKIPPED and not is_deferred:
+            self._collection.queue.shelve(task, f"{page.reason} {split(task.url).host}")
+        else:
+            self._collection.queue.finish(task, State.DEFERRED if is_deferred else State.DONE)
         if page.role is Role.PAGE:
-            self._frontier.economies.observe(task, analysis, now)
-        self._follow(task, capture, analysis, now)
+            self.notices += self._frontier.economies.observe(task, analysis, now)
+        with contained(task.url, self.notices):
+            self._follow(task, capture, analysis, now)
         if page.role is Role.PAGE and page.has_content and not is_deferred:
             self._count_pages(task, 1)
         return page if page.role is Role.PAGE or (task.may_be_page and task.depth == 0) else None
@@ -104,22 +112,30 @@ class Settlement:
     def _follow(self, task: Task, capture: Capture, analysis: Analysis, now: float) -> None:
         vouches = not self._frontier.traps.last_was_barren
         is_trusted = task.may_be_page and (vouches or task.is_vouched)
+        is_trusted &= analysis.page.outcome is not Outcome.FAILED
         if is_trusted and self._discovery.wants_sitemaps(task):
-            origin = split(task.url).origin
-            if isinstance(rules := self._frontier.robots.lookup(origin, now), RobotsRules):
-                self._discovery.add_sitemaps(task, rules.sitemaps(origin))
+            self._discovery.add_sitemaps(task, self._announced_sitemaps(task, now))
         if not follows_links_of(analysis.page, is_seed=task.depth == 0):
             return
-        if task.role is Role.SITEMAP:
+        # A sitemap that a page links to as well was queued as a page.
+        is_file = analysis.page.role is Role.FILE and self._frontier.options.sitemaps
+        if task.role is Role.SITEMAP or (
+            is_file and task.url in self._announced_sitemaps(task, now)
+        ):
             self._discovery.follow_sitemap(task, capture)
         else:
             obey = not self._frontier.options.ignores_robots_of(task.url)
             self._discovery.follow_links(task, analysis, obey_nofollow=obey, vouches=vouches)
 
+    def _announced_sitemaps(self, task: Task, now: float) -> list[str]:
+        origin = split(task.url).origin
+        rules = self._frontier.robots.lookup(origin, now)
+        return rules.sitemaps(origin) if isinstance(rules, RobotsRules) else []
+
 
 def _deserves_another_run(task: Task, page: Page, *, was_requested: bool) -> bool:
-    """True of a URL behind a failing robots.txt, and of a seed that failed or met a wall."""
+    """True of a URL behind a failing robots.txt, and of a seed that got no page or a wall."""
     is_seed = task.depth == 0 and task.may_be_page
     if page.outcome is Outcome.FAILED:
         return is_seed or not was_requested
-    return is_seed and may_be_wall(page)
+    return is_seed and (page.outcome is Outcome.SKIPPED or may_be_wall(page))
