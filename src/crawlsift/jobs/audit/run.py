@@ -16,11 +16,11 @@ from crawlsift.errors import CrawlsiftError, UsageError
 from crawlsift.jobs.audit.inputs import AuditInput, Batch
 from crawlsift.jobs.audit.rendering import render_from_archive
 from crawlsift.jobs.browsing import Browsing
+from crawlsift.jobs.economies.traps import TrapWatch
+from crawlsift.jobs.economies.url_rules import UrlRuleWatch
 from crawlsift.jobs.job import Event, Job, Notice, contained
 from crawlsift.jobs.options import JobOptions
 from crawlsift.jobs.site_judge import SiteJudge
-from crawlsift.jobs.trap_watch import TrapWatch
-from crawlsift.jobs.url_rule_watch import UrlRuleWatch
 from crawlsift.jobs.workers import AnalysisPool
 from crawlsift.outputs.rereading import reread, with_payload
 from crawlsift.outputs.summary import DamagedInput, Stop, summarize_audit

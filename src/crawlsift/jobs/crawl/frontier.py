@@ -7,12 +7,12 @@ from crawlsift.capture import Reason
 from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.scope import Scope
 from crawlsift.jobs.crawl.discovery import Discovery
-from crawlsift.jobs.crawl.economy import Economies, Economy
-from crawlsift.jobs.crawl.mirror_watch import MirrorWatch
 from crawlsift.jobs.crawl.robots_cache import RobotsCache
+from crawlsift.jobs.economies.economy import Economies, Economy
+from crawlsift.jobs.economies.mirrors import MirrorWatch
+from crawlsift.jobs.economies.traps import TrapWatch
+from crawlsift.jobs.economies.url_rules import UrlRuleWatch
 from crawlsift.jobs.options import CrawlOptions
-from crawlsift.jobs.trap_watch import TrapWatch
-from crawlsift.jobs.url_rule_watch import UrlRuleWatch
 from crawlsift.store import Collection
 
 

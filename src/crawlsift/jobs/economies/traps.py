@@ -7,7 +7,7 @@ from crawlsift.capture import Reason
 from crawlsift.frontier.novelty import LineMemory, Novelty
 from crawlsift.frontier.task import Task
 from crawlsift.frontier.traps import TrapJudge, domain_of, patterns_of
-from crawlsift.jobs.crawl.economy import Objection
+from crawlsift.jobs.economies.economy import Objection
 from crawlsift.jobs.job import Notice
 from crawlsift.page import Page
 from crawlsift.store import Collection

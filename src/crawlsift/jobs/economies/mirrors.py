@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Reason
 from crawlsift.frontier.task import Task
-from crawlsift.jobs.crawl.economy import Objection
+from crawlsift.jobs.economies.economy import Objection
 from crawlsift.jobs.job import Notice
 from crawlsift.replicas.keeping import Mirror, choose, is_named
 from crawlsift.replicas.sites import Root

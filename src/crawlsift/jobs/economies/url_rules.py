@@ -13,7 +13,7 @@ from crawlsift.frontier.url_rules import (
     reduce_url,
     rules_explaining,
 )
-from crawlsift.jobs.crawl.economy import Objection
+from crawlsift.jobs.economies.economy import Objection
 from crawlsift.jobs.job import Notice
 from crawlsift.page import Page
 from crawlsift.store import Collection
