@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from crawlsift.jobs.crawl import mirror_watch
+from crawlsift.jobs.economies import mirrors as mirror_economy
 from crawlsift.jobs.mirrors import find_mirrors
 from crawlsift.jobs.options import CrawlOptions
 from tests.support import manuals
@@ -182,7 +182,7 @@ def test_a_later_run_looks_again(serve, tmp_path, monkeypatch, has_changed):
     crawl_skipping(original, copy, collection=tmp_path)
     assert len(copy.targets) == before < 50
 
-    monkeypatch.setattr(mirror_watch, "LOOK_AGAIN_AFTER", 0)
+    monkeypatch.setattr(mirror_economy, "LOOK_AGAIN_AFTER", 0)
     copy.routes = book("b" if has_changed else "a", 150)
     crawl_skipping(original, copy, collection=tmp_path)
     assert len(copy.targets) == 151 if has_changed else before < len(copy.targets) < 100

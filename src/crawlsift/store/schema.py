@@ -69,34 +69,42 @@ CREATE TABLE archives (
 
 -- `record` is the page record without its text; the other columns are there to select by.
 CREATE TABLE records (
-    seq        INTEGER PRIMARY KEY,
-    id         TEXT NOT NULL UNIQUE,
-    key        TEXT NOT NULL,
-    fetched_us INTEGER NOT NULL,
-    site       TEXT NOT NULL, -- the seed, or else the origin
-    role       TEXT NOT NULL,
-    outcome    TEXT NOT NULL,
-    reason     TEXT,
-    status     INTEGER,
-    ok         INTEGER NOT NULL,
-    noindex    INTEGER NOT NULL,
-    kinds      TEXT NOT NULL, -- of the major problems, separated by spaces
-    digest     TEXT,
-    refers_to  TEXT,          -- the key of a revisit's original; the id of a rendering's page
-    text_id    INTEGER,
-    likeness   INTEGER,       -- see soft_errors.likeness
-    length     INTEGER NOT NULL,
-    favor      TEXT,
-    informed   INTEGER NOT NULL, -- of how many exits, loads and renderings its analysis knew
+    seq            INTEGER PRIMARY KEY,
+    id             TEXT NOT NULL UNIQUE,
+    record         TEXT NOT NULL,
+    text_id        INTEGER,
+
+    -- Of the capture.
+    key            TEXT NOT NULL,
+    fetched_us     INTEGER NOT NULL,
+    site           TEXT NOT NULL,    -- the seed, or else the origin
+    address        TEXT,
+    warc_id        TEXT NOT NULL,
+    digest         TEXT,
+    has_payload    INTEGER NOT NULL,
+    refers_to      TEXT,             -- the key of a revisit's original, the id of a rendered page
+
+    -- Of the verdict.
+    role           TEXT NOT NULL,
+    outcome        TEXT NOT NULL,
+    reason         TEXT,
+    status         INTEGER,
+    ok             INTEGER NOT NULL,
+    noindex        INTEGER NOT NULL,
+    kinds          TEXT NOT NULL,    -- of the major problems, separated by spaces
+
+    -- Of how it was reached.
+    favor          TEXT,
+    informed       INTEGER NOT NULL, -- how many exits, loads and renderings the analysis knew of
     rendering_need INTEGER NOT NULL,
-    has_payload INTEGER NOT NULL,
-    warc_id    TEXT NOT NULL,
-    address    TEXT,
-    fingerprint INTEGER,
-    bands      TEXT NOT NULL,
-    cluster    TEXT,          -- the id of the earliest of its duplicates, or its own
-    duplicate_of TEXT,
-    record     TEXT NOT NULL
+
+    -- To compare it with others.
+    length         INTEGER NOT NULL, -- of all its text
+    likeness       INTEGER,          -- see soft_errors.likeness
+    fingerprint    INTEGER,
+    bands          TEXT NOT NULL,
+    cluster        TEXT,             -- the id of the earliest of its duplicates, or its own
+    duplicate_of   TEXT
 );
 CREATE INDEX records_by_key ON records (key, fetched_us);
 CREATE INDEX probes ON records (key) WHERE role = 'probe';
