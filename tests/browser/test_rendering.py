@@ -5,6 +5,8 @@ import pickle
 import threading
 from concurrent.futures import Future
 
+import pytest
+
 from crawlsift import analyze
 from crawlsift.analysis.document import parse_document
 from crawlsift.browser import no_network
@@ -105,14 +107,15 @@ def test_an_answer_that_never_comes_is_cancelled_and_the_page_is_kept():
     assert never.cancelled()
 
 
-def test_lazy_content_is_scrolled_in_but_not_without_end(renderer):
+@pytest.mark.parametrize("box", ["", '<div style="position: fixed; inset: 0; overflow: auto">'])
+def test_lazy_content_is_scrolled_in_but_not_without_end(renderer, box):
     page = """<div style="height: 2000px"></div><p id="end">end</p><script>
       let parts = 0;
       new IntersectionObserver(([entry]) => {
         if (!entry.isIntersecting) return;
         end.insertAdjacentHTML("beforebegin", `<p style="height: 4000px">part ${++parts}</p>`);
       }).observe(end)</script>"""
-    parts = visible_text(render(renderer, page))[:-1]
+    parts = visible_text(render(renderer, box + page))[:-1]
     assert parts[:2] == ["part 1", "part 2"]
     assert len(parts) < 10
 

@@ -47,7 +47,7 @@ _FLAGS = (
 )
 # Chromium and Playwright both grow slowly, so both are started afresh now and then.
 _PAGES_PER_LIFE = 100
-_SECONDS_TO_CLOSE = 5
+_SECONDS_TO_CLOSE = 3
 
 
 class Chromium:
@@ -103,10 +103,11 @@ class Chromium:
     async def stop(self) -> None:
         browser, playwright, process_id = self._browser, self._playwright, self._process_id
         self._browser = self._playwright = self._process_id = None
-        if browser and browser.is_connected() and process_id:
-            # Nothing in the profile is worth a graceful end, which a wedged browser never reaches.
-            with suppress(OSError):
-                os.kill(process_id, getattr(signal, "SIGKILL", signal.SIGTERM))
+        if browser and browser.is_connected():
+            try:
+                await asyncio.wait_for(browser.close(), _SECONDS_TO_CLOSE)
+            except Exception:  # noqa: BLE001 - It is wedged, or its driver has died.
+                _kill(process_id)
         if playwright:
             with suppress(TimeoutError):
                 await asyncio.wait_for(playwright.stop(), _SECONDS_TO_CLOSE)
@@ -131,6 +132,12 @@ class Chromium:
         task = asyncio.create_task(_answer(session, event, self._traffic))
         self._answers.add(task)
         task.add_done_callback(self._answers.discard)
+
+
+def _kill(process_id: int | None) -> None:
+    if process_id is not None:
+        with suppress(OSError):
+            os.kill(process_id, getattr(signal, "SIGKILL", signal.SIGTERM))
 
 
 async def _answer(session: CDPSession, event: Event, traffic: Traffic | None) -> None:

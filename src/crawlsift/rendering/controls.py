@@ -15,7 +15,8 @@ _REFUSES_IN_OTHER_WORDS = _pattern(r"""
     \b(?:without|do\snot|don['’]t)\s(?:accept|agree|consent|allow) | sans\saccepter | sin\saceptar
     | senza\saccettare | sem\saceitar | ohne\s(?:zustimm|einwillig|zu\sakzept) | no\sacepto
     | nicht\s(?:zustimmen|akzeptieren|einverstanden) | niet\s(?:akkoord|accepteren) | nie\szgadzam
-    | \b(?:only|nur|solo|sólo|alleen|apenas|endast|bara|bare|kun|vain|tylko|pouze|только)\b.*
+    | (?<!not\s)(?<!nicht\s)
+      \b(?:only|nur|solo|sólo|alleen|apenas|endast|bara|bare|kun|vain|tylko|pouze|только)\b.*
       (?:necess|necesari|essen[tz]|esencial|required|notwendig|erforderlich|noodzakelijk|nödvändig
         |nødvendig|välttämät|niezbędn|nezbytn|необходим)
     | (?:necessary|essential|required|nécessaires|essentiels)\b.*\b(?:only|uniquement|seulement)\b

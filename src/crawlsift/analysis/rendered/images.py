@@ -20,7 +20,7 @@ def findings(screenshot: bytes, *, is_explained: bool) -> Iterator[Problem]:
         if not is_explained:
             # Minor, since the fault may be the screenshot's, and the HTML has shown none.
             yield Problem(Kind.UNRENDERED, Severity.MINOR, 0.9, ("the screenshot is blank",))
-    elif evidence := _dimming(light):
+    elif evidence := _veiling(light):
         yield Problem(Kind.POPUP, Severity.MAJOR, 0.7, (evidence,))
 
 
@@ -33,26 +33,28 @@ def logo_findings(screenshot: bytes, logos: tuple[bytes, ...]) -> Iterator[Probl
             yield Problem(Kind.CAPTCHA, Severity.MINOR, 0.9, (evidence,))
 
 
-def _dimming(light: NDArray[np.float32]) -> str | None:
-    """Behind a backdrop even white is grey, so all that is bright lies in one solid panel."""
-    is_bright = light > 225
-    rows = np.flatnonzero(is_bright.mean(axis=1) > 0.1)
-    if not len(rows):
-        return None
-    top, bottom = rows[0], rows[-1] + 1
-    columns = np.flatnonzero(is_bright[top:bottom].mean(axis=0) > 0.3)
-    if not len(columns):
-        return None
-    is_panel = np.zeros_like(is_bright)
-    is_panel[top:bottom, columns[0] : columns[-1] + 1] = True
-    if not 0.03 < is_panel.mean() < 0.7 or is_bright[is_panel].mean() < 0.5:
-        return None
-    around = light[~is_panel]
-    brightest = float(np.percentile(around, 99.5))
-    # A dark design has bright text, and a plain ground has no detail.
-    if brightest > 215 or brightest - np.percentile(around, 0.5) < 15:
-        return None
-    return (
-        f"in the screenshot, a bright panel takes {is_panel.mean():.0%} of a screen"
-        f" that is otherwise dimmed to {brightest / 255:.0%}"
-    )
+def _veiling(light: NDArray[np.float32]) -> str | None:
+    """Behind a backdrop white turns grey, or black does. Only the panel keeps its full range."""
+    # A light design with one column of text looks paled too, so that panel must be small.
+    veils = (("dimmed", light, 215, 0.7), ("paled", 255 - light, 150, 0.4))
+    for veil, tones, limit, largest in veils:
+        is_panel = _panel(tones > limit + 10, solid=veil == "dimmed")
+        if not 0.03 < is_panel.mean() < largest:
+            continue
+        # A dark design has bright text around the panel, and a plain ground has no detail.
+        edges = (np.abs(np.diff(light, axis=1)) > 3) & ~is_panel[:, 1:]
+        if np.percentile(tones[~is_panel], 99.5) <= limit and edges.mean() > 0.01:
+            return f"the screenshot is {veil} but for a panel that takes {is_panel.mean():.0%}"
+    return None
+
+
+def _panel(is_vivid: NDArray[np.bool_], *, solid: bool) -> NDArray[np.bool_]:
+    """Return the rectangle around the vivid pixels: a white ground if solid, or else text."""
+    is_panel = np.zeros_like(is_vivid)
+    rows = np.flatnonzero(is_vivid.mean(axis=1) > (0.1 if solid else 0.005))
+    if len(rows):
+        top, bottom = rows[0], rows[-1] + 1
+        columns = np.flatnonzero(is_vivid[top:bottom].mean(axis=0) > (0.3 if solid else 0.005))
+        if len(columns):
+            is_panel[top:bottom, columns[0] : columns[-1] + 1] = True
+    return is_panel

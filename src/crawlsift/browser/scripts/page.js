@@ -25,15 +25,30 @@ function progress() {
   };
 }
 
+const scrolled = new Set();
+
+// Applications keep the window still, and scroll a box in it.
+function scroller() {
+  const overflows = (element) => element.scrollHeight > element.clientHeight + 1;
+  const root = document.scrollingElement;
+  if (root && overflows(root)) return root;
+  let box = topmostAt([0.5, 0.5]);
+  while (box && !(overflows(box) && /auto|scroll/.test(styleOf(box).overflowY))) box = parentOf(box);
+  return box;
+}
+
 // Return whether there was further to go.
 function scrollOn() {
-  const before = scrollY;
-  scrollBy({ top: innerHeight, behavior: "instant" });
-  return scrollY > before;
+  const box = scroller();
+  if (!box) return false;
+  const before = box.scrollTop;
+  scrolled.add(box);
+  box.scrollBy({ top: box.clientHeight, behavior: "instant" });
+  return box.scrollTop > before;
 }
 
 function scrollBack() {
-  scrollTo({ top: 0, left: 0, behavior: "instant" });
+  for (const box of [window, ...scrolled]) box.scrollTo({ top: 0, left: 0, behavior: "instant" });
 }
 
 function shareOfScreen(elements) {

@@ -64,8 +64,9 @@ function veilsContent(veil) {
     return stack.includes(veil) && !stack.slice(0, stack.indexOf(veil)).some(isElement);
   };
   const others = contentOnScreen(displayed(document.body)).filter(([e]) => !isInside(e, veil));
+  if (!others.length) return Boolean(veil.querySelector(DIALOG));
   const written = others.filter(([element]) => ownText(element));
-  return !others.length || (written.length ? written : others).slice(0, 50).some(isUnderVeil);
+  return (written.length ? written : others).slice(0, 50).some(isUnderVeil);
 }
 
 function contentOnScreen(elements) {

@@ -1,0 +1,164 @@
+"""Verdicts on layouts, the words of buttons, renderings in archives, and the need for a browser."""
+
+import json
+from dataclasses import replace
+from itertools import permutations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawlsift.analysis.document import parse_document
+from crawlsift.analysis.rendered import needs_rendering, rendered_problems
+from crawlsift.page import Kind, Problem, Severity
+from crawlsift.rendering import Rendering
+from crawlsift.rendering.controls import dismissing_controls
+from crawlsift.rendering.layout import Box, Control, Layer, Layout, Screen
+from crawlsift.warc.renderings import add_record, parse_rendering_uri, rendering_records
+from tests.support.browser import ARTICLE
+from tests.support.server import html
+
+URL = "https://site.test/a?b=urn:view:c"
+BANNER = Layer(
+    selector="div#notice",
+    position="fixed",
+    box=Box(0, 0.9, 1, 1),
+    text="We use cookies to count our visitors.",
+    controls=(Control(label="OK"),),
+)
+READABLE = Layout(text_length=3000)
+
+
+def judged(layout, known=(), thresholds=()):
+    return rendered_problems(
+        Rendering(layout=layout), known=known, thresholds=dict(thresholds), captcha_logos=()
+    )
+
+
+def test_a_banner_is_minor_until_it_dims_the_page():
+    [minor] = judged(replace(READABLE, screen=Screen(layers=(BANNER,))))
+    [major] = judged(replace(READABLE, screen=Screen(layers=(BANNER,), backdrop="div")))
+    assert (minor.severity, major.severity) == ("minor", "major")
+    assert major.evidence == (
+        "consent notice div#notice: takes 10% of the screen, dims the page, floats above the page",
+        'text: "We use cookies to count our visitors."',
+    )
+
+
+def test_a_closed_popup_is_still_reported_unless_the_threshold_is_higher():
+    layout = replace(READABLE, screen_before=Screen(layers=(BANNER,)))
+    assert judged(layout)[0].evidence[-1] == "it was closed before the page was read"
+    assert judged(layout, thresholds={Kind.POPUP: 0.95}) == ()
+
+
+def test_the_screen_overrules_what_the_markup_only_suggested():
+    shell = Problem(Kind.UNRENDERED, Severity.MAJOR, 0.7, ("an empty root",))
+    widget = Problem(Kind.CAPTCHA, Severity.MINOR, 0.7, ("a CAPTCHA's script",))
+    assert judged(READABLE, (shell, widget)) == ()
+    [seen] = judged(replace(READABLE, captcha="div.widget"), (widget,))
+    assert seen.evidence == ("a CAPTCHA's script", "a CAPTCHA is visible: div.widget")
+
+
+def test_an_error_explains_a_blank_screen():
+    error = Problem(Kind.ERROR, Severity.MAJOR, 1.0, ("status 500",))
+    assert judged(Layout(), (error,)) == (error,)
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("Reject all", "I decline", "Continue without accepting", "Accept only necessary cookies"),
+        *("Alle ablehnen", "Nur notwendige akzeptieren", "Continuer sans accepter", "Rechazar"),
+        *("I do not agree", "Отклонить", "拒否する", "×", "Close", "No, thanks", "Maybe later"),
+    ],
+)
+def test_refusing_and_closing_may_be_clicked(label):
+    assert dismissing_controls([Control(label=label)])
+    assert not dismissing_controls([Control(label=label, leaves_page=True)])
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("Accept all", "OK", "Got it!", "Agree and close", "Close and accept", "Continue", "Yes"),
+        *("Reject and subscribe", "Refuser et s'abonner", "Akzeptieren und schließen", "同意する"),
+        *("Close my account", "Subscribe", "Allow", "Save and close", "Decline for 2 €", "No"),
+        "Accept all, not only necessary cookies",
+    ],
+)
+def test_nothing_that_agrees_or_commits_is_clicked(label):
+    assert not dismissing_controls([Control(label=label, names="close")])
+
+
+def test_refusing_comes_first_and_a_cross_that_accepts_is_no_way_out():
+    cross, reject = Control(label="×"), Control(label="Reject")
+    disguised = [replace(cross, hint="Accept cookies"), replace(cross, names="accept-button")]
+    assert dismissing_controls([*disguised, cross, reject]) == [reject, cross]
+
+
+def test_a_rendering_comes_back_from_its_records_in_any_order():
+    rendering = Rendering(
+        dom="<p>Grüße",
+        final_url=URL,
+        layout=replace(READABLE, screen_before=Screen(layers=(BANNER,), backdrop="div")),
+        screenshot=b"after",
+        screenshot_before=b"before",
+        actions=("clicked",),
+        resources=(URL,),
+    )
+    for original in (rendering, Rendering(failure="crashed")):
+        for records in permutations(rendering_records(URL, original)):
+            read = None
+            for uri, _, block in records:
+                assert parse_rendering_uri(uri) == URL
+                read = add_record(read, uri, block)
+            assert read == original
+
+
+def test_of_browsertrix_screenshots_the_view_is_best_and_the_thumbnail_last():
+    images = {"view": b"\x89PNG view", "fullPage": b"\x89PNG full", "thumbnail": b"\xff\xd8"}
+    for kinds in (*permutations(images), *permutations(["fullPage", "thumbnail"])):
+        read = None
+        for kind in kinds:
+            read = add_record(read, f"urn:{kind}:{URL}", images[kind])
+        assert read == Rendering(screenshot=images[min(kinds, key=list(images).index)])
+    assert parse_rendering_uri(f"urn:pageinfo:{URL}") is parse_rendering_uri(URL) is None
+
+
+NAMES = "layout screen layers box left text_length clipped_length actions controls label".split()
+ANY_JSON = st.recursive(
+    st.none() | st.integers() | st.floats() | st.text(max_size=3),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(NAMES), inner),
+    max_leaves=8,
+)
+
+
+@given(ANY_JSON)
+def test_a_damaged_layout_record_is_read_or_passed_over(value):
+    read = add_record(Rendering(dom="kept"), f"urn:layout:{URL}", json.dumps(value).encode())
+    assert read.dom == "kept"
+    judged(read.layout)
+
+
+SCRIPT = '<script src="/app.js"></script>'
+MENU = "".join(f'<a href="/{number}">Section {number}</a>' for number in range(5))
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        (
+            f'<div id="root"></div><noscript>{"Please enable scripts. " * 20}</noscript>{SCRIPT}',
+            True,
+        ),
+        (f"<nav>{MENU}</nav><main></main><footer>All rights reserved</footer>{SCRIPT}", True),
+        (f"<nav>{MENU}</nav><h1>Shop</h1><p>Loading…</p>{SCRIPT}", True),
+        (f"<nav>{MENU}</nav><h1>{{{{ title }}}}</h1><p>{{{{ item.text }}}}</p>{SCRIPT}", True),
+        (f'<nav id="menu"></nav>{ARTICLE}{SCRIPT}', True),
+        (html("/a", "/b", head=SCRIPT), False),
+        (f'<nav>{MENU}</nav>{ARTICLE * 2}<div id="root"></div><div id="ad"></div>{SCRIPT}', False),
+        (html("/a", body=f"<pre>{'{{ name }} ' * 9}</pre>", head=SCRIPT), False),
+    ],
+)
+def test_only_pages_that_scripts_complete_need_a_browser(markup, expected):
+    assert needs_rendering(parse_document(markup.encode()), ()) is expected
