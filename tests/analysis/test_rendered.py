@@ -125,7 +125,18 @@ def test_of_browsertrix_screenshots_the_view_is_best_and_the_thumbnail_last():
     assert parse_rendering_uri(f"urn:pageinfo:{URL}") is parse_rendering_uri(URL) is None
 
 
-NAMES = "layout screen layers box left text_length clipped_length actions controls label".split()
+NAMES = [
+    "layout",
+    "screen",
+    "layers",
+    "box",
+    "left",
+    "text_length",
+    "clipped_length",
+    "actions",
+    "controls",
+    "label",
+]
 ANY_JSON = st.recursive(
     st.none() | st.integers() | st.floats() | st.text(max_size=3),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(NAMES), inner),
@@ -155,6 +166,11 @@ MENU = "".join(f'<a href="/{number}">Section {number}</a>' for number in range(5
         (f"<nav>{MENU}</nav><h1>Shop</h1><p>Loading…</p>{SCRIPT}", True),
         (f"<nav>{MENU}</nav><h1>{{{{ title }}}}</h1><p>{{{{ item.text }}}}</p>{SCRIPT}", True),
         (f'<nav id="menu"></nav>{ARTICLE}{SCRIPT}', True),
+        (f"""{ARTICLE}<script>document.write('<a href="/next">Next</a>')</script>""", True),
+        (f'{MENU}<h1>Tides</h1><p id="t"></p><script>t.textContent = tides()</script>', True),
+        ('<p>One moment</p><script>location.replace("/new")</script>', True),
+        ("<main></main>", False),
+        (html("/a", head="<script>dataLayer = []</script>"), False),
         (html("/a", "/b", head=SCRIPT), False),
         (f'<nav>{MENU}</nav>{ARTICLE * 2}<div id="root"></div><div id="ad"></div>{SCRIPT}', False),
         (html("/a", body=f"<pre>{'{{ name }} ' * 9}</pre>", head=SCRIPT), False),

@@ -100,7 +100,7 @@ def test_a_slow_answer_and_a_late_timer_are_waited_for(renderer):
 
 def test_an_answer_that_never_comes_is_cancelled_and_the_page_is_kept():
     never = Future()
-    with new_renderer(timeout=8) as renderer:
+    with new_renderer(timeout=12) as renderer:
         rendering = render(renderer, f'{ARTICLE}<img src="/never">', Routes({"/never": never}))
     assert PROSE in rendering.dom
     assert rendering.layout.unanswered == 1

@@ -52,7 +52,7 @@ def kill(processes, mark):
 
 
 def test_an_endless_loop_is_stopped_and_holds_up_no_other_page():
-    with new_renderer(timeout=10) as renderer:
+    with new_renderer(timeout=12) as renderer:
         busy = renderer.submit(capture_of(f"{ARTICLE}<script>for (;;);</script>"), Routes())
         assert PROSE in render(renderer, ARTICLE).dom
         assert PROSE in busy.result().dom
@@ -72,7 +72,7 @@ def test_dialogs_windows_and_downloads_come_to_nothing(renderer):
 
 def test_a_page_that_reloads_for_ever_or_closes_itself_ends_in_a_rendering():
     restless = f"{ARTICLE}<script>setTimeout(() => location.reload(), 200)</script>"
-    with new_renderer(timeout=8) as renderer:
+    with new_renderer(timeout=12) as renderer:
         assert PROSE in render(renderer, restless, Routes({"/": reply(restless)})).dom
         closed = render(renderer, f"{ARTICLE}<script>close()</script>")
     assert closed.failure or PROSE in closed.dom

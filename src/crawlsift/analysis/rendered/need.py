@@ -5,10 +5,13 @@ import re
 import numpy as np
 
 from crawlsift.analysis.document import Document, tag_set
+from crawlsift.analysis.document.markup import Mask
 from crawlsift.page import Kind, Problem
 
-_FEW_WORDS = 200
-_FEW_PARAGRAPHS = 1500
+# Characters outside links.
+_FEW_WORDS, _FEW_SENTENCES, _FEW_PARAGRAPHS = 100, 400, 1500
+_FEW_LINKS = 10
+_LONGEST_SCRIPT = 100_000
 _MOUNT_POINT = re.compile(
     rb"(?:_*(?:app|root|next|nuxt|gatsby|svelte|react|vue|ember|main|content|page|view|outlet"
     rb"|results?|posts?|articles?|products?|items|list|feed)[_-]*){1,2}(?:container|wrapper)?",
@@ -20,6 +23,13 @@ _LOADING = re.compile(
     r"(?:loading|please wait|wird geladen|chargement|cargando|загрузка|加载中|読み込み中).{0,20}",
     re.IGNORECASE,
 )
+# Counters and trackers write too, but only scripts and images.
+_WRITES = re.compile(
+    r"\.(?:innerHTML|textContent|innerText)\s*\+?=[^=]|insertAdjacentHTML|body\.append\("
+    r"|document\.write(?:ln)?\((?!.{0,40}(?:scr|img))"
+)
+_MAKES_LINK = re.compile(r"""<a\s[^>]{0,200}href|createElement\(["'`]a["'`]\)""")
+_LEADS_AWAY = re.compile(r"location(?:\.href)?\s*=[^=]|location\.(?:assign|replace)\(")
 _CODE = tag_set("pre code textarea")
 _MAIN, _NAV, _NOSCRIPT = tag_set("main article"), tag_set("nav"), tag_set("noscript")
 _BOXES = tag_set("div section main article nav ul ol tbody")
@@ -32,29 +42,51 @@ def needs_rendering(document: Document, problems: tuple[Problem, ...]) -> bool:
         return False  # To run a challenge's script would be an attempt to pass it.
     if Kind.UNRENDERED in junk:
         return True
+    if not document.script_sources and not document.inline_scripts:
+        return False
     blocks, elements = document.blocks, document.elements
     is_read = ~blocks.hidden & ~elements.inherit(_NOSCRIPT[elements.tag])[blocks.element]
     prose = int((blocks.length - blocks.link_length)[is_read].sum())
-    if prose < _FEW_WORDS and document.script_sources and not document.references.links:
-        return True
-    if not blocks.length[is_read].any():
-        return True  # Whatever there is to see, an inline script makes it.
-    if _has_unfilled_template(document):
-        return True
     is_empty = elements.subtree_sums(blocks.element[is_read], blocks.length[is_read]) == 0
     is_vacant = is_empty & _BOXES[elements.tag] & (elements.end - np.arange(len(elements)) <= 4)
-    ids = elements.attribute("id")
-    vacant_ids = ids.values(ids.rows[is_vacant[ids.rows]])
-    if prose < _FEW_PARAGRAPHS and (
-        (is_vacant & _MAIN[elements.tag]).any()
-        or any(map(_MOUNT_POINT.fullmatch, vacant_ids))
-        or (prose < 2 * _FEW_WORDS and any(map(_LOADING.fullmatch, blocks.text)))
-    ):
-        return True
-    has_vacant_menu = (is_vacant & _NAV[elements.tag]).any() or any(
-        map(_MENU.fullmatch, vacant_ids)
+    code = "\n".join(script[:_LONGEST_SCRIPT] for script in document.inline_scripts)
+    return (
+        not is_read.any()
+        or _awaits_content(document, is_vacant, prose, code)
+        or _awaits_links(document, is_vacant, code)
+        or _has_unfilled_template(document)
     )
-    return len(document.references.links) < 3 and bool(has_vacant_menu)
+
+
+def _awaits_content(document: Document, is_vacant: Mask, prose: int, code: str) -> bool:
+    if prose >= _FEW_PARAGRAPHS:
+        return False
+    ids = _ids(document, is_vacant)
+    if (is_vacant & _MAIN[document.elements.tag]).any() or any(map(_MOUNT_POINT.fullmatch, ids)):
+        return True
+    if prose >= _FEW_SENTENCES:
+        return False
+    is_bare = prose < _FEW_WORDS and not document.references.links
+    return bool(
+        (is_bare and (document.script_sources or _LEADS_AWAY.search(code)))
+        or (prose < _FEW_WORDS and document.script_sources and ids)
+        or any(map(_LOADING.fullmatch, document.blocks.text))
+        or _WRITES.search(code)
+    )
+
+
+def _awaits_links(document: Document, is_vacant: Mask, code: str) -> bool:
+    """Where there are plenty of links, a script that adds one more is not worth a browser."""
+    if len(document.references.links) >= _FEW_LINKS:
+        return False
+    has_vacant_menu = (is_vacant & _NAV[document.elements.tag]).any()
+    names_vacant_menu = any(map(_MENU.fullmatch, _ids(document, is_vacant)))
+    return bool(has_vacant_menu or names_vacant_menu or _MAKES_LINK.search(code))
+
+
+def _ids(document: Document, wanted: Mask) -> list[bytes]:
+    ids = document.elements.attribute("id")
+    return ids.values(ids.rows[wanted[ids.rows]])
 
 
 def _has_unfilled_template(document: Document) -> bool:
