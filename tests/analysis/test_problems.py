@@ -156,7 +156,12 @@ def test_a_short_honest_page_has_no_problem(layout, heading, text):
     ("heading", "text"),
     [
         ("How to fix a 404 Not Found error", "“Page not found” means that the link is broken."),
+        (
+            "The 404 Not Found status",
+            "A server sends this status when it cannot find the requested page.",
+        ),
         ("Why CAPTCHAs annoy us", "“Verify you are human”, they say. I'm not a robot, we reply."),
+        ("What is domain parking?", "A parked page often says that this domain is for sale."),
         ("Fehler 404: Ursachen und Lösungen", "„Seite nicht gefunden“ liest niemand gern."),
         ("Access denied: a year without a passport", "The letter came in January."),
     ],
@@ -187,6 +192,8 @@ def test_an_article_about_such_pages_is_not_one(layout, heading, text):
         bare("The river", PROSE, '<script src="/cdn-cgi/challenge-platform/main.js"></script>'),
         bare("The river", PROSE, '<script src="/_Incapsula_Resource?SWJIYLWA=7"></script>'),
         bare("The river", PROSE, "<div>We use cookies. <button>Accept all</button></div>"),
+        "<h2>We value your privacy</h2><p>We use cookies.</p><button>Accept all</button>"
+        + bare("The river", f"{PROSE} {MORE_PROSE}"),
         bare("The river", PROSE, "<aside><form>Log in <input type=password></form></aside>"),
         bare("A tip", "Look for <code>_cf_chl_opt</code> in the source."),
         bare("Help", PROSE, "<pre>Warning: Division by zero in /var/www/a.php on line 3</pre>"),

@@ -20,8 +20,8 @@ from crawlsift.analysis.problems.model import ProblemModel, shipped_model
 from crawlsift.analysis.problems.observation import observe
 from training.problems import corpus, figures, thesis
 from training.problems.composed import composed_pages
-from training.problems.corpus import SEALED_FOLD, Example, Sample, examine
-from training.problems.fitting import SEED, fit
+from training.problems.corpus import SEALED_FOLD, SEED, Example, Sample, examine
+from training.problems.fitting import fit
 from training.problems.webis import LayoutError, webis_pages
 
 _COMPOSED_PAGES = 9000

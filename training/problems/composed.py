@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from html import escape
 from random import Random
 
-from crawlsift.analysis.problems.lexicon import find_cues, phrases, words_of
+from crawlsift.analysis.problems.lexicon import GAP, find_cues, phrases, words_of
 from training.problems.corpus import Example, Sample, labels_of
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)")
@@ -31,16 +31,16 @@ _NOTICES = {
         "page missing, status page missing, trouble status, status missing, denied, status denied,"
         " failure, status failure, page outage, outage, page unavailable, apology page missing,"
         " 1 missing, status trouble",
-        "apology, trouble, status, unavailable, missing",
+        "apology, trouble, status, unavailable, missing, stoppage, 1",
         "apology page _ missing, page missing _ advice, page 1 missing, failure _ advice,"
         " _ denied 1, page _ outage _ advice, apology _ page unavailable advice, apology failure,"
         " _ outage _ apology, apology _ missing page, denied _ page, _ page _ missing 1",
     ),
     "captcha": (
         "prove_human, 1 prove_human",
-        "captcha, wait",
+        "captcha, wait, 1",
         "1 prove_human proceed, _ prove_human, prove_human _ wait, _ prove_human _ captcha _,"
-        " captcha _ proceed, _ prove_human _",
+        " captcha _ proceed, _ prove_human _, captcha 1 proceed",
     ),
     "placeholder": (
         "domain for_sale, host for_sale, domain parked, page unfinished, default_page, suspended,"
@@ -57,7 +57,7 @@ _NOTICES = {
 }
 _WEAK_CUES = (
     *("trouble", "status", "for_sale", "soon", "unfinished", "unavailable", "missing", "loading"),
-    *("wait", "apology", "parked", "outage", "sign_in", "advice", "domain"),
+    *("wait", "apology", "parked", "outage", "sign_in", "advice", "domain", "stoppage"),
 )
 _TOPICS = (
     "status missing, trouble status, page missing, denied, failure, captcha, prove_human, outage,"
@@ -78,7 +78,7 @@ class Composer:
         self.random = Random(seed)
         self.phrases: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for cue, language, phrase in phrases():
-            self.phrases[cue][language].append(phrase)
+            self.phrases[cue][language].append(phrase.replace(GAP, " "))
 
     def compose(self, donor: Donor) -> Sample:
         self.donor = donor
@@ -119,7 +119,8 @@ class Composer:
             extra = f"<form>{self.random.choice(_WIDGETS)}</form>"
         if kind == "login_wall" and self._chance(0.7):
             extra = self._password_form()
-            body += self._sentences(2, 7) * self._chance(0.3 * (title != site))
+        if kind in ("captcha", "login_wall") and title != site and (extra or is_clear):
+            body += self._sentences(2, 7) * self._chance(0.3)
         if extra and self._chance(0.25):  # The form says it all.
             body, heading = [], heading * self._chance(0.5)
             extra = extra.replace(_WIDGETS[-1], _WIDGETS[0])
@@ -154,7 +155,7 @@ class Composer:
         if self._chance(0.5) and cue not in ("missing", "outage"):
             title = self._say(f"1 {cue}, {cue} 1, _ {cue}, {cue} _")
             body = [title] if cue in ("status", "trouble") and self._chance(0.3) else body
-        elif cue in ("trouble", "for_sale", "parked", "domain") and self._chance(0.4):
+        elif cue in ("stoppage", "for_sale", "parked", "domain") and self._chance(0.4):
             title, body = self._say(cue), self._sentences(2, 6)
         if self._chance(0.5) or title not in body:
             body.insert(self.random.randint(0, len(body)), self._say(f"_ {cue} _, _ _ {cue}"))
@@ -202,7 +203,7 @@ class Composer:
     def _frame(self, body):
         """Half of the templates say what their parts are; the others are all ``<div>``."""
         top, side, bottom = ("header", "aside", "footer") if self._chance(0.5) else ["div"] * 3
-        teasers = "".join(f"<p>{text}</p>" for text in self._sentences(0, 4) * self._chance(0.4))
+        teasers = "".join(f"<p>{text}</p>" for text in self._sentences(0, 7) * self._chance(0.5))
         name = f"<h1>{self._words(1, 3)}</h1>" * self._chance(0.2)
         footer = f"<{bottom}>{self._links(0, 12)}© {self._words(2, 9)}</{bottom}>"
         return (

@@ -20,6 +20,7 @@ GOOD_SETS_TO_JUDGE = ("daniel", "zyte")
 MANUALS = (Path("/usr/share/doc/python3.11/html"), Path("/usr/share/doc/postgresql-doc-15/html"))
 # Nobody looks at the pages or the mistakes of this fold, so that its figures stay honest.
 SEALED_FOLD = 0
+SEED = 1
 
 # Most error pages in the data answer a request for /robots.txt, and many say so.
 _GIVEAWAY = re.compile(r"robots\.txt", re.IGNORECASE)

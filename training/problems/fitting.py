@@ -10,11 +10,11 @@ from sklearn.linear_model import LogisticRegression
 
 from crawlsift.analysis.problems.features import TERM_PLACES, term_value
 from crawlsift.analysis.problems.model import ProblemModel
-from training.problems.corpus import Example
+from training.problems.corpus import SEED, Example
 
 VERSION = "problems-2"
 KINDS = ("error", "captcha", "placeholder", "login_wall", "unrendered")
-SEED = 1
+
 
 _FEWEST_GROUPS_PER_TERM = 5
 _COMPOSED_WEIGHT = 0.4
@@ -35,7 +35,7 @@ _BOOSTING = {
 }
 # Knowledge that the data is too thin to teach: which way a feature may move its own kind's score.
 _RAISES = ("strength", "clarity", "places", "share", "signature", "markup", "terms")
-_LOWERS = ("other_prose", "prose_after", "prose_before")
+_LOWERS = ("other_prose", "prose_after", "prose_beside", "text_beside", "prose_before")
 _LOWERS_ALL = (
     "prose_length",
     "article_length",

@@ -16,9 +16,8 @@ from sklearn.tree import DecisionTreeClassifier, export_text
 
 from crawlsift.analysis import screenshots
 from crawlsift.analysis.problems import Subject
-from training.problems.corpus import Sample
+from training.problems.corpus import SEED, Sample
 from training.problems.figures import Tally
-from training.problems.fitting import SEED
 
 ALL_GROUPS = "all together"
 # The defaults of Weka's StringToWordVector and J48.

@@ -6,13 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from crawlsift.analysis.document import Elements
+from crawlsift.analysis.document.markup import Mask
 from crawlsift.analysis.problems.observation import Observation
+from crawlsift.analysis.problems.reading import serialised
 from crawlsift.page import Kind, Problem, Severity
 
 _FEWEST_SLOTS = 4
-_MOST_TEXT = 1500
+_MOST_TEXT = 1000
 # A news page has a slot for every few hundred characters; these have a label and little more.
 _MOST_TEXT_PER_SLOT = 60
+_HINTS = (b'"ad', b" ad", b"-ad", b"/ad", b"sponsor", b"taboola", b"doubleclick", b"syndication")
 _SLOT_NAME = re.compile(
     rb"(?:^|\s)(?:adsbygoogle|div-gpt-ad\S*|(?:taboola|yandex_rtb)[-_]\S+|OUTBRAIN|sponsored\S*"
     rb"|ads?|advert(?:isement)?|ad[-_]?(?:slot|unit|banner|box|container|block|\d)\S*|banner-ad)(?:\s|$)"
@@ -33,7 +36,7 @@ _SLOT_PATTERNS = {
 
 def ad_pages(observation: Observation) -> Iterator[Problem]:
     reading, document = observation.reading, observation.subject.document
-    if reading.prose_length > _MOST_TEXT:
+    if reading.prose_length > _MOST_TEXT or not _could_have_slots(document.elements):
         return
     is_slot = _slots(document.elements)
     slots = int(np.count_nonzero(is_slot))
@@ -47,14 +50,19 @@ def ad_pages(observation: Observation) -> Iterator[Problem]:
         yield Problem(Kind.ADS, Severity.MAJOR, score, (evidence,))
 
 
-def _slots(elements: Elements) -> np.typing.NDArray[np.bool_]:
+def _could_have_slots(elements: Elements) -> bool:
+    markup = serialised(elements)
+    return sum(markup.count(hint) for hint in _HINTS) >= _FEWEST_SLOTS
+
+
+def _slots(elements: Elements) -> Mask:
     """Return the innermost elements that are marked as advertising."""
     is_marked = np.zeros(len(elements), dtype=np.bool_)
     for name, pattern in _SLOT_PATTERNS.items():
         column = elements.attribute(name)
         rows = column.rows[:600]
         values = column.values(rows)
-        if len(pattern.findall(b" ".join(values))):
+        if pattern.search(b" ".join(values)):
             is_marked[rows] |= [pattern.search(value) is not None for value in values]
     marked = np.flatnonzero(is_marked)
     is_marked[marked[:-1][marked[1:] < elements.end[marked[:-1]]]] = False

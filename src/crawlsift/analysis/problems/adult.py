@@ -22,7 +22,7 @@ _ADULT_ADDRESS = re.compile(
     r"porn|xxx(?!x)|hentai|xvideos|xhamster|xnxx|redtube|chaturbate|livejasmin|bongacams|stripchat"
     r"|brazzers|sexcam|camsex|rtalabel|blowjob|creampie|gangbang|cumshot|\bmilf\b|bdsm"
 )
-_GLANCE = 500
+_GLANCE = 300
 _SAMPLE = 12_000
 _PRIOR = -4.5
 # One word, however often it stands there, is no vocabulary: "Size XXX", "Cum" in Romanian.
@@ -69,7 +69,7 @@ def _deserves_a_look(observation: Observation) -> bool:
         return True
     document = observation.subject.document
     texts = document.blocks.text
-    spread = " ".join(text[:40] for text in texts[:: len(texts) // 16 + 1])
+    spread = " ".join(text[:30] for text in texts[:: len(texts) // 8 + 1])
     words = words_of(f"{_self_description(observation.subject)[:_GLANCE]} {spread}")
     return any(not _VOCABULARY.isdisjoint(cues) for *_, cues in find_phrases(words))
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from crawlsift.analysis.document import Document
-from crawlsift.analysis.problems.reading import Reading, quote
+from crawlsift.analysis.problems.reading import Reading, quote, serialised
 
-# Cheap to look for in the whole page; the pattern then runs only on the blocks that have one.
-_HINTS = (" on line ", "rror", "SQLSTATE[", "t supported", "t load plug")
+_HINTS = (" on line ", "rror", "SQLSTATE", "lug", "phpBB")
 _FAULT = re.compile(
     r"""
     (?:^|\n|[.\d]\s?)(?:PHP\ )?
@@ -30,6 +29,7 @@ _FAULT = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SEARCHED_LENGTH = 1200
+_FIRST_BLOCKS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,9 +39,14 @@ class Fault:
 
 
 def find_faults(document: Document, reading: Reading) -> list[Fault]:
+    """The two commonest messages are found anywhere, the others where the page was skimmed."""
     texts = document.blocks.text
-    whole = "\0".join(texts)
-    rows = {row for hint in _HINTS for row in _rows_with(hint, whole)}
+    rows = {passage.row for passage in reading.passages if passage.row >= 0}
+    rows.update(range(len(texts))[:_FIRST_BLOCKS])
+    markup = serialised(document.elements)
+    if b" on line " in markup or b"[an error" in markup:
+        rows.update(range(len(texts)))
+    rows = {row for row in rows if any(hint in texts[row] for hint in _HINTS)}
     is_meant = reading.is_shown & ~reading.is_quoted
     faults = []
     for row in sorted(rows):
@@ -52,12 +57,3 @@ def find_faults(document: Document, reading: Reading) -> list[Fault]:
 
 def fault_length(faults: list[Fault], reading: Reading) -> int:
     return int(np.sum(reading.length[[fault.row for fault in faults]]))
-
-
-def _rows_with(hint: str, whole: str) -> list[int]:
-    rows, row, position = [], 0, 0
-    while (found := whole.find(hint, position)) >= 0:
-        row += whole.count("\0", position, found)
-        rows.append(row)
-        position = found + len(hint)
-    return rows

@@ -10,7 +10,7 @@ from crawlsift.analysis.document import Document, tag_code, tag_set
 from crawlsift.analysis.problems.faults import fault_length
 from crawlsift.analysis.problems.notices import WORDINGS, Notice
 from crawlsift.analysis.problems.observation import Observation
-from crawlsift.analysis.problems.reading import Passage, Place, Reading
+from crawlsift.analysis.problems.reading import Place, Reading, serialised
 from crawlsift.page import Kind
 
 TERM_PLACES = (Place.TITLE, Place.HEADING, Place.TEXT, "markup")
@@ -53,7 +53,7 @@ def measure(observation: Observation, markup: list[str]) -> dict[str, float]:
     }
     features |= {f"says.{cue}": cue in reading.cues for cue in _CUES}
     for kind, notices in observation.notices.items():
-        of_kind = _notices(notices, reading, kind)
+        of_kind = _notices(notices, observation, kind)
         of_kind["signature"] = kind in observation.signatures
         of_kind["markup"] = len(_MARKUP_WORDS[kind].intersection(markup))
         features |= {f"{kind}.{name}": value for name, value in of_kind.items()}
@@ -66,12 +66,8 @@ def terms_by_place(reading: Reading, markup: list[str]) -> list[list[str]]:
     for passage in reading.passages:
         gathered = terms.get(passage.place, terms[Place.TEXT])
         if len(gathered) < 2 * _MOST_TERM_WORDS:
-            gathered += passage_terms(passage)
+            gathered += [*passage.words, *map(" ".join, pairwise(passage.words))]
     return [*(list(dict.fromkeys(gathered)) for gathered in terms.values()), markup]
-
-
-def passage_terms(passage: Passage) -> list[str]:
-    return [*passage.words, *map(" ".join, pairwise(passage.words))]
 
 
 def term_value(terms: list[str]) -> float:
@@ -79,9 +75,13 @@ def term_value(terms: list[str]) -> float:
     return 2 / sqrt(len(terms) + 4)
 
 
+def count_scripts(html: bytes) -> int:
+    return html.count(b"<script") or html.count(b"<SCRIPT")
+
+
 def mount_point(document: Document) -> str | None:
     """Return the empty element that a script is meant to fill."""
-    match = _MOUNT_POINT.search(document.elements.attribute("id").markup, 0, 20_000)
+    match = _MOUNT_POINT.search(serialised(document.elements), 0, 20_000)
     return match[0].decode(errors="replace").removesuffix("</").strip() if match else None
 
 
@@ -111,14 +111,15 @@ def _scripts(observation: Observation) -> dict[str, float]:
         return {"scripts": 0, "script_sources": 0, "mount_point": 0, "unfilled_share": 0}
     unfilled = sum(map(len, _PLACEHOLDER_SYNTAX.findall(" ".join(document.blocks.text)[:5000])))
     return {
-        "scripts": html.count(b"<script") or html.count(b"<SCRIPT"),
+        "scripts": count_scripts(html),
         "script_sources": len(document.script_sources),
         "mount_point": mount_point(document) is not None,
         "unfilled_share": unfilled / (observation.reading.shown_length + 1),
     }
 
 
-def _notices(notices: list[Notice], reading: Reading, kind: Kind) -> dict[str, float]:
+def _notices(notices: list[Notice], observation: Observation, kind: Kind) -> dict[str, float]:
+    reading, document = observation.reading, observation.subject.document
     features: dict[str, float] = {"hints": len(notices)}
     notices = [notice for notice in notices if notice.is_firm]
     for place in Place:
@@ -130,6 +131,8 @@ def _notices(notices: list[Notice], reading: Reading, kind: Kind) -> dict[str, f
     in_body = [notice for notice in notices if notice.passage.row >= 0]
     other_prose = reading.prose_besides([notice.passage for notice in in_body])
     row = max(in_body, key=lambda notice: notice.clarity).passage.row if in_body else 0
+    parents = document.elements.parent[document.blocks.container]
+    beside = other_prose[parents == parents[row]] if in_body else other_prose
     following = other_prose[row:][reading.is_prose[row:]][:_BLOCKS_OF_A_SECTION]
     return features | {
         "strength": max((notice.strength for notice in notices), default=0),
@@ -139,6 +142,8 @@ def _notices(notices: list[Notice], reading: Reading, kind: Kind) -> dict[str, f
         "share": 1 - int(other_prose.sum()) / reading.prose_length if reading.prose_length else 0,
         "other_prose": int(other_prose.sum()),
         "prose_before": int(other_prose[:row].sum()),
+        "text_beside": int(beside.sum()),
+        "prose_beside": int(beside[beside >= _PARAGRAPH_LENGTH].sum()),
         "prose_after": int(following.sum()),
     }
 

@@ -6,12 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from crawlsift.analysis.document import Elements, tag_code, tag_set
-from crawlsift.analysis.problems.reading import IS_PAGE_FRAME, quote
+from crawlsift.analysis.problems.reading import (
+    IS_PAGE_FRAME,
+    PROSE_OF_A_LONG_PAGE,
+    Reading,
+    quote,
+    serialised,
+)
 from crawlsift.analysis.problems.subject import Subject
 
 _IS_WIDGET_PART = tag_set("div span p img input iframe canvas label fieldset td li")
 _TEXT_TYPES = frozenset({b"", b"text", b"email", b"tel", b"number", b"url", b"date"})
-_HINTS = (b"aptcha", b"APTCHA", b"turnstile", b"securimage", b"<altcha-widget")
 _VENDOR_WIDGET = re.compile(
     rb"(?:^| )(?:g-recaptcha|h-captcha|cf-turnstile|frc-captcha|smart-captcha)(?: |$)"
 )
@@ -37,10 +42,14 @@ class Forms:
     """Evidence of a CAPTCHA that a visitor would see. A script that is merely loaded is none."""
 
 
-def read_forms(subject: Subject) -> Forms:
+def read_forms(subject: Subject, reading: Reading) -> Forms:
     elements = subject.document.elements
+    captcha = _widget(elements) or _widget_frame(subject)
+    if reading.prose_length >= PROSE_OF_A_LONG_PAGE:  # No form there stands in the content's way.
+        return Forms(0, 0, 0, captcha)
     inputs = np.flatnonzero(elements.tag == tag_code("input"))
-    types = [value.lower() for value in elements.attribute("type").values(inputs[:200])]
+    values = elements.attribute("type").values(inputs[:200]) if len(inputs) else []
+    types = [value.lower() for value in values]
     passwords = inputs[[index for index, kind in enumerate(types) if kind == b"password"]]
     if len(passwords):
         passwords = passwords[~elements.inherit(IS_PAGE_FRAME[elements.tag])[passwords]]
@@ -48,15 +57,15 @@ def read_forms(subject: Subject) -> Forms:
         password_fields=len(passwords),
         text_fields=sum(kind in _TEXT_TYPES for kind in types),
         text_areas=int(np.count_nonzero(elements.tag == tag_code("textarea"))),
-        captcha=_widget(elements) or _widget_frame(subject),
+        captcha=captcha,
     )
 
 
 def _widget(elements: Elements) -> str | None:
-    markup = elements.attribute("class").markup
-    if not any(hint in markup for hint in _HINTS):
+    markup = serialised(elements)
+    if b"tcha" not in markup and b"cf-turnstile" not in markup:
         return None
-    if _HINTS[-1] in markup:
+    if b"<altcha-widget" in markup:
         return "CAPTCHA widget: <altcha-widget>"
     is_in_form = elements.inherit(elements.tag == tag_code("form"))
     is_seen = _IS_WIDGET_PART[elements.tag]
@@ -70,6 +79,7 @@ def _widget(elements: Elements) -> str | None:
     for name in ("class", "src", "name", "id", "alt"):
         column = elements.attribute(name)
         rows = column.rows[is_seen[column.rows]]
+        rows = rows if name == "class" else rows[is_in_form[rows]]
         for row, value in zip(rows.tolist(), column.values(rows), strict=True):
             if _is_widget(value, is_in_form=is_in_form[row]):
                 return quote(f"CAPTCHA widget with {name}", value.decode(errors="replace"))

@@ -26,13 +26,9 @@ class TermWeights:
     def scores(self, terms_by_place: list[list[str]]) -> Floats:
         scores = np.zeros(self.weights.shape[2], dtype=np.float32)
         for place, terms in enumerate(terms_by_place):
-            scores += self.of(place, terms).sum(axis=0) * term_value(terms)
+            rows = np.fromiter(map(self.rows.get, terms, repeat(0)), np.intp, len(terms))
+            scores += self.weights[place].take(rows, axis=0).sum(axis=0) * term_value(terms)
         return scores
-
-    def of(self, place: int, terms: list[str]) -> Floats:
-        rows = np.fromiter(map(self.rows.get, terms, repeat(0)), np.intp, len(terms))
-        weights: Floats = self.weights[place].take(rows, axis=0)
-        return weights
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,15 +24,15 @@ class Wording:
 WORDINGS = {
     Kind.ERROR: Wording(
         {"missing": 2, "failure": 3, "denied": 3, "outage": 2.5, "unavailable": 1.5}
-        | {"trouble": 1, "status": 1},
+        | {"trouble": 1, "status": 1, "stoppage": 0.75},
         {"page": 1, "apology": 1, "advice": 1},
     ),
     Kind.CAPTCHA: Wording(
         {"prove_human": 3, "captcha": 1.5, "wait": 0.5}, {"proceed": 1, "needs_script": 0.5}
     ),
     Kind.PLACEHOLDER: Wording(
-        {"default_page": 3, "suspended": 3, "unfinished": 2, "soon": 1.5, "parked": 1.5}
-        | {"for_sale": 1},
+        {"default_page": 3, "suspended": 3, "unfinished": 1.5, "soon": 1.5, "parked": 1.5}
+        | {"for_sale": 1, "greeting": 1},
         {"domain": 2, "page": 1, "owner": 1},
     ),
     Kind.LOGIN_WALL: Wording(
@@ -56,7 +56,8 @@ class Notice:
     @property
     def is_firm(self) -> bool:
         """Whether it says more than "Error handling" and "Canoe for sale" do."""
-        return self.strength >= 2 or self.clarity >= 1
+        courtesy = len(self.passage.cues.keys() & {"apology", "advice"})
+        return self.strength - courtesy >= 2 or (self.clarity >= 1 and self.purity > 0.6)
 
 
 def find_notices(reading: Reading, kind: Kind) -> list[Notice]:

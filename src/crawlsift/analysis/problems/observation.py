@@ -33,7 +33,7 @@ def observe(subject: Subject) -> Observation:
         reading=reading,
         notices={kind: find_notices(reading, kind) for kind in WORDINGS},
         signatures=find_signatures(subject, reading),
-        forms=read_forms(subject),
+        forms=read_forms(subject, reading),
         faults=find_faults(subject.document, reading),
     )
 

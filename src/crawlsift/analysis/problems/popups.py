@@ -6,8 +6,10 @@ import numpy as np
 
 from crawlsift.analysis.document import Elements, tag_code
 from crawlsift.analysis.problems.observation import Observation
-from crawlsift.analysis.problems.reading import quote
+from crawlsift.analysis.problems.reading import quote, serialised
 from crawlsift.page import Kind, Problem, Severity
+
+_LENGTH_OF_THE_OUTER_TAGS = 3000
 
 
 def open_dialogs(observation: Observation) -> Iterator[Problem]:
@@ -33,9 +35,9 @@ def _open_native(elements: Elements) -> Iterator[tuple[int, str]]:
 
 def _open_bootstrap(elements: Elements) -> Iterator[tuple[int, str]]:
     """Bootstrap, and the many that copy it, mark both the body and the dialog while it shows."""
-    classes = elements.attribute("class")
-    if b"modal-open" not in b" ".join(classes.values(classes.rows[:2])):
+    if b"modal-open" not in serialised(elements)[:_LENGTH_OF_THE_OUTER_TAGS]:
         return
+    classes = elements.attribute("class")
     for row, value in zip(classes.rows.tolist(), classes.values(classes.rows), strict=True):
         names = value.split()
         if b"modal" in names and (b"show" in names or b"in" in names):

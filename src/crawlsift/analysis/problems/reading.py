@@ -8,18 +8,20 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from crawlsift.analysis.document import Document, tag_set
+from crawlsift.analysis.document import Document, Elements, tag_set
 from crawlsift.analysis.document.markup import Indices, Mask
 from crawlsift.analysis.problems.lexicon import UNSPACED, Words, find_cues, words_of
 
+PROSE_OF_A_LONG_PAGE = 2500
 IS_PAGE_FRAME = tag_set("nav header footer aside")
 
-_FRAME, _FALLBACK, _QUOTED, _CONTROL = 1, 2, 4, 8
+_FRAME, _FALLBACK, _QUOTED, _CONTROL, _MAIN = 1, 2, 4, 8, 16
 _ROLE_OF_TAG = (
     IS_PAGE_FRAME * _FRAME
     | tag_set("noscript") * _FALLBACK
     | tag_set("pre code blockquote textarea") * _QUOTED
     | tag_set("select") * _CONTROL
+    | tag_set("main") * _MAIN
 ).astype(np.uint8)
 _RANK_OF_TAG = tag_set("h1") * 1 + tag_set("h2") * 2 + tag_set("h3") * 3
 _TITLE_SEPARATOR = re.compile(r"\s[-–—/>~:]+\s|\s*(?:[|｜·•»«›‹]|::)\s*")
@@ -30,7 +32,9 @@ _LONGEST_PASSAGE = 240
 _LONGEST_QUOTE = 120
 # Forum software puts whole threads into <noscript>, for crawlers.
 _LONGEST_SCRIPT_NOTICE = 600
-_TEXT_BUDGET = 1600
+# Reading costs more than parsing, and a long page that is a notice says so at once.
+_LONG_PROSE = 1200
+_TEXT_BUDGET, _TEXT_BUDGET_OF_A_LONG_PAGE = 1200, 240
 # On a page this small, even links and hidden lines may be the message.
 _FEW_BLOCKS, _FEW_CHARACTERS = 12, 100
 # Roughly what one Chinese or Japanese character says, in Latin ones.
@@ -74,7 +78,7 @@ class Reading:
     """Of each block, in Latin characters."""
     is_shown: Mask
     is_prose: Mask
-    """Shown, no link, and not in the navigation, header or footer."""
+    """Shown, no link, outside the header, footer and menus, and in ``<main>`` if there is one."""
     is_quoted: Mask
     """Code or a quotation: a message there is mentioned, not meant."""
     shown_length: int
@@ -101,13 +105,17 @@ def skim(document: Document) -> Reading:
     is_shown = ~blocks.hidden & (role & (_FALLBACK | _CONTROL) == 0)
     is_statement = is_shown & (blocks.link_length * 2 <= blocks.length)
     is_prose = is_statement & (role & _FRAME == 0)
+    if (is_main := is_prose & (role & _MAIN > 0)).any():
+        is_prose = is_main
     is_quoted = role & _QUOTED > 0
 
-    places = dict.fromkeys(_asides(role, int(blocks.length @ is_prose)), Place.ASIDE)
+    prose_length = int(blocks.length @ is_prose)
+    is_long = prose_length > _LONG_PROSE
+    places = {} if is_long else dict.fromkeys(_asides(role, prose_length), Place.ASIDE)
     # A bare message in <pre> is how several servers and frameworks answer.
     is_read = is_statement if len(blocks) <= _FEW_BLOCKS else is_prose & ~is_quoted
-    headings = _headings(rank, is_statement, is_read)
-    places |= dict.fromkeys(_opening(blocks.length, is_read, headings), Place.TEXT)
+    headings = _headings(rank, is_statement, is_read)[: 3 if is_long else None]
+    places |= dict.fromkeys(_opening(blocks.length, is_read, headings, is_long), Place.TEXT)
     places |= dict.fromkeys(headings, Place.HEADING)
     title_parts = _TITLE_SEPARATOR.split(document.title or "")[:6]
     passages = [Passage.read(Place.TITLE, part) for part in title_parts if part]
@@ -124,6 +132,11 @@ def skim(document: Document) -> Reading:
         shown_length=int(length @ is_shown),
         prose_length=int(length @ is_prose),
     )
+
+
+def serialised(elements: Elements) -> bytes:
+    """Return the body's markup, in which one search can rule out a look at every element."""
+    return elements.attribute("hidden").markup
 
 
 def quote(label: str, text: str) -> str:
@@ -146,13 +159,18 @@ def _headings(rank: Indices, is_statement: Mask, is_read: Mask) -> list[int]:
     return [*first_rank.tolist(), *lower_ranks.tolist()]
 
 
-def _opening(length: Indices, is_read: Mask, headings: list[int]) -> list[int]:
+def _opening(length: Indices, is_read: Mask, headings: list[int], is_long: bool) -> list[int]:
     """Return what follows the main headings, and then the page's first lines."""
     rows = np.flatnonzero(is_read)
     starts = rows.searchsorted(headings[:2], side="right").tolist()
-    wanted = np.concatenate([*(rows[start : start + 3] for start in starts), rows[:24]])
-    spent = np.minimum(length[wanted], _LONGEST_PASSAGE).cumsum()
-    chosen: list[int] = wanted[spent <= _TEXT_BUDGET].tolist()
+    wanted = [*(rows[start : start + 3] for start in starts), rows[:24]]
+    budget = _TEXT_BUDGET_OF_A_LONG_PAGE if is_long else _TEXT_BUDGET
+    chosen = []
+    for row in dict.fromkeys(row for part in wanted for row in part.tolist()):
+        budget -= min(int(length[row]), _LONGEST_PASSAGE)
+        if budget < 0:
+            break
+        chosen.append(row)
     return chosen
 
 

@@ -11,7 +11,7 @@ from crawlsift.analysis.problems.subject import Subject
 from crawlsift.page import Kind
 
 # With more text than this, a page is not one of them, whatever it embeds.
-_LONGEST_WALL = 1500
+_LONGEST_WALL = 1200
 _MOST_LINKS = 40
 _SEARCHED_AT_EACH_END = 24_000
 

@@ -1,9 +1,9 @@
 """What problem pages say, in many languages, and the search for it.
 
 Each table of the TOML files is a *cue*: one meaning, such as "is missing", with its phrases by
-language. Commas separate phrases, and ``(a|b|)`` offers alternatives. Case, accents and
-punctuation do not count. The model sees only cues, so a phrase added for one more language works
-without any training page in that language.
+language. Commas separate phrases, ``(a|b|)`` offers alternatives, and ``…`` stands for up to four
+words. Case, accents and punctuation do not count. The model weighs cues, so a phrase added for one
+more language works without any training page in that language.
 """
 
 import re
@@ -11,12 +11,14 @@ import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 
 # Scripts that are written without spaces, or glue endings to words, are read by the character.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+GAP = "…"
 
+_LONGEST_GAP = 4
 _WORD = re.compile(rf"[^\W\d_{UNSPACED}]+|\d+|[{UNSPACED}]")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]+")
@@ -24,6 +26,7 @@ _CHOICE = re.compile(r"\(([^()]*)\)")
 _UTF8_READ_AS_LATIN1 = re.compile("[\xc3\xc5\xd0\xd1\xe3-\xe9][\x80-\xbf]")
 
 Words = tuple[str, ...]
+Cues = tuple[str, ...]
 
 
 def words_of(text: str) -> Words:
@@ -45,20 +48,30 @@ def find_cues(words: Words) -> dict[str, int]:
     return cues
 
 
-def find_phrases(words: Words) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+def find_phrases(words: Words) -> Iterator[tuple[int, int, Cues]]:
     """Yield the start, stop and cues of each phrase that is not part of a longer one."""
-    first_words, meanings = _index()
+    openers, meanings = _index()
     covered_until = 0
-    for start in [index for index, word in enumerate(words) if word in first_words]:
-        longest = None
-        for stop in range(start + 1, len(words) + 1):
-            cues = meanings.get(words[start:stop])
-            if cues is None:
-                break
-            if cues and stop > covered_until:
-                longest, covered_until = (start, stop, cues), stop
-        if longest:
-            yield longest
+    pairs = enumerate(zip_longest(words, words[1:]))
+    for start in [index for index, pair in pairs if pair[0] in openers or pair in meanings]:
+        stop, cues = _longest(words, (words[start],), start + 1, meanings)
+        if cues and stop > covered_until:
+            covered_until = stop
+            yield start, stop, cues
+
+
+def _longest(
+    words: Words, begun: Words, stop: int, meanings: dict[Words, Cues]
+) -> tuple[int, Cues]:
+    """Return the stop and cues of the longest phrase that goes on from what has been read."""
+    longest = (stop, meanings[begun]) if meanings[begun] else (0, ())
+    if stop < len(words) and (longer := (*begun, words[stop])) in meanings:
+        longest = max(longest, _longest(words, longer, stop + 1, meanings))
+    if not longest[1] and (*begun, GAP) in meanings:
+        for resumed in range(stop, min(stop + _LONGEST_GAP + 1, len(words))):
+            if (longer := (*begun, GAP, words[resumed])) in meanings:
+                longest = max(longest, _longest(words, longer, resumed + 1, meanings))
+    return longest
 
 
 def phrases() -> Iterator[tuple[str, str, str]]:
@@ -71,16 +84,20 @@ def phrases() -> Iterator[tuple[str, str, str]]:
 
 
 @cache
-def _index() -> tuple[frozenset[str], dict[Words, tuple[str, ...]]]:
-    """The start of a phrase is listed too, without a cue, so that a search knows to go on."""
-    meanings: dict[Words, tuple[str, ...]] = {}
+def _index() -> tuple[frozenset[str], dict[Words, Cues]]:
+    """Return the words that start a phrase whatever the next word is, and all phrases.
+
+    The start of a phrase is listed too, without a cue, so that a search knows to go on.
+    """
+    meanings: dict[Words, Cues] = {}
     for cue, _, phrase in phrases():
-        words = words_of(phrase)
+        words = tuple(word for part in phrase.split(GAP) for word in (GAP, *words_of(part)))[1:]
         if cue not in (known := meanings.get(words, ())):
             meanings[words] = (*known, cue)
         while (words := words[:-1]) and words not in meanings:
             meanings[words] = ()
-    return frozenset(words[0] for words in meanings), meanings
+    openers = (w[0] for w, cues in meanings.items() if (len(w) == 1 and cues) or w[1:2] == (GAP,))
+    return frozenset(openers), meanings
 
 
 def _expand(pattern: str) -> Iterable[str]:
