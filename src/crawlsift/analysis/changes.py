@@ -1,0 +1,33 @@
+"""Whether a page's main text has changed between two captures."""
+
+import re
+
+from crawlsift.analysis.volatile import CALENDAR_WORDS, lasting_words
+
+_CLOCK = re.compile(
+    r"(?:\b\d{4}-\d\d-\d\d,? (?:at )?)?\b\d\d?:\d\d:\d\d(?:\.\d+)?\b|\b1\d{9}(?:\d{3})?\b"
+)
+_YEAR = re.compile(r"20\d\d")
+
+
+def has_changed(old: str | None, new: str | None) -> bool:
+    """Times, counters and request ids make no change. Adverts are not in the main text anyway."""
+    if old == new:
+        return False
+    old_lines, new_lines = (old or "").splitlines(), (new or "").splitlines()
+    shared = set(old_lines).intersection(new_lines)
+    return _lasting(old_lines, shared) != _lasting(new_lines, shared)
+
+
+def _lasting(lines: list[str], shared: set[str]) -> list[str | tuple[str, ...]]:
+    """Only the lines that differ need the slow look."""
+    return list(filter(None, (line if line in shared else _words(line) for line in lines)))
+
+
+def _words(line: str) -> tuple[str, ...]:
+    words = lasting_words(_CLOCK.sub("", line))
+    is_bare_date = any(map(_YEAR.fullmatch, words)) and all(
+        word.isdigit() or word in CALENDAR_WORDS for word in words
+    )
+    # A date that comes with the time to the second is a clock. One without may be news.
+    return () if is_bare_date and _CLOCK.search(line) else words
