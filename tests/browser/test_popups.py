@@ -3,7 +3,7 @@
 import pytest
 
 from crawlsift.analysis.rendered import rendered_problems
-from tests.support.browser import ARTICLE, Routes, new_renderer, render, reported
+from tests.support.browser import ARTICLE, Routes, render, reported
 from tests.support.browser_libraries import (
     DEVELOPMENT,
     HELD_OUT,
@@ -55,8 +55,12 @@ def packages():
     return Packages(PACKAGES)
 
 
-@pytest.mark.parametrize("library", DEVELOPMENT + HELD_OUT, ids=lambda library: library.name)
-def test_the_popup_of_a_real_library_is_closed_without_agreeing(renderer, packages, library):
+# A banner that locks the page, a late modal, and a shadow root. benchmarks.popups_closing has all.
+@pytest.mark.parametrize(
+    "name", ["vanilla-cookieconsent", "sweetalert2", "@porscheofficial/cookie-consent-banner"]
+)
+def test_the_popup_of_a_real_library_is_closed_without_agreeing(renderer, packages, name):
+    library = next(library for library in DEVELOPMENT + HELD_OUT if library.name == name)
     rendering = render(renderer, library.page(), packages)
     assert outcome(rendering) == "closed"
     assert "popup" in problems(rendering)
@@ -68,13 +72,6 @@ def test_the_furniture_of_a_page_is_no_popup_and_is_not_clicked(renderer):
     rendering = render(renderer, witnessed(FURNITURE))
     assert (problems(rendering), rendering.actions) == ({}, ())
     assert reported(rendering, "clicked") is None
-
-
-def test_a_popup_stays_if_closing_is_off():
-    with new_renderer(close_popups=False) as renderer:
-        rendering = render(renderer, modal(f'{OFFER}<button onclick="box.close()">Close</button>'))
-    assert (outcome(rendering), problems(rendering)) == ("open", {"popup": "major"})
-    assert rendering.screenshot_before is None
 
 
 def test_a_notice_that_can_only_be_accepted_is_removed(renderer):

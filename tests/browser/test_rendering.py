@@ -11,12 +11,10 @@ from crawlsift import analyze
 from crawlsift.analysis.document import parse_document
 from crawlsift.browser import no_network
 from tests.support.browser import (
-    ARTICLE,
     ORIGIN,
     Routes,
     capture_of,
     javascript,
-    new_renderer,
     render,
     reported,
 )
@@ -96,15 +94,6 @@ def test_a_slow_answer_and_a_late_timer_are_waited_for(renderer):
 
     rendering = render(renderer, '<body><script async src="/slow.js"></script>', network)
     assert visible_text(rendering) == ["at last"]
-
-
-def test_an_answer_that_never_comes_is_cancelled_and_the_page_is_kept():
-    never = Future()
-    with new_renderer(timeout=12) as renderer:
-        rendering = render(renderer, f'{ARTICLE}<img src="/never">', Routes({"/never": never}))
-    assert PROSE in rendering.dom
-    assert rendering.layout.unanswered == 1
-    assert never.cancelled()
 
 
 @pytest.mark.parametrize("box", ["", '<div style="position: fixed; inset: 0; overflow: auto">'])

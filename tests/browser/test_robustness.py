@@ -51,12 +51,14 @@ def kill(processes, mark):
                 process.kill()
 
 
-def test_an_endless_loop_is_stopped_and_holds_up_no_other_page():
+def test_an_endless_loop_and_an_answer_that_never_comes_cost_only_the_time_limit():
+    never = Future()
     with new_renderer(timeout=12) as renderer:
         busy = renderer.submit(capture_of(f"{ARTICLE}<script>for (;;);</script>"), Routes())
-        assert PROSE in render(renderer, ARTICLE).dom
+        waiting = render(renderer, WAITING, Routes({"/never": never}))
         assert PROSE in busy.result().dom
     assert busy.result().actions == ("stopped the page's scripts, which kept it busy",)
+    assert (PROSE in waiting.dom, waiting.layout.unanswered, never.cancelled()) == (True, 1, True)
 
 
 def test_dialogs_windows_and_downloads_come_to_nothing(renderer):
@@ -70,11 +72,12 @@ def test_dialogs_windows_and_downloads_come_to_nothing(renderer):
     assert "dismissed a script's alert box" in rendering.actions
 
 
-def test_a_page_that_reloads_for_ever_or_closes_itself_ends_in_a_rendering():
-    restless = f"{ARTICLE}<script>setTimeout(() => location.reload(), 200)</script>"
-    with new_renderer(timeout=12) as renderer:
-        assert PROSE in render(renderer, restless, Routes({"/": reply(restless)})).dom
-        closed = render(renderer, f"{ARTICLE}<script>close()</script>")
+def test_a_page_that_reloads_for_ever_or_closes_itself_ends_in_a_rendering(renderer):
+    restless = f"{ARTICLE}<script>setTimeout(() => location.reload(), 20)</script>"
+    reloaded = render(renderer, restless, Routes({"/": reply(restless)}))
+    assert (PROSE in reloaded.dom, bool(reloaded.screenshot)) == (True, True)
+    assert reloaded.actions == ("held the page still, as it kept reloading or moving on",)
+    closed = render(renderer, f"{ARTICLE}<script>close()</script>")
     assert closed.failure or PROSE in closed.dom
 
 

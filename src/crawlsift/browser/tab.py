@@ -3,20 +3,25 @@
 import asyncio
 import base64
 import json
+from collections.abc import Awaitable, Callable
 from functools import cache
 from importlib.resources import files
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 from playwright.async_api import CDPSession, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
-from crawlsift.browser.traffic import Traffic
+from crawlsift.browser.traffic import MOST_NAVIGATIONS, Traffic
 from crawlsift.rendering.layout import Screen, load
 
 _POLL = 0.1
 _QUIET = 0.3
-_NAVIGATION_RETRIES = 5
+_POLLS_FOR_PARSING = 15
+# One navigation can break two attempts: as the old document goes, and as the new one comes.
+_NAVIGATION_RETRIES = 2 * MOST_NAVIGATIONS
+
+_Result = TypeVar("_Result")
 
 
 class ScriptError(Exception):
@@ -38,22 +43,18 @@ class Tab:
         page.on("framenavigated", self._forget_world)
 
     async def call(self, function: str, *arguments: object) -> Any:
-        """Call a function of the scripts, again if the page navigates meanwhile."""
+        """Call a function of the scripts."""
         expression = f"JSON.stringify({function}(...{json.dumps(arguments)}) ?? null)"
-        for _ in range(_NAVIGATION_RETRIES):
-            try:
-                return await self._call_once(expression)
-            except PlaywrightError:
-                self._world = None
-                await asyncio.sleep(_POLL)
-        return await self._call_once(expression)
+        return await self._despite_navigation(lambda: self._call_once(expression))
 
     async def screen(self) -> Screen:
         return load(Screen, await self.call("measureScreen"))
 
     async def screenshot(self) -> bytes:
         # Playwright's own method waits for fonts and changes the page's styles.
-        taken = await self._session.send("Page.captureScreenshot", {"format": "png"})
+        taken = await self._despite_navigation(
+            lambda: self._session.send("Page.captureScreenshot", {"format": "png"})
+        )
         return base64.b64decode(taken["data"])
 
     async def settle(self, *, patience: float, until: float) -> None:
@@ -80,6 +81,15 @@ class Tab:
             self._session.send("Emulation.setScriptExecutionDisabled", {"value": True}),
         )
 
+    async def _despite_navigation(self, attempt: Callable[[], Awaitable[_Result]]) -> _Result:
+        for _ in range(_NAVIGATION_RETRIES):
+            try:
+                return await attempt()
+            except PlaywrightError:
+                self._world = None
+                await asyncio.sleep(_POLL)
+        return await attempt()
+
     def _forget_world(self, frame: Frame) -> None:
         if frame is self.page.main_frame:
             self._world = None
@@ -102,6 +112,10 @@ class Tab:
         world: int = created["executionContextId"]
         if await self._evaluate("typeof measurePage", world) != "function":
             await self._evaluate(script("tree", "screen", "page"), world)
+        for _ in range(_POLLS_FOR_PARSING):  # A document that has only just come is still empty.
+            if await self._evaluate("document.readyState", world) != "loading":
+                break
+            await asyncio.sleep(_POLL)
         self._world = world
         return world
 

@@ -17,6 +17,8 @@ MHTML_TYPE = "multipart/related"
 _MOST_REQUESTS = 500
 # A script that asks one address more often than this is polling, and will never be done.
 _MOST_AWAITED_REPEATS = 8
+# Redirects count too. A page that goes on beyond this would never hold still to be read.
+MOST_NAVIGATIONS = 12
 # Streams do not end, and the others show nothing.
 _UNWANTED_TYPES = frozenset({"Media", "EventSource", "Ping", "Prefetch", "CSPViolationReport"})
 _BROWSERS_OWN_HEADER = re.compile(
@@ -39,11 +41,18 @@ class Traffic:
         self._network = network
         self._repeats: Counter[str] = Counter()
         self._url = capture.url
+        self._main_frame: str | None = None
+        self._navigations = 0
         self.start_url = _start_url(capture)
         self.loaded: dict[str, None] = {}
         self.outstanding = 0
         self.answered = 0
         self.allows_navigation = True
+
+    @property
+    def is_restless(self) -> bool:
+        """Whether the page has reloaded or moved on so often that it is now kept where it is."""
+        return self._navigations > MOST_NAVIGATIONS
 
     def public_url(self, shown: str) -> str | None:
         """Return the URL in the address bar, unless it is one that was made up for the browser."""
@@ -55,13 +64,19 @@ class Traffic:
         request = event["request"]
         headers = {name.lower(): value for name, value in request["headers"].items()}
         if self._main is not None and event["resourceType"] == "Document":
-            main, self._main = self._main, None
+            main, self._main, self._main_frame = self._main, None, event.get("frameId")
             return _main_response(main)
+        if event["resourceType"] == "Document" and event.get("frameId") == self._main_frame:
+            self._navigations += 1
+            if self.is_restless:
+                return refusal(event)
         if request["method"] == "OPTIONS" and headers.get("access-control-request-method") == "GET":
             return _preflight_response(headers)
         capture = await self._fetch(event, headers) if self._is_wanted(event, headers) else None
         if capture is None or capture.status is None or capture.failure is not None:
             return refusal(event)
+        if event["resourceType"] == "Document" and not self.allows_navigation:
+            return refusal(event)  # It was asked for in time, but the page is now being read.
         content = decode_body(capture.headers, capture.body)
         if content.error or not 200 <= capture.status < 600:
             return refusal(event)

@@ -14,8 +14,10 @@ from crawlsift.browser.traffic import Traffic
 from crawlsift.rendering import Rendering
 from crawlsift.rendering.layout import Layout, Screen, load
 
-# Shares of the time limit. Loading may take most of it; the rest is kept for reading the page.
-_LOADED_BY, _EXPLORED_BY, _STOPPED_BY = 0.6, 0.7, 0.8
+# Part of the time limit is kept for reading the page, which on a busy machine takes seconds.
+_SHARE_FOR_READING, _SECONDS_FOR_READING = 0.2, 6
+# Shares of the rest.
+_LOADED_BY, _EXPLORED_BY, _STOPPED_BY = 0.75, 0.875, 1.0
 _SECONDS_FOR_LATE_BANNERS = 5.5
 _SECONDS_FOR_LAZY_CONTENT = 1.5
 _SECONDS_PER_SCREEN = 0.05
@@ -25,7 +27,8 @@ _MOST_SCREENS = 20
 class Visit:
     def __init__(self, traffic: Traffic, *, timeout: float, close_popups: bool) -> None:
         self._traffic = traffic
-        self._timeout = timeout
+        for_reading = max(_SHARE_FOR_READING * timeout, min(_SECONDS_FOR_READING, timeout / 2))
+        self._seconds_to_explore = timeout - for_reading
         self._close_popups = close_popups
         self._started = monotonic()
         self._actions: list[str] = []
@@ -72,8 +75,10 @@ class Visit:
         except TimeoutError:
             self._note("stopped the page's scripts, which kept it busy")
             await tab.stop_scripts()
-        except ScriptError:
+        except (ScriptError, PlaywrightError):
             self._note("could not look for pop-ups")
+        if self._traffic.is_restless:
+            self._note("held the page still, as it kept reloading or moving on")
         self._traffic.allows_navigation = False
         await self._read_page(tab)
 
@@ -126,7 +131,7 @@ class Visit:
         self._read = replace(self._read, screenshot=await tab.screenshot())
 
     def _time(self, share: float) -> float:
-        return self._started + share * self._timeout
+        return self._started + share * self._seconds_to_explore
 
     def _note(self, action: str) -> None:
         if action not in self._actions:
