@@ -7,7 +7,7 @@ import click
 
 from crawlsift.cli.terminal import printable
 from crawlsift.outputs.seed_outcome import SeedOutcome
-from crawlsift.outputs.summary import SeedSummary, Stop, Summary, Tally
+from crawlsift.outputs.summary import RecrawlSummary, SeedSummary, Stop, Summary, Tally
 from crawlsift.units import format_count
 
 _MOST_LISTED = 25
@@ -19,6 +19,7 @@ _STOPS = {
     Stop.RESTING_HOSTS: "Stopped with hosts that are down, blocking, or ask for a long rest.",
     Stop.INTERRUPT: "Stopped on request.",
 }
+_USUAL_FINDINGS = ("unchanged", "changed", "new", "gone", "now_junk")
 _COLOURS = {SeedOutcome.COMPLETE: "green", SeedOutcome.LIMITED: "yellow"}
 
 
@@ -31,6 +32,8 @@ def describe_summary(summary: Summary) -> str:
         lines.append(f"... and {len(seeds) - len(listed):,} more sites; --json lists them all")
     if len(seeds) > 1:
         lines += [click.style("Total", bold=True), *_tally_lines(summary.total)]
+    if summary.recrawl:
+        lines += _recrawl_lines(summary.recrawl)
     lines += _listing("Closed traps (--include reopens one)", summary.traps)
     lines += _listing("URL rules", summary.url_rules)
     lines += _listing("Bad seeds", summary.bad_seeds)
@@ -71,6 +74,17 @@ def _tally_lines(tally: Tally) -> Iterator[str]:
         "broken": f"{tally.broken_files:,} of the assets and files" if tally.broken_files else "",
     }
     yield from (f"  {name:<9}{text}" for name, text in facts.items() if text)
+
+
+def _recrawl_lines(recrawl: RecrawlSummary) -> Iterator[str]:
+    findings = (
+        f"{count:,} {name.replace('_', ' ')}"
+        for name, count in recrawl.findings.items()
+        if count or name in _USUAL_FINDINGS
+    )
+    yield click.style("Recrawl", bold=True)
+    yield f"  {'found':<9}{', '.join(findings)}"
+    yield f"  {'expected':<9}{recrawl.freshness:.1%} fresh, mean age {recrawl.age / 86400:,.2f} days"
 
 
 def _breakdown(counts: Counter[str]) -> str:

@@ -1,7 +1,7 @@
 """The closing summary of a crawl or an audit."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -117,6 +117,20 @@ class LearntRule:
         return f"{self.rule} ({self.skipped:,} skipped), as at {' and '.join(self.examples[:2])}"
 
 
+@dataclass(frozen=True, slots=True)
+class RecrawlSummary:
+    findings: Mapping[str, int]
+    """The URLs of this run, by what it found."""
+    freshness: float
+    """The share of pages that are expected to be unchanged."""
+    age: float
+    """For how many seconds a page is expected to have been out of date, on average."""
+
+    def to_dict(self) -> dict[str, Any]:
+        outlook = {"freshness": round(self.freshness, 4), "age_days": round(self.age / 86400, 4)}
+        return {**self.findings, **outlook}
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Summary:
     """Counts are those of the whole collection, not of the last run."""
@@ -131,6 +145,7 @@ class Summary:
     gates: Sequence[Gate] = ()
     traps: Sequence[LearntRule] = ()
     url_rules: Sequence[LearntRule] = ()
+    recrawl: RecrawlSummary | None = None
 
     @property
     def broken_gates(self) -> list[str]:
@@ -152,6 +167,7 @@ class Summary:
             "failure": self.failure,
             "broken_gates": self.broken_gates,
             **self.total.to_dict(),
+            "recrawl": self.recrawl and self.recrawl.to_dict(),
             "seeds": [seed.to_dict() for seed in self.seeds],
             "traps": [asdict(rule) for rule in self.traps],
             "url_rules": [asdict(rule) for rule in self.url_rules],
