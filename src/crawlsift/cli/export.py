@@ -35,7 +35,7 @@ def export(
     from crawlsift.outputs.export import ExportedRecords, export_to_file, write_json_lines
     from crawlsift.page import Kind
     from crawlsift.store import Collection
-    from crawlsift.store.records import Selection
+    from crawlsift.store.selection import Selection
     from crawlsift.units import format_count
 
     if latest and everything:

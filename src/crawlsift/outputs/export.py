@@ -14,7 +14,7 @@ from crawlsift.errors import CrawlsiftError
 from crawlsift.outputs.rereading import markdown_of
 from crawlsift.page import Kind, Severity
 from crawlsift.store import Collection
-from crawlsift.store.records import Selection
+from crawlsift.store.selection import Selection
 
 # JSON lets these stand bare, but terminals obey the first range and some readers end a line at
 # the other two.
@@ -31,7 +31,7 @@ class ExportedRecords:
     """How many records so far had text, but no capture to make Markdown from."""
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        for row in self.collection.records.select(self.selection):
+        for row in self.collection.selections.rows(self.selection):
             if any(p.kind in self.drop and p.severity is Severity.MAJOR for p in row.page.problems):
                 continue
             record = row.page.to_dict()

@@ -18,7 +18,7 @@ from crawlsift.wire.head import Headers
 
 def reread(collection: Collection, page: Page) -> Capture | None:
     """Return a record's capture, or None if its file has gone or changed."""
-    source = _source_of(collection, page)
+    source = source_of(collection, page)
     if source is None:
         return None
     name, offset = (page.warc.file, page.warc.offset) if page.warc else (None, 0)
@@ -63,7 +63,7 @@ def markdown_of(collection: Collection, row: Row) -> str | None:
     return Reading(replace(capture, surroundings=surroundings), original.favor).markdown()
 
 
-def _source_of(collection: Collection, page: Page) -> Source | None:
+def source_of(collection: Collection, page: Page) -> Source | None:
     if page.warc is None:
         if not (page.url or "").startswith("file:"):
             return None

@@ -12,7 +12,7 @@ from crawlsift.outputs.gates import BAD_SEEDS, JUNK, Gate
 from crawlsift.outputs.seed_outcome import SeedVerdict, judge_seed, redirect_chain
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.store import Collection
-from crawlsift.store.records import RecordGroup, Selection
+from crawlsift.store.selection import RecordGroup, Selection
 from crawlsift.urls import split
 
 
@@ -188,7 +188,7 @@ def summarize_crawl(
     gates: Sequence[Gate],
 ) -> Summary:
     """Count the latest record of each URL, so that a page which a retry mended counts as good."""
-    total, by_seed = _tally(collection.records.groups(Selection.LATEST))
+    total, by_seed = _tally(collection.selections.groups(Selection.LATEST))
     unfetched, invalid_links = collection.queue.tally(), collection.seeds.invalid_links()
     troubles = collection.hosts.troubles()
     seeds = []
@@ -220,7 +220,7 @@ def summarize_audit(
     collection: Collection, stopped_by: Stop | None, sources: Sequence[str], gates: Sequence[Gate]
 ) -> Summary:
     """Count every capture: an old one that is bad is a finding too."""
-    total, by_site = _tally(collection.records.groups(Selection.ALL))
+    total, by_site = _tally(collection.selections.groups(Selection.ALL))
     damage = [
         DamagedInput(name, damage.offset, damage.message)
         for name in sources

@@ -11,12 +11,15 @@ from crawlsift.errors import CollectionError
 from crawlsift.store import schema
 from crawlsift.store.clusters import ClusterTable
 from crawlsift.store.files import ArchiveLedger, SourceLedger
+from crawlsift.store.findings import Findings
 from crawlsift.store.hosts import HostTable
+from crawlsift.store.links import LinkTable
 from crawlsift.store.queue import UrlQueue
 from crawlsift.store.records import RecordTable
 from crawlsift.store.replicas import ReplicaTable
 from crawlsift.store.rules import RuleTable
 from crawlsift.store.seeds import SeedTable
+from crawlsift.store.selection import Selections
 from crawlsift.store.sites import SiteTable
 
 STORAGE_ERRORS = (OSError, sqlite3.Error)
@@ -34,12 +37,16 @@ class Collection:
     def __init__(self, path: Path, database: sqlite3.Connection, *, is_temporary: bool) -> None:
         self.path = path
         self.archive_folder = path / "archive"
+        self.report_folder = path / "reports"
         self.is_temporary = is_temporary
         self.seeds = SeedTable(database)
         self.hosts = HostTable(database)
         self.queue = UrlQueue(database, self.hosts)
         self.sites = SiteTable(database)
-        self.records = RecordTable(database, self.sites)
+        self.links = LinkTable(database)
+        self.records = RecordTable(database, self.sites, self.links)
+        self.selections = Selections(database, self.sites)
+        self.findings = Findings(database)
         self.clusters = ClusterTable(database)
         self.replicas = ReplicaTable(database)
         self.rules = RuleTable(database)

@@ -6,21 +6,18 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
-from enum import Enum
-from typing import NamedTuple
 
 from crawlsift.analysis.result import Analysis, RenderingNeed
 from crawlsift.analysis.soft_errors import likeness, without_site_findings
-from crawlsift.analysis.template import strip_template
 from crawlsift.capture import Capture
 from crawlsift.page import Outcome, Page, Role, Severity
+from crawlsift.store.links import LinkTable
 from crawlsift.store.rows import Row, microseconds, read_rows
+from crawlsift.store.selection import BESIDE
 from crawlsift.store.sites import SiteTable
 from crawlsift.urls import duplicate_key, is_same_site, origin_of
 from crawlsift.wire.compression import zstd
 
-# These share a page's URL without being a capture of it.
-_BESIDE = "('probe', 'rendering')"
 # A reader that stayed open for a whole export would keep the writer's log from being reused.
 _BATCH_SIZE = 200
 
@@ -29,50 +26,11 @@ _SOME_ORIGINALS = "SELECT seq FROM records WHERE digest = :digest AND has_payloa
 _Columns = dict[str, str | int | None]
 
 
-def _later(than: str) -> str:
-    return f"""SELECT 1 FROM records AS later
-        WHERE later.key = {than}.key AND later.role NOT IN {_BESIDE}
-        AND (later.fetched_us, later.seq) > ({than}.fetched_us, {than}.seq)"""
-
-
-def _is_current(page: str) -> str:
-    return f"""{page}.role = 'page' AND {page}.ok AND NOT {page}.noindex
-        AND NOT EXISTS ({_later(page)} AND (later.ok OR later.status IN (404, 410)))"""
-
-
-# If the head of a cluster has since changed or gone, the earliest duplicate takes its place.
-_BETTER_DUPLICATE = f"""
-SELECT 1 FROM records AS twin WHERE twin.cluster = records.cluster AND {_is_current("twin")} AND (
-    twin.duplicate_of IS NULL OR (twin.fetched_us, twin.seq) < (records.fetched_us, records.seq)
-)
-"""
-
-
-class Selection(Enum):
-    ALL = "TRUE"
-    LATEST = f"role IN ('page', 'file', 'asset') AND NOT EXISTS ({_later('records')})"
-    KEPT = f"""{_is_current("records")}
-               AND (duplicate_of IS NULL OR NOT EXISTS ({_BETTER_DUPLICATE}))"""
-
-
-class RecordGroup(NamedTuple):
-    """A number of records that are alike."""
-
-    site: str
-    role: str
-    outcome: str
-    reason: str | None
-    ok: bool
-    noindex: bool
-    kinds: str
-    is_duplicate: bool
-    size: int
-
-
 class RecordTable:
-    def __init__(self, database: sqlite3.Connection, sites: SiteTable) -> None:
+    def __init__(self, database: sqlite3.Connection, sites: SiteTable, links: LinkTable) -> None:
         self._database = database
         self._sites = sites
+        self._links = links
         self._compressor = zstd.ZstdCompressor(level=1)
 
     def put(self, capture: Capture, analysis: Analysis) -> None:
@@ -105,29 +63,24 @@ class RecordTable:
         )
         if origin is not None:
             self._note_for_site(origin, capture, analysis)
+        if page.role is Role.PAGE and page.ok:
+            leads_to = (*page.links, *analysis.outlinks.frames, *analysis.outlinks.assets)
+            self._links.put(key, microseconds(page.fetched_at), leads_to)
 
     def amend(self, page: Page) -> None:
         """Change the verdict of a stored record."""
         self._update(page.id, _verdict_columns(page))
 
-    def select(self, selection: Selection) -> Iterator[Row]:
-        """Yield records in the order in which they were first stored, without site templates."""
-        for row in self._page_through(selection.value):
-            page, template = row.page, self._sites.template(origin_of(row.key) or "")
-            if page.text and page.ok and template:
-                page = replace(page, text=strip_template(page.text, template))
-            yield row._replace(page=page)
-
     def latest(self, url: str) -> Page | None:
         row = self._first(
-            f"key = :key AND role NOT IN {_BESIDE} ORDER BY fetched_us DESC, seq DESC",
+            f"key = :key AND role NOT IN {BESIDE} ORDER BY fetched_us DESC, seq DESC",
             {"key": duplicate_key(url)},
         )
         return row.page if row else None
 
     def nearest(self, url: str, moment: datetime | None) -> Row | None:
         return self._first(
-            f"""key = :key AND role NOT IN {_BESIDE} AND outcome NOT IN ('failed', 'skipped')
+            f"""key = :key AND role NOT IN {BESIDE} AND outcome NOT IN ('failed', 'skipped')
                 ORDER BY coalesce(status, 200) >= 400, abs(fetched_us - :at)""",
             {"key": duplicate_key(url), "at": microseconds(moment)},
         )
@@ -143,14 +96,6 @@ class RecordTable:
 
     def unrendered(self, need: RenderingNeed) -> Iterator[Row]:
         return self._page_through(f"role = 'page' AND rendering_need >= {need.value}")
-
-    def groups(self, selection: Selection) -> list[RecordGroup]:
-        rows = self._database.execute(
-            f"""SELECT site, role, outcome, reason, ok, noindex, kinds,
-                duplicate_of NOT NULL, count(*)
-                FROM records WHERE {selection.value} GROUP BY 1, 2, 3, 4, 5, 6, 7, 8"""
-        )
-        return [RecordGroup(*row) for row in rows]
 
     def resolve_revisits(self) -> Iterator[Row]:
         """Give each 304 and revisit its original's verdict and text. Yield them, resolved or not.

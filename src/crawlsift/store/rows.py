@@ -1,13 +1,13 @@
 """Reading rows of the ``records`` table."""
 
 import json
-import sqlite3
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from crawlsift.analysis.settings import Favor
 from crawlsift.page import Page
+from crawlsift.store.database import Database
 from crawlsift.wire.compression import zstd
 
 _SELECT = """
@@ -26,9 +26,7 @@ class Row(NamedTuple):
     page: Page
 
 
-def read_rows(
-    database: sqlite3.Connection, condition: str, parameters: Mapping[str, object]
-) -> list[Row]:
+def read_rows(database: Database, condition: str, parameters: Mapping[str, object]) -> list[Row]:
     """``condition`` is what follows WHERE."""
     rows = []
     for *columns, duplicate_of, record, data in database.execute(

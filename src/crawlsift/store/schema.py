@@ -153,6 +153,9 @@ CREATE TABLE kept_links (record TEXT, key TEXT, PRIMARY KEY (record, key)) WITHO
 CREATE TABLE exits (key TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE loads (page TEXT, url TEXT, PRIMARY KEY (page, url)) WITHOUT ROWID;
 
+-- What the latest good page of a URL links to and loads: URLs, one a line, in a zstd frame.
+CREATE TABLE links (key TEXT PRIMARY KEY, fetched_us INTEGER NOT NULL, data BLOB NOT NULL);
+
 -- The files that audits read, and how far.
 CREATE TABLE sources (
     name        TEXT PRIMARY KEY,

@@ -117,6 +117,7 @@ def _to_capture(record: Record, location: WarcLocation) -> Capture:
         status=response.status or None,
         headers=response.headers,
         body=b"" if is_revisit else response.body,
+        response_head=response.head,
         address=fields.get("warc-ip-address"),
         truncated=truncated,
         payload_digest=normalize_digest(fields.get("warc-payload-digest")),

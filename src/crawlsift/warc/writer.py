@@ -79,16 +79,16 @@ class WarcWriter:
         fields = {
             "WARC-Type": "warcinfo",
             "WARC-Record-ID": self._warcinfo_id,
-            "WARC-Date": _warc_date(now),
+            "WARC-Date": warc_date(now),
             "WARC-Filename": self._name,
             "Content-Type": "application/warc-fields",
         }
-        self._append(self._file, _record(fields, _field_lines(self._info)))
+        self._append(self._file, packed_record(fields, field_lines(self._info)))
         return self._file
 
     def _exchange_records(self, capture: Capture) -> tuple[bytes, bytes]:
         shared = {
-            "WARC-Date": _warc_date(capture.fetched_at or datetime.now(UTC)),
+            "WARC-Date": warc_date(capture.fetched_at or datetime.now(UTC)),
             "WARC-Target-URI": capture.url,
             "WARC-Warcinfo-ID": self._warcinfo_id,
             "WARC-IP-Address": capture.address,
@@ -113,7 +113,7 @@ class WarcWriter:
         body = capture.body
         if (original := capture.original) is not None:
             body, response = b"", response | _revisit_fields(original)
-        return _record(request, capture.request_head), _record(
+        return packed_record(request, capture.request_head), packed_record(
             response, capture.response_head, body
         )
 
@@ -125,7 +125,7 @@ class WarcWriter:
             fields = {
                 "WARC-Type": "resource",
                 "WARC-Record-ID": f"<{record_id}>",
-                "WARC-Date": _warc_date(capture.fetched_at or datetime.now(UTC)),
+                "WARC-Date": warc_date(capture.fetched_at or datetime.now(UTC)),
                 "WARC-Target-URI": uri,
                 "WARC-Warcinfo-ID": self._warcinfo_id,
                 "WARC-Payload-Digest": sha1_digest(block),
@@ -133,7 +133,7 @@ class WarcWriter:
                 CAPTURE_FIELD: capture.refers_to,
                 "Content-Type": media_type,
             }
-            yield _record(fields, block)
+            yield packed_record(fields, block)
             record_id = uuid.uuid4().urn
 
     def _append(self, file: FileIO, records: bytes) -> None:
@@ -165,23 +165,23 @@ def _revisit_fields(original: Original) -> dict[str, str | None]:
         "WARC-Profile": "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest",
         "WARC-Refers-To": f"<{original.record_id}>",
         "WARC-Refers-To-Target-URI": original.url,
-        "WARC-Refers-To-Date": _warc_date(original.fetched_at) if original.fetched_at else None,
+        "WARC-Refers-To-Date": warc_date(original.fetched_at) if original.fetched_at else None,
         "WARC-Truncated": Truncation.LENGTH,  # As the standard asks of one that keeps the headers.
     }
 
 
-def _record(fields: Mapping[str, str | None], *block: bytes) -> bytes:
+def packed_record(fields: Mapping[str, str | None], *block: bytes) -> bytes:
     framing = {
         "WARC-Block-Digest": sha1_digest(*block),
         "Content-Length": str(sum(map(len, block))),
     }
-    parts = (b"WARC/1.1\r\n", _field_lines({**fields, **framing}), b"\r\n", *block, b"\r\n\r\n")
+    parts = (b"WARC/1.1\r\n", field_lines({**fields, **framing}), b"\r\n", *block, b"\r\n\r\n")
     return isal_zlib.compress(b"".join(parts), wbits=_GZIP_CONTAINER)
 
 
-def _field_lines(fields: Mapping[str, str | None]) -> bytes:
+def field_lines(fields: Mapping[str, str | None]) -> bytes:
     return "".join(f"{name}: {value}\r\n" for name, value in fields.items() if value).encode()
 
 
-def _warc_date(moment: datetime) -> str:
+def warc_date(moment: datetime) -> str:
     return f"{moment:%Y-%m-%dT%H:%M:%S.%f}Z"

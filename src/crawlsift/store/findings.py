@@ -1,0 +1,139 @@
+"""What a report asks about a whole collection. Nothing here writes."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from crawlsift.page import Page, Role
+from crawlsift.store.database import Database
+from crawlsift.store.queue import ROLES, State
+from crawlsift.store.rows import Row, read_rows
+from crawlsift.store.selection import BESIDE, NOW, Omission, Selection, has_later, stands
+
+_BATCH_SIZE = 1000
+_IS_JUDGED = "role = 'page' AND outcome IN ('content', 'unchanged') AND reason IS NULL"
+_WITHOUT_RECORD = f"""urls.role != {ROLES.index(Role.PROBE)} AND NOT EXISTS (
+    SELECT 1 FROM records WHERE records.key = urls.key AND records.role NOT IN {BESIDE}
+)"""
+
+
+class Fault(NamedTuple):
+    """A record with a major problem, or of a failure. Its page is without text."""
+
+    seq: int
+    key: str
+    site: str
+    page: Page
+    is_latest: bool
+    has_rendering: bool
+
+
+class Fate(NamedTuple):
+    """A number of URLs whose latest records are alike."""
+
+    role: str
+    outcome: str
+    reason: str | None
+    ok: bool
+    kinds: str
+    size: int
+
+
+class Period(NamedTuple):
+    """A number of alike pages that were captured at about one time."""
+
+    site: str
+    start_us: int
+    ok: bool
+    kinds: str
+    size: int
+
+
+class Findings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def count_urls(self) -> int:
+        """Count every URL that was met, but for the made-up ones."""
+        count: int = self._database.execute(
+            f"""SELECT (SELECT count(DISTINCT key) FROM records WHERE role NOT IN {BESIDE})
+                     + (SELECT count(*) FROM urls WHERE {_WITHOUT_RECORD})"""
+        ).fetchone()[0]
+        return count
+
+    def urls_with_text(self) -> dict[Omission | None, int]:
+        """Count the URLs that a good page stands for, by why it is not kept."""
+        rows = self._database.execute(
+            f"""SELECT {Selection.KEPT.omission}, count(*) FROM records
+                WHERE {stands("records")} GROUP BY 1""",
+            NOW,
+        )
+        return {Omission(name) if name else None: count for name, count in rows}
+
+    def urls_without_text(self) -> list[Fate]:
+        rows = self._database.execute(
+            f"""SELECT role, outcome, reason, ok, kinds, count(*) FROM records
+                WHERE role NOT IN {BESIDE} AND NOT (role = 'page' AND ok)
+                AND NOT {has_later("records")} AND NOT EXISTS (
+                    SELECT 1 FROM records AS good WHERE good.key = records.key AND {stands("good")}
+                ) GROUP BY 1, 2, 3, 4, 5""",
+            NOW,
+        )
+        return [Fate(*row) for row in rows]
+
+    def urls_without_record(self) -> dict[str, int]:
+        """Count them under their refusals, as "shelved" and as "queued"."""
+        rows = self._database.execute(
+            f"""SELECT coalesce(refusal,
+                    CASE WHEN state = {State.SHELVED} THEN 'shelved' ELSE 'queued' END), count(*)
+                FROM urls WHERE {_WITHOUT_RECORD} GROUP BY 1"""
+        )
+        return dict(rows.fetchall())
+
+    def faults(self) -> Iterator[Fault]:
+        query = f"""
+            SELECT seq, key, site, record, NOT {has_later("records")}, EXISTS (
+                SELECT 1 FROM records AS shown
+                WHERE shown.key = records.key AND shown.role = 'rendering'
+            ) FROM records
+            WHERE seq > :seq AND role IN ('page', 'file', 'asset')
+            AND (kinds != '' OR outcome = 'failed') ORDER BY seq LIMIT {_BATCH_SIZE}"""
+        seq = 0
+        while rows := self._database.execute(query, NOW | {"seq": seq}).fetchall():
+            for seq, key, site, record, *flags in rows:
+                yield Fault(seq, key, site, Page.from_dict(json.loads(record)), *map(bool, flags))
+
+    def row(self, seq: int) -> Row:
+        return read_rows(self._database, "seq = :seq", {"seq": seq})[0]
+
+    def span(self) -> tuple[int, int] | None:
+        """Return the times of the first and the last page."""
+        first, last = self._database.execute(
+            f"""SELECT min(fetched_us), max(fetched_us) FROM records
+                WHERE {_IS_JUDGED} AND fetched_us > 0"""
+        ).fetchone()
+        return None if first is None else (first, last)
+
+    def periods(self, length_us: int) -> list[Period]:
+        """Count the pages of all sites together."""
+        rows = self._database.execute(
+            f"""SELECT fetched_us - fetched_us % {length_us:d}, ok, kinds, count(*) FROM records
+                WHERE {_IS_JUDGED} AND fetched_us > 0 GROUP BY 1, 2, 3"""
+        )
+        return [Period("", *row) for row in rows]
+
+    def periods_by_site(self, length_us: int) -> Iterator[Period]:
+        """Yield each site's in order. A missing page counts only if it was once there."""
+        rows = self._database.execute(
+            f"""SELECT site, min(fetched_us), ok, kinds, count(*) FROM records
+                WHERE {_IS_JUDGED} AND fetched_us > 0 AND (
+                    coalesce(status, 200) NOT IN (404, 410) OR EXISTS (
+                        SELECT 1 FROM records AS good WHERE good.key = records.key
+                        AND good.fetched_us < records.fetched_us AND good.ok
+                    )
+                ) GROUP BY site, fetched_us / {length_us:d}, ok, kinds ORDER BY 1, 2"""
+        )
+        return (Period(*row) for row in rows)
+
+    def source_names(self) -> list[str]:
+        return [name for (name,) in self._database.execute("SELECT name FROM sources ORDER BY 1")]

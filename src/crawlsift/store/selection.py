@@ -1,0 +1,158 @@
+"""Which records stand for their URLs, now or at an earlier time, and why the others do not."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
+from enum import Enum, StrEnum
+from typing import NamedTuple
+
+from crawlsift.analysis.template import strip_template
+from crawlsift.store.database import Database
+from crawlsift.store.rows import Row, microseconds, read_rows
+from crawlsift.store.sites import SiteTable
+from crawlsift.urls import origin_of
+
+BESIDE = "('probe', 'rendering')"
+"""The roles that share a page's URL without being a capture of it."""
+NOW = {"before": 2**62}
+"""The parameter of this module's conditions that leaves no record out for its date."""
+
+# A reader that stayed open for a whole export would keep the writer's log from being reused.
+_BATCH_SIZE = 200
+
+
+class Omission(StrEnum):
+    """Why a selection leaves a record out."""
+
+    DATE = "date"
+    NOT_OK = "not_ok"
+    SUPERSEDED = "superseded"
+    GONE = "gone"
+    NOINDEX = "noindex"
+    DUPLICATE = "duplicate"
+
+
+def has_later(than: str, condition: str = "TRUE") -> str:
+    return f"""EXISTS (SELECT 1 FROM records AS later
+        WHERE later.key = {than}.key AND later.role NOT IN {BESIDE} AND later.fetched_us < :before
+        AND (later.fetched_us, later.seq) > ({than}.fetched_us, {than}.seq) AND {condition})"""
+
+
+def stands(page: str) -> str:
+    """The condition that a record holds its URL's text. An error or a wall does not end that."""
+    return f"""{page}.role = 'page' AND {page}.ok AND {page}.fetched_us < :before
+        AND NOT {has_later(page, "(later.ok OR later.status IN (404, 410))")}"""
+
+
+# If the head of a cluster has since changed or gone, the earliest duplicate takes its place.
+_HAS_BETTER_DUPLICATE = f"""records.duplicate_of IS NOT NULL AND EXISTS (
+    SELECT 1 FROM records AS twin
+    WHERE twin.cluster = records.cluster AND NOT twin.noindex AND {stands("twin")} AND (
+        twin.duplicate_of IS NULL OR (twin.fetched_us, twin.seq) < (records.fetched_us, records.seq)
+    )
+)"""
+
+
+class Selection(Enum):
+    """The records in question, and for each :class:`Omission` in turn the condition for it."""
+
+    ALL = "TRUE", ()
+    LATEST = "role IN ('page', 'file', 'asset')", ((Omission.SUPERSEDED, has_later("records")),)
+    KEPT = (
+        "role = 'page'",
+        (
+            (Omission.NOT_OK, "NOT records.ok"),
+            (Omission.SUPERSEDED, has_later("records", "later.ok")),
+            (Omission.GONE, has_later("records", "later.status IN (404, 410)")),
+            (Omission.NOINDEX, "records.noindex"),
+            (Omission.DUPLICATE, _HAS_BETTER_DUPLICATE),
+        ),
+    )
+
+    def __init__(self, candidates: str, omissions: tuple[tuple[Omission, str], ...]) -> None:
+        tests = ((Omission.DATE, "records.fetched_us >= :before"), *omissions)
+        branches = " ".join(f"WHEN {test} THEN '{omission}'" for omission, test in tests)
+        self.candidates = candidates
+        self.omission = f"CASE {branches} END"
+        self.condition = f"{candidates} AND {self.omission} IS NULL"
+
+
+class RecordGroup(NamedTuple):
+    """A number of records that are alike."""
+
+    site: str
+    role: str
+    outcome: str
+    reason: str | None
+    ok: bool
+    noindex: bool
+    kinds: str
+    is_duplicate: bool
+    size: int
+
+
+class Selections:
+    """Records come in the order in which they were first stored, without site templates.
+
+    With ``before``, the answer is that of a collection without any record from then on.
+    """
+
+    def __init__(self, database: Database, sites: SiteTable) -> None:
+        self._database = database
+        self._sites = sites
+
+    def rows(self, selection: Selection, before: datetime | None = None) -> Iterator[Row]:
+        for batch in self._batches(selection.condition, _bound(before)):
+            yield from batch
+
+    def candidates(
+        self, selection: Selection, before: datetime | None = None
+    ) -> Iterator[tuple[Row, Omission | None]]:
+        """Yield the records that are left out too, with the reason."""
+        for batch in self._batches(selection.candidates, {}):
+            query = f"""SELECT seq, {selection.omission} FROM records
+                        WHERE seq BETWEEN :first AND :last AND {selection.candidates}"""
+            span = {"first": batch[0].seq, "last": batch[-1].seq}
+            omissions = dict(self._database.execute(query, _bound(before) | span).fetchall())
+            for row in batch:
+                yield row, Omission(name) if (name := omissions.get(row.seq)) else None
+
+    def kept_only_at(self, moment: datetime | None, other: datetime | None) -> Iterator[Row]:
+        """Yield the records that are kept at one time and not at another."""
+        kept = Selection.KEPT.condition
+        condition = f"{kept} AND NOT ({kept.replace(':before', ':other')})"
+        for batch in self._batches(condition, _bound(moment) | {"other": _bound(other)["before"]}):
+            yield from batch
+
+    def of_key(self, key: str, selection: Selection, before: datetime | None) -> Row | None:
+        rows = self._read(f"key = :key AND {selection.condition}", _bound(before) | {"key": key})
+        return rows[-1] if rows else None
+
+    def groups(self, selection: Selection) -> list[RecordGroup]:
+        rows = self._database.execute(
+            f"""SELECT site, role, outcome, reason, ok, noindex, kinds,
+                duplicate_of IS NOT NULL, count(*)
+                FROM records WHERE {selection.condition} GROUP BY 1, 2, 3, 4, 5, 6, 7, 8""",
+            NOW,
+        )
+        return [RecordGroup(*row) for row in rows]
+
+    def _batches(self, condition: str, parameters: Mapping[str, int]) -> Iterator[list[Row]]:
+        condition = f"seq > :seq AND {condition} ORDER BY seq LIMIT {_BATCH_SIZE}"
+        seq = 0
+        while rows := self._read(condition, {**parameters, "seq": seq}):
+            seq = rows[-1].seq
+            yield rows
+
+    def _read(self, condition: str, parameters: Mapping[str, object]) -> list[Row]:
+        return list(map(self._without_template, read_rows(self._database, condition, parameters)))
+
+    def _without_template(self, row: Row) -> Row:
+        page, template = row.page, self._sites.template(origin_of(row.key) or "")
+        if not (page.text and page.ok and template):
+            return row
+        return row._replace(page=replace(page, text=strip_template(page.text, template)))
+
+
+def _bound(before: datetime | None) -> dict[str, int]:
+    return NOW if before is None else {"before": microseconds(before)}
