@@ -1,10 +1,12 @@
 """A second look at a capture, for what few callers want and so no analysis pays for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from crawlsift.analysis.corrections import overrule
 from crawlsift.analysis.settings import AnalysisSettings, Favor
 from crawlsift.capture import Capture
+from crawlsift.labels import Correction
 from crawlsift.page import Page
 from crawlsift.wire.codings import decode_body
 
@@ -16,19 +18,23 @@ if TYPE_CHECKING:
 class Reading:
     capture: Capture
     favor: Favor | None
+    correction: Correction = field(default_factory=Correction)
 
     def extraction(self) -> "Extraction":
         from crawlsift.analysis.html import HtmlPage
 
         html = decode_body(self.capture.headers, self.capture.body).data
-        return HtmlPage(self.capture, html, AnalysisSettings(favor=self.favor)).extract()
+        page = HtmlPage(self.capture, html, AnalysisSettings(favor=self.favor))
+        return overrule(page.extract(), self.correction)
 
     def markdown(self) -> str:
         return self.extraction().markdown()
 
 
 def with_reading(page: Page, capture: Capture, favor: Favor | None) -> Page:
-    return replace(page, _reading=Reading(capture, favor)) if page.text is not None else page
+    if page.text is None or page._reading is not None:
+        return page
+    return replace(page, _reading=Reading(capture, favor))
 
 
 def extraction_of(page: Page) -> "Extraction | None":

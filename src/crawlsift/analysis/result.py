@@ -37,5 +37,7 @@ class Analysis:
     """A SimHash of the main text."""
     bands: tuple[int, ...] = ()
     """Of a MinHash of the main text."""
+    suspicion: float = 0
+    """The highest score of a kind of junk, even if it stayed under its threshold."""
     favor: Favor | None = None
     rendering_need: RenderingNeed = RenderingNeed.NONE

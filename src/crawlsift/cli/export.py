@@ -32,9 +32,9 @@ def export(
     crawlsift export docs -o corpus.jsonl.gz --drop adult
     crawlsift export docs --latest | jq 'select(.ok | not)'
     """
+    from crawlsift.jobs.corrections import open_corrected
     from crawlsift.outputs.export import ExportedRecords, export_to_file, write_json_lines
     from crawlsift.page import Kind
-    from crawlsift.store import Collection
     from crawlsift.store.selection import Selection
     from crawlsift.units import format_count
 
@@ -42,7 +42,7 @@ def export(
         raise click.UsageError("Give --latest or --all, not both.")
     kinds = {Kind.parse(name) for names in drop for name in names.split(",")}
     selection = Selection.ALL if everything else Selection.LATEST if latest else Selection.KEPT
-    with Collection.open_to_read(collection) as opened:
+    with open_corrected(collection) as opened:
         records = ExportedRecords(opened, selection, drop=kinds, markdown=markdown)
         if output is not None and str(output) != "-":
             count = export_to_file(records, output)

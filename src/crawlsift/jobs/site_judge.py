@@ -1,4 +1,4 @@
-"""Bringing what a collection knows of a site to bear on that site's pages."""
+"""Bringing what a collection knows of a site, and what people said, to bear on its pages."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,6 +10,9 @@ from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.soft_errors import Sighting, SiteKnowledge, judge_in_site
 from crawlsift.analysis.template import learn_template
 from crawlsift.capture import Capture
+from crawlsift.errors import CollectionError
+from crawlsift.jobs.corrections import Corrector
+from crawlsift.jobs.job import Notice
 from crawlsift.jobs.workers import AnalysisPool
 from crawlsift.outputs.rereading import reread, with_surroundings
 from crawlsift.outputs.seed_outcome import redirect_chain
@@ -29,6 +32,20 @@ class SiteJudge:
         self._pool = pool
         self._threshold = settings.thresholds.get(Kind.ERROR, 0.0)
         self._known = lru_cache(maxsize=1024)(self._know)
+        self._corrector = Corrector(collection.path)
+        self._corrector.refresh(collection)
+        self._corrector.apply_new(collection)
+        self._complaint = ""
+
+    def take_new_labels(self) -> list[Notice]:
+        """Call this before a commit. A slip in the labels file must not end a night's crawl."""
+        try:
+            self._corrector.refresh(self._collection)
+        except CollectionError as error:
+            is_news, self._complaint = str(error) != self._complaint, str(error)
+            return [Notice("labels", self._complaint)] if is_news else []
+        self._corrector.apply_new(self._collection)
+        return []
 
     def forget(self) -> None:
         """Call this when a probe or a redirect of a site's root has been stored."""
@@ -44,6 +61,8 @@ class SiteJudge:
     def judge_new(self, seen: Sighting, knowledge: SiteKnowledge | None = None) -> Page:
         """Judge a page that was just stored by what is known so far, and find its duplicates."""
         page = self._judge(seen, knowledge)
+        if self._corrector.bears_on(page):
+            return self._corrector.apply_to(self._collection, page)
         return self._collection.clusters.assign(page) if page.ok else page
 
     def _judge(self, seen: Sighting, knowledge: SiteKnowledge | None = None) -> Page:
@@ -68,14 +87,16 @@ class SiteJudge:
         self.forget()
         for origin in self._sites.stale_origins():
             if should_stop():
-                return
+                break
             self._analyze_again(origin)
             probes = (probe.page for probe in self._known(origin).probes)
             is_soft = any(p.outcome is Outcome.CONTENT and (p.status or 0) < 400 for p in probes)
             for row in self._sites.suspects(origin, answers_made_up_urls=is_soft):
-                self._judge(Sighting(row.page, row.length))
+                self._judge(Sighting(row.uncorrected, row.length))
             self._sites.put_template(origin, learn_template(self._sites.sample_texts(origin)))
-        for page in self._collection.clusters.unassigned():
+        self.take_new_labels()
+        self._corrector.apply_all(self._collection)
+        for page in () if should_stop() else self._collection.clusters.unassigned():
             self._collection.clusters.assign(page)
 
     def _analyze_again(self, origin: str) -> None:

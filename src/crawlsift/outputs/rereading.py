@@ -53,6 +53,11 @@ def with_surroundings(collection: Collection, capture: Capture) -> Capture:
 
 def markdown_of(collection: Collection, row: Row) -> str | None:
     """Return the Markdown that matches a record's exported text, if its capture is at hand."""
+    reading = reading_of(collection, row)
+    return reading.markdown() if reading else None
+
+
+def reading_of(collection: Collection, row: Row) -> Reading | None:
     is_revisit = row.page.outcome is Outcome.UNCHANGED
     original = collection.records.original_of(row) if is_revisit else row
     if original is None or (capture := reread(collection, original.page)) is None:
@@ -60,7 +65,7 @@ def markdown_of(collection: Collection, row: Row) -> str | None:
     template = collection.sites.template(origin_of(row.key) or "") if row.page.ok else frozenset()
     capture = with_surroundings(collection, capture)
     surroundings = replace(capture.surroundings, template=template)
-    return Reading(replace(capture, surroundings=surroundings), original.favor).markdown()
+    return Reading(replace(capture, surroundings=surroundings), original.favor, row.correction)
 
 
 def source_of(collection: Collection, page: Page) -> Source | None:

@@ -5,7 +5,7 @@ and however many copies of one, the collection holds.
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from crawlsift.urls import duplicate_key
 
 _HEADS_OF_A_BAND = "SELECT * FROM (SELECT seq FROM bands WHERE band = ? LIMIT 8)"
 _MOST_COMPARISONS = 4
+_UNASSIGNED = "ok AND role = 'page' AND cluster IS NULL"
 
 
 class _Entry(NamedTuple):
@@ -51,19 +52,27 @@ class ClusterTable:
         )
         return replace(page, duplicate_of=duplicate_of)
 
-    def dissolve(self, page: Page) -> None:
-        """Junk forms no clusters. Those that a page leads must be assigned anew."""
-        self._database.execute(
+    def dissolve(self, page: Page) -> list[str]:
+        """Junk forms no clusters. Return the ids of the page and of those that it led."""
+        rows = self._database.execute(
             """UPDATE records SET cluster = NULL, duplicate_of = NULL
-               WHERE cluster = :id OR id = :id""",
+               WHERE cluster = :id OR id = :id RETURNING id""",
             {"id": page.id},
         )
+        return [record_id for (record_id,) in rows.fetchall()]
+
+    def assign_each(self, record_ids: Iterable[str]) -> None:
+        """Assign, earliest first, those of some pages that need it."""
+        query = f"SELECT fetched_us, seq FROM records WHERE id = ? AND {_UNASSIGNED}"
+        found = {self._database.execute(query, (name,)).fetchone() for name in record_ids}
+        for _, seq in sorted(found - {None}):
+            self.assign(read_rows(self._database, "seq = :seq", {"seq": seq})[0].uncorrected)
 
     def unassigned(self) -> Iterator[Page]:
         """Yield, earliest first, the pages that :meth:`assign` must still be called for."""
-        condition = "ok AND role = 'page' AND cluster IS NULL ORDER BY fetched_us LIMIT 100"
+        condition = f"{_UNASSIGNED} ORDER BY fetched_us LIMIT 100"
         while rows := read_rows(self._database, condition, {}):
-            yield from (row.page for row in rows)
+            yield from (row.uncorrected for row in rows)
 
     def of_origin(self, origin: str, most: int) -> list[tuple[str, str]]:
         """Return the keys and clusters of some of an origin's pages."""
@@ -103,9 +112,11 @@ class ClusterTable:
                 if head.seq in tried:
                     continue
                 tried.add(head.seq)
-                has_same_bytes = number == 0 and head.page.text == page.text
-                is_hinted = canonical == head.key or head.page.canonical == page.url
-                if has_same_bytes or are_duplicates(page, head.page, is_canonical=is_hinted):
+                # Copies stay copies when a person corrects the text of one.
+                other = head.uncorrected
+                has_same_bytes = number == 0 and other.text == page.text
+                is_hinted = canonical == head.key or other.canonical == page.url
+                if has_same_bytes or are_duplicates(page, other, is_canonical=is_hinted):
                     return head
         return None
 

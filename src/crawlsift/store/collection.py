@@ -9,7 +9,9 @@ from typing import Self
 
 from crawlsift.errors import CollectionError
 from crawlsift.store import schema
+from crawlsift.store.browsing import Catalog
 from crawlsift.store.clusters import ClusterTable
+from crawlsift.store.corrections import CorrectionTable
 from crawlsift.store.files import ArchiveLedger, SourceLedger
 from crawlsift.store.findings import Findings
 from crawlsift.store.hosts import HostTable
@@ -48,6 +50,8 @@ class Collection:
         self.selections = Selections(database, self.sites)
         self.findings = Findings(database)
         self.clusters = ClusterTable(database)
+        self.corrections = CorrectionTable(database)
+        self.catalog = Catalog(database)
         self.replicas = ReplicaTable(database)
         self.rules = RuleTable(database)
         self.archives = ArchiveLedger(database)
@@ -57,15 +61,25 @@ class Collection:
     def commit(self) -> None:
         self._database.commit()
 
+    @contextmanager
+    def private_copy(self) -> Iterator[Self]:
+        """Give a reader a copy of the state to change. It lies in a temporary file."""
+        with closing(sqlite3.connect("", check_same_thread=False)) as copy:
+            self._database.backup(copy)
+            yield type(self)(self.path, copy, is_temporary=False)
+
     @classmethod
     @contextmanager
-    def open_to_write(cls, path: Path | None) -> Iterator[Self]:
-        """Open or create a collection. Without a path it vanishes afterwards."""
+    def open_to_write(cls, path: Path | None, *, patience: float = 2) -> Iterator[Self]:
+        """Open or create a collection. Without a path it vanishes afterwards.
+
+        ``patience`` is the seconds to wait for another writer, who may only be applying labels.
+        """
         with ExitStack() as stack:
             folder = path or Path(stack.enter_context(tempfile.TemporaryDirectory("-crawlsift")))
             try:
                 (folder / _DATABASE).parent.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(_exclusive_use(folder))
+                stack.enter_context(_exclusive_use(folder, patience))
                 database = stack.enter_context(closing(_connect(folder / _DATABASE, "mode=rwc")))
                 schema.stored_version(database, str(folder))
                 database.execute("PRAGMA journal_mode = WAL")
@@ -95,9 +109,9 @@ class Collection:
 
 
 @contextmanager
-def _exclusive_use(folder: Path) -> Iterator[None]:
+def _exclusive_use(folder: Path, patience: float) -> Iterator[None]:
     """SQLite's own lock works on every system and between threads, and dies with its process."""
-    with closing(_connect(folder / _LOCK, "mode=rwc", timeout=0.2)) as lock:
+    with closing(_connect(folder / _LOCK, "mode=rwc", timeout=patience)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
             lock.execute("BEGIN EXCLUSIVE")

@@ -1,13 +1,12 @@
 """What a report asks about a whole collection. Nothing here writes."""
 
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from crawlsift.page import Page, Role
 from crawlsift.store.database import Database
 from crawlsift.store.queue import ROLES, State
-from crawlsift.store.rows import Row, read_rows
+from crawlsift.store.rows import Row, page_without_text, read_rows
 from crawlsift.store.selection import BESIDE, NOW, Omission, Selection, has_later, stands
 
 _BATCH_SIZE = 1000
@@ -92,7 +91,7 @@ class Findings:
 
     def faults(self) -> Iterator[Fault]:
         query = f"""
-            SELECT seq, key, site, record, NOT {has_later("records")}, EXISTS (
+            SELECT seq, key, site, record, correction, NOT {has_later("records")}, EXISTS (
                 SELECT 1 FROM records AS shown
                 WHERE shown.key = records.key AND shown.role = 'rendering'
             ) FROM records
@@ -100,8 +99,10 @@ class Findings:
             AND (kinds != '' OR outcome = 'failed') ORDER BY seq LIMIT {_BATCH_SIZE}"""
         seq = 0
         while rows := self._database.execute(query, NOW | {"seq": seq}).fetchall():
-            for seq, key, site, record, *flags in rows:
-                yield Fault(seq, key, site, Page.from_dict(json.loads(record)), *map(bool, flags))
+            for seq, key, site, record, correction, *flags in rows:
+                yield Fault(
+                    seq, key, site, page_without_text(record, correction), *map(bool, flags)
+                )
 
     def row(self, seq: int) -> Row:
         return read_rows(self._database, "seq = :seq", {"seq": seq})[0]

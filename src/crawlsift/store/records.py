@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 
+from crawlsift.analysis.corrections import certainty
 from crawlsift.analysis.result import Analysis, RenderingNeed
 from crawlsift.analysis.soft_errors import likeness, without_site_findings
 from crawlsift.capture import Capture
-from crawlsift.page import Outcome, Page, Role, Severity
+from crawlsift.page import Outcome, Page, Role
 from crawlsift.store.links import LinkTable
-from crawlsift.store.rows import Row, microseconds, read_rows
+from crawlsift.store.rows import Row, kinds_column, microseconds, read_rows
 from crawlsift.store.selection import BESIDE
 from crawlsift.store.sites import SiteTable
 from crawlsift.urls import duplicate_key, is_same_site, origin_of
@@ -39,6 +40,7 @@ class RecordTable:
         origin = origin_of(key)
         columns = self._content_columns(page) | {
             "id": page.id,
+            "certainty": _certainty(page, analysis.suspicion),
             "key": key,
             "fetched_us": microseconds(page.fetched_at),
             "site": page.seed or (f"{origin}/" if origin else key.partition(":")[0] + ":"),
@@ -68,8 +70,8 @@ class RecordTable:
             self._links.put(key, microseconds(page.fetched_at), leads_to)
 
     def amend(self, page: Page) -> None:
-        """Change the verdict of a stored record."""
-        self._update(page.id, _verdict_columns(page))
+        """Change the model's verdict in a stored record."""
+        self._update(page.id, _verdict_columns(page) | {"certainty": _certainty(page)})
 
     def latest(self, url: str) -> Page | None:
         row = self._first(
@@ -102,19 +104,11 @@ class RecordTable:
 
         This comes after all reading, because an original may lie in any file.
         """
-        for row in self._page_through("reason = 'original_missing'"):
-            if original := self.original_of(row):
-                page = _revisit_of(original.page, row.page)
-                self._update(page.id, self._content_columns(page))
-                self._database.execute(
-                    """UPDATE records SET (length, fingerprint, bands) =
-                       (SELECT length, fingerprint, bands FROM records WHERE seq = ?)
-                       WHERE seq = ?""",
-                    (original.seq, row.seq),
-                )
-                self._sites.mark_stale(origin_of(row.key) or "")
-                row = row._replace(page=page, length=original.length)
-            yield row
+        return map(self._resolve, self._page_through("reason = 'original_missing'"))
+
+    def resolve_revisit(self, record_id: str) -> Row:
+        """Do the same for one record that was just stored."""
+        return self._resolve(read_rows(self._database, "records.id = :id", {"id": record_id})[0])
 
     def original_of(self, revisit: Row) -> Row | None:
         digest, key, before, status = self._database.execute(
@@ -123,12 +117,14 @@ class RecordTable:
             (revisit.seq,),
         ).fetchone()
         parameters = {"digest": digest, "key": key, "before": before, "status": status}
-        original = self._first(
-            f"""seq IN ({_SOME_ORIGINALS}) AND outcome = 'content' AND :status IS NOT 304
-               ORDER BY status IS NOT :status, text_id IS NULL, key != :key,
-                   fetched_us, records.id""",
-            parameters,
-        )
+        if status == 304:
+            condition = """key = :key AND records.digest = :digest AND has_payload AND status = 200
+                AND outcome = 'content' ORDER BY fetched_us > :before, fetched_us DESC"""
+        else:
+            condition = f"""seq IN ({_SOME_ORIGINALS}) AND outcome = 'content'
+                ORDER BY status IS NOT :status, text_id IS NULL, key != :key,
+                    fetched_us, records.id"""
+        original = self._first(condition, parameters)
         if original is None and (status in (None, 304) or digest is None):
             # "Not modified" vouches for the last answer, whatever its digest.
             return self._first(
@@ -137,6 +133,21 @@ class RecordTable:
                 parameters,
             )
         return original
+
+    def _resolve(self, revisit: Row) -> Row:
+        """Return the model's verdict. Corrections are laid on it afterwards."""
+        page, length = revisit.uncorrected, revisit.length
+        if original := self.original_of(revisit):
+            page, length = _revisit_of(original.uncorrected, page), original.length
+            self._update(page.id, self._content_columns(page))
+            self._database.execute(
+                """UPDATE records SET (length, fingerprint, bands) =
+                   (SELECT length, fingerprint, bands FROM records WHERE seq = ?)
+                   WHERE seq = ?""",
+                (original.seq, revisit.seq),
+            )
+            self._sites.mark_stale(origin_of(revisit.key) or "")
+        return revisit._replace(page=page, uncorrected=page, overlay=None, length=length)
 
     def _note_for_site(self, origin: str, capture: Capture, analysis: Analysis) -> None:
         page = analysis.page
@@ -168,10 +179,9 @@ class RecordTable:
         )
 
     def _content_columns(self, page: Page) -> _Columns:
-        is_comparable = page.role is Role.PAGE and (page.status or 200) < 400
         return _verdict_columns(page) | {
             "text_id": None if page.text is None else self._text_id(page.text),
-            "likeness": likeness(page) if is_comparable else None,
+            "likeness": _likeness(page) if page.role is Role.PAGE else None,
         }
 
     def _text_id(self, text: str) -> int:
@@ -186,7 +196,7 @@ class RecordTable:
 
 
 def _verdict_columns(page: Page) -> _Columns:
-    major = (problem.kind for problem in page.problems if problem.severity is Severity.MAJOR)
+    """Any correction is taken off, for the corrector to lay on the new verdict."""
     return {
         "role": page.role.value,
         "outcome": page.outcome.value,
@@ -194,9 +204,21 @@ def _verdict_columns(page: Page) -> _Columns:
         "status": page.status,
         "ok": page.ok,
         "noindex": page.noindex,
-        "kinds": " ".join(sorted(major)),
+        "kinds": kinds_column(page),
+        "correction": None,
         "record": json.dumps(page.to_dict() | {"text": None}, separators=(",", ":")),
     }
+
+
+def _certainty(page: Page, suspicion: float = 0) -> int | None:
+    return certainty(page, suspicion) if page.role is Role.PAGE else None
+
+
+def _likeness(page: Page) -> int | None:
+    """Error pages and pages without text have look-alikes too, but only among themselves."""
+    if page.text is None or (page.text and (page.status or 200) < 400):
+        return likeness(page)
+    return likeness(replace(page, text=f"{page.status}\n{page.text or origin_of(page.url or '')}"))
 
 
 def _assignments(columns: _Columns) -> str:

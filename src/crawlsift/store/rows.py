@@ -3,17 +3,43 @@
 import json
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
+from crawlsift.analysis.corrections import corrected, major_kinds
 from crawlsift.analysis.settings import Favor
-from crawlsift.page import Page
+from crawlsift.labels import Correction
+from crawlsift.page import Kind, Page
 from crawlsift.store.database import Database
 from crawlsift.wire.compression import zstd
 
 _SELECT = """
-SELECT seq, key, fetched_us, warc_id, length, favor, duplicate_of, record, data
+SELECT seq, key, fetched_us, warc_id, length, favor, records.digest, likeness, certainty,
+    correction, duplicate_of, record, data
 FROM records LEFT JOIN texts ON texts.id = text_id
 """
+
+
+class Overlay(NamedTuple):
+    """A correction as it was applied to a record."""
+
+    correction: Correction
+    text: str | None = None
+    """The main text under it, without the site's template."""
+    template: int = 0
+    """Tells which template that was."""
+
+    def pack(self) -> str:
+        said = self.correction
+        problems = None if said.problems is None else sorted(said.problems)
+        blocks = [[*name, kept] for name, kept in said.blocks.items()]
+        return json.dumps([problems, blocks, said.links, self.text, self.template])
+
+    @classmethod
+    def unpack(cls, packed: str) -> Self:
+        problems, blocks, links, text, template = json.loads(packed)
+        kinds = None if problems is None else frozenset(map(Kind, problems))
+        by_name = {(words, occurrence): kept for words, occurrence, kept in blocks}
+        return cls(Correction(kinds, by_name, links), text, template)
 
 
 class Row(NamedTuple):
@@ -23,19 +49,46 @@ class Row(NamedTuple):
     warc_id: str
     length: int
     favor: Favor | None
+    digest: str | None
+    likeness: int | None
+    certainty: int | None
+    overlay: Overlay | None
+    uncorrected: Page
+    """What the model said."""
     page: Page
+
+    @property
+    def correction(self) -> Correction:
+        return self.overlay.correction if self.overlay else Correction()
+
+    @property
+    def has_corrected_text(self) -> bool:
+        return self.overlay is not None and self.overlay.text is not None
 
 
 def read_rows(database: Database, condition: str, parameters: Mapping[str, object]) -> list[Row]:
     """``condition`` is what follows WHERE."""
     rows = []
-    for *columns, duplicate_of, record, data in database.execute(
+    for *columns, correction, duplicate_of, record, data in database.execute(
         f"{_SELECT} WHERE {condition}", parameters
     ):
         text = None if data is None else unpack_text(data)
         page = Page.from_dict(json.loads(record) | {"text": text, "duplicate_of": duplicate_of})
-        rows.append(Row._make([*columns, page]))
+        overlay = correction and Overlay.unpack(correction)
+        shown = corrected(page, overlay.correction, overlay.text) if overlay else page
+        rows.append(Row._make([*columns, overlay, page, shown]))
     return rows
+
+
+def page_without_text(record: str, correction: str | None) -> Page:
+    """Read the two columns of these names, for a query that has no use for texts."""
+    page = Page.from_dict(json.loads(record))
+    said = Overlay.unpack(correction).correction if correction else Correction()
+    return corrected(page, Correction(said.problems))
+
+
+def kinds_column(page: Page) -> str:
+    return " ".join(sorted(major_kinds(page)))
 
 
 def unpack_text(data: bytes) -> str:

@@ -92,6 +92,8 @@ CREATE TABLE records (
     ok             INTEGER NOT NULL,
     noindex        INTEGER NOT NULL,
     kinds          TEXT NOT NULL,    -- of the major problems, separated by spaces
+    certainty      INTEGER,          -- see corrections.certainty
+    correction     TEXT,             -- see rows.Overlay; `ok` and `kinds` follow it
 
     -- Of how it was reached.
     favor          TEXT,
@@ -114,6 +116,8 @@ CREATE INDEX clustered_texts ON records (text_id) WHERE cluster IS NOT NULL;
 CREATE INDEX clusters ON records (cluster, duplicate_of, fetched_us) WHERE cluster IS NOT NULL;
 CREATE INDEX unclustered ON records (fetched_us) WHERE ok AND role = 'page' AND cluster IS NULL;
 CREATE INDEX lookalikes ON records (likeness, key) WHERE likeness IS NOT NULL;
+CREATE INDEX doubtful ON records (certainty, seq) WHERE certainty IS NOT NULL;
+CREATE INDEX corrected ON records (key) WHERE correction IS NOT NULL;
 CREATE INDEX orphans ON records (seq) WHERE reason = 'original_missing';
 
 CREATE TABLE texts (

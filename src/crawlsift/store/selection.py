@@ -149,7 +149,7 @@ class Selections:
 
     def _without_template(self, row: Row) -> Row:
         page, template = row.page, self._sites.template(origin_of(row.key) or "")
-        if not (page.text and page.ok and template):
+        if not (page.text and page.ok and template) or row.has_corrected_text:
             return row
         return row._replace(page=replace(page, text=strip_template(page.text, template)))
 

@@ -1,11 +1,12 @@
 """The main text of one page, in each of its forms."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from crawlsift.analysis.content.adverts import watched_links
+from crawlsift.analysis.content.anchors import Anchor, read_anchors
 from crawlsift.analysis.content.candidates import Candidates, read_candidates
 from crawlsift.analysis.content.features import Column
 from crawlsift.analysis.content.manuals import manual_reasons
@@ -48,9 +49,10 @@ class Extraction:
     _base_url: str | None = field(repr=False, compare=False)
     _template: frozenset[int] = field(repr=False, compare=False)
     _choice: _Choice = field(repr=False, compare=False)
+    _unlinked: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
 
     def markdown(self) -> str:
-        return render_markdown(self._document, self._kept(), self._base_url)
+        return render_markdown(self._document, self._kept(), self._base_url, self._unlinked)
 
     def blocks(self) -> list[BlockVerdict]:
         scores, reasons = self._choice.explain()
@@ -60,6 +62,19 @@ class Extraction:
             BlockVerdict(text, kept, score, None if kept else str(Reason(reason)))
             for text, kept, score, reason in zip(self._document.blocks.text, *columns, strict=True)
         ]
+
+    def links(self) -> list[Anchor]:
+        return read_anchors(self._document, self._base_url)
+
+    def overruled(self, choices: Mapping[int, bool], unlinked: frozenset[str]) -> "Extraction":
+        """Keep or drop the blocks in some rows, whatever the model and the template say."""
+        kept, (scores, reasons) = self._kept(), self._choice.explain()
+        reasons = np.where(self._choice.kept, Reason.SITE_TEMPLATE, reasons)
+        kept[list(choices)] = list(choices.values())
+        reasons[list(choices)] = Reason.CORRECTED_BY_A_PERSON
+        choice = replace(self._choice, kept=kept, explain=lambda: (scores, reasons))
+        text = join_blocks(self._document, kept)
+        return replace(self, text=text, _template=frozenset(), _choice=choice, _unlinked=unlinked)
 
     def _kept(self) -> Mask:
         chosen = self._choice.kept

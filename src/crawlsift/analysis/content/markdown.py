@@ -31,12 +31,17 @@ _SCHEME = re.compile(r"[^/?#]*:")
 _SAFE_SCHEMES = ("http:", "https:", "mailto:", "ftp:")
 
 
-def render_markdown(document: Document, kept: Mask, base_url: str | None) -> str:
-    return _Writer(document, base_url).write(np.flatnonzero(kept).tolist()) if kept.any() else ""
+def render_markdown(
+    document: Document, kept: Mask, base_url: str | None, unlinked: frozenset[str] = frozenset()
+) -> str:
+    """Links to the URLs in ``unlinked`` leave only their words."""
+    rows = np.flatnonzero(kept).tolist()
+    return _Writer(document, base_url, unlinked).write(rows) if rows else ""
 
 
 class _Writer:
-    def __init__(self, document: Document, base_url: str | None) -> None:
+    def __init__(self, document: Document, base_url: str | None, unlinked: frozenset[str]) -> None:
+        self._unlinked = unlinked
         self._elements = elements = document.elements
         self._blocks = document.blocks
         self._base_url = base_url
@@ -189,7 +194,7 @@ class _Writer:
         url = resolve(reference, self._base_url)
         if url is None and self._base_url is None and not _SCHEME.match(reference):
             url = reference
-        elif url is None or not url.startswith(_SAFE_SCHEMES):
+        elif url is None or url in self._unlinked or not url.startswith(_SAFE_SCHEMES):
             return None
         # An entity in a destination is decoded, so that "javascript&colon;" would gain a scheme.
         return re.sub(r"&(?=#?\w+;)", "&amp;", quote(url, safe="%/:?#@!$&'*+,;=[]"))

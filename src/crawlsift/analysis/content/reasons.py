@@ -32,6 +32,7 @@ class Reason(IntEnum):
     MOSTLY_LINKS = 18
     UNLIKE_THE_MAIN_TEXT = 19
     OUTSIDE_THE_MAIN_TEXT = 20
+    CORRECTED_BY_A_PERSON = 21
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", " ")

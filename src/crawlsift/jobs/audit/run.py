@@ -107,6 +107,7 @@ class AuditJob(Job):
                 if analysis.rendering_need < self._options.need_to_render:
                     yield self._judged(capture, analysis)
         self._held, self._held_bytes = [], 0
+        self._notices += self._judge.take_new_labels()
         self._collection.commit()
 
     def _rendered(self) -> Iterator[Page]:

@@ -51,6 +51,7 @@ class CrawlLoop:
         self._frontier = frontier
         self._archive = archive
         self._pool = pool
+        self._judge = judge
         self._progress = progress
         self._bell: SimpleQueue[object] = SimpleQueue()
         self._commit_at = self._recount_at = 0.0
@@ -95,6 +96,7 @@ class CrawlLoop:
                 return stop
             now = time.time()
             if now >= self._commit_at:
+                yield from self._judge.take_new_labels()
                 self._commit()
             wake_at = now + _LONGEST_SLEEP
             if self._backlog.has_room:

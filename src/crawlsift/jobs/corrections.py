@@ -1,0 +1,159 @@
+"""Bringing a collection's records in line with its labels file.
+
+The file is the truth, and anybody may add to it. Whoever holds the collection's write lock applies
+it: a crawl or an audit at each commit, and otherwise the first who wants to read.
+"""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from crawlsift.analysis.corrections import corrected
+from crawlsift.errors import CollectionError
+from crawlsift.labels import Correction, LabelFile
+from crawlsift.outputs.rereading import reading_of
+from crawlsift.page import Outcome, Page
+from crawlsift.store import Collection
+from crawlsift.store.rows import Overlay, Row
+from crawlsift.urls import duplicate_key, origin_of
+
+# A crawl commits once a second.
+_PATIENCE, _PAUSE = 3.0, 0.1
+
+
+@contextmanager
+def open_corrected(path: Path) -> Iterator[Collection]:
+    """Open a collection to read, with every label in effect."""
+    with Collection.open_to_read(path) as collection:
+        corrector = Corrector(path)
+        deadline = time.monotonic() + _PATIENCE
+        while not (is_current := corrector.try_to_apply(collection)):
+            if time.monotonic() > deadline:
+                break
+            time.sleep(_PAUSE)
+        if is_current:
+            yield collection
+            return
+        # The writer is stalled, as under a slow loop over its pages, or the folder is read-only.
+        with collection.private_copy() as copy:
+            corrector.apply_all(copy)
+            yield copy
+
+
+class Corrector:
+    def __init__(self, collection: Path) -> None:
+        self.labels = LabelFile(collection)
+        self._has_swept = False
+        self._labelled_keys: set[str] = set()
+        self._keys_to_check: set[str] = set()
+
+    def refresh(self, collection: Collection) -> set[str]:
+        """Read new labels, and return the ids of the pages that they name."""
+        ids = self.labels.refresh()
+        keys = collection.corrections.keys_of(ids)
+        self._labelled_keys |= keys
+        self._keys_to_check |= keys
+        if not self._has_swept:  # Lines may have been deleted while nobody looked.
+            self._keys_to_check |= collection.corrections.corrected_keys()
+            self._has_swept = True
+        return ids
+
+    def bears_on(self, page: Page) -> bool:
+        if page.id in self.labels:
+            return True
+        return bool(self._labelled_keys) and duplicate_key(page.url or "") in self._labelled_keys
+
+    def correction_of(self, collection: Collection, row: Row) -> Correction:
+        """Return what the labels say of a record, whether or not that has been applied yet."""
+        if not self.bears_on(row.page):
+            return Correction()
+        history = self._with_corrections(collection.corrections.history(row.key))
+        return next((said for other, said in history if other.seq == row.seq), Correction())
+
+    def try_to_apply(self, reader: Collection) -> bool:
+        """Apply the labels unless somebody else is writing. Tell whether all are in effect."""
+        self.refresh(reader)
+        while self._keys_to_check:
+            key = self._keys_to_check.pop()
+            if any(self._outdated(reader, key)):
+                self._keys_to_check.add(key)
+                break
+        else:
+            return True
+        with suppress(CollectionError), Collection.open_to_write(reader.path, patience=0) as writer:
+            self._apply(writer, self._keys_to_check)
+            writer.commit()
+            self._keys_to_check.clear()
+        return not self._keys_to_check
+
+    def apply_new(self, collection: Collection) -> None:
+        """Apply the labels that the last refresh brought."""
+        self._apply(collection, self._keys_to_check)
+        self._keys_to_check.clear()
+
+    def apply_all(self, collection: Collection) -> None:
+        self._keys_to_check |= collection.corrections.keys_of(self.labels.ids())
+        self._keys_to_check |= collection.corrections.corrected_keys()
+        self.apply_new(collection)
+
+    def apply_to(self, collection: Collection, page: Page) -> Page:
+        """Correct a page that was just stored, find its duplicates, and return it."""
+        key = duplicate_key(page.url or "")
+        self._labelled_keys.add(key)
+        self._apply(collection, [key])
+        collection.clusters.assign_each([page.id])
+        row = collection.corrections.row(page.id)
+        assert row is not None
+        reading = reading_of(collection, row) if row.has_corrected_text else None
+        return replace(row.page, links=page.links, _reading=reading)
+
+    def _apply(self, collection: Collection, keys: Iterable[str]) -> None:
+        # Clusters are mended last, or each page of a group would lead the rest for a moment.
+        homeless: list[str] = []
+        for key in keys:
+            for row, correction in self._outdated(collection, key):
+                page, overlay = _overlaid(collection, row, correction)
+                collection.corrections.put(page, overlay)
+                if page.ok != row.page.ok:
+                    homeless += collection.clusters.dissolve(page)
+        collection.clusters.assign_each(homeless)
+
+    def _outdated(self, collection: Collection, key: str) -> Iterator[tuple[Row, Correction]]:
+        for row, correction in self._with_corrections(collection.corrections.history(key)):
+            if row.correction != correction or (
+                row.overlay and row.overlay.template != _template_mark(collection, row, correction)
+            ):
+                yield row, correction
+
+    def _with_corrections(self, history: Sequence[Row]) -> Iterator[tuple[Row, Correction]]:
+        """A later capture that is the same in every respect inherits what was said."""
+        said: dict[object, Correction] = {}
+        content: object = None
+        for row in history:
+            page = row.uncorrected
+            is_vouched = page.outcome is Outcome.UNCHANGED and (
+                page.status == 304 or not row.digest
+            )
+            own = content if is_vouched else (row.digest or page.id, page.status, page.text)
+            if page.has_content and (page.status or 200) < 300:
+                content = own
+            said[own] = said.get(own, Correction()).then(self.labels.of(page.id))
+            yield row, said[own]
+
+
+def _overlaid(collection: Collection, row: Row, said: Correction) -> tuple[Page, Overlay | None]:
+    page = corrected(row.uncorrected, said)
+    if not said:
+        return page, None
+    overlay = Overlay(said, template=_template_mark(collection, row, said))
+    if said.changes_text and page.text is not None:
+        reading = reading_of(collection, row._replace(page=page, overlay=overlay))
+        overlay = overlay._replace(text=reading.extraction().text if reading else None)
+    return page, overlay
+
+
+def _template_mark(collection: Collection, row: Row, correction: Correction) -> int:
+    """A corrected text is final, so it must be made again when its site's template changes."""
+    return sum(collection.sites.template(origin_of(row.key) or "")) * correction.changes_text

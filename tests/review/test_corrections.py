@@ -1,0 +1,213 @@
+"""Labels take effect: in exports, summaries, audits and running crawls."""
+
+import json
+import random
+import threading
+from contextlib import closing
+
+import pytest
+from click.testing import CliRunner
+
+from crawlsift import audit
+from crawlsift.cli import main
+from crawlsift.errors import CollectionError
+from crawlsift.jobs import corrections
+from crawlsift.labels import BlockLabel, LabelFile, LinkLabel, PageLabel
+from crawlsift.page import Kind
+from crawlsift.store import Collection
+from tests.support.archives import warc_record
+from tests.support.prose import article, prose
+from tests.support.running import run_crawl
+from tests.support.server import reply
+
+MISSING = reply("<title>Page not found</title><h1>404: page not found</h1>")
+CITED = '<a href="http://b.test/cited">a survey</a>'
+EXTRA = f"""<p>{prose("cited", 3)} It follows {CITED}.</p><p>Ask <a href="/boats">our boatman</a>
+about the tide before you set out.</p><p>{prose("end")}</p></article>
+<footer><p>Printed in the village</p><p>Imprint</p><p>Imprint</p></footer><article>"""
+
+
+class Audited:
+    def __init__(self, folder, *records):
+        self.warc, self.path = folder / "input.warc", folder / "collection"
+        self.warc.write_bytes(b"".join(records))
+        list(audit(self.warc, collection=self.path, workers=0))
+        self.ids = [record["id"] for record in export(self.path, "--all")]
+        self.labels = LabelFile(self.path)
+
+    def judge(self, number, *kinds):
+        self.labels.add([PageLabel(id=self.ids[number], problems=frozenset(kinds))])
+
+    def undo(self):
+        self.labels.refresh()
+        self.labels.undo(self.labels.last_step()[0].step)
+
+    def again(self):
+        return audit(self.path, collection=self.path, workers=0)
+
+    def kept(self):
+        return [self.ids.index(record["id"]) for record in export(self.path)]
+
+
+def export(collection, *flags):
+    result = CliRunner().invoke(main, ["export", str(collection), *flags])
+    assert result.exit_code == 0, result.output
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def record(path, response, day=1, **fields):
+    return warc_record(
+        f"http://a.test/{path}", response, date=f"2020-01-0{day}T00:00:00Z", **fields
+    )
+
+
+@pytest.fixture
+def audited(tmp_path):
+    return Audited(tmp_path, record("good", article("good", extra=EXTRA)), record("bad", MISSING))
+
+
+def test_a_verdict_is_outranked_at_once_and_comes_back_with_undo(audited):
+    before = export(audited.path, "--all")
+    audited.judge(0, Kind.PLACEHOLDER)
+    audited.judge(1)
+    good, bad = export(audited.path, "--all")
+    assert (good["ok"], bad["ok"], bad["problems"]) == (False, True, [])
+    assert good["problems"] == [
+        {
+            "kind": "placeholder",
+            "severity": "major",
+            "score": 1,
+            "evidence": ["corrected by a person"],
+        }
+    ]
+    assert bad["notes"] == ["verdict corrected by a person; the model said error"]
+    assert audited.kept() == [1]
+    audited.undo()
+    audited.undo()
+    assert export(audited.path, "--all") == before
+
+
+def test_corrections_survive_a_new_audit_and_the_loss_of_all_state(audited):
+    audited.judge(0, Kind.CAPTCHA)
+    audited.judge(1)
+    expected = export(audited.path, "--all")
+    pages = audited.again()
+    assert [page.ok for page in pages] == [False, True]
+    assert pages.summary["problems"] == {"captcha": 1}
+    assert export(audited.path, "--all") == expected
+
+    fresh = audited.path.with_name("fresh")
+    fresh.mkdir()
+    audited.labels.path.rename(fresh / "labels.jsonl")
+    assert [page.ok for page in audit(audited.warc, collection=fresh, workers=0)] == [False, True]
+    assert audited.kept() == [0]
+
+
+def test_blocks_and_links_change_text_and_markdown(audited):
+    (before,) = export(audited.path, "--markdown")
+    assert "our boatman" in before["text"]
+    assert "Imprint" not in before["text"]
+    assert "[a survey](http://b.test/cited)" in before["markdown"]
+    page = audited.ids[0]
+    audited.labels.add(
+        [
+            BlockLabel(id=page, text=prose("end"), kept=False),
+            BlockLabel(id=page, text="Imprint", occurrence=2, kept=True),
+            LinkLabel(id=page, link="http://a.test/boats", kept=False),
+            LinkLabel(id=page, link="http://b.test/cited", kept=False),
+        ]
+    )
+    (after,) = export(audited.path, "--markdown")
+    assert after["text"].endswith("It follows a survey.\n\nImprint")
+    assert after["markdown"].endswith("It follows a survey.\n\nImprint")
+    assert after["notes"] == ["text corrected by a person"]
+    again, _ = audited.again()
+    assert (again.text, again.markdown) == (after["text"], after["markdown"])
+    audited.undo()
+    assert export(audited.path, "--markdown") == [before]
+
+
+def test_a_kept_block_outranks_the_template_of_its_site(tmp_path):
+    motto = "Our harbour has been open to every sailor since the first bridge was built."
+    pages = (record(n, article(n, extra=f"<p>{motto}</p>")) for n in range(4))
+    audited = Audited(tmp_path, *pages)
+    audited.labels.add([BlockLabel(id=audited.ids[1], text=motto, kept=True)])
+    audited.labels.add([BlockLabel(id=audited.ids[2], text=prose((2, 0)), kept=False)])
+    for _ in range(2):
+        assert [motto in r["text"] for r in export(audited.path)] == [False, True, False, False]
+        list(audited.again())
+
+
+def test_a_text_correction_says_so_if_its_capture_is_gone(audited):
+    audited.warc.unlink()
+    audited.labels.add([BlockLabel(id=audited.ids[0], text=prose("end"), kept=False)])
+    (page,) = export(audited.path)
+    assert prose("end") in page["text"]
+    assert "capture was not at hand" in page["notes"][0]
+
+
+def test_the_earliest_ok_copy_leads_after_any_labels(tmp_path):
+    copies = (record(f"copy{day}", article("same"), day) for day in (1, 2, 3, 4))
+    audited, chance, history = Audited(tmp_path, *copies), random.Random(1), [set()]
+    for _ in range(25):
+        if len(history) > 1 and chance.random() < 0.3:
+            audited.undo()
+            history.pop()
+        else:
+            number = chance.randrange(4)
+            history.append(history[-1] ^ {number})
+            audited.judge(number, *[Kind.ADS] * (number in history[-1]))
+        if chance.random() < 0.15:
+            list(audited.again())
+        good = [number for number in range(4) if number not in history[-1]]
+        expected = [audited.ids[good[0]] if n in good[1:] else None for n in range(4)]
+        assert [r["duplicate_of"] for r in export(audited.path, "--all")] == expected
+        assert audited.kept() == good[:1]
+
+
+def test_an_unchanged_capture_inherits_and_a_changed_one_does_not(tmp_path):
+    audited = Audited(
+        tmp_path,
+        record("page", MISSING, 1),
+        record("page", reply(status=304), 2),
+        record("page", reply("<title>Page not found</title><h1>It is gone: 404</h1>"), 3),
+    )
+    audited.judge(0)
+    for _ in range(2):
+        assert [r["ok"] for r in export(audited.path, "--all")] == [True, True, False]
+        list(audited.again())
+    audited.undo()
+    assert not any(r["ok"] for r in export(audited.path, "--all"))
+
+
+def test_a_running_crawl_applies_labels_and_outlives_a_bad_line(serve, tmp_path, monkeypatch):
+    monkeypatch.delattr(Collection, "private_copy")
+    monkeypatch.setattr(corrections, "_PATIENCE", 60)
+    seen, labels = [], LabelFile(tmp_path)
+
+    def label_meanwhile(_):
+        while not (pages := export(tmp_path)):
+            threading.Event().wait(0.1)
+        labels.add([PageLabel(id=pages[0]["id"], problems=frozenset({Kind.ADS}))])
+        seen.extend(export(tmp_path, "--latest"))
+        with labels.path.open("a") as file:
+            file.write("oops\n")
+        threading.Event().wait(1.5)
+        return article("slow")
+
+    site = serve({"/": article("home", "/slow"), "/slow": label_meanwhile})
+    crawled = run_crawl(site.url, collection=tmp_path)
+    assert [page["ok"] for page in seen if page["url"] == site.url] == [False]
+    assert crawled.summary["problems"] == {"ads": 1}
+    (notice,) = crawled.notices
+    assert "labels.jsonl, line 2" in notice.message
+    with pytest.raises(CollectionError, match="line 2"):
+        run_crawl(site.url, collection=tmp_path)
+
+
+def test_a_stalled_writer_hides_no_label(audited, monkeypatch):
+    monkeypatch.setattr(corrections, "_PATIENCE", 0)
+    with closing(iter(audited.again())) as stalled:
+        next(stalled)
+        audited.judge(1)
+        assert audited.kept() == [0, 1]
