@@ -1,61 +1,99 @@
+import signal
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from crawlsift.errors import CrawlsiftError
+if TYPE_CHECKING:
+    from crawlsift.outputs.export.run import ExportResult
+
+_FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj")
 
 
 @click.command()
 @click.argument("collection", metavar="DIR", type=Path)
-@click.option("-o", "--output", metavar="FILE", type=Path, help="A name in .gz is compressed.")
-@click.option("--format", type=click.Choice(["jsonl"]), expose_value=False, help="[default: jsonl]")
+@click.option("-o", "--output", metavar="FILE", help="[default: standard output]")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="[default: by the file's extension, or jsonl]",
+)
 @click.option("--latest", is_flag=True, help="The latest record of every URL, ok or not.")
 @click.option("--all", "everything", is_flag=True, help="Every record.")
+@click.option("--since", metavar="DATE", help="What was added, changed and removed since then.")
+@click.option("--lang", multiple=True, metavar="CODE", help="Only these languages, as in en,de.")
+@click.option("--host", multiple=True, metavar="HOST", help="Only this host and those under it.")
+@click.option("--kind", multiple=True, metavar="KIND", help="Only pages with this major problem.")
 @click.option(
     "--drop", multiple=True, metavar="KIND", help="Leave out pages with this major problem."
 )
+@click.option("--after", metavar="DATE", help="Only what was captured from then on.")
+@click.option("--before", metavar="DATE", help="The collection as it stood then.")
+@click.option("--rejects", metavar="FILE", help="Write what is left out here, with the reasons.")
 @click.option("--markdown", is_flag=True, help="Add the main text as Markdown; reads the archives.")
 def export(
     collection: Path,
-    output: Path | None,
+    output: str | None,
+    format_name: str | None,
     latest: bool,
     everything: bool,
-    drop: tuple[str, ...],
+    rejects: str | None,
     markdown: bool,
+    **filters: Any,
 ) -> None:
-    """Write a collection's pages as JSON Lines.
+    """Write a collection's pages for other tools.
 
-    By default: the latest ok page of each URL, unless it is since gone or asks not to be indexed.
+    By default: the latest ok page of each URL, unless it is a duplicate, is since gone, or asks
+    not to be indexed. A name in .gz is compressed.
 
     \b
-    crawlsift export docs -o corpus.jsonl.gz --drop adult
-    crawlsift export docs --latest | jq 'select(.ok | not)'
+    crawlsift export docs -o corpus.jsonl.gz --lang en --drop adult
+    crawlsift export docs -o docs.wacz --rejects left-out.csv
+    crawlsift export docs -o pages/ --format markdown
+    crawlsift export docs --since 2026-01-31 | jq '{change, url}'
     """
-    from crawlsift.jobs.corrections import open_corrected
-    from crawlsift.outputs.export import ExportedRecords, export_to_file, write_json_lines
-    from crawlsift.page import Kind
+    from crawlsift.outputs.export.criteria import Criteria
+    from crawlsift.outputs.export.formats import Target
+    from crawlsift.outputs.export.run import NOT_INDEXABLE, Export
+    from crawlsift.store import Collection
     from crawlsift.store.selection import Selection
     from crawlsift.units import format_count
 
     if latest and everything:
         raise click.UsageError("Give --latest or --all, not both.")
-    kinds = {Kind.parse(name) for names in drop for name in names.split(",")}
     selection = Selection.ALL if everything else Selection.LATEST if latest else Selection.KEPT
-    with open_corrected(collection) as opened:
-        records = ExportedRecords(opened, selection, drop=kinds, markdown=markdown)
-        if output is not None and str(output) != "-":
-            count = export_to_file(records, output)
-            click.echo(f"Wrote {format_count(count, 'record')} to {output}", err=True)
-        else:
-            try:
-                write_json_lines(records, sys.stdout.buffer)
-                sys.stdout.buffer.flush()
-            except BrokenPipeError:
-                raise
-            except OSError as error:
-                raise CrawlsiftError(f"cannot write the export: {error.strerror}") from error
-    if records.without_markdown:
-        lacking = format_count(records.without_markdown, "record")
-        click.echo(f"Warning: no Markdown for {lacking}: an archive has moved or changed", err=True)
-        sys.exit(4)
+    criteria = Criteria.parse(selection, **filters)
+    target = Target.parse(output, format_name)
+    if target.path is None and not target.format.is_lines and sys.stdout.isatty():
+        raise click.UsageError(f"The format {target.format} is not for a terminal; give -o FILE.")
+    # Leaving by an exception takes the unfinished file away.
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
+    with Collection.open_to_read(collection) as opened:
+        job = Export(opened, criteria, with_markdown=markdown)
+        result = job.write(target, Target.parse(rejects) if rejects else None)
+    for line in _account(result, target.path, rejects):
+        click.echo(line, err=True)
+    if count := result.rejected[NOT_INDEXABLE]:
+        cause = "replay tools cannot seek in their files; export a WARC or WACZ instead"
+        click.echo(f"Warning: {format_count(count, 'record')} not indexed: {cause}", err=True)
+    if result.unreadable:
+        lost = format_count(result.unreadable, "capture")
+        click.echo(f"Warning: {lost} not read: an archive has moved or changed", err=True)
+    sys.exit(4 if result.unreadable or result.rejected[NOT_INDEXABLE] else 0)
+
+
+def _account(result: "ExportResult", path: Path | None, rejects: str | None) -> Iterator[str]:
+    from crawlsift.cli.summary import breakdown
+    from crawlsift.units import format_count
+
+    for counts, total, noun, place in (
+        (result.changes, result.written, "record", path),
+        (result.rejected, result.rejected.total(), "reject", rejects),
+    ):
+        if place:
+            parts = f": {breakdown(counts)}" if counts else ""
+            yield f"Wrote {format_count(total, noun)} to {place}{parts}"

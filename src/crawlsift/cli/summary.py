@@ -61,15 +61,15 @@ def _seed_lines(seed: SeedSummary) -> Iterator[str]:
 
 
 def _tally_lines(tally: Tally) -> Iterator[str]:
-    left_out = _breakdown(+Counter(duplicate=tally.duplicates, noindex=tally.noindex))
+    left_out = breakdown(+Counter(duplicate=tally.duplicates, noindex=tally.noindex))
     others = {"asset": tally.assets, "file": tally.files, "redirect": tally.redirects}
     dead = {"dead_redirect": tally.dead_redirects} if tally.dead_redirects else {}
     facts = {
         "pages": f"{tally.ok:,} of {tally.pages:,} ok"
         + (f" (not exported: {left_out})" if left_out else ""),
-        "problems": _breakdown(tally.problems + Counter(dead)),
-        "failed": _breakdown(tally.failed),
-        "skipped": _breakdown(tally.skipped),
+        "problems": breakdown(tally.problems + Counter(dead)),
+        "failed": breakdown(tally.failed),
+        "skipped": breakdown(tally.skipped),
         "archived": ", ".join(format_count(count, noun) for noun, count in others.items() if count),
         "broken": f"{tally.broken_files:,} of the assets and files" if tally.broken_files else "",
     }
@@ -84,10 +84,10 @@ def _recrawl_lines(recrawl: RecrawlSummary) -> Iterator[str]:
     )
     yield click.style("Recrawl", bold=True)
     yield f"  {'found':<9}{', '.join(findings)}"
-    yield f"  {'expected':<9}{recrawl.freshness:.1%} fresh, mean age {recrawl.age / 86400:,.2f} days"
+    yield f"  {'expected':<9}{recrawl.outlook}"
 
 
-def _breakdown(counts: Counter[str]) -> str:
+def breakdown(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
 
 

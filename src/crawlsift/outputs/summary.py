@@ -126,6 +126,10 @@ class RecrawlSummary:
     age: float
     """For how many seconds a page is expected to have been out of date, on average."""
 
+    @property
+    def outlook(self) -> str:
+        return f"{self.freshness:.1%} fresh, mean age {self.age / 86400:,.2f} days"
+
     def to_dict(self) -> dict[str, Any]:
         outlook = {"freshness": round(self.freshness, 4), "age_days": round(self.age / 86400, 4)}
         return {**self.findings, **outlook}

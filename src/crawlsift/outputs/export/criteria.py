@@ -1,0 +1,123 @@
+"""What a user asks to have exported."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Self
+
+from crawlsift.errors import UsageError
+from crawlsift.page import Kind, Page, Problem, Severity
+from crawlsift.store.rows import Row, microseconds
+from crawlsift.store.selection import Selection
+from crawlsift.urls import duplicate_key, origin_of, split, web_url
+
+_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*")
+_YEAR_OR_MONTH = re.compile(r"(\d{4})(-\d\d)?")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Criteria:
+    """An empty set lets everything pass."""
+
+    selection: Selection = Selection.KEPT
+    languages: frozenset[str] = frozenset()
+    hosts: frozenset[str] = frozenset()
+    kinds: frozenset[Kind] = frozenset()
+    drop: frozenset[Kind] = frozenset()
+    after: datetime | None = None
+    before: datetime | None = None
+    since: datetime | None = None
+
+    def __post_init__(self) -> None:
+        if self.since and (self.after or self.selection is not Selection.KEPT):
+            raise UsageError("--since compares the kept pages; leave out --latest, --all, --after")
+        start = self.since or self.after
+        if start and self.before and self.before <= start:
+            raise UsageError("--before must be the later of the two dates")
+        for kind in self.kinds if self.selection is Selection.KEPT else ():
+            if Problem(kind, Severity.MAJOR, 1, ()).makes_junk:
+                raise UsageError(f"pages of the kind {kind} are not kept; add --latest or --all")
+
+    @classmethod
+    def parse(
+        cls,
+        selection: Selection,
+        *,
+        lang: Iterable[str] = (),
+        host: Iterable[str] = (),
+        kind: Iterable[str] = (),
+        drop: Iterable[str] = (),
+        after: str | None = None,
+        before: str | None = None,
+        since: str | None = None,
+    ) -> Self:
+        return cls(
+            selection=selection,
+            languages=frozenset(map(_language, _listed(lang))),
+            hosts=frozenset(map(_host, _listed(host))),
+            kinds=frozenset(map(Kind.parse, _listed(kind))),
+            drop=frozenset(map(Kind.parse, _listed(drop))),
+            after=_moment("--after", after),
+            before=_moment("--before", before),
+            since=_moment("--since", since),
+        )
+
+    def objection(self, row: Row) -> str | None:
+        """Name the filter that a selected record fails."""
+        if self.after and row.fetched_us < microseconds(self.after):
+            return "date"
+        if self.hosts and not self._is_on_a_host(row.key):
+            return "host"
+        if self.languages and row.page.lang not in self.languages:
+            return "lang"
+        if self.kinds and self.kinds.isdisjoint(_major_kinds(row.page)):
+            return "kind"
+        return self.dropped_kind(row.page)
+
+    def dropped_kind(self, page: Page) -> str | None:
+        return next((str(kind) for kind in _major_kinds(page) if kind in self.drop), None)
+
+    def _is_on_a_host(self, key: str) -> bool:
+        if origin_of(key) is None:
+            return False
+        parts = split(key)
+        names = (f".{parts.hostname}", f".{parts.host}")
+        return any(name.endswith(f".{host}") for name in names for host in self.hosts)
+
+
+def _major_kinds(page: Page) -> Iterator[Kind]:
+    return (problem.kind for problem in page.problems if problem.severity is Severity.MAJOR)
+
+
+def _listed(values: Iterable[str]) -> Iterator[str]:
+    return (part.strip() for value in values for part in value.split(",") if part.strip())
+
+
+def _language(text: str) -> str:
+    if (tag := _LANGUAGE_TAG.fullmatch(text.lower())) is None:
+        raise UsageError(f"--lang: {text!r} is not a language code such as en or de")
+    return tag[1]
+
+
+def _host(text: str) -> str:
+    url = web_url(text if "://" in text else f"http://{text.lstrip('*.')}")
+    if url is None:
+        raise UsageError(f"--host: {text!r} is not a host name")
+    return split(duplicate_key(url)).host
+
+
+def _moment(flag: str, text: str | None) -> datetime | None:
+    if text is None:
+        return None
+    spelled = text.strip().upper()
+    if start := _YEAR_OR_MONTH.fullmatch(spelled):
+        spelled = f"{start[1]}{start[2] or '-01'}-01"
+    elif len(spelled) == 14 and spelled.isdigit():  # As in the URLs of replay tools.
+        spelled = f"{spelled[:8]}T{spelled[8:]}"
+    try:
+        moment = datetime.fromisoformat(spelled)
+    except ValueError:
+        examples = "2026-01-31 or 2026-01-31T08:00Z"
+        raise UsageError(f"{flag}: {text!r} is not a date; write it like {examples}") from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

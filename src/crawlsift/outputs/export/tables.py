@@ -1,0 +1,34 @@
+"""Page records as rows: JSON Lines, CSV and Parquet."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib.util import find_spec
+from typing import IO, Any
+
+from crawlsift.errors import CrawlsiftError
+from crawlsift.outputs.export.formats import Format
+from crawlsift.outputs.export.json_lines import json_line
+from crawlsift.outputs.spreadsheet import CsvWriter
+from crawlsift.page import Page
+
+Record = dict[str, Any]
+
+
+@contextmanager
+def open_table(
+    file: IO[bytes], form: Format, added_columns: Sequence[str]
+) -> Iterator[Callable[[Record], object]]:
+    """Provide a function that takes page records which have these further fields."""
+    columns = [*Page(id="", url=None).to_dict(), *added_columns]
+    if form is Format.JSONL:
+        yield lambda record: file.write(json_line(record))
+    elif form is Format.CSV:
+        sheet = CsvWriter(file, columns)
+        yield lambda record: sheet.write(map(record.get, columns))
+    elif find_spec("pyarrow") is None:
+        raise CrawlsiftError("Parquet needs an extra: pip install 'crawlsift[parquet]'")
+    else:
+        from crawlsift.outputs.export.parquet import ParquetWriter
+
+        with closing(ParquetWriter(file, columns)) as table:
+            yield table.write
