@@ -32,6 +32,15 @@ class Search:
     hints: tuple[str, ...] = ()
     """Words in small letters. Records that lack one may be passed over."""
 
+    def is_sound(self, place: object) -> bool:
+        """Tell whether the search can start at a place that came from outside."""
+        if self.likeness is not None and not _fits(self.likeness, "likeness"):
+            return False
+        order = _index_for(self)[1]
+        if not isinstance(place, list):
+            return place is None
+        return len(place) == len(order) and all(map(_fits, place, order))
+
 
 class Stretch(NamedTuple):
     rows: list[Row]
@@ -81,13 +90,9 @@ class Catalog:
             end = [getattr(rows[-1], column) for column in order]
         return Stretch(rows, end and list(end))
 
-    def is_place(self, search: Search, place: object) -> bool:
-        types = [str if column == "key" else int for column in _index_for(search)[1]]
-        return isinstance(place, list) and list(map(type, place)) == types
-
-    def count_lookalikes(self, likeness: int, most: int) -> int:
+    def count_lookalikes(self, row: Row, most: int) -> int:
         query = "SELECT count(*) FROM (SELECT 1 FROM records WHERE likeness = ? LIMIT ?) AS alike"
-        return int(self._database.execute(query, (likeness, most)).fetchone()[0])
+        return int(self._database.execute(query, (row.likeness, most)).fetchone()[0])
 
     def lookalikes(self, likeness: int) -> list[tuple[str, str]]:
         """Return the id and key of each."""
@@ -133,6 +138,12 @@ def _filters(search: Search, values: dict[str, object]) -> list[str]:
         values[f"word{number}"] = f"%{word}%"
         filters.append(f"lower(record) LIKE :word{number}")
     return filters
+
+
+def _fits(value: object, column: str) -> bool:
+    if column == "key":
+        return isinstance(value, str) and value.encode(errors="replace").decode() == value
+    return type(value) is int and abs(value) < 2**63
 
 
 def _bind(values: dict[str, object], name: str, place: Place) -> str:

@@ -4,7 +4,7 @@ One lies beside the model's record and text and replaces neither, so it can be t
 Only the columns to select by follow it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from crawlsift.page import Page
@@ -27,12 +27,10 @@ class CorrectionTable:
         return read_rows(self._database, condition, {"key": key})
 
     def keys_of(self, record_ids: Iterable[str]) -> set[str]:
-        keys: set[str] = set()
-        rest = iter(record_ids)
-        while ids := list(islice(rest, _IDS_AT_ONCE)):
-            query = f"SELECT key FROM records WHERE id IN ({', '.join('?' * len(ids))})"
-            keys.update(key for (key,) in self._database.execute(query, ids))
-        return keys
+        return {key for _, key in self._look_up(record_ids)}
+
+    def unknown(self, record_ids: Sequence[str]) -> set[str]:
+        return set(record_ids) - {name for name, _ in self._look_up(record_ids)}
 
     def corrected_keys(self) -> set[str]:
         query = "SELECT key FROM records WHERE correction IS NOT NULL"
@@ -44,3 +42,10 @@ class CorrectionTable:
             "UPDATE records SET ok = ?, kinds = ?, correction = ? WHERE id = ?",
             (page.ok, kinds_column(page), overlay and overlay.pack(), page.id),
         )
+
+    def _look_up(self, record_ids: Iterable[str]) -> Iterator[tuple[str, str]]:
+        # A file that people edit may hold anything, even what no database takes.
+        rest = filter(str.isalnum, record_ids)
+        while ids := list(islice(rest, _IDS_AT_ONCE)):
+            query = f"SELECT id, key FROM records WHERE id IN ({', '.join('?' * len(ids))})"
+            yield from self._database.execute(query, ids).fetchall()

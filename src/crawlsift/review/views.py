@@ -1,0 +1,68 @@
+"""Records as the review page wants them."""
+
+from collections import defaultdict
+from typing import Any
+
+from crawlsift.analysis.content import Extraction
+from crawlsift.analysis.corrections import major_kinds
+from crawlsift.analysis.reading import Reading
+from crawlsift.labels import Correction, name_blocks
+from crawlsift.page import Kind
+from crawlsift.rendering import Rendering
+from crawlsift.store.rows import Row
+
+# What an archive calls a screenshot may be anything, and an SVG picture can hold a script.
+_IMAGE_TYPES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIFF": "image/webp"}
+
+
+def listing(row: Row) -> dict[str, Any]:
+    page, said = row.page, row.correction
+    state = "edited" if said else None
+    if said.problems is not None:
+        state = "confirmed" if said.problems == major_kinds(row.uncorrected) else "corrected"
+    return {
+        "id": page.id,
+        "url": page.url,
+        "title": page.title,
+        "ok": page.ok,
+        "kinds": [kind for kind in Kind if kind in major_kinds(page)],
+        "certainty": row.certainty,
+        "state": state,
+        "is_duplicate": page.duplicate_of is not None,
+        # As a number it would lose digits in JavaScript.
+        "likeness": None if row.likeness is None else str(row.likeness),
+    }
+
+
+def blocks(extraction: Extraction, said: Correction) -> list[dict[str, Any]]:
+    verdicts = extraction.blocks()
+    names = name_blocks(verdict.text for verdict in verdicts)
+    links = defaultdict(list)
+    for link in extraction.links():
+        links[link.block].append(
+            {"text": link.text, "url": link.url, "kept": said.links.get(link.url)}
+        )
+    return [
+        {
+            "text": verdict.text,
+            "occurrence": name[1],
+            "kept": verdict.kept,
+            "score": round(verdict.score, 2),
+            "reason": verdict.reason,
+            "is_corrected": name in said.blocks,
+            "links": links[number],
+        }
+        for number, (verdict, name) in enumerate(zip(verdicts, names, strict=True))
+    ]
+
+
+def screenshots(reading: Reading | None) -> dict[str, tuple[bytes, str]]:
+    """Return each picture and its media type, by name."""
+    rendering = (reading.capture.rendering if reading else None) or Rendering()
+    pictures = {"before": rendering.screenshot_before, "final": rendering.screenshot}
+    return {
+        name: (picture, media_type)
+        for name, picture in pictures.items()
+        for signature, media_type in _IMAGE_TYPES.items()
+        if picture and picture.startswith(signature)
+    }
