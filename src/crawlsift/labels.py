@@ -9,7 +9,7 @@ import json
 import os
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -121,10 +121,10 @@ class LabelFile:
         self._by_step: dict[str, list[Label]] = {}
 
     def __contains__(self, record_id: str) -> bool:
-        return record_id in self._by_page
+        return bool(self.of(record_id))
 
     def ids(self) -> list[str]:
-        return list(self._by_page)
+        return list(filter(self.of, self._by_page))
 
     def of(self, record_id: str) -> Sequence[Label]:
         """Return a page's labels that are not undone, oldest first."""
@@ -162,7 +162,13 @@ class LabelFile:
     def add(self, labels: Iterable[Label]) -> None:
         """Write labels as one step. They are on disk on return, and seen at the next refresh."""
         step = secrets.token_hex(4)
-        self._append(_to_dict(replace(label, step=step)) for label in labels)
+        self._append(_to_dict(label) | {"step": step} for label in labels)
+
+    def adopt(self, collection: Path) -> None:
+        """Add another collection's labels, of the pages that this file has never spoken of."""
+        self.refresh()
+        if new := [label for label in read_labels(collection) if label.id not in self._by_page]:
+            self._append(map(_to_dict, new))
 
     def undo(self, step: str) -> None:
         self._append([{"type": "undo", "step": step}])
@@ -176,8 +182,6 @@ class LabelFile:
         ids = list({label.id for label in self._by_step.pop(entry.step, ())})
         for page in ids:
             self._by_page[page] = [old for old in self._by_page[page] if old.step != entry.step]
-            if not self._by_page[page]:
-                del self._by_page[page]
         return ids
 
     def _file_state(self) -> tuple[int, ...] | None:

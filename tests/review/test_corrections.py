@@ -1,7 +1,7 @@
 """Labels take effect: in exports, summaries, audits and running crawls."""
 
 import random
-import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -58,6 +58,17 @@ def test_corrections_survive_a_new_audit_and_the_loss_of_all_state(audited):
     audited.labels.path.rename(fresh / "labels.jsonl")
     assert [page.ok for page in audit(audited.warc, collection=fresh, workers=0)] == [False, True]
     assert audited.kept() == [0]
+
+
+def test_an_audit_into_another_collection_takes_the_labels_along(audited):
+    audited.judge(1)
+    assert [page.ok for page in audit(audited.path, workers=0)] == [True, True]
+    other = LabelFile(audited.path.with_name("other"))
+    list(audit(audited.path, collection=other.path.parent, workers=0))
+    other.refresh()
+    other.undo(other.last_step()[0].step)
+    pages = audit(audited.path, collection=other.path.parent, workers=0, favor="recall")
+    assert [page.ok for page in pages] == [True, False]
 
 
 def test_blocks_and_links_change_text_and_markdown(audited):
@@ -142,19 +153,23 @@ def test_a_running_crawl_applies_labels_and_outlives_a_bad_line(serve, tmp_path,
     monkeypatch.setattr(corrections, "_PATIENCE", 60)
     seen, labels = [], LabelFile(tmp_path)
 
+    def home_page():
+        with corrections.open_corrected(tmp_path) as collection:
+            return collection.records.latest(site.url)
+
     def label_meanwhile(_):
-        while not (pages := export(tmp_path)):
-            threading.Event().wait(0.1)
-        labels.add([PageLabel(id=pages[0]["id"], problems=frozenset({Kind.ADS}))])
-        seen.extend(export(tmp_path, "--latest"))
+        while not (page := home_page()):
+            time.sleep(0.1)
+        labels.add([PageLabel(id=page.id, problems=frozenset({Kind.ADS}))])
+        seen.extend([page.ok, home_page().ok])
         with labels.path.open("a") as file:
             file.write("oops\n")
-        threading.Event().wait(1.5)
+        time.sleep(2.5)
         return article("slow")
 
     site = serve({"/": article("home", "/slow"), "/slow": label_meanwhile})
     crawled = run_crawl(site.url, collection=tmp_path)
-    assert [page["ok"] for page in seen if page["url"] == site.url] == [False]
+    assert seen == [True, False]
     assert crawled.summary["problems"] == {"ads": 1}
     (notice,) = crawled.notices
     assert "labels.jsonl, line 2" in notice.message

@@ -20,7 +20,7 @@ ADULT_RATING = '<meta name="rating" content="RTA-5042-1996-1400-1577-RTA">'
 
 
 def hostile(origin):
-    markup = f'<img src="{origin}/pixel" onerror="document.title=1"><script src="{origin}/s"></script>'
+    markup = f'<img src="{origin}/i" onerror="document.title=1"><script src="{origin}/s"></script>'
     quoted = markup.replace("<", "&lt;")
     extra = f'{markup}<p>{quoted} <a href="javascript:document.title=1">{quoted} (.*[</a></p>'
     return article("hostile", title=quoted, extra=extra)

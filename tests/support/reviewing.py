@@ -42,7 +42,7 @@ class Audited:
 
 def export(collection, *flags):
     result = CliRunner().invoke(main, ["export", str(collection), *flags])
-    assert result.exit_code == 0, result.output
+    assert result.exit_code == 0, (result.output, result.exception)
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
@@ -50,5 +50,3 @@ def record(path, response, day=1, **fields):
     return warc_record(
         f"http://a.test/{path}", response, date=f"2020-01-0{day}T00:00:00Z", **fields
     )
-
-

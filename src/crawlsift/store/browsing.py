@@ -17,7 +17,8 @@ Place = Sequence[int | str]
 """The values that a search is ordered by, of the last record that it looked at."""
 
 _STRETCH = 4000
-_IS_JUDGED = "role = 'page' AND (outcome IN ('content', 'unchanged') OR kinds != '')"
+_IS_JUDGED = """role = 'page'
+    AND (outcome IN ('content', 'unchanged') OR kinds != '' OR correction IS NOT NULL)"""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

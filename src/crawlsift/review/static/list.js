@@ -128,6 +128,7 @@ function contents(page) {
       { class: "badges" },
       page.ok && okBadge(),
       page.kinds.map(badge),
+      !page.ok && !page.kinds.length && h("span", { class: "badge" }, "no content"),
       page.is_duplicate && h("span", { class: "badge" }, "duplicate"),
       stateBadge(page),
       isDoubtful && h("span", { class: "certainty" }, `certainty ${page.certainty}`),
