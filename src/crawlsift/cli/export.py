@@ -55,10 +55,10 @@ def export(
     crawlsift export docs -o pages/ --format markdown
     crawlsift export docs --since 2026-01-31 | jq '{change, url}'
     """
+    from crawlsift.jobs.corrections import open_corrected
     from crawlsift.outputs.export.criteria import Criteria
     from crawlsift.outputs.export.formats import Target
     from crawlsift.outputs.export.run import NOT_INDEXABLE, Export
-    from crawlsift.store import Collection
     from crawlsift.store.selection import Selection
     from crawlsift.units import format_count
 
@@ -72,7 +72,7 @@ def export(
     # Leaving by an exception takes the unfinished file away.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
-    with Collection.open_to_read(collection) as opened:
+    with open_corrected(collection) as opened:
         job = Export(opened, criteria, with_markdown=markdown)
         result = job.write(target, Target.parse(rejects) if rejects else None)
     for line in _account(result, target.path, rejects):
@@ -87,7 +87,7 @@ def export(
 
 
 def _account(result: "ExportResult", path: Path | None, rejects: str | None) -> Iterator[str]:
-    from crawlsift.cli.summary import breakdown
+    from crawlsift.outputs.summary import breakdown
     from crawlsift.units import format_count
 
     for counts, total, noun, place in (

@@ -1,4 +1,4 @@
-"""The closing summary in words."""
+"""The closing summary and the report in words."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,27 +6,20 @@ from collections.abc import Iterator, Sequence
 import click
 
 from crawlsift.cli.terminal import printable
+from crawlsift.outputs.report import Report
 from crawlsift.outputs.seed_outcome import SeedOutcome
-from crawlsift.outputs.summary import RecrawlSummary, SeedSummary, Stop, Summary, Tally
+from crawlsift.outputs.summary import RecrawlSummary, SeedSummary, Summary, Tally, breakdown
 from crawlsift.units import format_count
 
 _MOST_LISTED = 25
-_STOPS = {
-    Stop.PAGE_LIMIT: "Stopped at the page limit.",
-    Stop.PAGE_LIMIT_PER_SEED: "Stopped at the page limit per seed.",
-    Stop.SIZE_LIMIT: "Stopped at the size limit.",
-    Stop.TIME_LIMIT: "Stopped at the time limit.",
-    Stop.RESTING_HOSTS: "Stopped with hosts that are down, blocking, or ask for a long rest.",
-    Stop.INTERRUPT: "Stopped on request.",
-}
-_USUAL_FINDINGS = ("unchanged", "changed", "new", "gone", "now_junk")
+_MOST_LOOKALIKES = 10
 _COLOURS = {SeedOutcome.COMPLETE: "green", SeedOutcome.LIMITED: "yellow"}
 
 
 def describe_summary(summary: Summary) -> str:
-    seeds = sorted(summary.seeds, key=_badness, reverse=True)
+    seeds = summary.worst_first()
     # A user chose each seed and wants to see it; an archive may hold a million sites.
-    listed = seeds if all(seed.verdict for seed in seeds) else seeds[:_MOST_LISTED]
+    listed = seeds if summary.is_of_crawl else seeds[:_MOST_LISTED]
     lines = [line for seed in listed for line in _seed_lines(seed)]
     if len(listed) < len(seeds):
         lines.append(f"... and {len(seeds) - len(listed):,} more sites; --json lists them all")
@@ -40,13 +33,27 @@ def describe_summary(summary: Summary) -> str:
     lines += _listing("Damaged input", summary.damage)
     lines += _listing("Broken gates", summary.broken_gates)
     if summary.stopped_by:
-        lines.append(_STOPS[summary.stopped_by])
+        lines.append(summary.stopped_by.in_words)
     return "\n".join(lines or ["No pages."])
 
 
-def _badness(seed: SeedSummary) -> tuple[bool, int, int]:
-    is_troubled = seed.verdict is not None and seed.verdict.outcome.is_bad
-    return is_troubled, seed.tally.pages - seed.tally.ok, seed.tally.pages
+def describe_report(report: Report) -> str:
+    funnel, problems = report.funnel, report.summary.total.problems
+    lines = [describe_summary(report.summary)]
+    lines += _listing("Sites that went bad", report.downturns)
+    lines += _listing("Look-alikes", report.lookalikes[:_MOST_LOOKALIKES])
+    lines += _listing("Broken links", report.broken_links)
+    lines += _listing("Mirrors", report.mirrors)
+    lines += _listing("Expected", [report.outlook] if report.outlook else [])
+    steps = [f"{kind:<14}{report.adviser.on_kind(kind)}" for kind, _ in problems.most_common()]
+    lines += _listing("Next steps", steps)
+    losses = [
+        f"{-reasons.total():>10,} {stage.replace('_', ' ')}: {breakdown(reasons)}"
+        for stage, reasons in funnel.losses.items()
+        if reasons
+    ]
+    lines += _listing("URLs", [f"{funnel.seen:>10,} seen", *losses, f"{funnel.kept:>10,} kept"])
+    return "\n".join(lines)
 
 
 def _seed_lines(seed: SeedSummary) -> Iterator[str]:
@@ -77,18 +84,9 @@ def _tally_lines(tally: Tally) -> Iterator[str]:
 
 
 def _recrawl_lines(recrawl: RecrawlSummary) -> Iterator[str]:
-    findings = (
-        f"{count:,} {name.replace('_', ' ')}"
-        for name, count in recrawl.findings.items()
-        if count or name in _USUAL_FINDINGS
-    )
     yield click.style("Recrawl", bold=True)
-    yield f"  {'found':<9}{', '.join(findings)}"
+    yield f"  {'found':<9}{recrawl}"
     yield f"  {'expected':<9}{recrawl.outlook}"
-
-
-def breakdown(counts: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
 
 
 def _listing(heading: str, entries: Sequence[object]) -> Iterator[str]:

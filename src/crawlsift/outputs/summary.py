@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -25,6 +25,21 @@ class Stop(StrEnum):
     TIME_LIMIT = "time_limit"
     RESTING_HOSTS = "resting_hosts"
     INTERRUPT = "interrupt"
+
+    @property
+    def in_words(self) -> str:
+        return _STOPS[self]
+
+
+_STOPS = {
+    Stop.PAGE_LIMIT: "Stopped at the page limit.",
+    Stop.PAGE_LIMIT_PER_SEED: "Stopped at the page limit per seed.",
+    Stop.SIZE_LIMIT: "Stopped at the size limit.",
+    Stop.TIME_LIMIT: "Stopped at the time limit.",
+    Stop.RESTING_HOSTS: "Stopped with hosts that are down, blocking, or ask for a long rest.",
+    Stop.INTERRUPT: "Stopped on request.",
+}
+_USUAL_FINDINGS = ("unchanged", "changed", "new", "gone", "now_junk")
 
 
 @dataclass(slots=True)
@@ -92,6 +107,20 @@ class SeedSummary:
     landing: Page | None = None
     """The seed's own page, after its redirects."""
 
+    @property
+    def is_bad(self) -> bool:
+        return self.verdict is not None and self.verdict.outcome.is_bad
+
+    @property
+    def loss(self) -> float:
+        """The share of its pages that are junk or failed, damped: one of two is no disaster."""
+        lost = self.tally.pages - self.tally.ok + self.tally.failed.total()
+        return lost / (self.tally.ok + lost + 10)
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.is_bad or self.loss > 0.2
+
     def to_dict(self) -> dict[str, Any]:
         verdict = self.verdict._asdict() if self.verdict else dict.fromkeys(SeedVerdict._fields)
         return {"seed": self.seed, **verdict, **self.tally.to_dict()}
@@ -118,21 +147,39 @@ class LearntRule:
 
 
 @dataclass(frozen=True, slots=True)
-class RecrawlSummary:
-    findings: Mapping[str, int]
-    """The URLs of this run, by what it found."""
+class Outlook:
     freshness: float
     """The share of pages that are expected to be unchanged."""
     age: float
     """For how many seconds a page is expected to have been out of date, on average."""
 
-    @property
-    def outlook(self) -> str:
+    def __str__(self) -> str:
         return f"{self.freshness:.1%} fresh, mean age {self.age / 86400:,.2f} days"
 
+    def to_dict(self) -> dict[str, float]:
+        return {"freshness": round(self.freshness, 4), "age_days": round(self.age / 86400, 4)}
+
+
+@dataclass(frozen=True, slots=True)
+class RecrawlSummary:
+    findings: Mapping[str, int]
+    """The URLs of this run, by what it found."""
+    freshness: float
+    age: float
+
+    def __str__(self) -> str:
+        return ", ".join(
+            f"{count:,} {name.replace('_', ' ')}"
+            for name, count in self.findings.items()
+            if count or name in _USUAL_FINDINGS
+        )
+
+    @property
+    def outlook(self) -> Outlook:
+        return Outlook(self.freshness, self.age)
+
     def to_dict(self) -> dict[str, Any]:
-        outlook = {"freshness": round(self.freshness, 4), "age_days": round(self.age / 86400, 4)}
-        return {**self.findings, **outlook}
+        return {**self.findings, **self.outlook.to_dict()}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -150,6 +197,13 @@ class Summary:
     traps: Sequence[LearntRule] = ()
     url_rules: Sequence[LearntRule] = ()
     recrawl: RecrawlSummary | None = None
+
+    @property
+    def is_of_crawl(self) -> bool:
+        return any(seed.verdict for seed in self.seeds)
+
+    def worst_first(self) -> list[SeedSummary]:
+        return sorted(self.seeds, key=lambda s: (s.is_bad, s.loss, s.tally.pages), reverse=True)
 
     @property
     def broken_gates(self) -> list[str]:
@@ -183,6 +237,10 @@ class Summary:
                 for damage in self.damage
             ],
         }
+
+
+def breakdown(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
 
 
 def summarize_crawl(
@@ -225,11 +283,7 @@ def summarize_audit(
 ) -> Summary:
     """Count every capture: an old one that is bad is a finding too."""
     total, by_site = _tally(collection.selections.groups(Selection.ALL))
-    damage = [
-        DamagedInput(name, damage.offset, damage.message)
-        for name in sources
-        for damage in collection.sources.damage(name)
-    ]
+    damage = _damage(collection, sources)
     damaged = {entry.file for entry in damage}
     readable = any(
         name not in damaged or collection.sources.progress(name).has_records for name in sources
@@ -244,6 +298,22 @@ def summarize_audit(
         url_rules=_learnt(collection, Reason.URL_RULE),
         failure=None if readable else "no input could be read",
     )
+
+
+def summarize_collection(collection: Collection) -> Summary:
+    """Return what is known when no job has just run."""
+    if collection.seeds.all():
+        summary = summarize_crawl(collection, None, (), ())
+        return replace(summary, damage=_damage(collection, collection.findings.source_names()))
+    return summarize_audit(collection, None, collection.findings.source_names(), ())
+
+
+def _damage(collection: Collection, sources: Sequence[str]) -> list[DamagedInput]:
+    return [
+        DamagedInput(name, damage.offset, damage.message)
+        for name in sources
+        for damage in collection.sources.damage(name)
+    ]
 
 
 def _learnt(collection: Collection, kind: Reason) -> list[LearntRule]:

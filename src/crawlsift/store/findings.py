@@ -43,6 +43,7 @@ class Period(NamedTuple):
 
     site: str
     start_us: int
+    end_us: int
     ok: bool
     kinds: str
     size: int
@@ -51,14 +52,6 @@ class Period(NamedTuple):
 class Findings:
     def __init__(self, database: Database) -> None:
         self._database = database
-
-    def count_urls(self) -> int:
-        """Count every URL that was met, but for the made-up ones."""
-        count: int = self._database.execute(
-            f"""SELECT (SELECT count(DISTINCT key) FROM records WHERE role NOT IN {BESIDE})
-                     + (SELECT count(*) FROM urls WHERE {_WITHOUT_RECORD})"""
-        ).fetchone()[0]
-        return count
 
     def urls_with_text(self) -> dict[Omission | None, int]:
         """Count the URLs that a good page stands for, by why it is not kept."""
@@ -118,15 +111,16 @@ class Findings:
     def periods(self, length_us: int) -> list[Period]:
         """Count the pages of all sites together."""
         rows = self._database.execute(
-            f"""SELECT fetched_us - fetched_us % {length_us:d}, ok, kinds, count(*) FROM records
-                WHERE {_IS_JUDGED} AND fetched_us > 0 GROUP BY 1, 2, 3"""
+            f"""SELECT min(fetched_us), max(fetched_us), ok, kinds, count(*) FROM records
+                WHERE {_IS_JUDGED} AND fetched_us > 0
+                GROUP BY fetched_us / {length_us:d}, ok, kinds"""
         )
         return [Period("", *row) for row in rows]
 
     def periods_by_site(self, length_us: int) -> Iterator[Period]:
         """Yield each site's in order. A missing page counts only if it was once there."""
         rows = self._database.execute(
-            f"""SELECT site, min(fetched_us), ok, kinds, count(*) FROM records
+            f"""SELECT site, min(fetched_us), max(fetched_us), ok, kinds, count(*) FROM records
                 WHERE {_IS_JUDGED} AND fetched_us > 0 AND (
                     coalesce(status, 200) NOT IN (404, 410) OR EXISTS (
                         SELECT 1 FROM records AS good WHERE good.key = records.key
