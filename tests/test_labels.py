@@ -90,6 +90,12 @@ def test_a_bad_line_is_named_and_the_last_good_reading_holds(tmp_path, line, cau
     assert file.of("a1") == [GOOD]
 
 
+def test_a_table_saved_as_json_is_read(tmp_path):
+    line = {"type": "Block", "id": "A1", "text": "Größe  \u2603", "occurrence": 2.0, "kept": False}
+    (tmp_path / "labels.jsonl").write_text(json.dumps(line | {"link": None, "step": None}))
+    assert read_labels(tmp_path) == [BLOCK]
+
+
 def test_deleting_lines_or_the_file_takes_labels_back(tmp_path):
     file = LabelFile(tmp_path)
     file.add([LINK])

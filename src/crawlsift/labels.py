@@ -269,7 +269,7 @@ def _parse(content: bytes, first_line: int) -> Iterator[Label | _Undo]:
 
 
 def _parse_entry(entry: object) -> Label | _Undo:
-    if isinstance(entry, dict) and entry.get("type") == "undo":
+    if isinstance(entry, dict) and _type_of(entry) == "undo":
         return _Undo(_string(entry, "step"))
     return parse_label(entry)
 
@@ -278,7 +278,7 @@ def parse_label(entry: object) -> Label:
     """Read one line's object. Fields that it does not know are for later releases."""
     if not isinstance(entry, dict):
         raise UsageError("it is not a JSON object")
-    name = entry.get("type")
+    name = _type_of(entry)
     if name not in ("page", "block", "link"):
         raise UsageError('"type" must be "page", "block", "link" or "undo"')
     common: dict[str, Any] = {
@@ -292,10 +292,16 @@ def parse_label(entry: object) -> Label:
         raise UsageError('"kept" must be true or false')
     if name == "link":
         return LinkLabel(link=_string(entry, "link"), kept=kept, **common)
-    if type(occurrence := entry.get("occurrence", 1)) is not int or occurrence < 1:
+    # A table that was saved as JSON has null in its empty cells, and 2.0 for 2 beside them.
+    occurrence = 1 if entry.get("occurrence") is None else entry["occurrence"]
+    if type(occurrence) not in (int, float) or occurrence % 1 or occurrence < 1:
         raise UsageError('"occurrence" must be a whole number from 1')
     text = _single_spaced(_string(entry, "text"))
-    return BlockLabel(text=text, occurrence=occurrence, kept=kept, **common)
+    return BlockLabel(text=text, occurrence=int(occurrence), kept=kept, **common)
+
+
+def _type_of(entry: Mapping[str, object]) -> str:
+    return str(entry.get("type")).strip().lower()
 
 
 def _string(entry: Mapping[str, object], name: str) -> str:

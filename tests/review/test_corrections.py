@@ -106,6 +106,13 @@ def test_a_kept_block_outranks_the_template_of_its_site(tmp_path):
         list(audited.again())
 
 
+def test_a_label_that_names_no_block_is_noted(audited):
+    audited.labels.add([BlockLabel(id=audited.ids[0], text="Imprint", occurrence=3, kept=True)])
+    (page,) = export(audited.path)
+    assert "Imprint" not in page["text"]
+    assert "1 label whose block or link the page lacks" in page["notes"][0]
+
+
 def test_a_text_correction_says_so_if_its_capture_is_gone(audited):
     audited.warc.unlink()
     audited.labels.add([BlockLabel(id=audited.ids[0], text=prose("end"), kept=False)])

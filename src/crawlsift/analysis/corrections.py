@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from crawlsift.labels import Correction, name_blocks
 from crawlsift.page import Kind, Page, Problem, Severity
+from crawlsift.units import format_count
 
 if TYPE_CHECKING:
     from crawlsift.analysis.content import Extraction
@@ -17,8 +18,11 @@ _SHORT_TEXT = 200
 _LEAST_DOUBT = 0.05
 
 
-def corrected(page: Page, correction: Correction, text: str | None = None) -> Page:
-    """``text`` is the main text under the correction's blocks and links, if that is known."""
+def corrected(page: Page, correction: Correction, text: str | None = None, astray: int = 0) -> Page:
+    """``text`` is the main text under the correction's blocks and links, if that is known.
+
+    ``astray`` is how many of those the page does not have.
+    """
     if correction.problems is not None:
         page = _with_verdict(page, correction.problems)
     if not correction.changes_text:
@@ -26,7 +30,10 @@ def corrected(page: Page, correction: Correction, text: str | None = None) -> Pa
     if text is None:
         note = "a person corrected the text, but the capture was not at hand to apply that"
         return replace(page, notes=(*page.notes, note))
-    return replace(page, text=text, notes=(*page.notes, "text corrected by a person"))
+    note = "text corrected by a person"
+    if astray:
+        note += f", but for {format_count(astray, 'label')} whose block or link the page lacks"
+    return replace(page, text=text, notes=(*page.notes, note))
 
 
 def major_kinds(page: Page) -> frozenset[Kind]:
@@ -51,6 +58,11 @@ def block_choices(extraction: "Extraction", correction: Correction) -> dict[int,
         if name in correction.blocks:
             choices[row] = correction.blocks[name]
     return choices
+
+
+def count_astray(extraction: "Extraction", correction: Correction) -> int:
+    blocks = correction.blocks.keys() - name_blocks(block.text for block in extraction.blocks())
+    return len(blocks) + len(correction.links.keys() - {link.url for link in extraction.links()})
 
 
 def overrule(extraction: "Extraction", correction: Correction) -> "Extraction":

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from crawlsift.analysis.corrections import corrected
+from crawlsift.analysis.corrections import corrected, count_astray
 from crawlsift.errors import CollectionError
 from crawlsift.labels import Correction, LabelFile
 from crawlsift.outputs.rereading import reading_of
@@ -148,9 +148,10 @@ def _overlaid(collection: Collection, row: Row, said: Correction) -> tuple[Page,
     if not said:
         return page, None
     overlay = Overlay(said, template=_template_mark(collection, row, said))
-    if said.changes_text and page.text is not None:
-        reading = reading_of(collection, row._replace(page=page, overlay=overlay))
-        overlay = overlay._replace(text=reading.extraction().text if reading else None)
+    has_text = said.changes_text and page.text is not None
+    if has_text and (reading := reading_of(collection, row._replace(page=page, overlay=overlay))):
+        extraction = reading.extraction()
+        overlay = overlay._replace(text=extraction.text, astray=count_astray(extraction, said))
     return page, overlay
 
 

@@ -27,19 +27,24 @@ class Overlay(NamedTuple):
     """The main text under it, without the site's template."""
     template: int = 0
     """Tells which template that was."""
+    astray: int = 0
+    """How many of its blocks and links the page does not have."""
+
+    def over(self, page: Page) -> Page:
+        return corrected(page, self.correction, self.text, self.astray)
 
     def pack(self) -> str:
         said = self.correction
         problems = None if said.problems is None else sorted(said.problems)
         blocks = [[*name, kept] for name, kept in said.blocks.items()]
-        return json.dumps([problems, blocks, said.links, self.text, self.template])
+        return json.dumps([problems, blocks, said.links, *self[1:]])
 
     @classmethod
     def unpack(cls, packed: str) -> Self:
-        problems, blocks, links, text, template = json.loads(packed)
+        problems, blocks, links, *effect = json.loads(packed)
         kinds = None if problems is None else frozenset(map(Kind, problems))
         by_name = {(words, occurrence): kept for words, occurrence, kept in blocks}
-        return cls(Correction(kinds, by_name, links), text, template)
+        return cls(Correction(kinds, by_name, links), *effect)
 
 
 class Row(NamedTuple):
@@ -75,8 +80,7 @@ def read_rows(database: Database, condition: str, parameters: Mapping[str, objec
         text = None if data is None else unpack_text(data)
         page = Page.from_dict(json.loads(record) | {"text": text, "duplicate_of": duplicate_of})
         overlay = correction and Overlay.unpack(correction)
-        shown = corrected(page, overlay.correction, overlay.text) if overlay else page
-        rows.append(Row._make([*columns, overlay, page, shown]))
+        rows.append(Row._make([*columns, overlay, page, overlay.over(page) if overlay else page]))
     return rows
 
 
