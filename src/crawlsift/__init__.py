@@ -10,27 +10,38 @@ from crawlsift.errors import CollectionError, CrawlsiftError, UsageError
 from crawlsift.version import __version__
 
 if TYPE_CHECKING:
-    from crawlsift.library import Pages, analyze, audit, crawl
+    from crawlsift.extensions import Detector, Document, Fetcher, Reader, Resource
+    from crawlsift.library import Pages, analyze, audit, crawl, recrawl
     from crawlsift.page import Page, Problem
 
 __all__ = [
     "CollectionError",
     "CrawlsiftError",
+    "Detector",
+    "Document",
+    "Fetcher",
     "Page",
     "Pages",
     "Problem",
+    "Reader",
+    "Resource",
     "UsageError",
     "__version__",
     "analyze",
     "audit",
     "crawl",
+    "recrawl",
 ]
+_MODULES = {
+    **dict.fromkeys(("Page", "Problem"), "page"),
+    **dict.fromkeys(("Detector", "Document", "Fetcher", "Reader", "Resource"), "extensions"),
+}
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "page" if name in ("Page", "Problem") else "library"
+    module = _MODULES.get(name, "library")
     return getattr(import_module(f"{__name__}.{module}"), name)
 
 

@@ -35,6 +35,7 @@ class Reason(StrEnum):
     TRAP = "trap"
     URL_RULE = "url_rule"
     MIRROR = "mirror"
+    FORM = "form"
 
     @property
     def is_our_choice(self) -> bool:
@@ -45,6 +46,7 @@ class Reason(StrEnum):
             Reason.TRAP,
             Reason.URL_RULE,
             Reason.MIRROR,
+            Reason.FORM,
         )
 
 

@@ -1,4 +1,4 @@
-"""The three functions that crawlsift offers to Python programs."""
+"""The functions that crawlsift offers to Python programs."""
 
 import logging
 import os
@@ -14,6 +14,7 @@ from crawlsift.analysis.reading import with_reading
 from crawlsift.analysis.settings import AnalysisSettings, Favor
 from crawlsift.capture import Capture, content_id
 from crawlsift.errors import CrawlsiftError, UsageError
+from crawlsift.extensions import Extension, installed
 from crawlsift.page import Page, Role
 from crawlsift.wire.head import Headers
 
@@ -28,15 +29,13 @@ _log = logging.getLogger("crawlsift")
 _CODING_FIELDS = ("content-encoding", "transfer-encoding")
 
 
-class AuditArguments(TypedDict, total=False):
-    """The flags of ``crawlsift audit``, with underscores for dashes."""
-
-    collection: PathArgument | None
+class _JobArguments(TypedDict, total=False):
     workers: int | None
     fail_on: str | Iterable[str]
     threshold: Mapping[str, float] | str | Iterable[str]
     adult_domains: PathArgument | None
     favor: Favor | None
+    extensions: Iterable[Extension]
     browser: str | bool
     browser_path: PathArgument | None
     close_popups: bool
@@ -44,20 +43,16 @@ class AuditArguments(TypedDict, total=False):
     timeout: float | str | timedelta
 
 
-class CrawlArguments(AuditArguments, total=False):
-    """The flags of ``crawlsift crawl``."""
+class AuditArguments(_JobArguments, total=False):
+    """The flags of ``crawlsift audit``, with underscores for dashes."""
 
-    seed_file: PathArgument | Iterable[PathArgument] | None
-    scope_type: str
-    include: str | Iterable[str]
-    exclude: str | Iterable[str]
-    depth: int | None
-    ascend: bool
+    collection: PathArgument | None
+    topic: PathArgument | Iterable[PathArgument]
+
+
+class _FetchArguments(_JobArguments, total=False):
     no_sitemaps: bool
-    no_assets: bool
-    no_probes: bool
     skip_mirrors: bool
-    keep_site: str | Iterable[str]
     page_limit: int | None
     page_limit_per_seed: int | None
     size_limit: int | str | None
@@ -70,7 +65,36 @@ class CrawlArguments(AuditArguments, total=False):
     proxy: str | None
     ca_file: PathArgument | None
     allow_private: bool
+    cookies: PathArgument | None
+    header: Mapping[str, str] | str | Iterable[str]
+    auth: Mapping[str, str] | str | Iterable[str]
     warc_size: int | str
+
+
+class CrawlArguments(AuditArguments, _FetchArguments, total=False):
+    """The flags of ``crawlsift crawl``."""
+
+    seed_file: PathArgument | Iterable[PathArgument] | None
+    scope_type: str
+    include: str | Iterable[str]
+    exclude: str | Iterable[str]
+    depth: int | None
+    ascend: bool
+    no_assets: bool
+    no_probes: bool
+    keep_site: str | Iterable[str]
+    forms: bool
+    form_words: str | Iterable[str]
+    form_limit: int
+
+
+class RecrawlArguments(_FetchArguments, total=False):
+    """The flags of ``crawlsift recrawl``."""
+
+    policy: str
+    only: str | Iterable[str]
+    continuous: bool
+    rate: str
 
 
 class Pages:
@@ -130,6 +154,7 @@ def analyze(
     headers: HeadersArgument | None = None,
     threshold: Mapping[str, float] | None = None,
     favor: Favor | None = None,
+    extensions: Iterable[Extension] = (),
 ) -> Page:
     """Return the verdict and main text of one page. Pure: no network, no files, no state.
 
@@ -155,10 +180,11 @@ def analyze(
         body=body,
     )
     settings = AnalysisSettings()
-    if threshold or favor:
+    given_options = {"threshold": threshold, "favor": favor, "extensions": list(extensions)}
+    if any(given_options.values()) or installed():
         from crawlsift.jobs.options import JobOptions
 
-        settings = JobOptions.parse({"threshold": threshold, "favor": favor}).analysis_settings
+        settings = JobOptions.parse(given_options).analysis_settings
     return with_reading(analyze_capture(capture, settings).page, capture, favor)
 
 
@@ -173,8 +199,17 @@ def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Page
     from crawlsift.jobs.options import CrawlOptions
 
     seed_files = _flatten([options.pop("seed_file", None) or ()])
-    seeds = gather_seeds(map(str, _flatten(urls)), map(Path, seed_files))
-    return Pages(CrawlJob(seeds, CrawlOptions.parse(options)))
+    parsed = CrawlOptions.parse(options)
+    seeds = gather_seeds(map(str, _flatten(urls)), map(Path, seed_files), parsed.schemes)
+    return Pages(CrawlJob(seeds, parsed))
+
+
+def recrawl(collection: PathArgument, **options: Unpack[RecrawlArguments]) -> Pages:
+    """Fetch a collection's pages again, and yield each with its new verdict, changed or not."""
+    from crawlsift.jobs.options import RecrawlOptions
+    from crawlsift.jobs.recrawl.run import RecrawlJob
+
+    return Pages(RecrawlJob(RecrawlOptions.parse({**options, "collection": collection})))
 
 
 def audit(

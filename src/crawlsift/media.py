@@ -45,17 +45,25 @@ def role_of_link(url: str) -> Role:
     return Role.PAGE if guess_role(url) is Role.PAGE else Role.FILE
 
 
+def may_be_prose(url: str) -> bool:
+    """Servers call any file plain text whose type they do not know."""
+    path = url.partition("?")[0].lower()
+    is_text_file = path.endswith(".txt") and guess_role(url) is Role.FILE
+    return is_text_file or guess_role(url) is Role.PAGE
+
+
 def may_be_html(declared_type: str | None) -> bool:
     return declared_type in HTML_TYPES or declared_type in _MEANINGLESS_TYPES
 
 
 def sniff_media_type(declared_type: str | None, content: bytes) -> str | None:
     """Believe the server, unless it says nothing or calls a binary file HTML."""
+    is_vague = may_be_html(declared_type) or declared_type == "application/octet-stream"
+    if is_vague and content.startswith(b"%PDF-"):
+        return "application/pdf"
     if not may_be_html(declared_type):
         return declared_type
-    if content.startswith(b"%PDF-"):
-        return "application/pdf"
-    if _is_binary(content):
+    if is_binary(content):
         return "application/octet-stream"
     if declared_type in HTML_TYPES:
         return declared_type
@@ -79,7 +87,7 @@ def settle_role(capture: Capture, media_type: str | None) -> Role:
     return Role.ASSET if capture.role is None and is_asset else Role.FILE
 
 
-def _is_binary(content: bytes) -> bool:
+def is_binary(content: bytes) -> bool:
     start = content[:1024]
     is_utf16 = start.startswith((b"\xff\xfe", b"\xfe\xff", b"<\0", b"\0<"))
     if is_utf16 or start.lstrip().startswith(b"<"):

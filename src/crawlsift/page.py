@@ -1,10 +1,11 @@
 """What crawlsift concluded about a capture: the page record."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, Self, cast
 
 from crawlsift.errors import UsageError
 
@@ -21,7 +22,7 @@ class Role(_Word):
 
     PAGE = "page"
     FILE = "file"
-    """Linked like a page, but not one: a PDF, a ZIP file."""
+    """Linked like a page, but without text that can be read: a video, a ZIP file."""
     ASSET = "asset"
     """Needed to replay a page: an image, style sheet, script or font."""
     ROBOTS = "robots"
@@ -53,11 +54,25 @@ class Kind(_Word):
     ADULT = "adult"
 
     @classmethod
+    def _missing_(cls, value: object) -> "Kind | None":
+        """A user's detector may add kinds. Their prefix keeps them apart from future ones."""
+        if not (isinstance(value, str) and re.fullmatch(r"x_[a-z0-9_]{1,40}", value)):
+            return None
+        kind = str.__new__(cls, value)
+        kind._name_, kind._value_ = value.upper(), value
+        return cast(Kind, cls._value2member_map_.setdefault(value, kind))
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return type(self), (self.value,)
+
+    @classmethod
     def parse(cls, name: str) -> Self:
         try:
             return cls(name.strip().lower().replace("-", "_"))
         except ValueError:
-            raise UsageError(f"{name!r} is not one of the kinds {', '.join(cls)}") from None
+            raise UsageError(
+                f"{name!r} is not one of the kinds {', '.join(cls)}, nor a detector's own x_..."
+            ) from None
 
 
 class Severity(_Word):
@@ -67,7 +82,7 @@ class Severity(_Word):
     """In the content's way."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class Problem:
     """One thing that is wrong with a page, with evidence that a person can check."""
 
@@ -75,6 +90,14 @@ class Problem:
     severity: Severity
     score: float
     evidence: tuple[str, ...]
+
+    def __init__(self, kind: str, severity: str, score: float, evidence: Iterable[str]) -> None:
+        """A kind that is not one of crawlsift's own must begin with ``x_``."""
+        lines = (evidence,) if isinstance(evidence, str) else tuple(evidence)
+        object.__setattr__(self, "kind", Kind.parse(kind))
+        object.__setattr__(self, "severity", Severity(severity))
+        object.__setattr__(self, "score", float(score))
+        object.__setattr__(self, "evidence", lines)
 
     @property
     def makes_junk(self) -> bool:
@@ -91,8 +114,7 @@ class Problem:
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> Self:
-        kind, severity = Kind(record["kind"]), Severity(record["severity"])
-        return cls(kind, severity, record["score"], tuple(record["evidence"]))
+        return cls(record["kind"], record["severity"], record["score"], record["evidence"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,6 +166,8 @@ class Page:
     """What was done to the page in the browser, such as closing a pop-up."""
     notes: tuple[str, ...] = ()
     """Irregularities of the capture that do not change the verdict."""
+    relevance: float | None = None
+    """To the collection's topic, from 0 to 1."""
     duplicate_of: str | None = None
     warc: WarcLocation | None = None
     links: tuple[str, ...] = field(default=(), repr=False)

@@ -15,6 +15,7 @@ _SECONDS_PER_UNIT = {
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
     **dict.fromkeys(("h", "hour", "hours"), 3600),
     **dict.fromkeys(("d", "day", "days"), 86400),
+    **dict.fromkeys(("w", "week", "weeks"), 7 * 86400),
 }
 
 
@@ -42,6 +43,18 @@ def parse_duration(value: float | str | timedelta) -> float:
     ):
         raise UsageError(f"{value!r} is not a duration; write it like 0.5, 90s or 10h")
     return sum(float(number) * _SECONDS_PER_UNIT[unit] for number, unit in parts)
+
+
+def parse_rate(value: str) -> float:
+    """Return how many a second ``500/h`` or ``10/5min`` are."""
+    match = re.fullmatch(rf"{_NUMBER}\s*(?:/|per\s)\s*(\S.*)", str(value).strip())
+    try:
+        if match is not None:
+            period = match[2] if match[2][0].isdigit() else f"1{match[2]}"
+            return float(match[1]) / parse_duration(period)
+    except (UsageError, ZeroDivisionError):
+        pass
+    raise UsageError(f"{value!r} is not a rate; write it like 500/h or 10000/day")
 
 
 def format_size(size: float) -> str:

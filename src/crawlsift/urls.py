@@ -5,6 +5,7 @@ one of two equivalent spellings, so normalising never changes a request.
 """
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,7 +16,10 @@ if TYPE_CHECKING:
 
 MAX_URL_LENGTH = 8192
 
-_WEB_URL = re.compile(r"(https?)://(?:[^/@]*@)?((\[[^\]]*\]|[^/:]*)(?::(\d+))?)(/[^?#]*)(\?[^#]*)?")
+_HOST_URL = re.compile(
+    r"([a-z][a-z\d+.-]*)://(?:[^/?#@]*@)?((\[[^\]]*\]|[^/:?#]+)(?::(\d+))?)(/[^?#]*)?(\?[^#]*)?"
+)
+_WEB_SCHEMES = ("http", "https")
 # A well-formed escape, or any character that RFC 3986 does not allow to stand bare.
 _ESCAPE_OR_UNSAFE = re.compile(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9\-._~!$&'()*+,;=:@/?]")
 # Most URLs need no work: a plain name or IPv4 address, no default port, a plain path, no query.
@@ -74,26 +78,32 @@ def resolve(reference: str, base: str | None = None) -> str | None:
         return None
 
 
-def fetchable(url: str) -> str | None:
-    """Return a resolved URL without fragment and credentials, or None if it is not http(s)."""
-    match = _WEB_URL.match(url)
-    if match is None:
+def fetchable(url: str, other_schemes: Sequence[str] = ()) -> str | None:
+    """Return a resolved URL without fragment and credentials, or None if no fetcher takes it."""
+    match = _HOST_URL.match(url)
+    if match is None or not (match[1] in _WEB_SCHEMES or match[1] in other_schemes):
         return None
-    return f"{match[1]}://{match[2]}{match[5]}{match[6] or ''}"
+    return f"{match[1]}://{match[2]}{match[5] or '/'}{match[6] or ''}"
 
 
-def web_url(reference: str, base: str | None = None) -> str | None:
+def web_url(
+    reference: str, base: str | None = None, other_schemes: Sequence[str] = ()
+) -> str | None:
     """Resolve a reference to a URL that can be requested, or return None."""
     url = resolve(reference, base)
-    return fetchable(url) if url is not None and len(url) <= MAX_URL_LENGTH else None
+    return fetchable(url, other_schemes) if url and len(url) <= MAX_URL_LENGTH else None
+
+
+def is_http(url: str) -> bool:
+    return url.startswith(("http:", "https:"))
 
 
 @lru_cache(maxsize=1024)
 def split(url: str) -> UrlParts:
     """Take apart a result of :func:`web_url`."""
-    match = _WEB_URL.match(url)
+    match = _HOST_URL.match(url)
     if match is None:
-        raise ValueError(f"not a resolved http(s) URL: {url!r}")
+        raise ValueError(f"not a resolved URL: {url!r}")
     scheme, host, hostname, port, path, query = match.groups("")
     default_port = 443 if scheme == "https" else 80
     return UrlParts(scheme, host, hostname, int(port) if port else default_port, path, query)
@@ -126,8 +136,8 @@ def without_www(host: str) -> str:
 
 def origin_of(key: str) -> str | None:
     """Return the origin of a duplicate key, or None if it is not that of an http(s) URL."""
-    match = _WEB_URL.match(key)
-    return f"{match[1]}://{match[2]}" if match else None
+    match = _HOST_URL.match(key)
+    return f"{match[1]}://{match[2]}" if match and is_http(key) else None
 
 
 def is_same_site(one: str, other: str) -> bool:

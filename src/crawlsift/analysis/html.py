@@ -4,12 +4,14 @@ import re
 from dataclasses import replace
 
 from crawlsift.analysis import content, problems
+from crawlsift.analysis.content.anchors import read_anchors
 from crawlsift.analysis.directives import parse_refresh, robots_directives
 from crawlsift.analysis.document import Document, detect_language, parse_document
 from crawlsift.analysis.fingerprint import sketch
+from crawlsift.analysis.forms import read_forms
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.mhtml import html_of_mhtml
-from crawlsift.analysis.result import Analysis, Outlinks, RenderingNeed
+from crawlsift.analysis.result import Analysis, Form, Outlinks, RenderingNeed
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
 from crawlsift.media import MHTML_TYPE
@@ -20,6 +22,7 @@ from crawlsift.version import PRODUCT_TOKEN
 
 # Up to this delay nobody gets to read the page; a longer one is a page with a link.
 _LONGEST_REDIRECTING_REFRESH = 5
+_LONGEST_ANCHOR = 200
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 
 
@@ -56,7 +59,7 @@ class HtmlPage:
         """Complete a page that so far holds what the exchange itself shows."""
         document, headers = self._document, self._capture.headers
         references = document.references
-        resolver = LinkResolver(self._base_url, document.encoding)
+        resolver = LinkResolver(self._base_url, document.encoding, self._settings.schemes)
         links = references.links
         if target := self._script_redirect():
             return _redirect(page, target)
@@ -82,6 +85,8 @@ class HtmlPage:
             assets=resolver.resolve_all(references.assets),
             invalid=resolver.invalid,
             nofollow=robots.nofollow,
+            anchors=self._anchors(),
+            forms=self._forms(resolver),
         )
         summary = sketch(extraction.text)
         return Analysis(
@@ -94,6 +99,21 @@ class HtmlPage:
             favor=self._settings.favor,
             rendering_need=self._rendering_need(page),
         )
+
+    def _anchors(self) -> dict[str, str]:
+        if not (self._settings.with_anchors or self._settings.topic):
+            return {}
+        texts: dict[str, str] = {}
+        for anchor in read_anchors(self._document, self._base_url):
+            # The first words for a page name it; later links mostly lead to its sections.
+            if url := web_url(anchor.url, None, self._settings.schemes):
+                texts.setdefault(url, anchor.text[:_LONGEST_ANCHOR])
+        return texts
+
+    def _forms(self, resolver: LinkResolver) -> tuple[Form, ...]:
+        if not self._settings.with_forms:
+            return ()
+        return read_forms(self._document.elements, resolver, self._capture.url)
 
     def _script_redirect(self) -> str | None:
         """A script that only rewrites the address bar has loaded nothing from there."""

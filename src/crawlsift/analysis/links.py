@@ -1,7 +1,7 @@
 """From references as a page wrote them to URLs that can be requested."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
 from crawlsift.urls import web_url
@@ -23,13 +23,16 @@ _ENCODED_AS_UTF8 = ("utf", "replacement", "x-user-defined")
 class LinkResolver:
     """Resolves the references of one document, and counts those that are no URLs."""
 
-    def __init__(self, base: str | None, encoding: str = "utf-8") -> None:
+    def __init__(
+        self, base: str | None, encoding: str = "utf-8", other_schemes: Sequence[str] = ()
+    ) -> None:
         self.invalid = 0
         self._base = base
-        self._has_web_base = base is not None and web_url(base) is not None
+        self._other_schemes = other_schemes
+        self._has_web_base = base is not None and web_url(base, None, other_schemes) is not None
         encoding = encoding.lower()
         is_legacy = not encoding.startswith(_ENCODED_AS_UTF8)
-        self._query_codec = _PYTHON_CODECS.get(encoding, encoding) if is_legacy else None
+        self.query_codec = _PYTHON_CODECS.get(encoding, encoding) if is_legacy else None
 
     def resolve_all(self, references: Iterable[str]) -> tuple[str, ...]:
         """Return each http(s) URL once. Without a base, relative references stay as they are."""
@@ -37,11 +40,13 @@ class LinkResolver:
         return tuple(dict.fromkeys(filter(None, map(self.resolve, distinct))))
 
     def resolve(self, reference: str) -> str | None:
-        if not reference or reference.isspace() or _OTHER_SCHEME.match(reference):
+        if not reference or reference.isspace():
             return None
-        if self._query_codec and not reference.isascii():
-            reference = _encode_query(reference, self._query_codec)
-        url = web_url(reference, self._base)
+        if _OTHER_SCHEME.match(reference):
+            return web_url(reference, None, self._other_schemes) if self._other_schemes else None
+        if self.query_codec and not reference.isascii():
+            reference = _encode_query(reference, self.query_codec)
+        url = web_url(reference, self._base, self._other_schemes)
         if url is None:
             if not self._has_web_base and "//" not in reference:
                 return reference.strip()

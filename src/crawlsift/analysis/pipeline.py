@@ -5,11 +5,13 @@ from dataclasses import replace
 from crawlsift import media
 from crawlsift.analysis.css import css_references
 from crawlsift.analysis.links import LinkResolver
+from crawlsift.analysis.readers import read_document, reader_for
 from crawlsift.analysis.result import Analysis, Outlinks
 from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.analysis.topic import page_terms
 from crawlsift.analysis.transport import transport_problems
 from crawlsift.capture import Capture, Failure, Reason
-from crawlsift.page import Outcome, Page, Role
+from crawlsift.page import Outcome, Page, Role, Severity
 from crawlsift.urls import web_url
 from crawlsift.wire.codings import Content, decode_body
 
@@ -27,7 +29,8 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
         # The store lends it the verdict and text of its original.
         reason = Reason.ORIGINAL_MISSING.value
         return Analysis(replace(page, outcome=Outcome.UNCHANGED, reason=reason))
-    content = decode_body(capture.headers, capture.body) if needs_parser(capture) else Content(b"")
+    is_read = needs_parser(capture, settings)
+    content = decode_body(capture.headers, capture.body) if is_read else Content(b"")
     if content.error:
         return failed_analysis(capture, Failure(Reason.DECODE, content.error))
     media_type = media.sniff_media_type(page.media_type, content.data)
@@ -39,25 +42,35 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
         problems=transport_problems(capture, content),
         notes=page.notes + content.notes,
     )
-    analysis = Analysis(page)
+    analysis = _read(capture, content.data, page, settings)
+    if analysis.page.role is Role.PAGE and analysis.page.text is not None:
+        analysis = _with_relevance(_with_detectors(analysis, capture, content, settings), settings)
+    return _with_verdict(analysis)
+
+
+def _read(capture: Capture, body: bytes, page: Page, settings: AnalysisSettings) -> Analysis:
+    media_type = page.media_type
     if page.role in (Role.PAGE, Role.PROBE) and media.may_be_html(media_type):
         # Imported here so that a process which only schedules never loads numpy or the parser.
         from crawlsift.analysis.html import HtmlPage
 
-        analysis = HtmlPage(capture, content.data, settings).analyze(page)
-    elif settings.with_assets and _is_style_sheet(capture):
-        analysis = Analysis(page, _style_sheet_outlinks(capture, content.data))
-    return _with_verdict(analysis)
+        return HtmlPage(capture, body, settings).analyze(page)
+    if _is_style_sheet(capture):
+        return Analysis(page, _style_sheet_outlinks(capture, body if settings.with_assets else b""))
+    if page.role is Role.FILE and (reader := reader_for(capture, media_type, settings)):
+        return read_document(reader, capture, body, page, settings)
+    return Analysis(page)
 
 
-def needs_parser(capture: Capture) -> bool:
+def needs_parser(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETTINGS) -> bool:
     """Whether analysing takes a look at the body, and so takes time and carries risk."""
     if capture.failure or capture.is_redirect or capture.lacks_payload:
         return False
     could_be_page = capture.role in (None, Role.PAGE, Role.FILE, Role.PROBE)
-    return _is_style_sheet(capture) or (
-        could_be_page and media.may_be_html(capture.headers.media_type)
-    )
+    declared = capture.headers.media_type
+    if _is_style_sheet(capture) or (could_be_page and media.may_be_html(declared)):
+        return True
+    return reader_for(capture, media.sniff_media_type(declared, capture.body), settings) is not None
 
 
 def failed_analysis(capture: Capture, failure: Failure) -> Analysis:
@@ -100,6 +113,36 @@ def _style_sheet_outlinks(capture: Capture, css: bytes) -> Outlinks:
     resolver = LinkResolver(capture.url)
     assets = resolver.resolve_all(css_references(css.decode(errors="replace")))
     return Outlinks(assets=assets, invalid=resolver.invalid)
+
+
+def _with_detectors(
+    analysis: Analysis, capture: Capture, content: Content, settings: AnalysisSettings
+) -> Analysis:
+    """Of two problems of one kind the graver stays, and of equals the earlier."""
+    if not settings.detectors:
+        return analysis
+    page = _with_verdict(analysis).page
+    dom = capture.rendering.dom if capture.rendering and page.rendered else None
+    body = dom.encode(errors="replace") if dom else content.data
+    by_kind = {problem.kind: problem for problem in page.problems}
+    for detector in settings.detectors:
+        try:
+            found = list(detector.detect(page, body))
+        except Exception as error:
+            raise RuntimeError(f"the detector {type(detector).__name__}: {error!r}") from error
+        for problem in found:
+            earlier = by_kind.setdefault(problem.kind, problem)
+            if earlier.severity is Severity.MINOR and problem.severity is Severity.MAJOR:
+                by_kind[problem.kind] = problem
+    return replace(analysis, page=replace(page, problems=tuple(by_kind.values())))
+
+
+def _with_relevance(analysis: Analysis, settings: AnalysisSettings) -> Analysis:
+    page, topic = analysis.page, settings.topic
+    if topic is None:
+        return analysis
+    terms = page_terms(page.title, page.text or "", topic)
+    return replace(analysis, page=replace(page, relevance=topic.relevance(terms)), terms=terms)
 
 
 def _with_verdict(analysis: Analysis) -> Analysis:

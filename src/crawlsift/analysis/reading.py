@@ -7,6 +7,7 @@ from crawlsift.analysis.corrections import overrule
 from crawlsift.analysis.settings import AnalysisSettings, Favor
 from crawlsift.capture import Capture
 from crawlsift.labels import Correction
+from crawlsift.media import may_be_html
 from crawlsift.page import Page
 from crawlsift.wire.codings import decode_body
 
@@ -32,7 +33,7 @@ class Reading:
 
 
 def with_reading(page: Page, capture: Capture, favor: Favor | None) -> Page:
-    if page.text is None or page._reading is not None:
+    if page.text is None or page._reading is not None or not may_be_html(page.media_type):
         return page
     return replace(page, _reading=Reading(capture, favor))
 

@@ -1,7 +1,9 @@
 """What an analysis returns."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import NamedTuple
 
 from crawlsift.analysis.settings import Favor
 from crawlsift.page import Page
@@ -14,6 +16,19 @@ class RenderingNeed(IntEnum):
     LIKELY = 2
 
 
+class FormField(NamedTuple):
+    name: str
+    choices: tuple[str | None, ...]
+    """The default comes first. None leaves the field out."""
+    takes_words: bool = False
+
+
+class Form(NamedTuple):
+    action: str
+    fields: tuple[FormField, ...]
+    codec: str
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Outlinks:
     """What a crawl needs to know beyond ``Page.links``."""
@@ -23,6 +38,9 @@ class Outlinks:
     invalid: int = 0
     """How many references were no URLs."""
     nofollow: bool = False
+    anchors: Mapping[str, str] = field(default_factory=dict)
+    """The words with which the page links to each URL."""
+    forms: tuple[Form, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,5 +57,7 @@ class Analysis:
     """Of a MinHash of the main text."""
     suspicion: float = 0
     """The highest score of a kind of junk, even if it stayed under its threshold."""
+    terms: Mapping[str, float] = field(default_factory=dict)
+    """Its most frequent words, if there is a topic."""
     favor: Favor | None = None
     rendering_need: RenderingNeed = RenderingNeed.NONE

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from crawlsift.analysis.topic import Topic
+from crawlsift.extensions import Detector, Reader
 from crawlsift.page import Kind
 
 Favor = Literal["precision", "recall"]
@@ -20,3 +22,10 @@ class AnalysisSettings:
     """Whether to judge what rendering would gain."""
     with_assets: bool = False
     """Whether to list what a page needs to replay, which only a crawl asks."""
+    with_anchors: bool = False
+    with_forms: bool = False
+    topic: Topic | None = None
+    readers: tuple[Reader, ...] = ()
+    detectors: tuple[Detector, ...] = ()
+    schemes: tuple[str, ...] = ()
+    """Besides those of HTTP, the ones whose links can be followed."""

@@ -2,12 +2,13 @@ from pathlib import Path
 
 import click
 
-from crawlsift.cli.options import analysis_options, job_options, timeout_option
+from crawlsift.cli.options import analysis_options, job_options, timeout_option, topic_option
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=Path)
 @click.option("-c", "--collection", metavar="DIR", help="Where the results are kept.")
+@topic_option
 @analysis_options
 @timeout_option
 @job_options

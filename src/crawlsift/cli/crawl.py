@@ -2,7 +2,13 @@ from pathlib import Path
 
 import click
 
-from crawlsift.cli.options import analysis_options, job_options, network_options
+from crawlsift.cli.options import (
+    analysis_options,
+    job_options,
+    network_options,
+    pace_options,
+    topic_option,
+)
 
 
 @click.command()
@@ -23,6 +29,12 @@ from crawlsift.cli.options import analysis_options, job_options, network_options
 @click.option("--no-sitemaps", is_flag=True, help="Do not read sitemaps.")
 @click.option("--no-assets", is_flag=True, help="Do not archive images, styles and scripts.")
 @click.option("--no-probes", is_flag=True, help="Do not ask hosts for a made-up URL.")
+@topic_option
+@click.option("--forms", is_flag=True, help="Submit forms that only look something up.")
+@click.option(
+    "--form-words", multiple=True, metavar="WORDS", help="What to type into them, comma-separated."
+)
+@click.option("--form-limit", metavar="N", help="Most submissions of one form.  [default: 100]")
 @click.option("--skip-mirrors", is_flag=True, help="Stop fetching a site that copies another.")
 @click.option(
     "--keep-site", multiple=True, metavar="HOST", help="Of mirrors, keep this one. Repeatable."
@@ -30,10 +42,8 @@ from crawlsift.cli.options import analysis_options, job_options, network_options
 @click.option("--page-limit", metavar="N", help="Most pages in the collection.")
 @click.option("--page-limit-per-seed", metavar="N", help="Most pages of each seed.")
 @click.option("--size-limit", metavar="SIZE", help="Size of the archive, such as 500MB or 2GiB.")
-@click.option("--time-limit", metavar="TIME", help="Length of this run, such as 90s or 10h.")
-@click.option("--delay", metavar="SECONDS", help="Least gap between a host's pages.  [default: 1]")
+@pace_options
 @network_options
-@click.option("--warc-size", metavar="SIZE", help="When to start a new WARC.  [default: 1GB]")
 @analysis_options
 @job_options
 def crawl(
@@ -52,5 +62,7 @@ def crawl(
     from crawlsift.jobs.crawl.seed_list import gather_seeds
     from crawlsift.jobs.options import CrawlOptions
 
-    job = CrawlJob(gather_seeds(seeds, map(Path, seed_file)), CrawlOptions.parse(options))
-    run_job(job, as_json=as_json)
+    parsed = CrawlOptions.parse(options)
+    run_job(
+        CrawlJob(gather_seeds(seeds, map(Path, seed_file), parsed.schemes), parsed), as_json=as_json
+    )

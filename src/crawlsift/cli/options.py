@@ -29,7 +29,7 @@ def _load_config(context: click.Context, _: click.Parameter, path: Path | None) 
     import difflib
     import tomllib
 
-    from crawlsift.frontier.seeds import decode_typed_text
+    from crawlsift.wire.text import decode_typed_text
 
     try:
         config = tomllib.loads(decode_typed_text(path.read_bytes()))
@@ -43,14 +43,21 @@ def _load_config(context: click.Context, _: click.Parameter, path: Path | None) 
             close = difflib.get_close_matches(name, flags, n=1)
             hint = f"; did you mean {close[0]!r}?" if close else ""
             raise UsageError(f"{path}: there is no option {key!r}{hint}")
-        if name == "threshold" and isinstance(value, dict):
-            value = [f"{kind}={score}" for kind, score in value.items()]
+        if name in ("threshold", "auth", "header") and isinstance(value, dict):
+            value = [f"{subject}={setting}" for subject, setting in value.items()]
         takes_several = flags[name].multiple or flags[name].nargs == -1
         if isinstance(value, dict) or (isinstance(value, list) and not takes_several):
             raise UsageError(f"{path}: {key!r} takes a single value")
         values = [str(item) for item in value] if isinstance(value, list) else [str(value)]
         context.default_map[name] = values if takes_several else values[0]
 
+
+topic_option = click.option(
+    "--topic",
+    multiple=True,
+    metavar="WORDS|URL|FILE",
+    help="What is relevant: words, or an example page. Repeatable.",
+)
 
 timeout_option = click.option(
     "--timeout", metavar="SECONDS", help="For a whole exchange, and for a rendering.  [default: 60]"
@@ -105,6 +112,14 @@ job_options = _together(
     click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON."),
 )
 
+pace_options = _together(
+    click.option("--time-limit", metavar="TIME", help="Length of this run, such as 90s or 10h."),
+    click.option(
+        "--delay", metavar="SECONDS", help="Least gap between a host's pages.  [default: 1]"
+    ),
+    click.option("--warc-size", metavar="SIZE", help="When to start a new WARC.  [default: 1GB]"),
+)
+
 network_options = _together(
     timeout_option,
     click.option("--retries", metavar="N", help="Further tries after a passing fault."),
@@ -117,6 +132,16 @@ network_options = _together(
     ),
     click.option(
         "--user-agent-suffix", metavar="TEXT", help="Say who you are, such as a contact URL."
+    ),
+    click.option("--cookies", metavar="FILE", help="Send the cookies of this cookies.txt."),
+    click.option(
+        "--header", multiple=True, metavar="'HOST=NAME: VALUE'", help="Send a header to one host."
+    ),
+    click.option(
+        "--auth",
+        multiple=True,
+        metavar="HOST=USER:PASSWORD",
+        help="Basic authentication for a host.",
     ),
     click.option("--proxy", metavar="URL", help="[default: from http_proxy and https_proxy]"),
     click.option("--ca-file", metavar="FILE", help="Trust the certificates in this PEM file."),

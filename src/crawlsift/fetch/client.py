@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import closing
 
 import certifi
 import pycurl
 
 from crawlsift.fetch.request import ClientSettings, Request
+from crawlsift.fetch.secrets import Secrets
 from crawlsift.page import Role
 from crawlsift.urls import split
 from crawlsift.wire.codings import ACCEPT_ENCODING
@@ -26,6 +28,10 @@ class Client:
         self._share = pycurl.CurlShare()
         self._share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
         self._share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_SSL_SESSION)
+        if settings.secrets.cookies:
+            with closing(self.new_handle()) as handle:
+                for cookie in settings.secrets.cookies:
+                    handle.setopt(pycurl.COOKIELIST, cookie.line.encode())
 
     def new_handle(self) -> pycurl.Curl:
         handle = pycurl.Curl()
@@ -53,12 +59,13 @@ class Client:
         proxy = self.proxy_for(request.url)
         asks_proxy = proxy and parts.scheme == "http" and not proxy.startswith("socks")
         handle.setopt(pycurl.URL, request.url)
+        handle.setopt(pycurl.NOBODY, request.method == "HEAD")
         # Left to itself, libcurl changes the case of escapes.
         handle.setopt(pycurl.REQUEST_TARGET, request.url if asks_proxy else parts.target)
         handle.setopt(pycurl.PROXY, proxy.encode())
         handle.setopt(pycurl.RESOLVE, _pinned(parts.hostname, parts.port, addresses))
         handle.setopt(pycurl.TIMEOUT_MS, max(1, round(seconds * 1000)))
-        handle.setopt(pycurl.HTTPHEADER, _header_lines(request))
+        handle.setopt(pycurl.HTTPHEADER, _header_lines(request, self.settings.secrets))
 
     def proxy_for(self, url: str) -> str:
         """Return the proxy's URL, or an empty string for a direct connection."""
@@ -90,9 +97,10 @@ def _pinned(hostname: str, port: int, addresses: Sequence[str]) -> list[str]:
     return [f"+{hostname}:{port}:{listed}"]
 
 
-def _header_lines(request: Request) -> list[bytes]:
+def _header_lines(request: Request, secrets: Secrets) -> list[bytes]:
     accept = _ACCEPT_PAGE if request.role is Role.PAGE else "*/*"
     fields = {"accept": accept, "accept-encoding": ACCEPT_ENCODING, **dict(request.headers)}
+    fields |= secrets.fields_for(request.url)
     lines = [f"{name.title()}: {value}" for name, value in fields.items()]
     if request.referrer is not None:
         # Browsers' default policy, strict-origin-when-cross-origin.

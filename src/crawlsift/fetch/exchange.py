@@ -12,6 +12,7 @@ import pycurl
 
 from crawlsift.capture import Capture, Failure, Reason, Truncation
 from crawlsift.fetch.request import Request
+from crawlsift.fetch.secrets import Secrets
 from crawlsift.wire.chunks import dechunk, without_framing
 from crawlsift.wire.head import BLANK_LINE, Response, parse_response
 
@@ -41,8 +42,9 @@ _TRANSIENT_REASONS = (Reason.PROXY, Reason.CONNECT, Reason.TIMEOUT, Reason.DISCO
 
 
 class Exchange:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, secrets: Secrets) -> None:
         self.request = request
+        self._secrets = secrets if secrets.open(request.url) else None
         self.future: Future[Capture] = Future()
         self.addresses: Sequence[str] = ()
         self.is_proxied = False
@@ -88,7 +90,7 @@ class Exchange:
     def has_whole_response(self) -> bool:
         """Whether the response's own framing says that it is complete."""
         response = self._response()
-        return response is not None and _is_complete(response) is True
+        return response is not None and self._is_complete(response) is True
 
     def is_too_sloppy_for_curl(self, code: int, message: str) -> bool:
         """Whether libcurl gave up on a response that a browser would show."""
@@ -106,6 +108,9 @@ class Exchange:
             return
         truncated = self._truncation(response, code, message)
         response = _clipped(response, self.request.max_body_size)
+        if self._secrets is not None:
+            head = self._secrets.redact_response(response.head, self.request.url)
+            response = parse_response(head + response.body) or response
         self.future.set_result(
             replace(
                 self._capture(),
@@ -123,7 +128,7 @@ class Exchange:
     def _on_debug(self, kind: int, data: bytes) -> None:
         if kind == pycurl.INFOTYPE_HEADER_OUT:
             # A request to a proxy for a tunnel, or one on a stale connection, may come first.
-            if data.startswith(b"GET "):
+            if data.startswith((b"GET ", b"HEAD ")):
                 self.request_head = data
                 self._pieces.clear()
             elif self.request_head and not self.request_head.endswith(b"\r\n\r\n"):
@@ -135,21 +140,27 @@ class Exchange:
         return response if has_head else None
 
     def _capture(self) -> Capture:
+        request_head = _PROXY_CREDENTIALS.sub(b"", self.request_head)
+        if self._secrets is not None:
+            request_head = self._secrets.redact_request(request_head, self.request.url)
         return Capture(
             record_id=uuid.uuid4().urn,
             url=self.request.url,
             fetched_at=self._started_at,
             role=self.request.role,
             seed=self.request.seed,
-            request_head=_PROXY_CREDENTIALS.sub(b"", self.request_head),
+            request_head=request_head,
             address=None if self.is_proxied else self.peer,
             latency=self.latency,
         )
 
+    def _is_complete(self, response: Response) -> bool | None:
+        return self.request.method == "HEAD" or _is_complete(response)
+
     def _truncation(self, response: Response, code: int, message: str) -> Truncation | None:
         if self._is_over_limit or _payload_size(response) > self.request.max_body_size:
             return Truncation.LENGTH
-        complete = _is_complete(response)
+        complete = self._is_complete(response)
         if complete:
             return None
         if code == pycurl.E_OPERATION_TIMEDOUT:

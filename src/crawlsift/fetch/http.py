@@ -61,7 +61,7 @@ class HttpFetcher:
 
     def submit(self, request: Request) -> Future[Capture]:
         """Start a request. A failure to get a response is a capture too."""
-        exchange = Exchange(request)
+        exchange = Exchange(request, self._client.settings.secrets)
         self._unfinished.add(exchange.future)
         exchange.future.add_done_callback(self._unfinished.discard)
         self._loop.call_soon(partial(self._accept, exchange))

@@ -1,7 +1,9 @@
 """What to fetch, and how."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
+from crawlsift.fetch.secrets import Secrets
 from crawlsift.page import Role
 
 
@@ -10,6 +12,7 @@ class Request:
     url: str
     role: Role
     max_body_size: int
+    method: Literal["GET", "HEAD"] = "GET"
     seed: str | None = None
     referrer: str | None = None
     headers: tuple[tuple[str, str], ...] = ()
@@ -23,3 +26,4 @@ class ClientSettings:
     """For the whole exchange, from the name look-up to the last byte."""
     proxy: str | None = None
     ca_file: str | None = None
+    secrets: Secrets = field(default_factory=Secrets)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from crawlsift.frontier.task import BREADTH_FIRST_RANKS
+
 
 class PageBudget:
     """Whether a request yields a page shows only later, so each one reserves a place."""
@@ -12,14 +14,21 @@ class PageBudget:
     ) -> None:
         self.limit = limit
         self.limit_per_seed = limit_per_seed
+        self.highest_rank = BREADTH_FIRST_RANKS[-1]
+        """URLs further back in their queues are not paid for."""
         self._pages = Counter(pages_by_seed)
-        self._total = self._pages.total()
+        self.pages = self._pages.total()
         self._reserved: Counter[int] = Counter()
         self._total_reserved = 0
 
     @property
     def is_spent(self) -> bool:
-        return _reaches(self._total, self.limit)
+        return _reaches(self.pages, self.limit)
+
+    def allow(self, pages: int, *, at_most: int | None) -> None:
+        """Move the limit to so many pages beyond those that are done or under way."""
+        self.limit = self.pages + self._total_reserved + pages
+        self.limit = min(self.limit, at_most or self.limit)
 
     def is_spent_for(self, seed_id: int) -> bool:
         return self.is_spent or _reaches(self._pages[seed_id], self.limit_per_seed)
@@ -27,7 +36,7 @@ class PageBudget:
     def reserve(self, seed_id: int) -> bool:
         """Take a place, unless all that are left are reserved."""
         for_seed = self._pages[seed_id] + self._reserved[seed_id]
-        in_all = self._total + self._total_reserved
+        in_all = self.pages + self._total_reserved
         if _reaches(in_all, self.limit) or _reaches(for_seed, self.limit_per_seed):
             return False
         self._reserved[seed_id] += 1
@@ -40,7 +49,7 @@ class PageBudget:
 
     def count_pages(self, seed_id: int, pages: int) -> None:
         self._pages[seed_id] += pages
-        self._total += pages
+        self.pages += pages
 
 
 def _reaches(count: int, limit: int | None) -> bool:

@@ -28,6 +28,7 @@ class Trouble(Enum):
 
     SILENCE = "has stopped serving"
     WALLS = "answers with walls"
+    LOGIN = "no longer accepts the login"
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from crawlsift.page import Role
-from crawlsift.urls import duplicate_key, registered_domain, split, without_www
+from crawlsift.urls import duplicate_key, is_http, registered_domain, split, without_www
 
 MAX_NESTING = 5
 """Of sitemap indexes, and of style sheets that load further ones."""
@@ -27,6 +27,8 @@ class Refusal(StrEnum):
     OUT_OF_SCOPE = "out_of_scope"
     EXCLUDED = "excluded"
     TOO_DEEP = "too_deep"
+    OFF_TOPIC = "off_topic"
+    UNSAFE = "unsafe"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,6 +53,7 @@ class Seed:
         parts = split(duplicate_key(url))
         self.site = without_www(parts.host)
         self._domain = without_www(parts.hostname)
+        self._root = f"{parts.origin}/"
         self._target = parts.target
         self._folder = parts.path[: parts.path.rindex("/") + 1]
         wanted = {Role.ASSET: rules.assets, Role.SITEMAP: rules.sitemaps, Role.PROBE: rules.probes}
@@ -79,6 +82,9 @@ class Seed:
         """
         if role in self._unwanted_roles or self.excludes(url):
             return Refusal.EXCLUDED
+        # The address guard sees only HTTP, so other schemes never leave their seed's host.
+        if not (is_http(url) or (url.startswith(self._root) and role in (Role.PAGE, Role.FILE))):
+            return Refusal.OUT_OF_SCOPE
         if role in (Role.SITEMAP, Role.ASSET):
             return Refusal.TOO_DEEP if depth > MAX_NESTING else None
         if depth == 0:

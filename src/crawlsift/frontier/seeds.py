@@ -1,11 +1,11 @@
 """Seeds as people write them."""
 
-import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from crawlsift.urls import duplicate_key, web_url
+from crawlsift.wire.text import decode_typed_text
 
 # "example.org:8080/x" has a port, where "mailto:x" and "ftp://x" have a scheme.
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
@@ -33,13 +33,13 @@ class SeedList:
     bad: tuple[BadSeed, ...]
 
 
-def parse_seeds(entries: Iterable[tuple[str, str]]) -> SeedList:
+def parse_seeds(entries: Iterable[tuple[str, str]], other_schemes: Sequence[str] = ()) -> SeedList:
     """Read pairs of where a seed was written and its text. Repeats count once."""
     urls: dict[str, str] = {}
     bad = []
     for where, text in entries:
         try:
-            url = seed_url(text)
+            url = seed_url(text, other_schemes)
         except ValueError as error:
             bad.append(BadSeed(where, text, str(error)))
         else:
@@ -47,11 +47,11 @@ def parse_seeds(entries: Iterable[tuple[str, str]]) -> SeedList:
     return SeedList(tuple(urls.values()), tuple(bad))
 
 
-def seed_url(text: str) -> str:
+def seed_url(text: str, other_schemes: Sequence[str] = ()) -> str:
     """Return the URL that someone meant, or raise ``ValueError`` with the cause."""
     text = _INVISIBLE.sub("", text).strip().strip("\"'<>“”„‘’").strip()
     if scheme := _SCHEME.match(text):
-        if scheme[1].lower() not in ("http", "https"):
+        if scheme[1].lower() not in ("http", "https", *other_schemes):
             raise ValueError("is not an http or https URL")
     elif host := _BARE_HOST.match(text):
         # A port of its own almost always means a server without TLS.
@@ -60,7 +60,7 @@ def seed_url(text: str) -> str:
         raise ValueError("is not a URL")
     if re.search(r"\t|\s[,;]?\s*https?://", text):
         raise ValueError("holds more than a URL; write one URL a line")
-    url = web_url(text)
+    url = web_url(text, other_schemes=other_schemes)
     if url is None:
         raise ValueError("is not a valid URL")
     return url
@@ -71,13 +71,3 @@ def seed_file_entries(name: str, content: bytes) -> Iterator[tuple[str, str]]:
     for number, line in enumerate(_LINE_END.split(decode_typed_text(content)), start=1):
         if text := _COMMENT.sub("", _INVISIBLE.sub("", line)).strip():
             yield f"{name}, line {number}", text
-
-
-def decode_typed_text(content: bytes) -> str:
-    """Decode a text file from any common editor."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from crawlsift.analysis.side_effects import is_sign_in_url
 from crawlsift.analysis.soft_errors import SAME_AS_MADE_UP
 from crawlsift.frontier.politeness import back_off
 from crawlsift.frontier.task import Task
@@ -11,8 +12,6 @@ from crawlsift.urls import split
 _WALL_KINDS = {Kind.CAPTCHA, Kind.LOGIN_WALL, Kind.CONSENT_WALL}
 # Such a page lacks its content, but what links it has are the site's real ones.
 _KINDS_WITH_REAL_LINKS = {Kind.TRUNCATED, Kind.UNRENDERED, Kind.LOGIN_WALL, Kind.CONSENT_WALL}
-# Verdicts come later than answers. This many pages may be fetched on trust meanwhile.
-_MOST_UNJUDGED = 8
 _WALLS_BEFORE_SLOWING = 3
 _SLOW_STEPS = 2
 
@@ -33,6 +32,14 @@ def may_be_wall(page: Page) -> bool:
     return bool(kinds & _WALL_KINDS) or (Kind.ERROR in kinds and not is_missing)
 
 
+def asks_to_sign_in(page: Page) -> bool:
+    """True only in place of another page: a link to the sign-in page is no loss of the login."""
+    if page.url is None or is_sign_in_url(page.url):
+        return False
+    is_sent_away = page.location is not None and is_sign_in_url(page.location)
+    return is_sent_away or page.status == 401 or Kind.LOGIN_WALL in _junk_kinds(page)
+
+
 @dataclass(slots=True)
 class WallWatch:
     """One host's run of walls.
@@ -46,10 +53,13 @@ class WallWatch:
     last_good: Task | None = None
     patience: int = _WALLS_BEFORE_SLOWING
     is_blocking: bool = False
+    has_login: bool = False
+    """Whether the user has given secrets for this host."""
+    wants_login: bool = False
+    """Whether its last wall was a request to sign in."""
 
-    @property
-    def must_await_verdicts(self) -> bool:
-        return self.unjudged >= (1 if self.walled else _MOST_UNJUDGED)
+    def must_await_verdicts(self, most_unjudged: int) -> bool:
+        return self.unjudged >= (1 if self.walled else most_unjudged)
 
     @property
     def needs_attention(self) -> bool:
@@ -68,14 +78,17 @@ class WallWatch:
         return self.last_good or replace(self.walled[0], url=f"{split(self.walled[0].url).origin}/")
 
     def observe(self, task: Task, page: Page) -> None:
+        if self.has_login and is_sign_in_url(task.url):
+            return
+        self.wants_login = self.has_login and asks_to_sign_in(page)
         if page.ok:
             self.walled.clear()
             self.last_good = task
-        elif may_be_wall(page):
+        elif self.wants_login or may_be_wall(page):
             self.walled.append(task)
 
     def observe_control(self, page: Page) -> None:
-        if may_be_wall(page):
+        if may_be_wall(page) or (self.has_login and asks_to_sign_in(page)):
             self.is_blocking = True
         else:
             self.walled.clear()

@@ -33,7 +33,7 @@ class Archive:
         settled = self._collection.archives.settled()
         for path in self._folder.glob(f"crawlsift-*.warc.gz{OPEN_SUFFIX}"):
             seal_file(path, _end_of_last_record(path, settled.get(self._name(path), 0)))
-        self._size_before = sum(path.stat().st_size for path in self._folder.iterdir())
+        self._size_before = self._collection.archive_size()
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.reading import with_reading
 from crawlsift.capture import Capture
+from crawlsift.fetch.addresses import Resolver, system_resolver
 from crawlsift.frontier.scope import ScopeType
 from crawlsift.frontier.seeds import parse_seeds, seed_url
 from crawlsift.jobs.browsing import Browsing
@@ -23,11 +24,13 @@ from crawlsift.warc.sources import Source, has_source_name
 from crawlsift.warc.unpacking import Damage
 
 
-def check(targets: Sequence[str], options: CrawlOptions) -> Iterator[Event]:
+def check(
+    targets: Sequence[str], options: CrawlOptions, resolver: Resolver = system_resolver
+) -> Iterator[Event]:
     """Yield each target's page, in order, or a notice of why there is none."""
     options = replace(options, close_popups=bool(options.close_popups))
-    urls = {target: url for target in targets if (url := _as_url(target))}
-    fetched = _fetch(list(urls.values()), options) if urls else {}
+    urls = {target: url for target in targets if (url := _as_url(target, options.schemes))}
+    fetched = _fetch(list(urls.values()), options, resolver) if urls else {}
     with ExitStack() as stack:
         browsing = None
         if options.browser != "never" and set(targets) - urls.keys():
@@ -41,18 +44,18 @@ def check(targets: Sequence[str], options: CrawlOptions) -> Iterator[Event]:
                 yield Notice("host", f"{target} was not requested, since its host is resting")
 
 
-def _as_url(target: str) -> str | None:
-    has_scheme = re.match(r"https?://", target, re.IGNORECASE)
+def _as_url(target: str, other_schemes: Sequence[str]) -> str | None:
+    has_scheme = re.match(r"[a-z]+://", target, re.IGNORECASE)
     # A mistyped "page.html" must not be looked up as a host name.
     if not has_scheme and (Path(target).exists() or has_source_name(target.partition("/")[0])):
         return None
     try:
-        return seed_url(target)
+        return seed_url(target, other_schemes)
     except ValueError:
         return None
 
 
-def _fetch(urls: list[str], options: CrawlOptions) -> dict[str, Page]:
+def _fetch(urls: list[str], options: CrawlOptions, resolver: Resolver) -> dict[str, Page]:
     """A crawl of single pages, so that redirects, robots.txt and the guard all hold."""
     one_per_host = len({split(url).host for url in urls}) == len(urls)
     options = replace(
@@ -63,7 +66,11 @@ def _fetch(urls: list[str], options: CrawlOptions) -> dict[str, Page]:
         workers=0,
         delay=0 if one_per_host else options.delay,
     )
-    job = CrawlJob(parse_seeds(("argument", url) for url in urls), options)
+    job = CrawlJob(
+        parse_seeds((("argument", url) for url in urls), options.schemes),
+        options,
+        resolver=resolver,
+    )
     # Unlike the stored records, these can show their blocks and their Markdown.
     pages = {event.id: event for event in job.events() if isinstance(event, Page)}
     assert job.summary is not None

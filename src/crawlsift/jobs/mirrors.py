@@ -9,6 +9,7 @@ from typing import Any
 from crawlsift.fetch.addresses import Resolver, system_resolver
 from crawlsift.frontier.scope import ScopeType
 from crawlsift.frontier.seeds import parse_seeds
+from crawlsift.jobs.corrections import open_corrected
 from crawlsift.jobs.crawl.run import CrawlJob
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.replicas.detection import Finding, Method, detect, questions, with_answers
@@ -53,7 +54,7 @@ def find_mirrors(
     confirm: bool = False,
     resolver: Resolver = system_resolver,
 ) -> MirrorReport:
-    with Collection.open_to_read(path) as collection:
+    with open_corrected(path) as collection:
         sites = list(collection.replicas.sites())
         findings = detect(sites, method, threshold=threshold)
         if confirm:

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from crawlsift.capture import Reason
 from crawlsift.errors import UsageError
+from crawlsift.extensions import Extension, checked
 from crawlsift.frontier.seeds import seed_file_entries, seed_url
 from crawlsift.outputs.gates import Gate
 from crawlsift.page import Kind
@@ -36,13 +38,13 @@ def switch(value: object) -> bool:
     return value
 
 
-def _several(value: Any) -> Iterable[Any]:
+def several(value: Any) -> Iterable[Any]:
     return value if isinstance(value, list | tuple | set | frozenset) else [value]
 
 
 def regular_expressions(value: object) -> tuple[str, ...]:
     patterns = []
-    for pattern in _several(value):
+    for pattern in several(value):
         try:
             compiled = re.compile(pattern)
         except (re.error, TypeError) as error:
@@ -54,7 +56,7 @@ def regular_expressions(value: object) -> tuple[str, ...]:
 
 def host_names(value: object) -> tuple[str, ...]:
     hosts = []
-    for text in map(str, _several(value)):
+    for text in map(str, several(value)):
         try:
             host = split(seed_url(text if "://" in text else f"http://{text}")).host
         except ValueError:
@@ -75,15 +77,13 @@ def one_of(*choices: str) -> Callable[[object], str]:
 
 
 def gates(value: object) -> tuple[Gate, ...]:
-    return tuple(Gate.parse(str(text)) for text in _several(value))
+    return tuple(Gate.parse(str(text)) for text in several(value))
 
 
 def kind_scores(value: object) -> tuple[tuple[Kind, float], ...]:
     """Read a mapping from kinds to scores, or texts like ``captcha=0.9``."""
     texts = (
-        map("{0[0]}={0[1]}".format, value.items())
-        if isinstance(value, Mapping)
-        else _several(value)
+        map("{0[0]}={0[1]}".format, value.items()) if isinstance(value, Mapping) else several(value)
     )
     thresholds = []
     for text in map(str, texts):
@@ -92,6 +92,28 @@ def kind_scores(value: object) -> tuple[tuple[Kind, float], ...]:
             raise UsageError(f"{text!r} is not like captcha=0.9, with a score from 0 to 1")
         thresholds.append((Kind.parse(kind), float(score)))
     return tuple(sorted(dict(thresholds).items()))
+
+
+def faults(value: object) -> frozenset[str]:
+    """Read what can go wrong with a page: kinds of problems, and reasons for a failure."""
+    others = {"junk", "failed", *(reason.value for reason in Reason if not reason.is_our_choice)}
+    names = (name.strip().lower() for text in several(value) for name in str(text).split(","))
+    try:
+        return frozenset(name if name in others else Kind.parse(name).value for name in names)
+    except UsageError as error:
+        raise UsageError(f"{error}; nor of {', '.join(sorted(others))}") from None
+
+
+def texts(value: object) -> tuple[str, ...]:
+    return tuple(filter(None, (str(text).strip() for text in several(value))))
+
+
+def words(value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(texts([w for text in texts(value) for w in text.split(",")])))
+
+
+def extensions(value: object) -> tuple[Extension, ...]:
+    return tuple(map(checked, several(value)))
 
 
 def domain_list(value: object) -> frozenset[str]:
@@ -108,7 +130,7 @@ def domain_list(value: object) -> frozenset[str]:
 
 def file_contents(value: object) -> tuple[bytes, ...]:
     try:
-        return tuple(path(name).read_bytes() for name in _several(value))
+        return tuple(path(name).read_bytes() for name in several(value))
     except OSError as error:
         raise UsageError(f"cannot read {error.filename}: {error.strerror}") from None
 
@@ -138,7 +160,7 @@ def existing_file(value: object) -> Path:
 
 
 def image_files(value: object) -> tuple[bytes, ...]:
-    names = list(_several(value))
+    names = list(several(value))
     if not names:
         return ()
     from crawlsift.analysis import screenshots

@@ -2,18 +2,21 @@
 
 import difflib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
 from crawlsift.analysis.result import RenderingNeed
 from crawlsift.analysis.settings import AnalysisSettings, Favor
 from crawlsift.errors import UsageError
+from crawlsift.extensions import Detector, Extension, Fetcher, Reader, installed
+from crawlsift.fetch.secrets import Cookie, HostField, Secrets
 from crawlsift.frontier.scope import ScopeRules, ScopeType
 from crawlsift.jobs import option_values as read
+from crawlsift.jobs import secret_values
 from crawlsift.outputs.gates import Gate
 from crawlsift.page import Kind
-from crawlsift.units import parse_duration, parse_size
+from crawlsift.units import parse_duration, parse_rate, parse_size
 from crawlsift.urls import split
 from crawlsift.version import SOFTWARE
 
@@ -33,6 +36,8 @@ class JobOptions:
     threshold: tuple[tuple[Kind, float], ...] = _option((), read.kind_scores)
     adult_domains: frozenset[str] = _option(frozenset(), read.domain_list)
     favor: Favor | None = _option(None, read.one_of("precision", "recall"))
+    topic: tuple[str, ...] = _option((), read.texts)
+    extensions: tuple[Extension, ...] = _option((), read.extensions)
 
     browser: str = _option("never", read.browser_mode)
     browser_path: Path | None = _option(None, read.existing_file)
@@ -49,7 +54,22 @@ class JobOptions:
             favor=self.favor,
             captcha_logos=self.captcha_logo,
             has_browser=self.browser != "never",
+            readers=tuple(each for each in self.all_extensions if isinstance(each, Reader)),
+            detectors=tuple(each for each in self.all_extensions if isinstance(each, Detector)),
+            schemes=self.schemes,
         )
+
+    @property
+    def all_extensions(self) -> tuple[Extension, ...]:
+        return (*self.extensions, *installed())
+
+    @property
+    def fetchers(self) -> list[Fetcher]:
+        return [each for each in self.all_extensions if isinstance(each, Fetcher)]
+
+    @property
+    def schemes(self) -> tuple[str, ...]:
+        return tuple(scheme for fetcher in self.fetchers for scheme in fetcher.schemes)
 
     @property
     def need_to_render(self) -> RenderingNeed:
@@ -90,6 +110,9 @@ class CrawlOptions(JobOptions):
     assets: bool = _option(True, read.switch)
     probes: bool = _option(True, read.switch)
     skip_mirrors: bool = _option(False, read.switch)
+    forms: bool = _option(False, read.switch)
+    form_words: tuple[str, ...] = _option((), read.words)
+    form_limit: int = _option(100, read.positive(read.count))
     keep_site: tuple[str, ...] = _option((), read.host_names)
 
     page_limit: int | None = _option(None, read.positive(read.count))
@@ -104,8 +127,28 @@ class CrawlOptions(JobOptions):
     max_body_size: int = _option(100 * 10**6, read.positive(parse_size))
     proxy: str | None = _option(None, read.proxy_url)
     ca_file: Path | None = _option(None, read.existing_file)
+    cookies: tuple[Cookie, ...] = _option((), secret_values.cookie_file)
+    header: tuple[HostField, ...] = _option((), secret_values.host_headers)
+    auth: tuple[HostField, ...] = _option((), secret_values.host_logins)
     allow_private: bool = _option(False, read.switch)
     warc_size: int = _option(WARC_SIZE, read.positive(parse_size))
+
+    @property
+    def secrets(self) -> Secrets:
+        return Secrets(self.cookies, self.header + self.auth)
+
+    @property
+    def submits_forms(self) -> bool:
+        return self.forms or bool(self.form_words)
+
+    @property
+    def analysis_settings(self) -> AnalysisSettings:
+        return replace(
+            super(CrawlOptions, self).analysis_settings,
+            with_assets=self.assets,
+            with_anchors=bool(self.secrets),
+            with_forms=self.submits_forms,
+        )
 
     @property
     def scope_rules(self) -> ScopeRules:
@@ -114,3 +157,15 @@ class CrawlOptions(JobOptions):
     def ignores_robots_of(self, url: str) -> bool:
         parts = split(url)
         return parts.host in self.ignore_robots or parts.hostname in self.ignore_robots
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RecrawlOptions(CrawlOptions):
+    policy: str = _option("age", read.one_of("age", "freshness", "uniform"))
+    only: frozenset[str] = _option(frozenset(), read.faults)
+    continuous: bool = _option(False, read.switch)
+    rate: float | None = _option(None, read.positive(parse_rate))
+
+    def __post_init__(self) -> None:
+        if self.continuous != (self.rate is not None):
+            raise UsageError("--continuous and --rate, such as --rate 500/h, go together")

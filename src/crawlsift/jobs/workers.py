@@ -18,10 +18,12 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from crawlsift.analysis.pipeline import failed_analysis, needs_parser
+from crawlsift.analysis.pipeline import analyze_capture, failed_analysis, needs_parser
 from crawlsift.analysis.result import Analysis
+from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.errors import CrawlsiftError
+from crawlsift.extensions import can_travel
 
 Analyzer = Callable[[Capture], Analysis]
 
@@ -49,9 +51,14 @@ def analyze_safely(analyzer: Analyzer, capture: Capture) -> Analysis:
 class AnalysisPool:
     """Starts up to ``workers`` processes, as the load asks for them. With 0 it starts none."""
 
-    def __init__(self, analyzer: Analyzer, workers: int | None) -> None:
+    def __init__(
+        self, settings: AnalysisSettings, workers: int | None, analyzer: Analyzer | None = None
+    ) -> None:
         self.size = usable_cores() if workers is None else workers
-        self._analyzer = analyzer
+        if not all(map(can_travel, (*settings.readers, *settings.detectors))):
+            self.size = 0
+        self.settings = settings
+        self._analyzer = analyzer or partial(analyze_capture, settings=settings)
         self._threads = ThreadPoolExecutor(max(self.size, 1), "crawlsift-analysis")
         self._own = threading.local()
         self._workers: list[_Worker] = []
@@ -72,7 +79,7 @@ class AnalysisPool:
         """What needs no parser, such as a video, is analysed here and now instead of being sent."""
         items = [
             capture
-            if self.size and needs_parser(capture)
+            if self.size and needs_parser(capture, self.settings)
             else analyze_safely(self._analyzer, capture)
             for capture in captures
         ]

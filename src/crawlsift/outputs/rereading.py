@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from crawlsift.analysis.reading import Reading
 from crawlsift.capture import Capture
+from crawlsift.media import may_be_html
 from crawlsift.page import Outcome, Page
 from crawlsift.store import Collection
 from crawlsift.store.rows import Row
@@ -53,11 +54,15 @@ def with_surroundings(collection: Collection, capture: Capture) -> Capture:
 
 def markdown_of(collection: Collection, row: Row) -> str | None:
     """Return the Markdown that matches a record's exported text, if its capture is at hand."""
+    if not may_be_html(row.page.media_type):
+        return row.page.text
     reading = reading_of(collection, row)
     return reading.markdown() if reading else None
 
 
 def reading_of(collection: Collection, row: Row) -> Reading | None:
+    if not may_be_html(row.page.media_type):
+        return None
     is_revisit = row.page.outcome is Outcome.UNCHANGED
     original = collection.records.original_of(row) if is_revisit else row
     if original is None or (capture := reread(collection, original.page)) is None:

@@ -14,8 +14,10 @@ from crawlsift.store.clusters import ClusterTable
 from crawlsift.store.corrections import CorrectionTable
 from crawlsift.store.files import ArchiveLedger, SourceLedger
 from crawlsift.store.findings import Findings
+from crawlsift.store.histories import HistoryTable
 from crawlsift.store.hosts import HostTable
 from crawlsift.store.links import LinkTable
+from crawlsift.store.notes import NoteTable
 from crawlsift.store.queue import UrlQueue
 from crawlsift.store.records import RecordTable
 from crawlsift.store.replicas import ReplicaTable
@@ -44,6 +46,8 @@ class Collection:
         self.seeds = SeedTable(database)
         self.hosts = HostTable(database)
         self.queue = UrlQueue(database, self.hosts)
+        self.histories = HistoryTable(database)
+        self.notes = NoteTable(database)
         self.sites = SiteTable(database)
         self.links = LinkTable(database)
         self.records = RecordTable(database, self.sites, self.links)
@@ -57,6 +61,9 @@ class Collection:
         self.archives = ArchiveLedger(database)
         self.sources = SourceLedger(database)
         self._database = database
+
+    def archive_size(self) -> int:
+        return sum(path.stat().st_size for path in self.archive_folder.glob("*"))
 
     def commit(self) -> None:
         self._database.commit()

@@ -30,10 +30,13 @@ class HostTable:
             "UPDATE hosts SET leased = 0, pace = json_set(pace, '$.answered_at', ?) WHERE leased",
             (now,),
         )
+        self._database.execute("UPDATE hosts SET trouble = NULL, ready_at = NULL")
+        self.wake_all()
+
+    def wake_all(self) -> None:
         self._database.execute(
-            """UPDATE hosts SET trouble = NULL, ready_at = CASE
-                   WHEN EXISTS (SELECT 1 FROM urls WHERE host_id = hosts.id AND state = 1)
-                   THEN rest_until END"""
+            """UPDATE hosts SET ready_at = rest_until WHERE NOT leased AND trouble IS NULL
+               AND EXISTS (SELECT 1 FROM urls WHERE host_id = hosts.id AND state = 1)"""
         )
 
     def wake(self, host_ids: Iterable[int], at: float = 0) -> None:
@@ -103,6 +106,9 @@ class HostTable:
         self._database.execute(
             "INSERT OR REPLACE INTO robots VALUES (?, ?, ?)", (origin, fetched_at, content)
         )
+
+    def expire_robots(self) -> None:
+        self._database.execute("UPDATE robots SET fetched_at = 0")
 
     def _id_of(self, name: str) -> int:
         self._database.execute("INSERT OR IGNORE INTO hosts (name) VALUES (?)", (name,))

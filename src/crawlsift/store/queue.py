@@ -2,13 +2,20 @@
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import Any
 
 from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.scope import Refusal
-from crawlsift.frontier.task import ASSET_RANK, Candidate, Task
+from crawlsift.frontier.task import (
+    ASSET_RANK,
+    RECRAWL_RANKS,
+    URGENT_RANK,
+    Candidate,
+    Task,
+    recrawl_rank,
+)
 from crawlsift.page import Role
 from crawlsift.store.hosts import HostTable
 from crawlsift.urls import duplicate_key, split
@@ -29,11 +36,14 @@ class State(IntEnum):
 # Stored by position. The later a role stands, the more is done with the response.
 ROLES = (Role.ASSET, Role.FILE, Role.SITEMAP, Role.PAGE, Role.PROBE)
 _FILE, _SITEMAP = ROLES.index(Role.FILE), ROLES.index(Role.SITEMAP)
+_IN_RECRAWL = f"rank BETWEEN {RECRAWL_RANKS[0]} AND {RECRAWL_RANKS[-1]}"
+_IS_REVISIT = "EXISTS (SELECT 1 FROM histories WHERE url_id = urls.id)"
 
 _ADD = f"""
 INSERT INTO urls
-    (key, url, state, refusal, role, host_id, seed_id, referrer_id, rank, depth, hops, vouched)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    (key, url, state, refusal, role, host_id, seed_id, referrer_id, rank, depth, hops, vouched,
+     detour)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (key) DO UPDATE SET
     (url, state, refusal, role, host_id, seed_id, referrer_id, hops, attempts) = (
         excluded.url, excluded.state, NULL, excluded.role, excluded.host_id, excluded.seed_id,
@@ -41,26 +51,29 @@ ON CONFLICT (key) DO UPDATE SET
     ),
     rank = CASE WHEN role = excluded.role THEN min(rank, excluded.rank) ELSE excluded.rank END,
     depth = CASE WHEN role = excluded.role THEN min(depth, excluded.depth) ELSE excluded.depth END,
-    vouched = vouched OR excluded.vouched
+    vouched = vouched OR excluded.vouched,
+    detour = excluded.detour
 WHERE excluded.state = {State.QUEUED} AND (
-    urls.state = {State.REFUSED}
+    -- One page's words for a link are warning enough, whatever others call it.
+    urls.state = {State.REFUSED} AND urls.refusal != '{Refusal.UNSAFE}'
     -- It was only archived, and now it must be read.
     OR excluded.role > urls.role AND excluded.role >= {_SITEMAP}
-    -- A shorter way to it has turned up.
-    OR urls.state = {State.QUEUED} AND excluded.rank < urls.rank
+    -- A better way to it has turned up. To a recrawl, only what is new counts.
+    OR urls.state = {State.QUEUED} AND excluded.rank < urls.rank AND NOT excluded.{_IN_RECRAWL}
         AND (excluded.role = urls.role OR urls.role = {_FILE})
     -- A page with new content names what only barren ones did.
     OR excluded.vouched > urls.vouched AND excluded.role = urls.role
         AND urls.state IN ({State.QUEUED}, {State.SHELVED})
     -- It is asked for by name, as a seed or a redirect's target.
-    OR urls.state = {State.SHELVED} AND excluded.rank = {ASSET_RANK + 1}
+    OR urls.state = {State.SHELVED} AND excluded.rank = {URGENT_RANK}
     -- A redirect may lead back to where it began, now with a cookie or in another spelling.
     OR urls.state = {State.REDIRECTED} AND excluded.hops > 0 AND excluded.role >= urls.role
 )
 """
-_TASKS = """
+_TASKS = f"""
 SELECT urls.id, coalesce(urls.url, urls.key), urls.role, urls.seed_id, urls.depth, urls.hops,
-       urls.attempts, urls.referrer_id, coalesce(referrer.url, referrer.key), urls.vouched
+       urls.attempts, urls.referrer_id, coalesce(referrer.url, referrer.key), urls.vouched,
+       urls.detour, {_IS_REVISIT}
 FROM urls LEFT JOIN urls AS referrer ON referrer.id = urls.referrer_id
 """
 _WITHIN_BUDGET = f"""
@@ -153,6 +166,19 @@ class UrlQueue:
     def knows(self, key: str) -> bool:
         return bool(self._database.execute("SELECT 1 FROM urls WHERE key = ?", (key,)).fetchone())
 
+    def is_past(self, key: str) -> bool:
+        """Whether a URL has left the queue."""
+        query = f"SELECT 1 FROM urls WHERE key = ? AND state > {State.QUEUED}"
+        return self._database.execute(query, (key,)).fetchone() is not None
+
+    def rerank(self, ranks: Mapping[str, int]) -> None:
+        self._database.executemany(
+            f"""UPDATE urls SET rank = :rank WHERE key = :key
+                AND state = {State.QUEUED} AND rank > {URGENT_RANK} AND rank != :rank""",
+            [{"key": key, "rank": rank} for key, rank in ranks.items()],
+        )
+        self._hosts.wake_all()
+
     def is_vouched(self, task: Task) -> bool:
         """Say so as of now; a page may have named the URL since it was taken."""
         query = "SELECT vouched FROM urls WHERE id = ?"
@@ -164,6 +190,41 @@ class UrlQueue:
             (task.attempts + 1, due_at, task.id),
         )
         self._hosts.wake([self._host_id(task.url)], due_at)
+
+    def plan_revisits(self, url_ids: Iterable[int], turn: int = 0) -> None:
+        """Queue known pages in this order, on every other place."""
+        self._database.executemany(
+            f"""UPDATE urls SET state = {State.QUEUED}, rank = ?, attempts = 0, hops = 0, due_at = 0
+                WHERE id = ? AND state IN ({State.DONE}, {State.REDIRECTED})""",
+            [(recrawl_rank(n, turn), url_id) for n, url_id in enumerate(url_ids)],
+        )
+        self._hosts.wake_all()
+
+    def line_up_new_links(self, turn: int) -> int:
+        """Move what recrawls have found and not yet fetched to the front. Return how many."""
+        rows = self._database.execute(
+            f"""SELECT id FROM urls WHERE state = {State.QUEUED} AND {_IN_RECRAWL}
+                AND role != {_SITEMAP} AND NOT {_IS_REVISIT} ORDER BY id"""
+        ).fetchall()
+        self._database.executemany(
+            "UPDATE urls SET rank = ? WHERE id = ?",
+            [(recrawl_rank(number, turn), url_id) for number, (url_id,) in enumerate(rows)],
+        )
+        return len(rows)
+
+    def drop_revisits(self) -> int:
+        return self._database.execute(
+            f"""UPDATE urls SET state = {State.DONE}
+                WHERE state = {State.QUEUED} AND {_IN_RECRAWL} AND {_IS_REVISIT}"""
+        ).rowcount
+
+    def requeue_sitemaps(self, rank: int) -> None:
+        self._database.execute(
+            f"""UPDATE urls SET state = {State.QUEUED}, rank = ?, attempts = 0, due_at = 0
+                WHERE role = {_SITEMAP} AND state IN ({State.DONE}, {State.REDIRECTED})""",
+            (rank,),
+        )
+        self._hosts.wake_all()
 
     def unfetched(self) -> Iterator[list[Candidate]]:
         """Yield, in batches, the URLs that are queued or were refused."""
@@ -189,9 +250,10 @@ class UrlQueue:
             ]
 
     def refuse(self, candidates: Iterable[Candidate]) -> None:
+        """Store their refusals. One that has none can then be added."""
         self._database.executemany(
             f"UPDATE urls SET state = {State.REFUSED}, refusal = ? WHERE key = ?",
-            ((candidate.refusal, candidate.key) for candidate in candidates),
+            ((candidate.refusal or "", candidate.key) for candidate in candidates),
         )
 
     def count_queued(self) -> int:
@@ -242,6 +304,7 @@ class UrlQueue:
             candidate.depth,
             candidate.hops,
             candidate.is_vouched,
+            candidate.detour,
         )
 
 
@@ -254,6 +317,6 @@ def _budget_parameters(host_id: int, budget: PageBudget) -> dict[str, float | No
     """A spent budget still lets the assets of the pages that it paid for be fetched."""
     return {
         "host": host_id,
-        "highest_rank": ASSET_RANK if budget.is_spent else 2**62,
+        "highest_rank": ASSET_RANK if budget.is_spent else budget.highest_rank,
         "limit_per_seed": budget.limit_per_seed,
     }

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from itertools import groupby
 
+from crawlsift.capture import Reason
 from crawlsift.replicas.keeping import Contender, Mirror
 from crawlsift.replicas.sites import Root, Site
 from crawlsift.store.queue import State
@@ -90,6 +91,14 @@ class ReplicaTable:
     def state_of(self, key: str) -> State | None:
         row = self._database.execute("SELECT state FROM urls WHERE key = ?", (key,)).fetchone()
         return State(row[0]) if row else None
+
+    def is_on_its_way(self, key: str) -> bool:
+        """What a learnt rule has shelved is there under another URL; what is forbidden is not."""
+        query = "SELECT state, rule FROM urls WHERE key = ?"
+        state, rule = self._database.execute(query, (key,)).fetchone() or (None, "")
+        if state == State.SHELVED:
+            return not rule.startswith((f"{Reason.ROBOTS} ", f"{Reason.PRIVATE_ADDRESS} "))
+        return state in (State.QUEUED, State.TAKEN)
 
     def shelved(self, rule: str, *, most: int) -> list[str]:
         rows = self._database.execute(

@@ -25,6 +25,7 @@ CREATE TABLE hosts (
     rest_until REAL NOT NULL DEFAULT 0,    -- new work does not make it ready before this
     leased     INTEGER NOT NULL DEFAULT 0, -- if so, ready_at is the end of the lease
     epoch      INTEGER NOT NULL DEFAULT 0, -- rises with each lease
+    has_false_validators BOOLEAN NOT NULL DEFAULT FALSE,
     trouble    TEXT,                       -- why it is rested, until the next run at most
     pace       TEXT NOT NULL DEFAULT '{}'  -- Pace as JSON
 );
@@ -45,6 +46,7 @@ CREATE TABLE urls (
     rank        INTEGER NOT NULL,
     depth       INTEGER NOT NULL,
     hops        INTEGER NOT NULL,
+    detour      INTEGER NOT NULL DEFAULT 0,
     attempts    INTEGER NOT NULL DEFAULT 0,
     due_at      REAL NOT NULL DEFAULT 0,
     lastmod     REAL,
@@ -54,6 +56,29 @@ CREATE TABLE urls (
 CREATE INDEX queued_urls ON urls (host_id, rank) WHERE state = 1;
 CREATE INDEX shelved_urls ON urls (rule) WHERE state = 6;
 CREATE INDEX held_urls ON urls (state) WHERE state IN (2, 3);
+CREATE INDEX sitemaps ON urls (role) WHERE role = 2;
+
+-- See frontier.history.
+CREATE TABLE histories (
+    url_id           INTEGER PRIMARY KEY,
+    standing         TEXT NOT NULL,
+    finding          TEXT NOT NULL,
+    visited_at       REAL NOT NULL,
+    compared_at      REAL,
+    modified_at      REAL, -- by Last-Modified
+    lastmod_at_visit REAL, -- what its sitemap said then
+    digest           TEXT,
+    changes          REAL NOT NULL,
+    changed_time     REAL NOT NULL,
+    unchanged_time   REAL NOT NULL,
+    etag             TEXT,
+    last_modified    TEXT,
+    checksum         TEXT,
+    visits_on_trust  INTEGER NOT NULL,
+    needs_body       BOOLEAN NOT NULL
+);
+
+CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 CREATE TABLE robots (
     origin     TEXT PRIMARY KEY,

@@ -57,7 +57,8 @@ def _target(record: Record) -> str:
 
 def _is_capture(record: Record) -> bool:
     has_content = record.type in ("response", "resource", "revisit")
-    return has_content and _target(record).lower().startswith(_CAPTURED_SCHEMES)
+    is_ours = record.fields.get(ROLE_FIELD.lower()) is not None
+    return has_content and (is_ours or _target(record).lower().startswith(_CAPTURED_SCHEMES))
 
 
 def _new_rendering(url: str, record: Record, name: str) -> Capture:

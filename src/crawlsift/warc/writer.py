@@ -111,8 +111,11 @@ class WarcWriter:
             "Content-Type": "application/http; msgtype=response",
         }
         body = capture.body
+        if capture.status is None:  # From a fetcher for another scheme.
+            kind = {"WARC-Type": "resource", "Content-Type": capture.headers.get("content-type")}
+            return b"", packed_record(response | kind, body)
         if (original := capture.original) is not None:
-            body, response = b"", response | _revisit_fields(original)
+            body, response = b"", response | _revisit_fields(original, capture.status)
         return packed_record(request, capture.request_head), packed_record(
             response, capture.response_head, body
         )
@@ -159,14 +162,17 @@ def seal_file(path: Path, size: int) -> None:
     path.rename(path.with_name(path.name.removesuffix(OPEN_SUFFIX)))
 
 
-def _revisit_fields(original: Original) -> dict[str, str | None]:
+def _revisit_fields(original: Original, status: int | None) -> dict[str, str | None]:
+    profile = "server-not-modified" if status == 304 else "identical-payload-digest"
+    # The standard asks for the mark on a record that keeps the headers and drops a payload.
+    truncated = None if status == 304 else Truncation.LENGTH
     return {
         "WARC-Type": "revisit",
-        "WARC-Profile": "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest",
+        "WARC-Profile": f"http://netpreserve.org/warc/1.1/revisit/{profile}",
         "WARC-Refers-To": f"<{original.record_id}>",
         "WARC-Refers-To-Target-URI": original.url,
         "WARC-Refers-To-Date": warc_date(original.fetched_at) if original.fetched_at else None,
-        "WARC-Truncated": Truncation.LENGTH,  # As the standard asks of one that keeps the headers.
+        "WARC-Truncated": truncated,
     }
 
 

@@ -9,6 +9,7 @@ from crawlsift.analysis.pipeline import needs_parser
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
 from crawlsift.errors import CrawlsiftError
+from crawlsift.labels import LabelFile
 from crawlsift.store import Collection, is_collection
 from crawlsift.warc.sources import Source, find_sources
 from crawlsift.warc.unpacking import Damage
@@ -36,10 +37,12 @@ class Batch:
             self.captures.append(item)
             self.size += item.size
 
-    def drop_analysed_bodies(self) -> None:
+    def drop_analysed_bodies(self, settings: AnalysisSettings) -> None:
         """Once it is submitted, only the bodies of pages are needed again."""
         self.captures = [
-            capture if needs_parser(capture) else replace(capture, body=b"", rendering=None)
+            capture
+            if needs_parser(capture, settings)
+            else replace(capture, body=b"", rendering=None)
             for capture in self.captures
         ]
         self.size = sum(capture.size for capture in self.captures)
@@ -108,6 +111,7 @@ class AuditInput:
                 self._ledger.start_over_if_finished()
                 yield from _inputs_of(self._collection)
             else:
+                LabelFile(self._collection.path).adopt(path)
                 with Collection.open_to_read(path) as other:
                     yield from _inputs_of(other)
 

@@ -3,11 +3,9 @@
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import closing
-from functools import partial
+from contextlib import ExitStack, closing
 from pathlib import Path
 
-from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.reading import with_reading
 from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.soft_errors import Sighting
@@ -19,8 +17,9 @@ from crawlsift.jobs.browsing import Browsing
 from crawlsift.jobs.economies.traps import TrapWatch
 from crawlsift.jobs.economies.url_rules import UrlRuleWatch
 from crawlsift.jobs.job import Event, Job, Notice, contained
-from crawlsift.jobs.options import JobOptions
+from crawlsift.jobs.options import CrawlOptions, JobOptions
 from crawlsift.jobs.site_judge import SiteJudge
+from crawlsift.jobs.topics import settings_with_topic
 from crawlsift.jobs.workers import AnalysisPool
 from crawlsift.outputs.rereading import reread, with_payload
 from crawlsift.outputs.summary import DamagedInput, Stop, summarize_audit
@@ -42,7 +41,6 @@ class AuditJob(Job):
         super().__init__()
         self._paths = [path.resolve() for path in paths]
         self._options = options
-        self._settings = options.analysis_settings
         self._browsing = (
             None if options.browser == "never" else Browsing(options, close_popups=False)
         )
@@ -51,14 +49,13 @@ class AuditJob(Job):
         self._notices: list[Notice] = []
 
     def events(self) -> Generator[Event, None, None]:
-        analyzer = partial(analyze_capture, settings=self._settings)
-        with (
-            Collection.open_to_write(self._options.collection) as collection,
-            AnalysisPool(analyzer, self._options.workers) as self._pool,
-        ):
+        with ExitStack() as job:
+            collection = job.enter_context(Collection.open_to_write(self._options.collection))
+            settings = settings_with_topic(collection, self._options, self._check)
+            self._pool = job.enter_context(AnalysisPool(settings, self._options.workers))
             self._collection = collection
-            self._input = AuditInput(collection, self._paths, self._settings)
-            self._judge = SiteJudge(collection, self._settings, self._pool)
+            self._input = AuditInput(collection, self._paths, settings)
+            self._judge = SiteJudge(collection, settings, self._pool)
             self._watches = TrapWatch(collection), UrlRuleWatch(collection)
             yield from self._read()
             yield from self._release_held()
@@ -73,13 +70,20 @@ class AuditJob(Job):
             sources = list(self._input.sources)
             self.summary = summarize_audit(collection, stopped_by, sources, self._options.fail_on)
 
+    def _check(self, targets: list[str]) -> Iterator[Event]:
+        from crawlsift.jobs.check import check
+
+        if any("://" in target for target in targets):
+            raise UsageError("--topic: an audit is offline, so its examples must be files")
+        return check(targets, CrawlOptions(extensions=self._options.extensions))
+
     def _read(self) -> Iterator[Event]:
         pending: deque[tuple[Batch, Future[list[Analysis]]]] = deque()
         for batch in self._input.batches():
             if self._is_interrupted:
                 return
             pending.append((batch, self._pool.submit(batch.captures)))
-            batch.drop_analysed_bodies()
+            batch.drop_analysed_bodies(self._pool.settings)
             while len(pending) > _BATCHES_PER_WORKER * self._pool.size:
                 yield from self._settle(*pending.popleft())
         while pending:

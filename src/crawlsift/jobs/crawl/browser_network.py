@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
+from crawlsift.analysis.side_effects import is_unsafe_link
 from crawlsift.capture import Capture
 from crawlsift.fetch.request import Request
 from crawlsift.frontier.politeness import is_worth_retrying
 from crawlsift.frontier.scope import Scope
 from crawlsift.jobs.browsing import Wish
 from crawlsift.jobs.crawl.scheduler import Scheduler
+from crawlsift.jobs.options import CrawlOptions
 from crawlsift.page import Role
 from crawlsift.urls import web_url
 
@@ -37,10 +39,10 @@ class _Errand:
 class BrowserNetwork:
     """Remembers answers, since every page of a site asks for the same styles and scripts."""
 
-    def __init__(self, scheduler: Scheduler, scope: Scope, *, max_body_size: int) -> None:
+    def __init__(self, scheduler: Scheduler, scope: Scope, options: CrawlOptions) -> None:
         self._scheduler = scheduler
         self._seeds = {seed.url: seed for seed in scope.seeds.values()}
-        self._max_body_size = max_body_size
+        self._max_body_size, self._secrets = options.max_body_size, options.secrets
         self._errands: dict[_Key, _Errand] = {}
         self._cache: OrderedDict[_Key, Capture] = OrderedDict()
         self._cached_bytes = 0
@@ -58,7 +60,7 @@ class BrowserNetwork:
 
     def _take(self, wish: Wish) -> None:
         url = web_url(wish.request.url)
-        if url is None or self._seeds[wish.page.seed or ""].excludes(url):
+        if url is None or self._seeds[wish.page.seed or ""].excludes(url) or self._is_unsafe(url):
             wish.grant(None)
             return
         headers = tuple(
@@ -82,6 +84,9 @@ class BrowserNetwork:
             )
             self._errands[key] = _Errand(self._scheduler.run_errand(request))
         self._errands[key].wishes.append(wish)
+
+    def _is_unsafe(self, url: str) -> bool:
+        return self._secrets.open(url) and is_unsafe_link(url)
 
     def _remember(self, key: _Key, capture: Capture) -> None:
         if is_worth_retrying(capture):

@@ -5,17 +5,21 @@ from dataclasses import replace
 from itertools import islice
 
 from crawlsift.analysis.result import Analysis
+from crawlsift.analysis.side_effects import is_unsafe_link
 from crawlsift.analysis.soft_errors import SiteKnowledge
 from crawlsift.capture import Capture
+from crawlsift.fetch.secrets import Secrets
+from crawlsift.frontier.focus import LEAST_RELEVANCE, LONGEST_DETOUR
 from crawlsift.frontier.scope import Refusal, Scope, Seed
 from crawlsift.frontier.sitemaps import SitemapEntry, read_sitemap
 from crawlsift.frontier.task import Candidate, Task
+from crawlsift.jobs.crawl.course import Course
 from crawlsift.jobs.crawl.probing import Prober
 from crawlsift.media import role_of_link
 from crawlsift.page import Page, Role
 from crawlsift.store import Collection
 from crawlsift.store.queue import State
-from crawlsift.urls import duplicate_key, parent_folders, split
+from crawlsift.urls import duplicate_key, is_http, parent_folders, split
 from crawlsift.wire.codings import decode_body
 
 # Most links of a page are the site's navigation, which need not reach the database again.
@@ -24,10 +28,14 @@ _SITEMAP_BATCH = 2000
 
 
 class Discovery:
-    def __init__(self, collection: Collection, scope: Scope) -> None:
+    def __init__(
+        self, collection: Collection, scope: Scope, course: Course, secrets: Secrets
+    ) -> None:
         self._collection = collection
         self._queue = collection.queue
         self._scope = scope
+        self._course = course
+        self._secrets = secrets
         self._seed_ids = {seed.url: seed.id for seed in scope.seeds.values()}
         self._prober = Prober()
         self._recent: dict[tuple[str, int, Role | None], tuple[int, bool]] = {}
@@ -46,9 +54,10 @@ class Discovery:
                 judged
                 for old in batch
                 if (old.depth or old.hops or old.role is Role.PROBE)
+                and (old.refusal is not Refusal.UNSAFE or self._is_asked_for(old))
                 and (judged := self._judged(old)).refusal != old.refusal
             ]
-            self._queue.refuse(candidate for candidate in changed if candidate.refusal)
+            self._queue.refuse(changed)
             self._queue.add([candidate for candidate in changed if not candidate.refusal])
 
     def follow_redirect(self, task: Task, location: str) -> None:
@@ -61,6 +70,7 @@ class Discovery:
             hops=task.hops + 1,
             referrer_id=task.referrer_id,
             is_vouched=task.is_vouched,
+            detour=task.detour,
         )
         self._admit([self._judged(hop)], task)
 
@@ -69,17 +79,20 @@ class Discovery:
         self.follow_redirect(replace(source, role=Role.PAGE, depth=1, hops=0, is_vouched=True), url)
 
     def follow_links(
-        self, task: Task, analysis: Analysis, *, obey_nofollow: bool, vouches: bool
+        self, task: Task, analysis: Analysis, links: Iterable[str], *, vouches: bool
     ) -> None:
         seed, outlinks = self._scope.seeds[task.seed_id], analysis.outlinks
-        links = () if outlinks.nofollow and obey_nofollow else analysis.page.links
         pages = self._candidates(links, task, task.depth + 1, vouches=vouches)
+        if self._secrets:
+            pages = [self._if_safe(link, outlinks.anchors.get(link.url, "")) for link in pages]
+        if analysis.page.relevance is not None and analysis.page.relevance < LEAST_RELEVANCE:
+            pages = [_on_a_detour(link, task.detour + 1) for link in pages]
         frames = self._candidates(outlinks.frames, task, task.depth + 1, Role.PAGE, vouches=vouches)
         # A frame that is not a page of this crawl is still needed to replay the one around it.
         embedded = (*outlinks.assets, *(frame.url for frame in frames if frame.refusal))
         nesting = task.depth + 1 if task.role is Role.ASSET else 1
         assets = self._candidates(embedded, task, nesting, Role.ASSET)
-        self._admit([*pages, *frames, *assets], task)
+        self._admit([*pages, *frames, *assets], task, analysis)
         if vouches and not task.is_vouched:  # Its origin has earned the probe that it was denied.
             self._queue.add(list(map(self._judged, self._prober.for_origins([task.url], seed))))
         if outlinks.invalid:
@@ -90,6 +103,7 @@ class Discovery:
         seed = self._scope.seeds[task.seed_id]
         return (
             seed.rules.sitemaps
+            and is_http(task.url)
             and seed.follows_links
             and (_default_sitemap(task), seed.id, Role.SITEMAP) not in self._recent
             and seed.includes(task.url, duplicate_key(task.url))
@@ -97,7 +111,7 @@ class Discovery:
 
     def add_sitemaps(self, task: Task, announced: list[str]) -> None:
         urls = [*announced, _default_sitemap(task)]
-        self._queue.add(self._candidates(urls, task, 1, Role.SITEMAP))
+        self._admit(self._candidates(urls, task, 1, Role.SITEMAP), task)
 
     def follow_sitemap(self, task: Task, capture: Capture) -> None:
         entries = read_sitemap(decode_body(capture.headers, capture.body).data, task.url)
@@ -120,12 +134,15 @@ class Discovery:
         probes = self._prober.for_doubt(page, knowledge, self._scope.seeds[task.seed_id])
         self._queue.add(list(map(self._judged, probes)))
 
-    def _admit(self, found: list[Candidate], source: Task) -> None:
+    def _admit(
+        self, found: list[Candidate], source: Task, analysis: Analysis | None = None
+    ) -> None:
         """A new origin's probe goes first, so that its answer is there for the first page."""
         seed = self._scope.seeds[source.seed_id]
         trusted = (c.url for c in found if c.role is Role.PAGE and c.is_vouched and not c.refusal)
         probes = map(self._judged, self._prober.for_origins(trusted, seed))
-        self._queue.add([*probes, *found, *self._above(found, seed)])
+        placed = self._course.place([*found, *self._above(found, seed)], source, analysis)
+        self._queue.add([*probes, *placed])
 
     def _listed(self, entry: SitemapEntry, url: str, sitemap: Task) -> Candidate:
         candidate = Candidate(
@@ -183,6 +200,8 @@ class Discovery:
     def _is_news(
         self, url: str, seed_id: int, role: Role | None, depth: int, vouches: bool
     ) -> bool:
+        if role is None and self._course.rejudges_links:
+            return True
         known_depth, was_vouched = self._recent.get((url, seed_id, role), (depth + 1, False))
         if known_depth <= depth and was_vouched >= vouches:
             return False
@@ -196,9 +215,23 @@ class Discovery:
         owner = self._scope.owner(found.url, found.key, found.role, found.depth, finder)
         if isinstance(owner, Refusal):
             return replace(found, refusal=owner)
-        if owner is finder and found.refusal is None:
-            return found
-        return replace(found, seed_id=owner.id, refusal=None)
+        if owner is not finder or found.refusal is not None:
+            found = replace(found, seed_id=owner.id, refusal=None)
+        return self._if_safe(found) if self._secrets else found
+
+    def _if_safe(self, link: Candidate, anchor_text: str = "") -> Candidate:
+        is_signed_in = link.refusal is None and self._secrets.open(link.url)
+        if is_signed_in and is_unsafe_link(link.url, anchor_text) and not self._is_asked_for(link):
+            return replace(link, refusal=Refusal.UNSAFE)
+        return link
+
+    def _is_asked_for(self, link: Candidate) -> bool:
+        return self._scope.seeds[link.seed_id].asks_for(link.url)
+
+
+def _on_a_detour(link: Candidate, detour: int) -> Candidate:
+    refusal = Refusal.OFF_TOPIC if detour > LONGEST_DETOUR else None
+    return replace(link, detour=detour, refusal=link.refusal or refusal)
 
 
 def _default_sitemap(task: Task) -> str:

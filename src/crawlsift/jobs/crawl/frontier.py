@@ -1,14 +1,15 @@
 """The frontier of one run: the stored queue, with everything that decides about its URLs."""
 
 import time
-from collections.abc import Sequence
 
 from crawlsift.capture import Reason
-from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.scope import Scope
+from crawlsift.jobs.crawl.course import Course
 from crawlsift.jobs.crawl.discovery import Discovery
 from crawlsift.jobs.crawl.robots_cache import RobotsCache
+from crawlsift.jobs.crawl.tracking import Tracker
 from crawlsift.jobs.economies.economy import Economies, Economy
+from crawlsift.jobs.economies.forms import FormWatch
 from crawlsift.jobs.economies.mirrors import MirrorWatch
 from crawlsift.jobs.economies.traps import TrapWatch
 from crawlsift.jobs.economies.url_rules import UrlRuleWatch
@@ -17,26 +18,24 @@ from crawlsift.store import Collection
 
 
 class Frontier:
-    def __init__(self, collection: Collection, seeds: Sequence[str], options: CrawlOptions) -> None:
+    def __init__(
+        self, collection: Collection, options: CrawlOptions, course: Course, *, has_new_seeds: bool
+    ) -> None:
         """Bring what earlier runs left in line with this command."""
         self.collection = collection
         self.options = options
-        collection.queue.resume()
-        changes = [collection.seeds.put(url, options.scope_rules) for url in seeds]
+        self.course, self.budget = course, course.budget
         self.scope = Scope(collection.seeds.all())
-        self.discovery = Discovery(collection, self.scope)
-        if any(changes):
+        self.discovery = Discovery(collection, self.scope, course, options.secrets)
+        if has_new_seeds:
             collection.queue.reopen_all()
             self.discovery.apply_changed_scope()
             self.discovery.add_seeds()
         self._lift_restrictions()
-        self.budget = PageBudget(
-            collection.seeds.pages(),
-            limit=options.page_limit,
-            limit_per_seed=options.page_limit_per_seed,
-        )
+        self.tracker = Tracker(collection, renders_all=options.browser == "always")
         self.robots = RobotsCache(collection, options)
         self.traps = TrapWatch(collection)
+        self.forms = FormWatch(collection, options, self.traps)
         self.economies = Economies(collection, self.scope, self._economies())
         collection.hosts.resume(time.time())
         collection.commit()
@@ -51,7 +50,7 @@ class Frontier:
 
     def _economies(self) -> list[Economy]:
         collection = self.collection
-        economies: list[Economy] = [self.traps, UrlRuleWatch(collection)]
+        economies: list[Economy] = [self.traps, self.forms, UrlRuleWatch(collection)]
         if self.options.skip_mirrors:
             keep, request = self.options.keep_site, self.discovery.request_soon
             economies.append(MirrorWatch(collection, keep=keep, request=request))

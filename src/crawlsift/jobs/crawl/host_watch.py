@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from crawlsift.fetch.secrets import Secrets
 from crawlsift.frontier.steering import WallWatch
 from crawlsift.jobs.crawl.fetched import Fetched
 from crawlsift.page import Page, Role
@@ -17,9 +18,11 @@ _MOST_WATCHED = 20_000
 class HostWatch:
     """A rest never keeps a run alive. If other hosts do, the rested one gets another try."""
 
-    def __init__(self, good_url_of: Callable[[str], str | None]) -> None:
+    def __init__(self, good_url_of: Callable[[str], str | None], secrets: Secrets) -> None:
         """``good_url_of`` an origin is one that had an ok page in an earlier run."""
         self._good_url_of = good_url_of
+        self._secrets = secrets
+        self._signed_out: set[str] = set()
         self._walls: dict[str, WallWatch] = {}
         self._rests: Counter[str] = Counter()
         self._returns: list[tuple[float, str]] = []
@@ -31,7 +34,15 @@ class HostWatch:
 
     def expect_verdict(self, fetched: Fetched) -> None:
         if _is_watched(fetched):
-            self.walls(split(fetched.capture.url).host).unjudged += 1
+            walls = self.walls(split(fetched.capture.url).host)
+            walls.unjudged += 1
+            walls.has_login = self._secrets.open(fetched.capture.url)
+
+    def has_just_asked_to_sign_in(self, host: str) -> bool:
+        is_news = self.walls(host).wants_login and host not in self._signed_out
+        if is_news:
+            self._signed_out.add(host)
+        return is_news
 
     def take_verdict(self, fetched: Fetched, record: Page, *, is_final: bool) -> None:
         if not _is_watched(fetched):
@@ -40,7 +51,7 @@ class HostWatch:
         walls.unjudged -= 1
         if fetched.task is None:
             walls.observe_control(record)
-        elif is_final and record.role is Role.PAGE:
+        elif (is_final and record.role is Role.PAGE) or (walls.has_login and record.location):
             walls.observe(fetched.task, record)
             if walls.control and walls.last_good is None:
                 url = self._good_url_of(split(fetched.task.url).origin)

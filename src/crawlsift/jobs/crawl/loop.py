@@ -14,7 +14,7 @@ from queue import Empty, SimpleQueue
 
 from crawlsift.analysis.reading import with_reading
 from crawlsift.analysis.result import Analysis
-from crawlsift.fetch.http import HttpFetcher
+from crawlsift.fetch.schemes import Fetchers
 from crawlsift.jobs.archive import Archive
 from crawlsift.jobs.browsing import Browsing
 from crawlsift.jobs.crawl.backlog import Backlog
@@ -41,7 +41,7 @@ class CrawlLoop:
         self,
         frontier: Frontier,
         *,
-        fetcher: HttpFetcher,
+        fetcher: Fetchers,
         browsing: Browsing | None,
         archive: Archive,
         pool: AnalysisPool,
@@ -59,8 +59,8 @@ class CrawlLoop:
         self._scheduler = Scheduler(frontier, fetcher, ring)
         self._stage = None
         if browsing is not None:
-            size, renders_all = options.max_body_size, options.browser == "always"
-            network = BrowserNetwork(self._scheduler, frontier.scope, max_body_size=size)
+            renders_all = options.browser == "always"
+            network = BrowserNetwork(self._scheduler, frontier.scope, options)
             self._stage = RenderStage(browsing, network, pool, renders_all=renders_all, ring=ring)
         self._revisits = Revisits(frontier.collection)
         self._backlog = Backlog(pool, ring)
@@ -72,9 +72,9 @@ class CrawlLoop:
             yield from self._replay()
             stop = yield from self._crawl(is_interrupted)
         except GeneratorExit:
-            self._wind_up()
+            self._wind_up(Stop.INTERRUPT)
             raise
-        self._wind_up()
+        self._wind_up(stop)
         return stop
 
     def _replay(self) -> Iterator[Page]:
@@ -101,7 +101,8 @@ class CrawlLoop:
             wake_at = now + _LONGEST_SLEEP
             if self._backlog.has_room:
                 self._scheduler.start_requests(now)
-                if not (self._backlog or self._stage) and self._scheduler.is_finished(now):
+                is_idle = not (self._backlog or self._stage) and self._scheduler.is_finished(now)
+                if not self._frontier.course.advance(now, is_idle=is_idle) and is_idle:
                     return self._reason_for_leftovers()
                 wake_at = min(wake_at, self._scheduler.next_start_at())
             self._sleep(wake_at - now)
@@ -120,7 +121,8 @@ class CrawlLoop:
             self._scheduler.takes_pages = self._stage.has_room
 
     def _take_in(self, fetched: Fetched) -> None:
-        capture = self._archive.write(self._revisits.recognize(fetched.capture))
+        capture = self._frontier.tracker.interpret(fetched.capture, fetched.task)
+        capture = self._archive.write(self._revisits.recognize(capture))
         self._backlog.add(fetched._replace(capture=capture))
         if fetched.capture.role is Role.ROBOTS:
             self._commit_at = 0  # A replay must find the robots.txt that its pages obeyed.
@@ -144,6 +146,8 @@ class CrawlLoop:
         if page is None:
             return None
         self._progress.count(page)
+        if fetched.capture.lacks_payload:
+            return page
         return with_reading(page, fetched.capture, analysis.favor)
 
     def _sleep(self, seconds: float) -> None:
@@ -161,13 +165,15 @@ class CrawlLoop:
             # Counting millions takes a while, and may cost one part in a hundred.
             self._recount_at = now + 100 * (time.time() - now)
 
-    def _wind_up(self) -> None:
+    def _wind_up(self, stop: Stop) -> None:
         self._scheduler.end_visits(time.time())
+        self._frontier.course.end(is_interrupted=stop is Stop.INTERRUPT)
         self._recount_at = 0
         self._commit()
 
     def _limit_reached(self, deadline: float) -> Stop | None:
-        if self._archive.size >= (self._frontier.options.size_limit or math.inf):
+        size = self._archive.size - self._frontier.course.size_at_start
+        if size >= (self._frontier.options.size_limit or math.inf):
             return Stop.SIZE_LIMIT
         return Stop.TIME_LIMIT if time.time() >= deadline else None
 

@@ -8,7 +8,7 @@ from crawlsift.analysis.soft_errors import SiteKnowledge, made_up_url
 from crawlsift.frontier.scope import Seed
 from crawlsift.frontier.task import Candidate
 from crawlsift.page import Page, Role
-from crawlsift.urls import duplicate_key, parent_folders, split
+from crawlsift.urls import duplicate_key, is_http, parent_folders, split
 
 _MOST_FOLDERS_PER_ORIGIN = 8
 _MOST_REMEMBERED = 50_000
@@ -54,7 +54,7 @@ class Prober:
             self._folders_asked.clear()
         probes = []
         for folder in folders:
-            if folder not in self._asked:
+            if folder not in self._asked and is_http(folder):
                 self._asked.add(folder)
                 url = made_up_url(folder, datetime.now(UTC))
                 key = duplicate_key(url)

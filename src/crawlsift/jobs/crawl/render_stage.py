@@ -14,9 +14,10 @@ from crawlsift.jobs.browsing import PAGES_AT_ONCE, Browsing, rendering_capture
 from crawlsift.jobs.crawl.browser_network import BrowserNetwork
 from crawlsift.jobs.crawl.fetched import Fetched
 from crawlsift.jobs.workers import AnalysisPool
+from crawlsift.media import may_be_html
 from crawlsift.page import Role
 from crawlsift.rendering import Rendering
-from crawlsift.urls import split
+from crawlsift.urls import is_http, split
 
 # Enough to keep the browser busy, and few enough that a crash repeats little.
 _MOST_PAGES = 2 * PAGES_AT_ONCE
@@ -58,7 +59,8 @@ class RenderStage:
             Role.FILE,
             Role.PROBE,
         )
-        if not (is_page and needs_parser(fetched.capture)):
+        is_html = may_be_html(fetched.capture.headers.media_type) and is_http(fetched.capture.url)
+        if not (is_page and is_html and needs_parser(fetched.capture)):
             return False
         future = self._pool.submit([fetched.capture])
         future.add_done_callback(self._ring)

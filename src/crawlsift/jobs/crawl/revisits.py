@@ -4,9 +4,9 @@ from collections import OrderedDict
 from dataclasses import replace
 
 from crawlsift.capture import Capture, Original
+from crawlsift.jobs.crawl.tracking import original_in
 from crawlsift.page import Role
 from crawlsift.store import Collection
-from crawlsift.store.rows import from_microseconds
 from crawlsift.warc.digests import payload_digest
 
 # More than can be archived and not yet in the database.
@@ -41,4 +41,4 @@ class Revisits:
             return None
         if row.page.media_type != capture.headers.media_type or row.page.rendered:
             return None
-        return Original(row.warc_id, row.page.url, from_microseconds(row.fetched_us))
+        return original_in(row)

@@ -12,7 +12,7 @@ from crawlsift.frontier.robots import (
 )
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.store import Collection
-from crawlsift.urls import split
+from crawlsift.urls import is_http, split
 from crawlsift.wire.codings import decode_body
 
 _CACHE_SIZE = 2000
@@ -40,6 +40,8 @@ class RobotsCache:
 
     def lookup(self, origin: str, now: float) -> RobotsRules | Failure | RobotsRequest:
         """Return the rules, or why there are none to be had, or what to request first."""
+        if not is_http(origin):
+            return RobotsRules()
         if origin not in self._known and (stored := self._hosts.robots(origin)):
             fetched_at, content = stored
             self._remember(origin, fetched_at + ROBOTS_LIFETIME, RobotsRules(content))

@@ -1,26 +1,30 @@
 """The crawl as a job: its parts are started here, and :mod:`.loop` drives them."""
 
 from collections.abc import Generator, Iterable
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
-from functools import partial
 
-from crawlsift.analysis.pipeline import analyze_capture
+from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.errors import UsageError
 from crawlsift.fetch.addresses import AddressGuard, Resolver, system_resolver
 from crawlsift.fetch.http import HttpFetcher
 from crawlsift.fetch.request import ClientSettings
+from crawlsift.fetch.schemes import Fetchers
+from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.seeds import SeedList
 from crawlsift.jobs.archive import Archive
 from crawlsift.jobs.browsing import Browsing
+from crawlsift.jobs.crawl.course import Course
+from crawlsift.jobs.crawl.focusing import Focus
 from crawlsift.jobs.crawl.frontier import Frontier
 from crawlsift.jobs.crawl.loop import CrawlLoop
 from crawlsift.jobs.job import Event, Job, Notice
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.jobs.site_judge import SiteJudge
+from crawlsift.jobs.topics import settings_with_topic
 from crawlsift.jobs.workers import AnalysisPool, Analyzer, usable_cores
-from crawlsift.outputs.summary import summarize_crawl
+from crawlsift.outputs.summary import Stop, Summary, summarize_crawl
 from crawlsift.store import Collection
 from crawlsift.urls import split
 
@@ -46,8 +50,7 @@ class CrawlJob(Job):
         self._trusted_hosts = trusted_hosts
         # This process keeps a core busy too.
         self._workers = max(1, usable_cores() - 1) if options.workers is None else options.workers
-        self._settings = replace(options.analysis_settings, with_assets=options.assets)
-        self._analyzer = analyzer or partial(analyze_capture, settings=self._settings)
+        self._analyzer = analyzer
         self._browsing = (
             None if options.browser == "never" else Browsing(options, close_popups=True)
         )
@@ -55,20 +58,22 @@ class CrawlJob(Job):
     def events(self) -> Generator[Event, None, None]:
         options = self._options
         yield from (Notice("bad seed", str(bad)) for bad in self._seeds.bad)
-        with (
-            Collection.open_to_write(options.collection) as collection,
-            AnalysisPool(self._analyzer, self._workers) as pool,
-        ):
-            frontier = Frontier(collection, self._seeds.urls, options)
-            judge = SiteJudge(collection, self._settings, pool)
+        with ExitStack() as job:
+            collection = job.enter_context(Collection.open_to_write(options.collection))
+            settings = settings_with_topic(collection, options, self._check)
+            pool = job.enter_context(AnalysisPool(settings, self._workers, self._analyzer))
+            collection.queue.resume()
+            has_new_seeds, course = self._put_seeds(collection), self._course(collection, settings)
+            frontier = Frontier(collection, options, course, has_new_seeds=has_new_seeds)
+            judge = SiteJudge(collection, settings, pool)
             with (
                 self._archive(collection) as archive,
-                self._fetcher(frontier.scope) as fetcher,
+                self._http_fetcher(frontier.scope) as http,
                 self._browsing or nullcontext() as browsing,
             ):
                 loop = CrawlLoop(
                     frontier,
-                    fetcher=fetcher,
+                    fetcher=Fetchers(http, options.fetchers, options.timeout),
                     browsing=browsing,
                     archive=archive,
                     pool=pool,
@@ -78,7 +83,29 @@ class CrawlJob(Job):
                 stopped_by = yield from loop.run(lambda: self._is_interrupted)
             judge.review_sites(lambda: self._is_interrupted)
             collection.commit()
-            self.summary = summarize_crawl(collection, stopped_by, self._seeds.bad, options.fail_on)
+            self.summary = self._summarize(collection, stopped_by)
+
+    def _check(self, targets: list[str]) -> Iterable[Event]:
+        from crawlsift.jobs.check import check
+
+        return check(targets, replace(self._options, collection=None, topic=()), self._resolver)
+
+    def _put_seeds(self, collection: Collection) -> bool:
+        """Return whether any is new, or has a new scope."""
+        rules = self._options.scope_rules
+        return sum(collection.seeds.put(url, rules) for url in self._seeds.urls) > 0
+
+    def _course(self, collection: Collection, settings: AnalysisSettings) -> Course:
+        options = self._options
+        budget = PageBudget(
+            collection.seeds.pages(),
+            limit=options.page_limit,
+            limit_per_seed=options.page_limit_per_seed,
+        )
+        return Focus(budget, collection, settings.topic) if settings.topic else Course(budget)
+
+    def _summarize(self, collection: Collection, stopped_by: Stop | None) -> Summary:
+        return summarize_crawl(collection, stopped_by, self._seeds.bad, self._options.fail_on)
 
     def _archive(self, collection: Collection) -> Archive:
         ignored = ", ".join(self._options.ignore_robots)
@@ -88,13 +115,14 @@ class CrawlJob(Job):
         }
         return Archive(collection, max_file_size=self._options.warc_size, info=info)
 
-    def _fetcher(self, scope: Scope) -> HttpFetcher:
+    def _http_fetcher(self, scope: Scope) -> HttpFetcher:
         options = self._options
         settings = ClientSettings(
             user_agent=options.user_agent,
             timeout=options.timeout,
             proxy=options.proxy,
             ca_file=str(options.ca_file) if options.ca_file else None,
+            secrets=options.secrets.for_seeds(seed.url for seed in scope.seeds.values()),
         )
         trusted = self._trusted_hosts
         if trusted is None:

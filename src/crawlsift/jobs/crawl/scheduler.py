@@ -14,8 +14,8 @@ from itertools import count
 from typing import NamedTuple
 
 from crawlsift.capture import Capture, Failure, Reason
-from crawlsift.fetch.http import HttpFetcher
 from crawlsift.fetch.request import Request
+from crawlsift.fetch.schemes import Fetchers
 from crawlsift.frontier.politeness import LONGEST_WAIT, Trouble
 from crawlsift.frontier.robots import MAX_ROBOTS_SIZE
 from crawlsift.frontier.task import Task
@@ -33,7 +33,6 @@ from crawlsift.wire.codings import MAX_DECODED_SIZE
 
 _VISIT_SECONDS = 10.0
 _MOST_VISITS = 2000
-_MOST_TASKS_PER_TAKE = 32
 _MOST_REQUESTS = 400
 _MOST_HOSTS_ON_TRIAL = 3
 _SHORT_WAIT = 0.05
@@ -51,7 +50,7 @@ Report = Fetched | Walled | Notice
 
 class Scheduler:
     def __init__(
-        self, frontier: Frontier, fetcher: HttpFetcher, on_answer: Callable[[object], None]
+        self, frontier: Frontier, fetcher: Fetchers, on_answer: Callable[[object], None]
     ) -> None:
         self.takes_pages = True
         """While this is false, only errands are sent."""
@@ -60,7 +59,7 @@ class Scheduler:
         self._options = frontier.options
         self._fetcher = fetcher
         self._on_answer = on_answer
-        self._watch = HostWatch(frontier.collection.sites.good_url)
+        self._watch = HostWatch(frontier.collection.sites.good_url, frontier.options.secrets)
         self._errands: dict[str, deque[Errand]] = {}
         # Each visit is in one of three places: waiting for its time, parked, or in flight.
         self._visits: dict[str, Visit] = {}
@@ -101,6 +100,9 @@ class Scheduler:
     def take_verdict(self, fetched: Fetched, page: Page, *, is_final: bool) -> None:
         host = split(fetched.capture.url).host
         self._watch.take_verdict(fetched, page, is_final=is_final)
+        if self._watch.has_just_asked_to_sign_in(host):
+            message = f"{host} asks to sign in at {page.url}; the login may be lost"
+            self._reports.append(Notice("login", message))
         if host in self._parked or self._watch.walls(host).needs_attention:
             self._rouse(host)
 
@@ -171,10 +173,10 @@ class Scheduler:
             self._attempt(
                 Flight(visit, errand.request, errand, split(errand.request.url).origin), now
             )
-        elif walls.must_await_verdicts:
+        elif walls.must_await_verdicts(self._frontier.course.most_unjudged):
             self._parked[host] = visit
         elif walls.is_blocking:
-            self._rest(visit, Trouble.WALLS, now)
+            self._rest(visit, Trouble.LOGIN if walls.wants_login else Trouble.WALLS, now)
         elif walls.control is not None:
             self.run_errand(self._request_for(replace(walls.control, role=Role.PROBE)))
             self._wait(visit, now)
@@ -201,7 +203,7 @@ class Scheduler:
         if not tasks:
             gap = visit.lease.pace.gap(Role.PAGE, self._options.delay)
             # Take little where requests are slow, so that new assets and hops need not wait.
-            most = max(1, min(_MOST_TASKS_PER_TAKE, int(2 / (gap or 1e-9))))
+            most = max(1, min(self._frontier.course.lookahead, int(2 / (gap or 1e-9))))
             tasks.extend(self._queue.take(visit.lease.host_id, self._frontier.budget, now, most))
         return tasks[0] if tasks else None
 
@@ -320,10 +322,11 @@ class Scheduler:
 
     def _request_for(self, task: Task) -> Request:
         is_sitemap = task.role is Role.SITEMAP  # The limit is meant for content, not its finding.
-        return Request(
+        request = Request(
             url=task.url,
             role=task.role,
             max_body_size=MAX_DECODED_SIZE if is_sitemap else self._options.max_body_size,
             seed=self._frontier.scope.seeds[task.seed_id].url,
             referrer=task.referrer,
         )
+        return self._frontier.tracker.conditional(request, task) if task.may_be_page else request

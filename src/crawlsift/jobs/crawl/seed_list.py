@@ -1,14 +1,16 @@
 """Gathering seeds from arguments and files."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from crawlsift.errors import UsageError
 from crawlsift.frontier.seeds import SeedList, parse_seeds, seed_file_entries
 
 
-def gather_seeds(arguments: Iterable[str], files: Iterable[Path]) -> SeedList:
+def gather_seeds(
+    arguments: Iterable[str], files: Iterable[Path], other_schemes: Sequence[str]
+) -> SeedList:
     """A file named ``-`` is standard input."""
     entries = [(f"seed {number}", text) for number, text in enumerate(arguments, start=1)]
     for path in files:
@@ -17,4 +19,4 @@ def gather_seeds(arguments: Iterable[str], files: Iterable[Path]) -> SeedList:
         except OSError as error:
             raise UsageError(f"cannot read the seed file {path}: {error.strerror}") from error
         entries += seed_file_entries(str(path), content)
-    return parse_seeds(entries)
+    return parse_seeds(entries, other_schemes)

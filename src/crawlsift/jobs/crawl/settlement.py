@@ -12,10 +12,12 @@ from crawlsift.frontier.politeness import back_off, is_worth_retrying
 from crawlsift.frontier.robots import RobotsRules
 from crawlsift.frontier.steering import follows_links_of, may_be_wall
 from crawlsift.frontier.task import Task
+from crawlsift.jobs.crawl.course import is_new_page
 from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
 from crawlsift.jobs.crawl.frontier import Frontier
 from crawlsift.jobs.job import Notice, contained
 from crawlsift.jobs.site_judge import SiteJudge
+from crawlsift.media import may_be_html
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.store.queue import State
 from crawlsift.urls import split
@@ -38,44 +40,66 @@ class Settlement:
         # Every response has a record, as it would in an audit; of failures only the last does.
         is_wanted = task is not None and task.role is not Role.PROBE and not will_retry
         if capture.failure is None or is_wanted:
-            self._collection.records.put(capture, analysis)
+            analysis = self._store(capture, analysis)
         if task is None:
             if capture.role is Role.ASSET and not is_worth_retrying(capture):
                 self._discovery.note_loaded(capture)
-            return None
-        if will_retry:
+        elif will_retry:
             self._collection.queue.retry(task, now + back_off(task.attempts))
-            return None
-        with contained(task.url, self.notices):
-            analysis = replace(analysis, page=self._judged(task, analysis))
-        page = analysis.page
-        if is_shelved:
-            return page if page.role is Role.PAGE else None
-        if page.outcome is Outcome.REDIRECT and page.location:
-            return self._redirect(task, page, page.location)
-        is_deferred = _deserves_another_run(task, page, was_requested=was_requested)
-        if page.outcome is Outcome.SKIPPED and not is_deferred:
-            self._collection.queue.shelve(task, f"{page.reason} {split(task.url).host}")
+        elif capture.role is Role.PROBE and task.may_be_page:
+            self._collection.queue.retry(task, now)  # HEAD has shown that GET is needed.
         else:
-            self._collection.queue.finish(task, State.DEFERRED if is_deferred else State.DONE)
-        if page.role is Role.PAGE:
-            self.notices += self._frontier.economies.observe(task, analysis, now)
-        with contained(task.url, self.notices):
-            self._follow(task, capture, analysis, now)
-        if page.role is Role.PAGE and page.has_content and not is_deferred:
-            self._count_pages(task, 1)
-        return page if page.role is Role.PAGE or (task.may_be_page and task.depth == 0) else None
+            with contained(task.url, self.notices):
+                analysis = replace(analysis, page=self._judged(task, analysis))
+            page = analysis.page if is_shelved else self._conclude(task, fetched, analysis, now)
+            if page and (page.role is Role.PAGE or (task.may_be_page and task.depth == 0)):
+                return page
+        return None
 
     def give_back(self, tasks: Iterable[Task]) -> None:
         """Queue URLs again that got a wall in place of their page."""
         for task in tasks:
             self._collection.queue.put_back([task])
-            if task.depth:
-                self._count_pages(task, -1)
+            if not task.is_revisit:
+                self._collection.histories.forget(task.id)
+            if task.depth and (page := self._collection.records.latest(task.url)):
+                self._count(task, page, -1)
 
-    def _count_pages(self, task: Task, pages: int) -> None:
-        self._frontier.budget.count_pages(task.seed_id, pages)
-        self._collection.seeds.count(task.seed_id, pages=pages)
+    def _store(self, capture: Capture, analysis: Analysis) -> Analysis:
+        self._collection.records.put(capture, analysis)
+        if not capture.lacks_payload:
+            return analysis
+        row = self._collection.records.resolve_revisit(capture.id)
+        return replace(analysis, page=row.page, length=row.length)
+
+    def _conclude(
+        self, task: Task, fetched: Fetched, analysis: Analysis, now: float
+    ) -> Page | None:
+        page, queue = analysis.page, self._collection.queue
+        is_deferred = _deserves_another_run(task, page, was_requested=fetched.was_requested)
+        is_visit = task.may_be_page and page.outcome is not Outcome.SKIPPED
+        # A redirect only gets a history where it has taken a page's place.
+        if is_visit and (task.is_revisit or not (is_deferred or page.location)):
+            self.notices += self._frontier.tracker.track(task, fetched.capture, page, now)
+        if not is_deferred or task.is_revisit:
+            self._count(task, page, 1)
+        if page.outcome is Outcome.REDIRECT and page.location:
+            return self._redirect(task, page, page.location)
+        if page.outcome is Outcome.SKIPPED and not is_deferred:
+            queue.shelve(task, f"{page.reason} {split(task.url).host}")
+        else:
+            queue.finish(task, State.DEFERRED if is_deferred else State.DONE)
+        if page.role is Role.PAGE:
+            self.notices += self._frontier.economies.observe(task, analysis, now)
+        with contained(task.url, self.notices):
+            self._follow(task, fetched.capture, analysis, now)
+        return page
+
+    def _count(self, task: Task, page: Page, pages: int) -> None:
+        if self._frontier.course.spends_budget(task, page):
+            self._frontier.budget.count_pages(task.seed_id, pages)
+        if is_new_page(task, page):
+            self._collection.seeds.count(task.seed_id, pages=pages)
 
     def _should_retry(self, task: Task, capture: Capture) -> bool:
         # A server error is a fair answer to a made-up URL.
@@ -118,14 +142,20 @@ class Settlement:
         if not follows_links_of(analysis.page, is_seed=task.depth == 0):
             return
         # A sitemap that a page links to as well was queued as a page.
-        is_file = analysis.page.role is Role.FILE and self._frontier.options.sitemaps
+        is_file = not may_be_html(analysis.page.media_type) and self._frontier.options.sitemaps
         if task.role is Role.SITEMAP or (
             is_file and task.url in self._announced_sitemaps(task, now)
         ):
             self._discovery.follow_sitemap(task, capture)
         else:
-            obey = not self._frontier.options.ignores_robots_of(task.url)
-            self._discovery.follow_links(task, analysis, obey_nofollow=obey, vouches=vouches)
+            self._discovery.follow_links(
+                task, analysis, self._links(task, analysis), vouches=vouches
+            )
+
+    def _links(self, task: Task, analysis: Analysis) -> list[str]:
+        if analysis.outlinks.nofollow and not self._frontier.options.ignores_robots_of(task.url):
+            return []
+        return [*analysis.page.links, *self._frontier.forms.requests_for(analysis.outlinks.forms)]
 
     def _announced_sitemaps(self, task: Task, now: float) -> list[str]:
         origin = split(task.url).origin

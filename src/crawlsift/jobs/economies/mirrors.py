@@ -23,7 +23,6 @@ from crawlsift.urls import duplicate_key, split
 LOOK_AGAIN_AFTER = 7 * 24 * 3600
 _MOST_TRIALS_PER_HOST = 8
 _STORED_PAGES_TRIED = 100
-_ON_ITS_WAY = (State.QUEUED, State.TAKEN, State.SHELVED)
 
 
 class MirrorWatch:
@@ -84,7 +83,7 @@ class MirrorWatch:
             return fingerprint is not None
         if self._table.state_of(counterpart) is None:
             self._request(counterpart, source)
-        return self._table.state_of(counterpart) in _ON_ITS_WAY
+        return self._table.is_on_its_way(counterpart)
 
     def _suspect(self, key: str, fingerprint: int) -> None:
         for roots in self._landmarks.matches(key, fingerprint):

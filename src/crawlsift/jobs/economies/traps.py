@@ -33,6 +33,7 @@ class TrapWatch:
 
     def learn(self, page: Page, assets: Sequence[str] = (), *, depth: int = 0) -> list[Notice]:
         if (url := web_url(page.url or "")) is None:
+            self.last_was_barren = False
             return []
         seed_url, novelty = web_url(page.seed or "") or url, Novelty.NONE
         if page.ok:

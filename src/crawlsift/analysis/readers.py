@@ -1,0 +1,103 @@
+"""Pages that are not HTML, and the readers that come with crawlsift."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
+from typing import Any
+
+from crawlsift.analysis.directives import robots_directives
+from crawlsift.analysis.links import LinkResolver
+from crawlsift.analysis.result import Analysis, Outlinks
+from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.capture import Capture
+from crawlsift.extensions import Document, Reader
+from crawlsift.media import is_binary, may_be_prose
+from crawlsift.page import Page, Role
+from crawlsift.wire.text import decode_typed_text
+
+MOST_PDF_PAGES = 5000
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f\ufeff\ufffe\ud800-\udfff]")
+# PDFium marks a hyphen at the end of a line with one of these.
+_BROKEN_WORD = re.compile("[\x02\ufffe](?:\r\n)?")
+
+
+class PlainTextReader:
+    media_types = ("text/plain", "text/markdown")
+
+    def read(self, body: bytes, *, charset: str | None) -> Document:
+        if is_binary(body):
+            raise ValueError("it is binary")
+        with suppress(LookupError, ValueError):
+            if charset is not None:
+                return Document(body.decode(charset))
+        return Document(decode_typed_text(body))
+
+
+class PdfReader:
+    media_types = ("application/pdf", "application/x-pdf")
+
+    def read(self, body: bytes, *, charset: str | None) -> Document:
+        try:
+            import pypdfium2
+        except ImportError:
+            raise ValueError("it needs the pdf extra: pip install 'crawlsift[pdf]'") from None
+        try:
+            with closing(pypdfium2.PdfDocument(body)) as pdf:
+                if len(pdf) > MOST_PDF_PAGES:
+                    raise ValueError(f"it has over {MOST_PDF_PAGES:,} pages")
+                text = "\n\n".join(filter(None, _page_texts(pdf)))
+                return Document(text, pdf.get_metadata_value("Title"))
+        except pypdfium2.PdfiumError as error:
+            raise ValueError(str(error)) from error
+
+
+_BUILT_IN: tuple[Reader, ...] = (PlainTextReader(), PdfReader())
+
+
+def reader_for(
+    capture: Capture, media_type: str | None, settings: AnalysisSettings
+) -> Reader | None:
+    if capture.role not in (None, Role.PAGE, Role.FILE) or (capture.status or 200) != 200:
+        return None
+    built_in = _BUILT_IN if media_type != "text/plain" or may_be_prose(capture.url) else ()
+    return next((r for r in (*settings.readers, *built_in) if media_type in r.media_types), None)
+
+
+def read_document(
+    reader: Reader, capture: Capture, body: bytes, page: Page, settings: AnalysisSettings
+) -> Analysis:
+    """Make a page of a file, if it has text."""
+    from crawlsift.analysis.document import detect_language
+    from crawlsift.analysis.fingerprint import sketch
+
+    try:
+        document = reader.read(body, charset=capture.headers.charset)
+        if not (text := _tidy(document.text)) and not document.links:
+            raise ValueError("it holds no text")
+    except ValueError as error:
+        return Analysis(replace(page, notes=(*page.notes, f"not read: {error}")))
+    resolver = LinkResolver(capture.url or None, other_schemes=settings.schemes)
+    robots = robots_directives(capture.headers.get_all("x-robots-tag"))
+    page = replace(
+        page,
+        role=Role.PAGE,
+        title=" ".join(_tidy(document.title or "").split()) or None,
+        text=text,
+        lang=detect_language(text, declared=capture.headers.get("content-language")),
+        noindex=robots.noindex,
+        links=resolver.resolve_all(document.links),
+    )
+    summary = sketch(text)
+    outlinks = Outlinks(invalid=resolver.invalid, nofollow=robots.nofollow)
+    return Analysis(page, outlinks, len(text), fingerprint=summary.simhash, bands=summary.bands)
+
+
+def _page_texts(pdf: Any) -> Iterator[str]:
+    for number in range(len(pdf)):
+        with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
+            yield _BROKEN_WORD.sub("", text.get_text_range()).strip()
+
+
+def _tidy(text: str) -> str:
+    return _CONTROLS.sub("", re.sub("\r\n?|\f", "\n", text)).strip()

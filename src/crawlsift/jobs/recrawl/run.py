@@ -1,0 +1,55 @@
+"""The recrawl as a job."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.errors import CollectionError
+from crawlsift.frontier.history import Finding
+from crawlsift.frontier.seeds import SeedList
+from crawlsift.jobs.crawl.course import Course
+from crawlsift.jobs.crawl.run import CrawlJob
+from crawlsift.jobs.options import RecrawlOptions
+from crawlsift.jobs.recrawl.rounds import Rounds
+from crawlsift.outputs.summary import RecrawlSummary, Stop, Summary
+from crawlsift.store import Collection
+
+
+class RecrawlJob(CrawlJob):
+    """Its seeds keep the scope that their crawl gave them."""
+
+    def __init__(self, options: RecrawlOptions, **parts: Any) -> None:
+        assert options.collection is not None
+        with Collection.open_to_read(options.collection) as collection:
+            seeds = collection.seeds.all()
+        if not seeds:
+            raise CollectionError(
+                f"{options.collection} holds an audit but no crawl; to fetch its pages, give their"
+                " URLs to `crawlsift crawl --seed-file`"
+            )
+        options = replace(options, assets=any(seed.rules.assets for seed in seeds))
+        self._recrawl_options = options
+        super().__init__(SeedList(tuple(seed.url for seed in seeds), ()), options, **parts)
+
+    def _put_seeds(self, collection: Collection) -> bool:
+        return False
+
+    def _course(self, collection: Collection, settings: AnalysisSettings) -> Course:
+        self._rounds = Rounds(collection, self._recrawl_options)
+        collection.hosts.expire_robots()
+        return self._rounds
+
+    def _summarize(self, collection: Collection, stopped_by: Stop | None) -> Summary:
+        counts = collection.histories.findings(since=self._rounds.began_at)
+        freshness, age = collection.histories.outlook(time.time()) or (0.0, 0.0)
+        recrawl = RecrawlSummary({name.value: counts[name] for name in Finding}, freshness, age)
+        summary = super()._summarize(collection, stopped_by)
+        has_only_failed = counts and counts[Finding.FAILED] == counts.total()
+        is_down = has_only_failed and not self._recrawl_options.only
+        return replace(
+            summary,
+            recrawl=recrawl,
+            stopped_by=stopped_by if self._rounds.left_work else None,
+            failure="no page could be reached" if is_down else summary.failure,
+        )
