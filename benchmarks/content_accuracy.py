@@ -16,9 +16,9 @@ from unittest import mock
 from benchmarks import content_adverts
 from benchmarks.content_peers import peer_texts
 from crawlsift.analysis.content import extract
-from crawlsift.analysis.content.learning import Lesson
 from crawlsift.analysis.content.model import BlockModel
 from training.content.corpus import TRAINING_SETS, read_lessons, records_of, train
+from training.content.learning import Lesson
 from training.content.metrics import set_score
 from training.data import HELD_OUT_FOLDS, Record, fold_of, parse
 

@@ -11,10 +11,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from crawlsift.analysis.content.features import LINK_FEATURES
-from crawlsift.analysis.content.learning import Lesson
 from crawlsift.analysis.content.model import BlockModel
 from training.content.corpus import train
 from training.content.labels import labels_from_text
+from training.content.learning import Lesson
 from training.content.metrics import letters
 from training.data import Record, parse
 

@@ -4,10 +4,14 @@ works, and docs/problems.md and docs/main-text.md say how accurate the models ar
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from crawlsift import Page, analyze
 from crawlsift.analysis.css import css_references
 from crawlsift.analysis.directives import robots_directives
+from crawlsift.analysis.links import LinkResolver
+from crawlsift.urls import web_url
 from tests.support.server import PROSE, html
 
 URL = "http://a.test/forum/t/7/"
@@ -142,3 +146,16 @@ def test_css_references():
 )
 def test_extreme_pages_keep_their_text(html):
     assert PROSE in analyze(html).text
+
+
+@given(
+    st.sampled_from([None, "https://a.test/b/c.html?d/e", "http://u:p@a.test:81", "file:///a/b"]),
+    st.sampled_from(["", "/", "http://a.test", "https://xn--a.test/", "http://1.2.x/", "a"]),
+    st.lists(st.sampled_from([*"/.?%:@&;-_~'aZ0 \\\n", "..", "%2e", "%2E", "//"]), max_size=6),
+)
+def test_links_that_need_no_parser_come_out_as_from_the_parser(base, start, rest):
+    reference = start + "".join(rest)
+    if reference.strip() and (expected := web_url(reference, base)):
+        assert LinkResolver(base).resolve(reference) == expected
+    elif base and base.startswith("http"):
+        assert LinkResolver(base).resolve(reference) is None

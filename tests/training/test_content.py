@@ -3,13 +3,13 @@ import pytest
 
 from crawlsift.analysis.content import extract
 from crawlsift.analysis.content.features import read_features
-from crawlsift.analysis.content.learning import Lesson, Schedule, fit
 from crawlsift.analysis.content.links import read_links
 from crawlsift.analysis.content.model import shipped_model
 from crawlsift.analysis.content.network import Pass
 from crawlsift.analysis.document import parse_document
 from tests.analysis.test_content import PARAGRAPHS, URL, article
 from training.content.labels import importance_of, labels_from_text
+from training.content.learning import Lesson, Schedule, fit
 from training.content.metrics import set_score
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from crawlsift.analysis.content.features import read_features
-from crawlsift.analysis.content.learning import Lesson, Schedule, fit, untrained_model
 from crawlsift.analysis.content.links import read_links
 from crawlsift.analysis.content.manuals import manual_reasons
 from crawlsift.analysis.content.model import BlockModel
 from training.content.labels import importance_of, labels_from_snippets, labels_from_text
+from training.content.learning import Lesson, Schedule, fit, untrained_model
 from training.content.translations import with_translated_names
 from training.data import Record, parse, read_records
 

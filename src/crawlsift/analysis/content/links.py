@@ -7,6 +7,7 @@ visitor and has to count the click, and both show in the link.
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,22 +97,16 @@ def read_links(document: Document, base_url: str | None) -> Links:
 
 
 def _address_signals(elements: Elements, rows: Indices, page_url: str | None) -> Signals:
-    href, data = elements.attribute("href"), elements.markup.bytes
-    start, stop = href.start[rows], href.stop[rows]
-    first = data[start]
-    signals = np.where(first == ord("#"), Signal.LINK | Signal.WITHIN_PAGE, Signal.LINK)
-    marks = ((data == ord("?")) | (data == ord(":"))).nonzero()[0]
-    # A plain relative address, of which manuals have thousands, has nothing to tell.
-    telling = (first == ord("/")) | (marks.searchsorted(start) < marks.searchsorted(stop))
     host = _HOST.match((page_url or "").encode(errors="replace"))
     site = _site(host[1]) if host else b""
-    addresses = href.values(rows[telling])
-    signals[telling] = [_signals_of(address[:_LONGEST_ADDRESS], site) for address in addresses]
-    return signals.astype(np.uint64)
+    addresses = elements.attribute("href").values(rows, longest=_LONGEST_ADDRESS)
+    return np.fromiter(map(_signals_of, addresses, repeat(site)), np.uint64, len(addresses))
 
 
-@lru_cache(maxsize=2**12)
+@lru_cache(maxsize=2**11)
 def _signals_of(address: bytes, site: bytes) -> int:
+    if address.startswith(b"#"):
+        return Signal.LINK | Signal.WITHIN_PAGE
     host = _HOST.match(address)
     if host is None and address.startswith((b"javascript:", b"mailto:", b"tel:", b"whatsapp:")):
         return Signal.LINK | Signal.NO_PAGE

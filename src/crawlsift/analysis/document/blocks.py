@@ -13,7 +13,7 @@ from crawlsift.analysis.document.tags import IS_BLOCK_LEVEL, tag_code, tag_set
 
 Bytes = NDArray[np.uint8]
 
-_HIDDEN_STYLE = re.compile(rb"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDDEN_STYLE = re.compile(rb"display\s*:\s*none|visibility\s*:\s*hidden")
 _SPACE_AROUND_LINE_END = re.compile(r" ?\n[ \n]*")
 _SPACES = re.compile(r"[\x00- \xa0]+")
 # Documentation tools end each heading with a pilcrow that links to it.
@@ -113,10 +113,10 @@ def text_runs(elements: Elements, blocks: Blocks) -> list[list[tuple[str, int]]]
 def _hidden_flags(elements: Elements) -> Bytes:
     flags = np.zeros(len(elements), dtype=np.uint8)
     hidden, style = elements.attribute("hidden"), elements.attribute("style")
-    for row, value in zip(hidden.rows, hidden.values(hidden.rows), strict=True):
+    for row, value in zip(hidden.rows.tolist(), hidden.values(hidden.rows), strict=True):
         flags[row] = _HIDDEN * (value != b"until-found")
-    for row, value in zip(style.rows, style.values(style.rows), strict=True):
-        if _HIDDEN_STYLE.search(value):
+    for row, value in zip(style.rows.tolist(), style.values(style.rows), strict=True):
+        if _HIDDEN_STYLE.search(value.lower()):
             flags[row] = _HIDDEN
     return flags
 

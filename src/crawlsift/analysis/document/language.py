@@ -21,6 +21,8 @@ _ONLY_ENGLISH = frozenset(
 )
 _SURELY_ENGLISH = 0.08
 _LIKELY_ENGLISH = 0.01
+# English prose has a "the" or an "and" in about every 80 characters.
+_LETTERS_PER_THE = 160
 _PRIMARY_SUBTAG = re.compile(r"\s*([a-z]{2,3})\b", re.IGNORECASE)
 
 _TWO_LETTER_CODES = dict(
@@ -41,6 +43,8 @@ def detect_language(text: str, *, declared: str | None) -> str | None:
     """Return an ISO 639-1 code where there is one, or None if nothing tells."""
     subtag = _PRIMARY_SUBTAG.match((declared or "").replace("_", "-"))
     stated = subtag[1].lower() if subtag else None
+    if stated == "en" and _is_plainly_english(text):
+        return stated
     sample = _sample(text)
     match = detect.detect_language(sample)
     if match.language is None:
@@ -62,10 +66,20 @@ def detect_language(text: str, *, declared: str | None) -> str | None:
     return detected if can_overrule and match.confidence >= _CONFIDENCE_TO_OVERRULE else stated
 
 
+def _is_plainly_english(text: str) -> bool:
+    """Counting two words takes a twentieth of the detector's time."""
+    window = _window(text)
+    return (window.count(" the ") + window.count(" and ")) * _LETTERS_PER_THE > len(window)
+
+
+def _window(text: str) -> str:
+    start = max(0, min(len(text) // 8, len(text) - _WINDOW))
+    return text[start : start + _WINDOW]
+
+
 def _sample(text: str) -> str:
     """Return the start of the longest lines, which are sentences where a page has any."""
-    start = max(0, min(len(text) // 8, len(text) - _WINDOW))
-    lines = sorted(text[start : start + _WINDOW].split("\n"), key=len, reverse=True)
+    lines = sorted(_window(text).split("\n"), key=len, reverse=True)
     return "\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_LENGTH]
 
 

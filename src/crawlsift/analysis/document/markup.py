@@ -30,10 +30,20 @@ class Attribute:
     start: Indices
     stop: Indices
 
-    def values(self, rows: Indices) -> list[bytes]:
-        markup = self.markup
-        spans = zip(self.start[rows].tolist(), self.stop[rows].tolist(), strict=True)
+    def values(self, rows: Indices, *, longest: int | None = None) -> list[bytes]:
+        if not len(rows):
+            return []
+        markup, starts, stops = self.markup, self.start[rows], self.stop[rows]
+        if longest is not None:
+            stops = np.minimum(stops, starts + longest)
+        spans = zip(starts.tolist(), stops.tolist(), strict=True)
         return [markup[start:stop] for start, stop in spans]
+
+    def rows_at(self, positions: list[int]) -> Indices:
+        """Return the elements whose value holds one of these sorted positions of the markup."""
+        first, last = np.searchsorted(positions, (self.start[self.rows], self.stop[self.rows]))
+        holding: Indices = self.rows[first < last]
+        return holding
 
     def text(self, row: int) -> str:
         """Return one element's value as the page meant it; empty if it has none."""

@@ -1,6 +1,7 @@
 """From bytes to a Document."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 import turbohtml
@@ -8,7 +9,12 @@ import turbohtml
 from crawlsift.analysis.document.blocks import Blocks, read_blocks
 from crawlsift.analysis.document.elements import Elements, read_elements
 from crawlsift.analysis.document.markup import Markup
-from crawlsift.analysis.document.references import References, find_references
+from crawlsift.analysis.document.references import (
+    REFERRING_TAGS,
+    ByTag,
+    References,
+    find_references,
+)
 from crawlsift.analysis.document.tags import VOID_NAMES
 
 _LONGEST_TITLE = 1000
@@ -16,6 +22,7 @@ _NEVER_TEXT = (
     *("head", "script", "style", "template", "title", "noembed", "noframes", "basefont"),
     *("datalist", "rp", "rt", "annotation", "annotation-xml"),
 )
+_TAGS_OF_NOTE = (*_NEVER_TEXT, *REFERRING_TAGS, "svg", "math", "xmp", "plaintext")
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
 _SELF_CLOSING_TAG = re.compile(rb"<([\w:-]++)([^<>]*+)(?<=/)>")
 
@@ -51,14 +58,16 @@ def parse_document(
         html = _SELF_CLOSING_TAG.sub(_with_end_tag, html)
     tree = _parse(html, charset)
     root = tree.root or turbohtml.Element("html")
-    title = next((e.text for e in root.iter_elements("title") if not e.closest("svg")), "")
-    meta, item_properties = _read_meta(root)
-    script_sources, linked_data, inline_scripts = _read_scripts(root)
-    references = find_references(root, with_assets=with_assets)
-    _strip(root)
+    by_tag = _elements_of_note(root)
+    title = next((e.text for e in by_tag["title"] if not e.closest("svg")), "")
+    meta, item_properties = _read_meta(by_tag["meta"])
+    script_sources, linked_data, inline_scripts = _read_scripts(by_tag["script"])
+    references = find_references(root, by_tag, with_assets=with_assets)
+    _strip(root, by_tag)
     encoding, language = tree.encoding or "utf-8", root.attr("lang") or root.attr("xml:lang")
-    markup = root.html.encode(errors="replace")
-    del tree, root  # On a large page, the tree and the table together would set the peak of memory.
+    markup = root.encode()
+    # On a large page, the tree and the table together would set the peak of memory.
+    del tree, root, by_tag
     elements = read_elements(Markup(markup))
     return Document(
         encoding=encoding,
@@ -84,9 +93,19 @@ def _parse(html: bytes, charset: str | None) -> turbohtml.Document:
         return _parse(html, None)  # Browsers ignore a label that they do not know.
 
 
-def _read_meta(root: turbohtml.Element) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+def _elements_of_note(root: turbohtml.Element) -> ByTag:
+    """One walk finds them all, as each walk costs a twentieth of the parse."""
+    by_tag: ByTag = defaultdict(list)
+    for element in root.iter_elements(_TAGS_OF_NOTE):
+        by_tag[element.tag].append(element)
+    return by_tag
+
+
+def _read_meta(
+    elements: list[turbohtml.Element],
+) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
     meta, item_properties = [], []
-    for element in root.iter_elements("meta"):
+    for element in elements:
         if name := element.attr("name") or element.attr("property") or element.attr("http-equiv"):
             meta.append((name.strip().lower(), element.attr("content") or ""))
         elif name := element.attr("itemprop"):
@@ -94,9 +113,9 @@ def _read_meta(root: turbohtml.Element) -> tuple[list[tuple[str, str]], list[tup
     return meta, item_properties
 
 
-def _read_scripts(root: turbohtml.Element) -> tuple[list[str], list[str], list[str]]:
+def _read_scripts(elements: list[turbohtml.Element]) -> tuple[list[str], list[str], list[str]]:
     sources, linked_data, inline = [], [], []
-    for element in root.iter_elements("script"):
+    for element in elements:
         if source := element.attr("src"):
             sources.append(source)
         elif "ld+json" in (element.attr("type") or ""):
@@ -106,23 +125,21 @@ def _read_scripts(root: turbohtml.Element) -> tuple[list[str], list[str], list[s
     return sources, linked_data, inline
 
 
-def _strip(root: turbohtml.Element) -> None:
+def _strip(root: turbohtml.Element, by_tag: ByTag) -> None:
     """Remove what is never read as text, and whatever would be serialised without escapes."""
     for node in root.xpath_iter("//comment() | //processing-instruction()"):
         if isinstance(node, turbohtml.Node):
             node.extract()
-    special = (*_NEVER_TEXT, "iframe", "svg", "math", "xmp", "plaintext")
-    for element in list(root.iter_elements(special)):
-        match element.tag:
-            case "iframe" | "svg":
-                element.clear()
-            case "math":
-                # Inside MathML, elements with the names of void ones do get an end tag.
-                element.strip_tags(", ".join(VOID_NAMES))
-            case "xmp" | "plaintext":
-                element.tag = "pre"
-            case _:
-                element.extract()
+    for name in _NEVER_TEXT:
+        for element in by_tag.get(name, ()):
+            element.extract()
+    for element in (*by_tag["iframe"], *by_tag["svg"]):
+        element.clear()
+    for element in by_tag["math"]:
+        # Inside MathML, elements with the names of void ones do get an end tag.
+        element.strip_tags(", ".join(VOID_NAMES))
+    for element in (*by_tag["xmp"], *by_tag["plaintext"]):
+        element.tag = "pre"
 
 
 def _with_end_tag(tag: re.Match[bytes]) -> bytes:

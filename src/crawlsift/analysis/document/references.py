@@ -1,6 +1,7 @@
 """Everything that a page refers to, as it is written there. Nothing is guessed from text."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import cast
@@ -9,6 +10,9 @@ import turbohtml
 
 from crawlsift.analysis.css import css_references
 
+ByTag = defaultdict[str, list[turbohtml.Element]]
+
+REFERRING_TAGS = ("link", "area", "base", "meta", "frame", "iframe")
 _PAGE_RELATIONS = frozenset({"next", "prev"})
 _ASSET_RELATIONS = frozenset(
     {"stylesheet", "icon", "apple-touch-icon", "mask-icon", "preload", "modulepreload", "manifest"}
@@ -38,33 +42,32 @@ class References:
     canonical: str | None
 
 
-def find_references(root: turbohtml.Element, *, with_assets: bool) -> References:
+def find_references(root: turbohtml.Element, by_tag: ByTag, *, with_assets: bool) -> References:
     links = _values(root, "//a/@href")
-    frames: list[str] = []
+    links += [area.attr("href") or "" for area in by_tag["area"]]
     assets = list(_assets(root)) if with_assets else []
-    bases, refreshes, canonicals = [], [], []
-    for element in root.iter_elements(("link", "area", "base", "meta", "frame", "iframe")):
-        match element.tag:
-            case "link" if href := element.attr("href"):
-                relations = (element.attr("rel") or "").lower().split()
-                if _PAGE_RELATIONS.intersection(relations):
-                    links.append(href)
-                elif "canonical" in relations:
-                    canonicals.append(href)
-                elif with_assets and _ASSET_RELATIONS.intersection(relations):
-                    assets.append(href)
-            case "area":
-                links.append(element.attr("href") or "")
-            case "base":
-                bases.append(element.attr("href"))
-            case "meta" if (element.attr("http-equiv") or "").lower() == "refresh":
-                # In <noscript> it sends away the few visitors without scripts, often to a notice.
-                if element.closest("noscript") is None:
-                    refreshes.append(element.attr("content"))
-            case "frame" | "iframe":
-                frames.append(element.attr("src") or "")
-    base, refresh = next(filter(None, bases), None), next(filter(None, refreshes), None)
-    return References(base, refresh, links, frames, assets, next(iter(canonicals), None))
+    canonical = None
+    for element in by_tag["link"]:
+        if href := element.attr("href"):
+            relations = (element.attr("rel") or "").lower().split()
+            if not _PAGE_RELATIONS.isdisjoint(relations):
+                links.append(href)
+            elif "canonical" in relations:
+                canonical = canonical or href
+            elif with_assets and not _ASSET_RELATIONS.isdisjoint(relations):
+                assets.append(href)
+    frames = [frame.attr("src") or "" for frame in (*by_tag["frame"], *by_tag["iframe"])]
+    base = next(filter(None, (element.attr("href") for element in by_tag["base"])), None)
+    return References(base, _refresh(by_tag["meta"]), links, frames, assets, canonical)
+
+
+def _refresh(metas: list[turbohtml.Element]) -> str | None:
+    """In <noscript> it sends away the few visitors without scripts, often to a notice."""
+    for meta in metas:
+        is_refresh = (meta.attr("http-equiv") or "").lower() == "refresh"
+        if is_refresh and meta.attr("content") and meta.closest("noscript") is None:
+            return meta.attr("content")
+    return None
 
 
 def _assets(root: turbohtml.Element) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crawlsift.analysis.document import Document
-from crawlsift.analysis.problems.reading import Reading, quote, serialised
+from crawlsift.analysis.problems.reading import Reading, quote
 
 _HINTS = (" on line ", "rror", "SQLSTATE", "lug", "phpBB")
 _FAULT = re.compile(
@@ -43,14 +43,14 @@ def find_faults(document: Document, reading: Reading) -> list[Fault]:
     texts = document.blocks.text
     rows = {passage.row for passage in reading.passages if passage.row >= 0}
     rows.update(range(len(texts))[:_FIRST_BLOCKS])
-    markup = serialised(document.elements)
-    if b" on line " in markup or b"[an error" in markup:
+    whole = "".join(texts)
+    if " on line " in whole or "[an error" in whole:
         rows.update(range(len(texts)))
     rows = {row for row in rows if any(hint in texts[row] for hint in _HINTS)}
-    is_meant = reading.is_shown & ~reading.is_quoted
     faults = []
     for row in sorted(rows):
-        if is_meant[row] and (match := _FAULT.search(texts[row][:_SEARCHED_LENGTH])):
+        is_meant = reading.is_shown[row] and not reading.is_quoted[row]
+        if is_meant and (match := _FAULT.search(texts[row][:_SEARCHED_LENGTH])):
             faults.append(Fault(row, quote("text", texts[row][match.start() :].lstrip(". \n"))))
     return faults
 

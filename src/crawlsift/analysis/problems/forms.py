@@ -1,6 +1,7 @@
 """What a page's forms ask for."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +21,7 @@ _TEXT_TYPES = frozenset({b"", b"text", b"email", b"tel", b"number", b"url", b"da
 _VENDOR_WIDGET = re.compile(
     rb"(?:^| )(?:g-recaptcha|h-captcha|cf-turnstile|frc-captcha|smart-captcha)(?: |$)"
 )
-_HOME_MADE_WIDGET = re.compile(rb"captcha|turnstile|securimage", re.IGNORECASE)
+_HOME_MADE_WIDGET = re.compile(rb"captcha|turnstile", re.IGNORECASE)
 # Scores are computed behind these, but nothing is asked of the visitor.
 _NOT_A_WIDGET = re.compile(
     rb"invisible|badge|v3|token|response|disclaimer|terms|notice|policy|branding|error|no-?captcha",
@@ -63,9 +64,10 @@ def read_forms(subject: Subject, reading: Reading) -> Forms:
 
 def _widget(elements: Elements) -> str | None:
     markup = serialised(elements)
-    if b"tcha" not in markup and b"cf-turnstile" not in markup:
+    hints = sorted([*_positions(markup, b"tcha"), *_positions(markup, b"turnstile")])
+    if not hints:
         return None
-    if b"<altcha-widget" in markup:
+    if any(markup.startswith(b"<altcha-widget", hint - len("<al")) for hint in hints):
         return "CAPTCHA widget: <altcha-widget>"
     is_in_form = elements.inherit(elements.tag == tag_code("form"))
     is_seen = _IS_WIDGET_PART[elements.tag]
@@ -78,12 +80,20 @@ def _widget(elements: Elements) -> str | None:
                 is_seen[elements.parent[row]] &= name == "type"
     for name in ("class", "src", "name", "id", "alt"):
         column = elements.attribute(name)
-        rows = column.rows[is_seen[column.rows]]
+        rows = column.rows_at(hints)
+        rows = rows[is_seen[rows]]
         rows = rows if name == "class" else rows[is_in_form[rows]]
         for row, value in zip(rows.tolist(), column.values(rows), strict=True):
             if _is_widget(value, is_in_form=is_in_form[row]):
                 return quote(f"CAPTCHA widget with {name}", value.decode(errors="replace"))
     return None
+
+
+def _positions(markup: bytes, word: bytes) -> Iterator[int]:
+    """Several times as fast as a regular expression."""
+    position = -1
+    while (position := markup.find(word, position + 1)) >= 0:
+        yield position
 
 
 def _is_widget(value: bytes, *, is_in_form: bool) -> bool:

@@ -1,4 +1,4 @@
-"""Fitting the block model to labelled pages, from nothing or from where another model stands."""
+"""Fitting the block model to labelled pages."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
