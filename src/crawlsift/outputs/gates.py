@@ -8,7 +8,7 @@ from crawlsift.errors import UsageError
 from crawlsift.page import Kind
 
 JUNK, BAD_SEEDS = "junk", "bad-seeds"
-_GATE = re.compile(r"\s*([a-z_-]+)\s*>\s*(\d+(?:\.\d+)?)\s*(%?)\s*")
+_GATE = re.compile(r"\s*([a-z0-9_-]+)\s*>\s*(\d+(?:\.\d+)?)\s*(%?)\s*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +22,12 @@ class Gate:
         match = _GATE.fullmatch(text.lower())
         if match is None:
             raise UsageError(f"{text!r} is not a gate; write it in quotes, like 'captcha>5%'")
-        subjects = {name.replace("-", "_"): name for name in (*map(str, Kind), JUNK, BAD_SEEDS)}
-        subject = subjects.get(match[1].replace("-", "_"))
-        if subject is None:
-            raise UsageError(f"{match[1]!r} is not one of {', '.join(subjects.values())}")
+        subject = match[1].replace("_", "-")
+        if subject not in (JUNK, BAD_SEEDS):
+            try:
+                subject = Kind.parse(match[1]).value
+            except UsageError as error:
+                raise UsageError(f"{error}, nor {JUNK} or {BAD_SEEDS}") from None
         return cls(subject, float(match[2]), bool(match[3]))
 
     def breach(self, count: int, total: int) -> str | None:

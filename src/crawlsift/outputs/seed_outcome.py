@@ -38,6 +38,7 @@ _TRY_LATER = "Run the same command later."
 _ASK_FOR_ACCESS = (
     "Ask the site to let crawlsift in, or run the same command later with more --delay."
 )
+_LOG_IN = "If you may enter, give valid --cookies, --auth or --header, and run the same command."
 _STEPS_BY_FAILURE: dict[str | None, str] = {
     Reason.DNS: "Check the spelling; the domain may have expired.",
     Reason.TLS: "If you trust the site's certificate, name it with --ca-file.",
@@ -49,7 +50,7 @@ _STEPS_BY_FAILURE: dict[str | None, str] = {
 _BY_KIND = {
     Kind.PLACEHOLDER: (SeedOutcome.PARKED, "Look for the site's new address, or drop the seed."),
     Kind.CAPTCHA: (SeedOutcome.BLOCKED, _ASK_FOR_ACCESS),
-    Kind.LOGIN_WALL: (SeedOutcome.BLOCKED, "Ask the site for access, or seed its public pages."),
+    Kind.LOGIN_WALL: (SeedOutcome.BLOCKED, _LOG_IN),
     Kind.CONSENT_WALL: (SeedOutcome.BLOCKED, "Crawl it anew with --browser always."),
 }
 
@@ -73,6 +74,8 @@ def judge_seed(
     if queued and trouble is Trouble.WALLS:
         reason = f"the host began to answer with walls; {left}"
         return SeedVerdict(SeedOutcome.BLOCKED, reason, _ASK_FOR_ACCESS)
+    if queued and trouble is Trouble.LOGIN:
+        return SeedVerdict(SeedOutcome.BLOCKED, f"the login was lost; {left}", _LOG_IN)
     if queued and trouble is Trouble.SILENCE:
         return SeedVerdict(SeedOutcome.UNREACHABLE, f"the host stopped serving; {left}", _TRY_LATER)
     if queued:

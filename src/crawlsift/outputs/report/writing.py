@@ -1,5 +1,6 @@
 """Gathering a report, and writing its page and the full lists beside it."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -126,7 +127,10 @@ def _mirrors(collection: Collection) -> list[MirrorPair]:
 
 
 def _outlook(collection: Collection) -> Outlook | None:
-    return None
+    """Until some page was visited twice, there is nothing to estimate rates of change from."""
+    histories = collection.histories
+    expected = histories.outlook(time.time()) if histories.has_revisits() else None
+    return Outlook(*expected) if expected else None
 
 
 @contextmanager
