@@ -75,6 +75,7 @@ class Corrector:
     def try_to_apply(self, reader: Collection) -> bool:
         """Apply the labels unless somebody else is writing. Tell whether all are in effect."""
         self.refresh(reader)
+        self._pass_over_settled(reader)
         while self._keys_to_check:
             key = self._keys_to_check.pop()
             if any(self._outdated(reader, key)):
@@ -90,6 +91,7 @@ class Corrector:
 
     def apply_new(self, collection: Collection) -> None:
         """Apply the labels that the last refresh brought."""
+        self._pass_over_settled(collection)
         self._apply(collection, self._keys_to_check)
         self._keys_to_check.clear()
 
@@ -108,6 +110,14 @@ class Corrector:
         assert row is not None
         reading = reading_of(collection, row) if row.has_corrected_text else None
         return replace(row.page, links=page.links, _reading=reading)
+
+    def _pass_over_settled(self, collection: Collection) -> None:
+        """A shortcut for the common case, since every export checks every label."""
+        self._keys_to_check -= {
+            key
+            for key, name, stored in collection.corrections.of_lone_captures(self._keys_to_check)
+            if not stored.changes_text and stored == Correction().then(self.labels.of(name))
+        }
 
     def _apply(self, collection: Collection, keys: Iterable[str]) -> None:
         # Clusters are mended last, or each page of a group would lead the rest for a moment.

@@ -6,12 +6,14 @@ Only the columns to select by follow it.
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
+from crawlsift.labels import Correction
 from crawlsift.page import Page
 from crawlsift.store.database import Database
 from crawlsift.store.rows import Overlay, Row, kinds_column, read_rows
 
-_IDS_AT_ONCE = 500
+_VALUES_AT_ONCE = 500
 
 
 class CorrectionTable:
@@ -36,6 +38,13 @@ class CorrectionTable:
         query = "SELECT key FROM records WHERE correction IS NOT NULL"
         return {key for (key,) in self._database.execute(query)}
 
+    def of_lone_captures(self, keys: Iterable[str]) -> Iterator[tuple[str, str, Correction]]:
+        """Yield key, id and correction of the keys that have one record. It reads no record."""
+        query = """SELECT key, min(id), min(correction) FROM records WHERE key IN ({})
+                   GROUP BY key HAVING count(*) = 1"""
+        for key, record_id, packed in self._in_batches(query, keys):
+            yield key, record_id, Overlay.unpack(packed).correction if packed else Correction()
+
     def put(self, page: Page, overlay: Overlay | None) -> None:
         """``page`` is the record as it reads under the overlay, or without one."""
         self._database.execute(
@@ -45,7 +54,11 @@ class CorrectionTable:
 
     def _look_up(self, record_ids: Iterable[str]) -> Iterator[tuple[str, str]]:
         # A file that people edit may hold anything, even what no database takes.
-        rest = filter(str.isalnum, record_ids)
-        while ids := list(islice(rest, _IDS_AT_ONCE)):
-            query = f"SELECT id, key FROM records WHERE id IN ({', '.join('?' * len(ids))})"
-            yield from self._database.execute(query, ids).fetchall()
+        ids = filter(str.isalnum, record_ids)
+        return self._in_batches("SELECT id, key FROM records WHERE id IN ({})", ids)
+
+    def _in_batches(self, query: str, values: Iterable[str]) -> Iterator[Any]:
+        rest = iter(values)
+        while batch := list(islice(rest, _VALUES_AT_ONCE)):
+            marks = ", ".join("?" * len(batch))
+            yield from self._database.execute(query.format(marks), batch).fetchall()
