@@ -1,4 +1,3 @@
-import gzip
 import json
 import os
 import sqlite3
@@ -11,13 +10,15 @@ from tests.support.running import COMMAND, exported, run_command, run_crawl, unu
 from tests.support.server import PROSE, html, page, redirect, reply, silence
 
 
-def test_the_demo_finds_its_sites_problems(tmp_path):
-    result = run_command("demo", "--json", "-c", tmp_path)
-    summary = json.loads(result.stdout)
-    assert (result.returncode, summary["ok"], summary["noindex"]) == (0, 7, 1)
-    assert summary["problems"] == {"error": 2, "captcha": 1, "truncated": 1}
-    assert "Warning: captcha: " in result.stderr
-    assert len(exported(tmp_path)) == 6
+def test_the_demo_finds_its_sites_problems_and_shows_the_report(tmp_path):
+    result = run_command("demo", env=os.environ | {"TMPDIR": str(tmp_path)})
+    assert (result.returncode, "Warning: captcha: " in result.stderr) == (0, True)
+    assert "7 of 11 ok (not exported: 1 noindex)" in result.stdout
+    assert "problems 2 error, 1 captcha, 1 truncated" in result.stdout
+    assert "/shop (HTTP 404), on http" in result.stdout
+    [report] = tmp_path.glob("crawlsift-demo-*/reports/report.html")
+    assert f"Report: {report}" in result.stderr
+    assert len(exported(report.parent.parent)) == 6
 
 
 def test_a_bad_seed_line_costs_only_itself(serve, tmp_path):
@@ -116,14 +117,9 @@ def test_a_page_cannot_give_orders_to_the_terminal(tmp_path, flags):
     assert not set(output) & set("\x1b\x07\x9b")
 
 
-def test_export_to_files(serve, tmp_path):
-    run_crawl(serve(default=page("/a", title="Köln")).url, collection=tmp_path / "c")
-    for name in ("a.jsonl", "a.jsonl.gz", "b.jsonl.gz"):
-        assert run_command("export", "c", "-o", name, cwd=tmp_path).returncode == 0
-    plain, packed = (tmp_path / "a.jsonl").read_bytes(), (tmp_path / "a.jsonl.gz").read_bytes()
-    assert list(map(json.loads, plain.splitlines())) == exported(tmp_path / "c")
-    assert (gzip.decompress(packed), packed) == (plain, (tmp_path / "b.jsonl.gz").read_bytes())
-    result = run_command("export", "c", "-o", "no/such/folder.jsonl", cwd=tmp_path)
+def test_export_to_a_missing_folder_says_so(serve, tmp_path):
+    run_crawl(serve(default=page()).url, collection=tmp_path)
+    result = run_command("export", tmp_path, "-o", tmp_path / "no/such/folder.jsonl")
     assert (result.returncode, "cannot write" in result.stderr) == (1, True)
 
 

@@ -18,6 +18,7 @@ from crawlsift.cli.export import export
 from crawlsift.cli.mirrors import mirrors
 from crawlsift.cli.options import BROWSER_MODES
 from crawlsift.cli.recrawl import recrawl
+from crawlsift.cli.report import report
 from crawlsift.cli.review import review
 from crawlsift.cli.terminal import printable
 from crawlsift.errors import CrawlsiftError
@@ -51,7 +52,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[crawl, recrawl, audit, check, export, review, mirrors, demo],
+    commands=[crawl, recrawl, audit, check, report, export, review, mirrors, demo],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="crawlsift")

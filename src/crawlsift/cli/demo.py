@@ -2,20 +2,25 @@ import click
 
 
 @click.command()
-@click.option("-c", "--collection", metavar="DIR", help="Keep the result here, to export it.")
+@click.option("-c", "--collection", metavar="DIR", help="[default: a new temporary folder]")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 def demo(collection: str | None, as_json: bool) -> None:
-    """Crawl a small bundled site that has real problems.
+    """Crawl a small bundled site that has real problems, and show the report.
 
     The site is served on this machine's loopback address; nothing leaves it.
     """
+    import tempfile
+
     from crawlsift.cli.running import run_job
     from crawlsift.demo import serve_demo_site
     from crawlsift.frontier.seeds import SeedList
     from crawlsift.jobs.crawl.run import CrawlJob
     from crawlsift.jobs.options import CrawlOptions
 
+    # It outlasts the command, so that its report can be opened and its pages exported.
+    collection = collection or tempfile.mkdtemp(prefix="crawlsift-demo-")
     options = {"collection": collection, "delay": 0.05, "retries": 1, "proxy": ""}
     with serve_demo_site() as url:
         click.echo(f"Crawling the demo site at {url}", err=True)
-        run_job(CrawlJob(SeedList((url,), ()), CrawlOptions.parse(options)), as_json=as_json)
+        job = CrawlJob(SeedList((url,), ()), CrawlOptions.parse(options))
+        run_job(job, as_json=as_json, in_full=True)

@@ -9,14 +9,14 @@ from typing import NoReturn
 import click
 
 from crawlsift.cli.progress import show_progress
-from crawlsift.cli.summary import describe_summary
+from crawlsift.cli.summary import describe_report, describe_summary
 from crawlsift.cli.warnings import Warnings
 from crawlsift.errors import CrawlsiftError
 from crawlsift.jobs.job import Job
 from crawlsift.outputs.export import json_line
 
 
-def run_job(job: Job, *, as_json: bool) -> NoReturn:
+def run_job(job: Job, *, as_json: bool, in_full: bool = False) -> NoReturn:
     with _interruptible(job) as signals, show_progress(job.progress) as say:
         warnings = Warnings(say)
         with closing(job.events()) as events:
@@ -27,7 +27,11 @@ def run_job(job: Job, *, as_json: bool) -> NoReturn:
     if as_json:
         click.echo(json_line(summary.to_dict()), nl=False)
     else:
-        click.echo(describe_summary(summary))
+        click.echo(
+            describe_report(job.report) if in_full and job.report else describe_summary(summary)
+        )
+    if job.report:
+        click.echo(f"Report: {job.report.file}", err=True)
     if signals:
         click.echo("Interrupted. The same command continues.", err=True)
         sys.exit(128 + signals[0])

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from crawlsift.errors import CrawlsiftError
+from crawlsift.outputs.report import Report, write_report
 from crawlsift.outputs.summary import Summary
 from crawlsift.page import Outcome, Page
-from crawlsift.store import STORAGE_ERRORS
+from crawlsift.store import STORAGE_ERRORS, Collection
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,8 @@ class Job(ABC):
         self.progress = Progress()
         self.summary: Summary | None = None
         """There once the events have run out."""
+        self.report: Report | None = None
+        """Likewise, if the collection is kept."""
         self._is_interrupted = False
 
     @abstractmethod
@@ -64,3 +67,8 @@ class Job(ABC):
     def interrupt(self) -> None:
         """Ask for an early, orderly end. Safe in a signal handler and from any thread."""
         self._is_interrupted = True
+
+    def _conclude(self, collection: Collection, summary: Summary) -> None:
+        self.summary = summary
+        if not collection.is_temporary:
+            self.report = write_report(collection, summary)

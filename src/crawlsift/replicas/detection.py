@@ -6,7 +6,6 @@ from enum import StrEnum
 from zlib import crc32
 
 from crawlsift.errors import CrawlsiftError
-from crawlsift.replicas import paper
 from crawlsift.replicas.candidates import find_candidates
 from crawlsift.replicas.comparison import LIMITS, Comparison, compare, count_agreement
 from crawlsift.replicas.sites import Site
@@ -101,6 +100,8 @@ def _by_agreement(sites: Sequence[Site]) -> Iterator[Finding]:
 def _by_learning(
     sites: Sequence[Site], method: Method, threshold: float | None
 ) -> Iterator[Finding]:
+    from crawlsift.replicas import paper  # It loads numpy, which a crawl's report can do without.
+
     pairs = find_candidates(sites, by_paths_too=True)
     if not pairs:
         return

@@ -68,7 +68,8 @@ class AuditJob(Job):
             collection.commit()
             stopped_by = Stop.INTERRUPT if self._is_interrupted else None
             sources = list(self._input.sources)
-            self.summary = summarize_audit(collection, stopped_by, sources, self._options.fail_on)
+            summary = summarize_audit(collection, stopped_by, sources, self._options.fail_on)
+            self._conclude(collection, summary)
 
     def _check(self, targets: list[str]) -> Iterator[Event]:
         from crawlsift.jobs.check import check

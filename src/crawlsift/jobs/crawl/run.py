@@ -83,7 +83,7 @@ class CrawlJob(Job):
                 stopped_by = yield from loop.run(lambda: self._is_interrupted)
             judge.review_sites(lambda: self._is_interrupted)
             collection.commit()
-            self.summary = self._summarize(collection, stopped_by)
+            self._conclude(collection, self._summarize(collection, stopped_by))
 
     def _check(self, targets: list[str]) -> Iterable[Event]:
         from crawlsift.jobs.check import check

@@ -1,0 +1,164 @@
+import base64
+import csv
+import io
+import json
+import re
+import shutil
+from importlib.util import find_spec
+
+import pytest
+
+from crawlsift import audit
+from crawlsift import crawl as crawl_site
+from tests.support.needs import require
+from tests.support.outputs import audited, captured, invoke, records_of
+from tests.support.prose import article
+from tests.support.running import run_crawl, unused_port
+from tests.support.server import reply
+
+GONE = reply("<title>Not found</title>", 404)
+
+
+def parked(host):
+    offer = "This domain is for sale. Buy this domain today, or make an offer."
+    return reply(f"<title>{host} is for sale</title><h1>{host}</h1><p>{offer}</p>")
+
+
+def report_on(collection):
+    return json.loads(invoke("report", collection, "--json").stdout)
+
+
+def sheet(collection, name):
+    with (collection / "reports" / name).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_funnel_names_the_fate_of_every_url(crawl):
+    funnel = report_on(crawl.collection)["funnel"]
+    assert funnel == {
+        "seen": 18,  # The 17 routes, less one that only junk names, plus the two not fetched.
+        "not_fetched": {"out_of_scope": 1, "robots": 1},
+        "failed": {},
+        "not_a_page": {"asset": 3, "redirect": 3, "file": 1, "robots_txt": 1},
+        "junk": {"error": 1, "captcha": 1},
+        "set_aside": {"duplicate": 1, "noindex": 1},
+        "kept": len(records_of(crawl.collection)),
+    }
+
+
+def test_broken_links_name_every_page_that_holds_them(crawl, tmp_path):
+    list(audit(crawl.collection / "archive", collection=tmp_path, workers=0))
+    expected = {("/gone", page, "HTTP 404") for page in ("/", "/a", "/copy")}
+    expected |= {("/lost", page, "HTTP 404 after a redirect") for page in ("/a", "/copy")}
+    # The archive holds /copy as a revisit, which has no links of its own to read.
+    in_audit = {link for link in expected if link[1] != "/copy"}
+    for collection, links in ((crawl.collection, expected), (tmp_path, in_audit)):
+        rows = sheet(collection, "broken-links.csv")
+        found = [tuple(cell.removeprefix(crawl.origin) for cell in row.values()) for row in rows]
+        assert sorted((url, page, cause) for url, cause, page in found) == sorted(links)
+    assert f"/gone (HTTP 404), on {crawl.origin}/ and 1 more" in invoke("report", tmp_path).stdout
+
+
+def test_seeds_come_worst_first_with_the_step_that_mends_them(serve, tmp_path):
+    shell = reply('<title>App</title><div id="root"></div><script src="/app.js"></script>')
+    good = serve({"/": article("good")})
+    shells = serve({"/": article("shells", "/1", "/2", "/3")}, default=shell)
+    dead, folder = f"http://127.0.0.1:{unused_port()}/", tmp_path / "my night"
+    run_crawl(good.url, shells.url, dead, collection=folder, assets=False, sitemaps=False)
+    rows = sheet(folder, "seeds.csv")
+    assert [(row["seed"], row["outcome"], row["ok"], row["pages"]) for row in rows] == [
+        (dead, "unreachable", "0", "0"),
+        (shells.url, "complete", "1", "4"),
+        (good.url, "complete", "1", "1"),
+    ]
+    assert rows[1]["next_step"].endswith(f"recrawl '{folder}' --only unrendered --browser always")
+    list(audit(folder, collection=folder, workers=0))
+    assert [row["outcome"] for row in sheet(folder, "seeds.csv")][:1] == ["unreachable"]
+
+
+def test_the_library_writes_a_report_only_into_a_collection(serve, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    site = serve({"/": article("home")})
+    list(crawl_site(site.url, delay=0, workers=0))
+    assert not list(tmp_path.iterdir())
+    list(crawl_site(site.url, delay=0, workers=0, collection="c"))
+    assert "No junk in 1 page" in (tmp_path / "c/reports/report.html").read_text("utf-8")
+
+
+@pytest.fixture(scope="module")
+def years(tmp_path_factory):
+    records = []
+    for year in range(2015, 2021):
+        for host, last_good_year in (("a.test", 2017), ("b.test", 2019), ("fine.test", 2020)):
+            block = article((host, year)) if year <= last_good_year else parked(host)
+            records.append(captured(f"http://{host}/", f"{year}-03-01", block))
+    records += [captured(f"http://fine.test/typo{n}", "2021-01-01", GONE) for n in range(6)]
+    for host in ("one.test", "two.test"):
+        records += [captured(f"http://{host}/{n}", "2016-01-01", article(n)) for n in range(12)]
+    return audited(tmp_path_factory.mktemp("years"), [*records, records[0][:-30]])
+
+
+def test_an_audit_tells_when_a_site_went_bad(years):
+    report = report_on(years)
+    assert [
+        (t["site"], t["last_good"][:4], t["first_bad"], t["kind"]) for t in report["went_bad"]
+    ] == [
+        ("http://a.test/", "2017", "2018-03-01T12:00:00Z", "placeholder"),
+        ("http://b.test/", "2019", "2020-03-01T12:00:00Z", "placeholder"),
+    ]
+    columns = report["timeline"]
+    assert sum(c["ok"] + sum(c["junk"].values()) for c in columns) == report["pages"]
+    assert [c["start"][:7] for c in columns if c["junk"]] == [
+        "2018-01",
+        "2019-01",
+        "2020-01",
+        "2021-01",
+    ]
+
+
+def test_an_audit_lists_lookalikes_mirrors_and_damage(years):
+    report = report_on(years)
+    groups = [(group["kind"], group["pages"], group["sites"]) for group in report["lookalikes"]]
+    assert groups == [("error", 6, 1), ("placeholder", 4, 2)]
+    assert [sorted(m["sites"]) for m in report["mirrors"]] == [
+        ["http://one.test/", "http://two.test/"]
+    ]
+    [damage] = sheet(years, "damage.csv")
+    assert f"offset {damage['offset']}" in (years / "reports/report.html").read_text("utf-8")
+    assert report["funnel"]["seen"] == len({record["url"] for record in records_of(years, "--all")})
+
+
+def test_a_report_that_cannot_be_written_says_so(years, tmp_path):
+    (tmp_path / "file").touch()
+    assert "cannot write" in invoke("report", years, "-o", tmp_path / "file", status=1).stderr
+
+
+def test_the_page_shows_hostile_text_as_text_and_fits_a_phone(tmp_path):
+    require(find_spec("playwright") and shutil.which("chromium"), "no browser extra or Chromium")
+    from PIL import Image
+    from playwright.sync_api import sync_playwright
+
+    title = "&lt;img src=x onerror=alert(1)&gt;&lt;/h3&gt; not found " + "w" * 5000
+    Image.new("RGB", (1366, 768), "teal").save(picture := io.BytesIO(), "PNG")
+    url = "http://a.test/'onclick='" + "x" * 300
+    records = [
+        captured("http://a.test/", "2020-01-01", article("home", url)),
+        captured(url, "2020-02-01", reply(f"<title>{title}</title>", 404)),
+        captured(f"urn:view:{url}", "2020-02-01", picture.getvalue(), kind="resource"),
+    ]
+    file = audited(tmp_path, records) / "reports/report.html"
+    [thumbnail] = re.findall(r'src="data:image/jpeg;base64,([^"]+)', file.read_text("utf-8"))
+    assert Image.open(io.BytesIO(base64.b64decode(thumbnail))).width == 480
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab, events = browser.new_page(viewport={"width": 360, "height": 700}), []
+        tab.on("console", lambda message: events.append(message.text))
+        tab.on("request", lambda request: events.append(request.url))
+        tab.goto(file.as_uri())
+        assert events == [file.as_uri()]
+        assert tab.inner_text("h3").startswith("<img src=x onerror=alert(1)></h3> not found")
+        assert tab.evaluate("[...document.images].map(image => image.naturalWidth)") == [480]
+        assert tab.evaluate("document.documentElement.scrollWidth") == 360
+        light = tab.evaluate("getComputedStyle(document.body).backgroundColor")
+        tab.emulate_media(color_scheme="dark")
+        assert tab.evaluate("getComputedStyle(document.body).backgroundColor") != light
