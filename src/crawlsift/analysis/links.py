@@ -4,10 +4,19 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from crawlsift.urls import web_url
+from crawlsift.urls import split, web_url
 
 _OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# Nine links in ten are written as the URL Standard would write them, and are only joined.
+_PLAIN_REFERENCE = re.compile(
+    r"""(?: (?P<origin> https?://(?:(?!xn--)[a-z0-9-]++\.)++(?!xn--)[a-z]++ ) (?=/)
+          | (?=/(?!/)) | (?P<relative> [\w-][\w.~-]*+ ) )
+        (?: /(?!\.|%2[eE]) [\w.~!$&()*+,;=:@%-]*+ )*+
+        (?: \? [\w.~!$&()*+,;=:@%/?-]*+ )?""",
+    re.ASCII | re.VERBOSE,
+)
+_LONGEST_PLAIN_URL = 2000
 # Where the Encoding Standard's name is not Python's, or means a smaller set there.
 _PYTHON_CODECS = {
     "shift_jis": "cp932",
@@ -30,16 +39,26 @@ class LinkResolver:
         self._base = base
         self._other_schemes = other_schemes
         self._has_web_base = base is not None and web_url(base, None, other_schemes) is not None
+        self._origin = self._folder = None
+        if base is not None and len(base) < _LONGEST_PLAIN_URL and (plain_base := web_url(base)):
+            parts = split(plain_base)
+            self._origin = parts.origin
+            self._folder = parts.origin + parts.path[: parts.path.rindex("/") + 1]
         encoding = encoding.lower()
         is_legacy = not encoding.startswith(_ENCODED_AS_UTF8)
         self.query_codec = _PYTHON_CODECS.get(encoding, encoding) if is_legacy else None
 
     def resolve_all(self, references: Iterable[str]) -> tuple[str, ...]:
         """Return each http(s) URL once. Without a base, relative references stay as they are."""
-        distinct = dict.fromkeys(reference.partition("#")[0] for reference in references)
+        distinct = dict.fromkeys([reference.partition("#")[0] for reference in references])
         return tuple(dict.fromkeys(filter(None, map(self.resolve, distinct))))
 
     def resolve(self, reference: str) -> str | None:
+        if len(reference) < _LONGEST_PLAIN_URL and (plain := _PLAIN_REFERENCE.fullmatch(reference)):
+            if plain["origin"]:
+                return reference
+            if start := self._folder if plain["relative"] else self._origin:
+                return start + reference
         if not reference or reference.isspace():
             return None
         if _OTHER_SCHEME.match(reference):
