@@ -24,7 +24,7 @@ def subject(markup, **exchange):
 
 
 def detect(markup, *, thresholds=None, domains=(), **exchange):
-    problems = detect_problems(
+    problems, _ = detect_problems(
         subject(markup, **exchange),
         known=(),
         thresholds=thresholds or {},
@@ -169,7 +169,7 @@ PIECES = (
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=14).map("".join))
 def test_any_page_gets_one_explained_problem_per_kind(markup):
     every_kind = dict.fromkeys(Kind, 0.0)
-    problems = detect_problems(
+    problems, _ = detect_problems(
         subject(markup), known=(), thresholds=every_kind, adult_domains=frozenset()
     )
     assert len({problem.kind for problem in problems}) == len(problems)

@@ -63,7 +63,8 @@ class HtmlPage:
         links = references.links
         if target := self._script_redirect():
             return _redirect(page, target)
-        page = replace(page, problems=self._problems(known=page.problems))
+        detection = self._detect(known=page.problems)
+        page = replace(page, problems=detection.problems)
         refresh = parse_refresh(headers.get("refresh") or references.refresh or "")
         if refresh and (target := resolver.resolve(refresh.target.partition("#")[0])):
             if _is_redirect(refresh.seconds, target, page, is_blank=not len(document.blocks)):
@@ -96,6 +97,7 @@ class HtmlPage:
             kept_links=extraction.kept_links,
             fingerprint=summary.simhash,
             bands=summary.bands,
+            suspicion=detection.suspicion,
             favor=self._settings.favor,
             rendering_need=self._rendering_need(page),
         )
@@ -152,7 +154,7 @@ class HtmlPage:
             notes=(*page.notes, *(f"{what}: {cause}" for what, cause in causes.items() if cause)),
         )
 
-    def _problems(self, known: tuple[Problem, ...]) -> tuple[Problem, ...]:
+    def _detect(self, known: tuple[Problem, ...]) -> problems.Detection:
         capture, settings = self._capture, self._settings
         subject = problems.Subject(
             document=self._document,
@@ -172,12 +174,13 @@ class HtmlPage:
             return found
         from crawlsift.analysis.rendered import rendered_problems
 
-        return rendered_problems(
+        with_rendered = rendered_problems(
             capture.rendering,
-            known=found,
+            known=found.problems,
             thresholds=settings.thresholds,
             captcha_logos=settings.captcha_logos,
         )
+        return found._replace(problems=with_rendered)
 
 
 def _redirect(page: Page, target: str) -> Analysis:

@@ -13,7 +13,7 @@ from crawlsift.analysis.problems.observation import Observation
 from crawlsift.analysis.problems.popups import open_dialogs
 from crawlsift.page import Kind, Problem, Severity
 
-_DEFAULT_THRESHOLDS = dict.fromkeys(Kind, 0.5)
+DEFAULT_THRESHOLDS = dict.fromkeys(Kind, 0.5)
 # A challenge is sent with status 403, and a parked domain with 404: the first word says more.
 _MOST_TELLING_FIRST = (
     *(Kind.CAPTCHA, Kind.CONSENT_WALL, Kind.PLACEHOLDER, Kind.LOGIN_WALL, Kind.ERROR),
@@ -38,7 +38,7 @@ def findings(
     adult_domains: frozenset[str],
 ) -> list[Problem]:
     """Return what each detector finds. Thresholds apply to major problems."""
-    thresholds = {**_DEFAULT_THRESHOLDS, **thresholds}
+    thresholds = {**DEFAULT_THRESHOLDS, **thresholds}
     major = [
         *(list(_blank_page(observation)) or learned_problems(observation, model, thresholds)),
         *consent_walls(observation),
