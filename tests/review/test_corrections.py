@@ -1,12 +1,15 @@
 """Labels take effect: in exports, summaries, audits and running crawls."""
 
+import json
 import random
 import time
 from contextlib import closing
 
 import pytest
+from click.testing import CliRunner
 
-from crawlsift import audit
+from crawlsift import audit, recrawl
+from crawlsift.cli.report import report
 from crawlsift.errors import CollectionError
 from crawlsift.jobs import corrections
 from crawlsift.labels import BlockLabel, LabelFile, LinkLabel, PageLabel
@@ -153,6 +156,29 @@ def test_an_unchanged_capture_inherits_and_a_changed_one_does_not(tmp_path):
         list(audited.again())
     audited.undo()
     assert not any(r["ok"] for r in export(audited.path, "--all"))
+
+
+@pytest.mark.parametrize(
+    "later", [reply(status=304), article("b", head="<!-- 12:01 -->")], ids=[0, 1]
+)
+def test_a_recrawl_and_a_report_keep_to_corrections(serve, tmp_path, later):
+    first = article("b").replace(b"\r\n", b'\r\nETag: "1"\r\n', 1)
+    site = serve({"/": article("home", "/b", "/c"), "/b": first, "/c": article("c")})
+    crawled = run_crawl(site.url, collection=tmp_path)
+    LabelFile(tmp_path).add(
+        [
+            PageLabel(id=crawled["/b"].id, problems=frozenset({Kind.ADS})),
+            BlockLabel(id=crawled["/c"].id, text=prose(("c", 1)), kept=False),
+        ]
+    )
+    texts = [page["text"] for page in export(tmp_path)]
+    reported = json.loads(CliRunner().invoke(report, [str(tmp_path), "--json"]).stdout)
+    assert reported["problems"] == {"ads": 1}
+    site.routes["/b"] = later
+    pages = recrawl(tmp_path, delay=0, workers=0)
+    assert [page.url for page in pages if not page.ok] == [f"{site.url}b"]
+    assert sorted(page["text"] for page in export(tmp_path)) == sorted(texts)
+    assert pages.summary["recrawl"]["changed"] == 0
 
 
 def test_a_running_crawl_applies_labels_and_outlives_a_bad_line(serve, tmp_path, monkeypatch):

@@ -10,11 +10,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from crawlsift.analysis.corrections import corrected, count_astray
+from crawlsift.analysis.corrections import corrected, count_astray, major_kinds
 from crawlsift.errors import CollectionError
 from crawlsift.labels import Correction, LabelFile
 from crawlsift.outputs.rereading import reading_of
-from crawlsift.page import Outcome, Page
+from crawlsift.page import Kind, Page
 from crawlsift.store import Collection
 from crawlsift.store.rows import Overlay, Row
 from crawlsift.urls import duplicate_key, origin_of
@@ -138,19 +138,19 @@ class Corrector:
                 yield row, correction
 
     def _with_corrections(self, history: Sequence[Row]) -> Iterator[tuple[Row, Correction]]:
-        """A later capture that is the same in every respect inherits what was said."""
+        """A later capture that shows the same inherits what was said."""
         said: dict[object, Correction] = {}
-        content: object = None
         for row in history:
-            page = row.uncorrected
-            is_vouched = page.outcome is Outcome.UNCHANGED and (
-                page.status == 304 or not row.digest
-            )
-            own = content if is_vouched else (row.digest or page.id, page.status, page.text)
-            if page.has_content and (page.status or 200) < 300:
-                content = own
-            said[own] = said.get(own, Correction()).then(self.labels.of(page.id))
-            yield row, said[own]
+            look = _look_of(row)
+            said[look] = said.get(look, Correction()).then(self.labels.of(row.page.id))
+            yield row, said[look]
+
+
+def _look_of(row: Row) -> object:
+    """Bytes change with every request. But a rendered or a whole capture may have mended a page."""
+    page = row.uncorrected
+    is_cut = Kind.TRUNCATED in major_kinds(page)
+    return row.likeness or page.location or page.id, page.rendered, page.actions, is_cut
 
 
 def _overlaid(collection: Collection, row: Row, said: Correction) -> tuple[Page, Overlay | None]:

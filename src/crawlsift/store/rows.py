@@ -13,7 +13,7 @@ from crawlsift.store.database import Database
 from crawlsift.wire.compression import zstd
 
 _SELECT = """
-SELECT seq, key, fetched_us, warc_id, length, favor, records.digest, likeness, certainty,
+SELECT seq, key, fetched_us, warc_id, length, favor, likeness, certainty,
     correction, duplicate_of, record, data
 FROM records LEFT JOIN texts ON texts.id = text_id
 """
@@ -54,7 +54,6 @@ class Row(NamedTuple):
     warc_id: str
     length: int
     favor: Favor | None
-    digest: str | None
     likeness: int | None
     certainty: int | None
     overlay: Overlay | None
