@@ -27,8 +27,10 @@ def reread(collection: Collection, page: Page) -> Capture | None:
         for item in items:
             if isinstance(item, Capture) and item.id == page.id:
                 return item
-            # Only in a file that is gzipped as a whole do several records share an offset.
-            if not isinstance(item, Capture) or item.warc is None or item.warc.offset != offset:
+            # Damage that the reader mends comes before its record. Only in a file that is gzipped
+            # as a whole do several records share an offset.
+            place = item.warc if isinstance(item, Capture) else item
+            if place is None or place.offset != offset:
                 break
     return None
 

@@ -17,6 +17,7 @@ from crawlsift.page import Role
 from crawlsift.rendering import Rendering
 from crawlsift.warc.captures import read_captures
 from crawlsift.warc.unpacking import Damage
+from crawlsift.warc.zip_members import open_member
 from crawlsift.wire.codings import MAX_DECODED_SIZE
 from crawlsift.wire.head import Headers
 
@@ -87,7 +88,8 @@ class Source:
         with ExitStack() as stack:
             file: IO[bytes] = stack.enter_context(self.path.open("rb"))
             for member in self.members:
-                file = stack.enter_context(stack.enter_context(zipfile.ZipFile(file)).open(member))
+                archive = stack.enter_context(zipfile.ZipFile(file))
+                file = stack.enter_context(open_member(archive, file, member))
             yield file
 
     def _is_html(self, start: bytes) -> bool:
