@@ -36,7 +36,7 @@ def test_the_gradient_of_every_layer_is_the_slope_of_the_results():
         assert (loss(name, step) - loss(name, -step)) / 2e-3 == pytest.approx(slope, rel=0.05), name
 
 
-def test_a_few_corrections_change_the_shipped_model_for_like_pages():
+def test_fitting_learns_the_labels_of_like_pages():
     def page(number):
         return article(f'<div class="info"><p>{number} {PARAGRAPHS[number][::-1]}</p></div>')
 

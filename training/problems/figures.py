@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from crawlsift.analysis.problems.model import ProblemModel
 from crawlsift.analysis.problems.observation import Observation
-from crawlsift.analysis.problems.verdict import findings, settle
-from crawlsift.page import Kind, Problem
+from crawlsift.analysis.problems.verdict import reported, settle, suspicions
+from crawlsift.page import Problem
 from training.problems.corpus import LABELLED_KINDS, Sample
 
 _GOOD_SOURCES = ("good pages", "manuals", "hard negatives")
@@ -52,9 +52,8 @@ class Tally:
 
 
 def judge(sample: Sample, observation: Observation, model: ProblemModel) -> Verdict:
-    suspected = findings(observation, model, dict.fromkeys(Kind, _SCORE_BANDS[0][0]), frozenset())
-    found = suspected and findings(observation, model, {}, frozenset())
-    return Verdict(sample, settle(found, ()), suspected)
+    suspected = suspicions(observation, model, frozenset())
+    return Verdict(sample, settle(reported(suspected, {}), ()), suspected)
 
 
 def tally(verdicts: list[Verdict], kind: str, severity: str) -> Tally:

@@ -17,7 +17,12 @@ from crawlsift.analysis.content.selection import Favor, chances, rule_out, selec
 from crawlsift.analysis.content.text import join_blocks, template_blocks
 from crawlsift.analysis.document import Document, Indices, Mask
 from crawlsift.analysis.template import strip_template
+from crawlsift.analysis.trained import Amendment
+from crawlsift.analysis.trained.terms import block_terms
 from crawlsift.urls import duplicate_key
+
+# Rules overrule the model, so the odds follow the decision. Corrections can outweigh any of them.
+_CHANCES_IF_KEPT, _CHANCES_IF_DROPPED = (0.75, 0.98), (0.02, 0.25)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +41,14 @@ class _Choice:
     explain: Callable[[], tuple[Column, Indices]]
     """Returns each block's score, and the reason that holds if it is not kept."""
     kept_links: tuple[str, ...] = ()
+
+    def log_odds(self) -> Column:
+        scores = self.explain()[0]
+        sure = np.where(
+            self.kept, scores.clip(*_CHANCES_IF_KEPT), scores.clip(*_CHANCES_IF_DROPPED)
+        )
+        odds: Column = np.log(sure / (1 - sure))
+        return odds
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +76,10 @@ class Extraction:
             for text, kept, score, reason in zip(self._document.blocks.text, *columns, strict=True)
         ]
 
+    def log_odds(self) -> list[float]:
+        """Return for each block what an amendment starts from: above 0 if it is chosen."""
+        return list(self._choice.log_odds().tolist())
+
     def links(self) -> list[Anchor]:
         return read_anchors(self._document, self._base_url)
 
@@ -89,6 +106,7 @@ def extract(
     template: frozenset[int] = frozenset(),
     redirects: frozenset[str] = frozenset(),
     model: BlockModel | None = None,
+    amendment: Amendment | None = None,
 ) -> Extraction:
     """``redirects`` holds the duplicate keys of the site's URLs that lead to another site."""
     has_text = len(document.blocks) > 0
@@ -98,9 +116,22 @@ def extract(
         choice = _choose(page, favor, redirects)
     else:
         choice = _Choice(reasons == 0, lambda: (1.0 * (reasons == 0), reasons))
+    if amendment is not None and has_text:
+        choice = _amended(choice, document, amendment)
     text = strip_template(join_blocks(document, choice.kept), template)
     empty_reason = "all of its text is hidden" if has_text and not text else None
     return Extraction(text, empty_reason, choice.kept_links, document, base_url, template, choice)
+
+
+def _amended(choice: _Choice, document: Document, amendment: Amendment) -> _Choice:
+    log_odds = choice.log_odds() + list(map(amendment.shift, block_terms(document)))
+    kept, (scores, reasons) = log_odds > 0, choice.explain()
+    if not kept.any():
+        return choice
+    is_changed = kept != choice.kept
+    scores = np.where(is_changed, (1 + np.tanh(log_odds / 2)) / 2, scores)
+    reasons = np.where(is_changed, Reason.LIKE_CORRECTED_BLOCKS, reasons)
+    return replace(choice, kept=kept, explain=lambda: (scores, reasons))
 
 
 def _choose(page: Candidates, favor: Favor, redirects: frozenset[str]) -> _Choice:

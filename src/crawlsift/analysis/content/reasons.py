@@ -33,6 +33,7 @@ class Reason(IntEnum):
     UNLIKE_THE_MAIN_TEXT = 19
     OUTSIDE_THE_MAIN_TEXT = 20
     CORRECTED_BY_A_PERSON = 21
+    LIKE_CORRECTED_BLOCKS = 22
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", " ")

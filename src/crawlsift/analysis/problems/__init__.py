@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from crawlsift.analysis.problems.amended import amend
 from crawlsift.analysis.problems.model import shipped_model
 from crawlsift.analysis.problems.observation import observe
 from crawlsift.analysis.problems.subject import Subject
-from crawlsift.analysis.problems.verdict import DEFAULT_THRESHOLDS, findings, settle
-from crawlsift.page import Kind, Problem, Severity
+from crawlsift.analysis.problems.verdict import reported, settle, suspicions
+from crawlsift.analysis.trained import Amendment
+from crawlsift.page import Kind, Problem
 
-__all__ = ["Detection", "Subject", "detect_problems", "model_version"]
-
-_LEAST_SUSPICION = 0.025
+__all__ = ["Detection", "Subject", "detect_problems", "model_version", "suspected_problems"]
 
 
 class Detection(NamedTuple):
@@ -26,18 +26,25 @@ def detect_problems(
     known: tuple[Problem, ...],
     thresholds: Mapping[Kind, float],
     adult_domains: frozenset[str],
+    amendments: Mapping[Kind, Amendment] | None = None,
 ) -> Detection:
     """Return one problem per kind, the most telling first.
 
     ``known`` holds what the exchange itself showed, and ``thresholds`` the scores from which
     kinds are reported as major, where they differ from the default.
     """
-    thresholds = {**DEFAULT_THRESHOLDS, **thresholds}
-    lenient = {kind: min(least, _LEAST_SUSPICION) for kind, least in thresholds.items()}
-    suspected = findings(observe(subject), shipped_model(), lenient, adult_domains)
-    found = [p for p in suspected if p.severity is Severity.MINOR or p.score >= thresholds[p.kind]]
+    suspected = suspected_problems(subject, adult_domains)
+    if amendments:
+        suspected = amend(suspected, subject, amendments)
     suspicion = max((p.score for p in suspected if p.makes_junk), default=0)
-    return Detection(settle(found, known), suspicion)
+    return Detection(settle(reported(suspected, thresholds), known), suspicion)
+
+
+def suspected_problems(
+    subject: Subject, adult_domains: frozenset[str] = frozenset()
+) -> list[Problem]:
+    """Return what the shipped model and the rules find, also below the thresholds."""
+    return suspicions(observe(subject), shipped_model(), adult_domains)
 
 
 def model_version() -> str:

@@ -4,7 +4,7 @@ The model weighs what was seen on a page, but cannot accuse it on its general lo
 the pages that it learnt from, nearly every odd and short one is junk, and on the web it is not.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from crawlsift.analysis.problems import features
 from crawlsift.analysis.problems.model import ProblemModel
@@ -12,7 +12,7 @@ from crawlsift.analysis.problems.observation import Observation, markup_words
 from crawlsift.analysis.problems.reading import PROSE_OF_A_LONG_PAGE, Place, quote
 from crawlsift.page import Kind, Problem, Severity
 
-_SIGNATURE_SCORE = 0.98
+_LEAST_SCORE, _SIGNATURE_SCORE = 0.01, 0.98
 # Beside this much prose a notice must be more than a hint, and on a long page it must be clear.
 _PROSE_OF_A_SHORT_PAGE = 600
 _CLARITY_OF_A_STATEMENT = 0.75
@@ -22,15 +22,13 @@ _SIGNS_OF_ERROR = frozenset({"trouble", "stoppage", "status", "apology", "advice
 _MOST_QUOTES = 3
 
 
-def learned_problems(
-    observation: Observation, model: ProblemModel, thresholds: Mapping[Kind, float]
-) -> Iterator[Problem]:
-    """Yield each kind whose score as a major problem reaches its threshold."""
+def learned_problems(observation: Observation, model: ProblemModel) -> Iterator[Problem]:
+    """Yield each kind that the page may have as a major problem."""
     scores = dict.fromkeys(model.kinds, 0.0) | _scores(observation, model)
     for kind in observation.signatures:
         scores[kind] = max(scores[kind], _SIGNATURE_SCORE)
     for kind, score in scores.items():
-        if score >= thresholds[kind]:
+        if score >= _LEAST_SCORE:
             yield Problem(kind, Severity.MAJOR, round(score, 3), _evidence(observation, kind))
 
 

@@ -13,7 +13,7 @@ from crawlsift.analysis.problems.observation import Observation
 from crawlsift.analysis.problems.popups import open_dialogs
 from crawlsift.page import Kind, Problem, Severity
 
-DEFAULT_THRESHOLDS = dict.fromkeys(Kind, 0.5)
+_DEFAULT_THRESHOLD = 0.5
 # A challenge is sent with status 403, and a parked domain with 404: the first word says more.
 _MOST_TELLING_FIRST = (
     *(Kind.CAPTCHA, Kind.CONSENT_WALL, Kind.PLACEHOLDER, Kind.LOGIN_WALL, Kind.ERROR),
@@ -31,30 +31,39 @@ _EXPLAINS = {
 _SCORE_OF_A_SIGHTING = 0.9
 
 
-def findings(
-    observation: Observation,
-    model: ProblemModel,
-    thresholds: Mapping[Kind, float],
-    adult_domains: frozenset[str],
+def suspicions(
+    observation: Observation, model: ProblemModel, adult_domains: frozenset[str]
 ) -> list[Problem]:
-    """Return what each detector finds. Thresholds apply to major problems."""
-    thresholds = {**DEFAULT_THRESHOLDS, **thresholds}
-    major = [
-        *(list(_blank_page(observation)) or learned_problems(observation, model, thresholds)),
+    """Return what each detector finds, however low its score."""
+    return [
+        *(list(_blank_page(observation)) or learned_problems(observation, model)),
         *consent_walls(observation),
         *broken_endings(observation.subject),
         *ad_pages(observation),
         *adult_problems(observation, adult_domains),
         *open_dialogs(observation),
+        *_beside_the_content(observation),
     ]
-    reported = (problem for problem in major if problem.score >= thresholds[problem.kind])
-    return [*reported, *_beside_the_content(observation)]
+
+
+def reported(suspected: list[Problem], thresholds: Mapping[Kind, float]) -> list[Problem]:
+    """Thresholds apply to major problems."""
+    return [
+        problem
+        for problem in suspected
+        if problem.severity is Severity.MINOR
+        or problem.score >= thresholds.get(problem.kind, _DEFAULT_THRESHOLD)
+    ]
+
+
+def explained_by(kinds: Iterable[Kind]) -> set[Kind]:
+    """Return the kinds that are not reported beside these major problems."""
+    return {other for kind in kinds for other in _EXPLAINS.get(kind, ())}
 
 
 def settle(found: list[Problem], known: tuple[Problem, ...]) -> tuple[Problem, ...]:
     """Return one problem per kind, the most telling first."""
-    major = [problem for problem in found if problem.severity is Severity.MAJOR]
-    explained = {kind for problem in major for kind in _EXPLAINS.get(problem.kind, ())}
+    explained = explained_by(p.kind for p in found if p.severity is Severity.MAJOR)
     by_kind: dict[Kind, Problem] = {}
     for problem in (*known, *(problem for problem in found if problem.kind not in explained)):
         by_kind[problem.kind] = _merge(by_kind.get(problem.kind), problem)

@@ -1,0 +1,208 @@
+"""Fitting an amendment by logistic regression, and judging it on corrections that it did not see.
+
+Corrections are mostly mistakes. Alone they would teach "change everything", so what nobody has
+spoken of counts as right, but with little weight: the same mistake is among it.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crawlsift.analysis.trained.model import Amendment, Profile
+from crawlsift.analysis.trained.terms import Terms
+
+Vector = NDArray[np.float64]
+
+_FOLDS = 5
+_MOST_EXAMPLES = 60
+_DECAY = 0.005
+_LEAST_MARGIN = 1.0
+_MOST_SILENCE_PER_CASE = 0.05
+_LEAST_WEIGHT = 0.001
+_MOST_STEPS = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One decision: whether a page has a problem, or whether a block is kept."""
+
+    terms: Terms
+    log_odds: float
+    """The shipped model's; above 0 it says yes."""
+    truth: bool | None
+    """What a person said, if anything."""
+
+    @property
+    def is_mistake(self) -> bool:
+        return self.truth is not None and self.truth != (self.log_odds > 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """The cases of one page."""
+
+    profile: Profile
+    cases: Sequence[Case]
+
+    @property
+    def has_mistake(self) -> bool:
+        return any(case.is_mistake for case in self.cases)
+
+    @property
+    def is_labelled(self) -> bool:
+        return any(case.truth is not None for case in self.cases)
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    mistakes: int = 0
+    mended: int = 0
+    confirmations: int = 0
+    broken: int = 0
+    others: int = 0
+    """Cases that nobody has spoken of."""
+    others_changed: int = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def is_better(self) -> bool:
+        return self.mended > self.broken
+
+
+def fit(lessons: Sequence[Lesson], silence: float) -> Amendment | None:
+    """``silence`` is the weight of all that nobody has spoken of, per mistake."""
+    examples = _distinct([lesson.profile for lesson in lessons if lesson.has_mistake])
+    if not examples:
+        return None
+    reach = Amendment({}, examples)
+    cases = [case for page in lessons if reach.applies_to(page.profile) for case in page.cases]
+    if not any(case.is_mistake for case in cases):
+        return None
+    first = Amendment(_weights(cases, silence), examples)
+    # What a first fit all but turns over is likely the same mistake, and no counter-example.
+    cases = [case for case in cases if case.truth is not None or _stands_firm(case, first)]
+    return Amendment(_weights(cases, silence), examples)
+
+
+def cross_validate(lessons: Sequence[Lesson], silence: float) -> Tally:
+    """Judge each page by an amendment that was fitted without it."""
+    ordered = sorted(lessons, key=lambda page: (not page.has_mistake, not page.is_labelled))
+    total = Tally()
+    for fold in range(min(_FOLDS, len(ordered))):
+        amendment = fit([page for n, page in enumerate(ordered) if n % _FOLDS != fold], silence)
+        total = sum((tally(amendment, page) for page in ordered[fold::_FOLDS]), total)
+    return total
+
+
+def tally(amendment: Amendment | None, lesson: Lesson) -> Tally:
+    applying = amendment if amendment and amendment.applies_to(lesson.profile) else None
+    seen, changed = Counter[str](), Counter[str]()
+    for case in lesson.cases:
+        sort = "other" if case.truth is None else "mistake" if case.is_mistake else "confirmation"
+        shift = applying.shift(case.terms) if applying else 0
+        seen[sort] += 1
+        changed[sort] += (case.log_odds + shift > 0) != (case.log_odds > 0)
+    return Tally(
+        *(
+            counts[sort]
+            for sort in ("mistake", "confirmation", "other")
+            for counts in (seen, changed)
+        )
+    )
+
+
+def _distinct(profiles: list[Profile]) -> tuple[Profile, ...]:
+    """Every page is compared with each example, so those that add little reach go first."""
+    novel: list[Profile] = []
+    for profile in profiles:
+        if not any(map(profile.resembles, novel)):
+            novel.append(profile)
+    return tuple(dict.fromkeys([*novel, *profiles]))[: max(_MOST_EXAMPLES, len(novel))]
+
+
+def _stands_firm(case: Case, amendment: Amendment) -> bool:
+    odds = case.log_odds + amendment.shift(case.terms)
+    return (odds if case.log_odds > 0 else -odds) >= min(_LEAST_MARGIN, abs(case.log_odds) / 2)
+
+
+def _weights(cases: Sequence[Case], silence: float) -> dict[str, float]:
+    spreads = _spreads(cases)
+    column_of = {term: column for column, term in enumerate(spreads)}
+    known = [sorted(column_of[term] for term in case.terms if term in column_of) for case in cases]
+    rows = np.repeat(np.arange(len(cases)), list(map(len, known)))
+    columns = np.fromiter(chain.from_iterable(known), np.intp, len(rows))
+    spread = np.array(list(spreads.values()))
+    base = np.array([case.log_odds for case in cases])
+    wanted = np.array([(case.log_odds > 0) != case.is_mistake for case in cases])
+    is_silent = np.array([case.truth is None for case in cases])
+    budget = silence * sum(case.is_mistake for case in cases)
+    each = min(budget / max(int(is_silent.sum()), 1), _MOST_SILENCE_PER_CASE)
+    importance = np.where(is_silent, each, 1.0)
+
+    def loss_and_slope(position: Vector) -> tuple[float, Vector]:
+        odds = base + np.bincount(rows, (position * spread)[columns], len(cases))
+        loss = importance @ (np.logaddexp(0, odds) - wanted * odds)
+        error = importance * ((1 + np.tanh(odds / 2)) / 2 - wanted)
+        slope = np.bincount(columns, error[rows], len(spread)) * spread
+        return float(loss + _DECAY * position @ position / 2), slope + _DECAY * position
+
+    weights = zip(spreads, (_minimize(loss_and_slope, len(spread)) * spread).tolist(), strict=True)
+    return {term: round(weight, 4) for term, weight in weights if abs(weight) >= _LEAST_WEIGHT}
+
+
+def _spreads(cases: Sequence[Case]) -> dict[str, float]:
+    """Return how far each term's weight is expected to lie from 0.
+
+    A term that many mistakes share, and little else, is their likely cause. Each label gets the
+    same say, so that a site's 200 class names do not outvote the three words of a title.
+    """
+    mistakes = [case.terms for case in cases if case.is_mistake]
+    rest = [case.terms for case in cases if not case.is_mistake]
+    in_mistakes = Counter(term for terms in mistakes for term in terms)
+    in_rest = Counter(term for terms in rest for term in terms)
+    variances, says = {}, defaultdict[str, float](float)
+    for term in sorted(in_mistakes.keys() | {term for term, n in in_rest.items() if n > 2}):
+        wrong, right = in_mistakes[term] / len(mistakes), in_rest[term] / max(len(rest), 1)
+        variances[term] = wrong * (1.1 - right) + 0.2 * right * (1 - wrong)
+        says[term.partition(":")[0]] += variances[term] * max(wrong, right)
+    return {
+        term: (variance / (1 + says[term.partition(":")[0]])) ** 0.5
+        for term, variance in variances.items()
+    }
+
+
+def _minimize(loss_and_slope: Callable[[Vector], tuple[float, Vector]], size: int) -> Vector:
+    """L-BFGS from 0, for a loss that is strictly convex."""
+    position = np.zeros(size)
+    loss, slope = loss_and_slope(position)
+    history: deque[tuple[Vector, Vector]] = deque(maxlen=8)
+    for _ in range(_MOST_STEPS):
+        if slope @ slope < 1e-7:
+            break
+        step = -_divided_by_curvature(slope, history)
+        while (reached := loss_and_slope(position + step))[0] > loss + 1e-4 * (slope @ step):
+            step /= 2
+        if step @ (reached[1] - slope) <= 0:  # Only rounding errors are left.
+            break
+        history.append((step, reached[1] - slope))
+        position, (loss, slope) = position + step, reached
+    return position
+
+
+def _divided_by_curvature(slope: Vector, history: deque[tuple[Vector, Vector]]) -> Vector:
+    result, shares = slope.copy(), []
+    for step, change in reversed(history):
+        shares.append((step @ result) / (step @ change))
+        result -= shares[-1] * change
+    if history:
+        step, change = history[-1]
+        result *= (step @ change) / (change @ change)
+    for (step, change), share in zip(history, reversed(shares), strict=True):
+        result += (share - (change @ result) / (step @ change)) * step
+    return result
