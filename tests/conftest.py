@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import postgres
 from tests.support.needs import require
 from tests.support.server import Site
 
@@ -43,3 +44,23 @@ def data():
 @pytest.fixture(scope="session")
 def conformance(data):
     return data / "conformance"
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    require(postgres.is_installed(), postgres.HOW_TO_GET_IT)
+    with postgres.running_server() as server:
+        yield server
+
+
+@pytest.fixture
+def shared_store(postgresql, monkeypatch):
+    """The URL of an empty PostgreSQL database, whose password is in the environment."""
+    monkeypatch.setenv("PGPASSWORD", postgres.PASSWORD)
+    return postgresql.new_store().replace(f":{postgres.PASSWORD}", "")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store(request):
+    """Each value of the option ``store`` in turn."""
+    return None if request.param == "sqlite" else request.getfixturevalue("shared_store")

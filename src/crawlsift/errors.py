@@ -15,3 +15,10 @@ class UsageError(CrawlsiftError, ValueError):
 
 class CollectionError(CrawlsiftError):
     """A collection is missing, in use, too new, or cannot be written."""
+
+
+def require_extra(extra: str, *modules: str, needed_by: str) -> None:
+    from importlib.util import find_spec
+
+    if not all(map(find_spec, modules)):
+        raise CrawlsiftError(f"{needed_by} needs an extra: pip install 'crawlsift[{extra}]'")

@@ -5,6 +5,7 @@ import os
 from collections.abc import AsyncIterator, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
@@ -27,14 +28,17 @@ HeadersArgument = Mapping[Any, Any] | Iterable[tuple[str | bytes, str | bytes]]
 _log = logging.getLogger("crawlsift")
 # HTTP clients hand over a decoded body, but leave these standing.
 _CODING_FIELDS = ("content-encoding", "transfer-encoding")
+_FOR_ONE_PAGE = AnalysisSettings(with_sketch=False)
 
 
 class _JobArguments(TypedDict, total=False):
+    store: str | None
     workers: int | None
     fail_on: str | Iterable[str]
     threshold: Mapping[str, float] | str | Iterable[str]
     adult_domains: PathArgument | None
     favor: Favor | None
+    model: PathArgument | None
     extensions: Iterable[Extension]
     browser: str | bool
     browser_path: PathArgument | None
@@ -47,6 +51,7 @@ class AuditArguments(_JobArguments, total=False):
     """The flags of ``crawlsift audit``, with underscores for dashes."""
 
     collection: PathArgument | None
+    dask: str | None
     topic: PathArgument | Iterable[PathArgument]
 
 
@@ -154,12 +159,14 @@ def analyze(
     headers: HeadersArgument | None = None,
     threshold: Mapping[str, float] | None = None,
     favor: Favor | None = None,
+    model: PathArgument | None = None,
     extensions: Iterable[Extension] = (),
 ) -> Page:
     """Return the verdict and main text of one page. Pure: no network, no files, no state.
 
     ``html`` is the body as an HTTP client hands it over, without compression. Bytes are decoded
-    as a browser would decode them. Without ``url``, relative links stay relative.
+    as a browser would decode them. Without ``url``, relative links stay relative. ``model``
+    names the result of ``crawlsift train``, and is the one file that is read.
     """
     if not isinstance(html, str | bytes | bytearray | memoryview):
         raise TypeError(f"html must be str or bytes, not {type(html).__name__}")
@@ -179,13 +186,18 @@ def analyze(
         headers=Headers(tuple(fields)),
         body=body,
     )
-    settings = AnalysisSettings()
-    given_options = {"threshold": threshold, "favor": favor, "extensions": list(extensions)}
+    settings = _FOR_ONE_PAGE
+    given_options = {
+        "threshold": threshold,
+        "favor": favor,
+        "model": model,
+        "extensions": list(extensions),
+    }
     if any(given_options.values()) or installed():
         from crawlsift.jobs.options import JobOptions
 
-        settings = JobOptions.parse(given_options).analysis_settings
-    return with_reading(analyze_capture(capture, settings).page, capture, favor)
+        settings = replace(JobOptions.parse(given_options).analysis_settings, with_sketch=False)
+    return with_reading(analyze_capture(capture, settings).page, capture, settings)
 
 
 def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Pages:
@@ -194,14 +206,14 @@ def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Page
     Options are the command's flags, as in ``page_limit=500`` and ``size_limit="2GB"``. Nothing
     lasting is written unless ``collection`` names a folder.
     """
-    from crawlsift.jobs.crawl.run import CrawlJob
+    from crawlsift.jobs.crawl.run import crawl_job
     from crawlsift.jobs.crawl.seed_list import gather_seeds
     from crawlsift.jobs.options import CrawlOptions
 
     seed_files = _flatten([options.pop("seed_file", None) or ()])
     parsed = CrawlOptions.parse(options)
     seeds = gather_seeds(map(str, _flatten(urls)), map(Path, seed_files), parsed.schemes)
-    return Pages(CrawlJob(seeds, parsed))
+    return Pages(crawl_job(seeds, parsed))
 
 
 def recrawl(collection: PathArgument, **options: Unpack[RecrawlArguments]) -> Pages:

@@ -4,6 +4,7 @@ The URL that is sent and its duplicate key are different values: servers exist t
 one of two equivalent spellings, so normalising never changes a request.
 """
 
+import hashlib
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
 MAX_URL_LENGTH = 8192
+# Two keys must fit into one entry of a PostgreSQL index.
+_LONGEST_KEY = 1200
 
 _HOST_URL = re.compile(
     r"([a-z][a-z\d+.-]*)://(?:[^/?#@]*@)?((\[[^\]]*\]|[^/:?#]+)(?::(\d+))?)(/[^?#]*)?(\?[^#]*)?"
@@ -112,8 +115,16 @@ def split(url: str) -> UrlParts:
 def duplicate_key(url: str) -> str:
     """Return the spelling shared by all URLs that almost surely name the same resource.
 
-    Anything but an http(s) URL is its own key.
+    Anything but an http(s) URL is its own key. A very long key ends in a hash of its tail.
     """
+    key = _whole_key(url)
+    if len(key) <= _LONGEST_KEY:
+        return key
+    tail = hashlib.blake2b(key.encode(errors="replace"), digest_size=12).hexdigest()
+    return f"{key[: _LONGEST_KEY - 40]}~{tail}"
+
+
+def _whole_key(url: str) -> str:
     if _ALREADY_A_KEY.fullmatch(url):
         return url
     resolved = web_url(url)

@@ -59,8 +59,8 @@ def run_command(*arguments, **options):
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=200, **options)
 
 
-def start_command(*arguments):
-    command = [COMMAND, *map(str, arguments)]
+def start_command(*arguments, program="crawlsift"):
+    command = [Path(COMMAND).with_name(program), *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 

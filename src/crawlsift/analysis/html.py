@@ -7,12 +7,13 @@ from crawlsift.analysis import content, problems
 from crawlsift.analysis.content.anchors import read_anchors
 from crawlsift.analysis.directives import parse_refresh, robots_directives
 from crawlsift.analysis.document import Document, detect_language, parse_document
-from crawlsift.analysis.fingerprint import sketch
+from crawlsift.analysis.fingerprint import Sketch, sketch
 from crawlsift.analysis.forms import read_forms
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.mhtml import html_of_mhtml
 from crawlsift.analysis.result import Analysis, Form, Outlinks, RenderingNeed
 from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
 from crawlsift.media import MHTML_TYPE
 from crawlsift.page import Kind, Outcome, Page, Problem
@@ -46,13 +47,28 @@ class HtmlPage:
         )
         self._base_url = _base_url(self._document, url or None)
 
+    def subject(self) -> problems.Subject:
+        capture = self._capture
+        return problems.Subject(
+            document=self._document,
+            html=self._html,
+            url=capture.url or None,
+            status=capture.status,
+            headers=capture.headers,
+            resources=(self._rendered or capture.surroundings).resources,
+        )
+
     def extract(self) -> content.Extraction:
+        amendment = self._settings.model.text
+        if amendment and not amendment.applies_to(profile_of(self._document, self._capture.url)):
+            amendment = None
         return content.extract(
             self._document,
             base_url=self._base_url,
             favor=self._settings.favor,
             template=self._capture.surroundings.template,
             redirects=self._capture.surroundings.exits,
+            amendment=amendment,
         )
 
     def analyze(self, page: Page) -> Analysis:
@@ -78,7 +94,7 @@ class HtmlPage:
         page = replace(
             self._described(page, extraction),
             noindex=robots.noindex,
-            model=f"{problems.model_version()}+{content.model_version()}",
+            model=self._model_versions(),
             links=resolver.resolve_all(links),
         )
         outlinks = Outlinks(
@@ -89,7 +105,7 @@ class HtmlPage:
             anchors=self._anchors(),
             forms=self._forms(resolver),
         )
-        summary = sketch(extraction.text)
+        summary = sketch(extraction.text) if self._settings.with_sketch else Sketch(0, ())
         return Analysis(
             page,
             outlinks,
@@ -101,6 +117,13 @@ class HtmlPage:
             favor=self._settings.favor,
             rendering_need=self._rendering_need(page),
         )
+
+    def _model_versions(self) -> str:
+        shipped, trained = (
+            f"{problems.model_version()}+{content.model_version()}",
+            self._settings.model,
+        )
+        return f"{shipped}+{trained.name}" if trained else shipped
 
     def _anchors(self) -> dict[str, str]:
         if not (self._settings.with_anchors or self._settings.topic):
@@ -156,19 +179,12 @@ class HtmlPage:
 
     def _detect(self, known: tuple[Problem, ...]) -> problems.Detection:
         capture, settings = self._capture, self._settings
-        subject = problems.Subject(
-            document=self._document,
-            html=self._html,
-            url=capture.url or None,
-            status=capture.status,
-            headers=capture.headers,
-            resources=(self._rendered or capture.surroundings).resources,
-        )
         found = problems.detect_problems(
-            subject,
+            self.subject(),
             known=known,
             thresholds=settings.thresholds,
             adult_domains=settings.adult_domains,
+            amendments=settings.model.verdicts,
         )
         if capture.rendering is None:
             return found

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from crawlsift.analysis.topic import Topic
+from crawlsift.analysis.trained import TrainedModel
 from crawlsift.extensions import Detector, Reader
 from crawlsift.page import Kind
 
@@ -17,11 +18,14 @@ class AnalysisSettings:
     """The score from which a kind counts as major, where it is not the model's own."""
     adult_domains: frozenset[str] = frozenset()
     favor: Favor | None = None
+    model: TrainedModel = field(default_factory=TrainedModel)
     captcha_logos: tuple[bytes, ...] = ()
     has_browser: bool = False
     """Whether to judge what rendering would gain."""
     with_assets: bool = False
     """Whether to list what a page needs to replay, which only a crawl asks."""
+    with_sketch: bool = True
+    """Whether to fingerprint the text, which is of use only beside other pages."""
     with_anchors: bool = False
     with_forms: bool = False
     topic: Topic | None = None

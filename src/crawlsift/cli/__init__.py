@@ -21,6 +21,7 @@ from crawlsift.cli.recrawl import recrawl
 from crawlsift.cli.report import report
 from crawlsift.cli.review import review
 from crawlsift.cli.terminal import printable
+from crawlsift.cli.train import train
 from crawlsift.errors import CrawlsiftError
 from crawlsift.version import __version__
 
@@ -52,7 +53,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[crawl, recrawl, audit, check, report, export, review, mirrors, demo],
+    commands=[crawl, recrawl, audit, check, report, export, review, train, mirrors, demo],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="crawlsift")

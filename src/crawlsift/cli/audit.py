@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from crawlsift.cli.options import analysis_options, job_options, timeout_option, topic_option
+from crawlsift.cli.store import dask_option
 
 
 @click.command()
@@ -11,6 +12,7 @@ from crawlsift.cli.options import analysis_options, job_options, timeout_option,
 @topic_option
 @analysis_options
 @timeout_option
+@dask_option
 @job_options
 def audit(paths: tuple[Path, ...], as_json: bool, **options: object) -> None:
     """Judge the pages in web archives and HTML files.

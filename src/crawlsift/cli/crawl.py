@@ -9,6 +9,7 @@ from crawlsift.cli.options import (
     pace_options,
     topic_option,
 )
+from crawlsift.cli.store import dask_option
 
 
 @click.command()
@@ -45,6 +46,7 @@ from crawlsift.cli.options import (
 @pace_options
 @network_options
 @analysis_options
+@dask_option
 @job_options
 def crawl(
     seeds: tuple[str, ...], seed_file: tuple[str, ...], as_json: bool, **options: object
@@ -58,11 +60,10 @@ def crawl(
     crawlsift crawl --seed-file seeds.txt -c night --time-limit 10h
     """
     from crawlsift.cli.running import run_job
-    from crawlsift.jobs.crawl.run import CrawlJob
+    from crawlsift.jobs.crawl.run import crawl_job
     from crawlsift.jobs.crawl.seed_list import gather_seeds
     from crawlsift.jobs.options import CrawlOptions
 
     parsed = CrawlOptions.parse(options)
-    run_job(
-        CrawlJob(gather_seeds(seeds, map(Path, seed_file), parsed.schemes), parsed), as_json=as_json
-    )
+    seed_list = gather_seeds(seeds, map(Path, seed_file), parsed.schemes)
+    run_job(crawl_job(seed_list, parsed), as_json=as_json)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from crawlsift.cli.options import network_options
+from crawlsift.cli.store import attach, store_option
 from crawlsift.cli.terminal import printable
 
 if TYPE_CHECKING:
@@ -32,8 +33,10 @@ if TYPE_CHECKING:
 )
 @click.option("--delay", metavar="SECONDS", help="Least gap between a host's pages.  [default: 1]")
 @network_options
+@store_option
 def mirrors(
     collection: Path,
+    store: str | None,
     as_json: bool,
     confirm: bool,
     method: str,
@@ -57,7 +60,7 @@ def mirrors(
         raise click.UsageError("--em-threshold needs --method paper or --method learned.")
     options["retries"] = options["retries"] or 1  # Somebody is waiting.
     report = find_mirrors(
-        collection,
+        attach(collection, store),
         CrawlOptions.parse(options),
         method=Method(method),
         threshold=em_threshold,

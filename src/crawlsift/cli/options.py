@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
+from crawlsift.cli.store import store_option
 from crawlsift.errors import UsageError
 
 BROWSER_MODES = ("never", "auto", "always")
@@ -77,6 +78,12 @@ analysis_options = _together(
         help="Leave doubtful blocks out of the text, or in.",
     ),
     click.option(
+        "--model",
+        metavar="PATH",
+        help="What `train` wrote: its file or collection, or 'shipped' for none."
+        "  [default: the collection's own]",
+    ),
+    click.option(
         "--browser",
         type=click.Choice(BROWSER_MODES),
         help="Render pages: auto only where needed; alone it means always.  [default: never]",
@@ -99,6 +106,7 @@ job_options = _together(
         metavar="'WHAT>N[%]'",
         help="Exit with 3 if there is more of a kind, junk or bad-seeds. Repeatable.",
     ),
+    store_option,
     click.option("--workers", metavar="N", help="Most analysis processes.  [default: by cores]"),
     click.option(
         "--config",

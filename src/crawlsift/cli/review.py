@@ -1,16 +1,17 @@
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
-from crawlsift.errors import CrawlsiftError
+from crawlsift.cli.store import attach, store_option
+from crawlsift.errors import require_extra
 
 
 @click.command()
 @click.argument("collection", metavar="DIR", type=Path)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
 @click.option("--open", "opens_browser", is_flag=True, help="Open the page in your browser.")
-def review(collection: Path, port: int, opens_browser: bool) -> None:
+@store_option
+def review(collection: Path, store: str | None, port: int, opens_browser: bool) -> None:
     """Look at a collection's pages, and correct verdicts and texts.
 
     Serves a web page to this machine alone, also while a crawl runs. Corrections go to
@@ -19,12 +20,11 @@ def review(collection: Path, port: int, opens_browser: bool) -> None:
     \b
     crawlsift review docs --open
     """
-    if not (find_spec("starlette") and find_spec("uvicorn")):
-        raise CrawlsiftError("review needs an extra: pip install 'crawlsift[review]'")
+    require_extra("review", "starlette", "uvicorn", needed_by="review")
     from crawlsift.review import ReviewServer
     from crawlsift.units import format_count
 
-    with ReviewServer(collection, port) as server:
+    with ReviewServer(attach(collection, store), port) as server:
         if strays := server.stray_labels():
             pages = format_count(len(strays), "page")
             click.echo(

@@ -49,6 +49,9 @@ class Client:
         # With a folder of certificates set, libcurl parses the bundle anew for each connection.
         handle.unsetopt(pycurl.CAPATH)
         handle.setopt(pycurl.NOPROXY, "")
+        if may_send := self.settings.may_send:
+            verdicts = {True: pycurl.PREREQFUNC_OK, False: pycurl.PREREQFUNC_ABORT}
+            handle.setopt(pycurl.PREREQFUNCTION, lambda *_: verdicts[may_send()])
         return handle
 
     def aim(

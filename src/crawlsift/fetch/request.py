@@ -1,5 +1,6 @@
 """What to fetch, and how."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -27,3 +28,5 @@ class ClientSettings:
     proxy: str | None = None
     ca_file: str | None = None
     secrets: Secrets = field(default_factory=Secrets)
+    may_send: Callable[[], bool] | None = None
+    """Asked at the last moment before each request."""

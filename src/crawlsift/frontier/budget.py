@@ -25,6 +25,10 @@ class PageBudget:
     def is_spent(self) -> bool:
         return _reaches(self.pages, self.limit)
 
+    def recount(self, pages_by_seed: Mapping[int, int]) -> None:
+        self._pages = Counter(pages_by_seed)
+        self.pages = self._pages.total()
+
     def allow(self, pages: int, *, at_most: int | None) -> None:
         """Move the limit to so many pages beyond those that are done or under way."""
         self.limit = self.pages + self._total_reserved + pages

@@ -1,6 +1,6 @@
 """How long to leave a host alone, and what is worth asking for again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from crawlsift.capture import Capture, Truncation
@@ -48,6 +48,12 @@ class Pace:
     @property
     def has_stopped_answering(self) -> bool:
         return self.failures >= _FAILURES_BEFORE_GIVING_UP
+
+    def shifted(self, seconds: float) -> "Pace":
+        """Return the same pace by a clock that is so far ahead."""
+        return replace(
+            self, answered_at=self.answered_at + seconds, rest_until=self.rest_until + seconds
+        )
 
     def gap(self, role: Role, delay: float) -> float:
         gap = delay

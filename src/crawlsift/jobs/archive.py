@@ -5,6 +5,7 @@ whatever is archived but not committed can be read back instead of being fetched
 """
 
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from itertools import chain, pairwise
 from pathlib import Path
@@ -15,7 +16,7 @@ from crawlsift.page import Role
 from crawlsift.store import Collection
 from crawlsift.warc.captures import read_captures
 from crawlsift.warc.records import Record, read_records
-from crawlsift.warc.writer import OPEN_SUFFIX, WarcWriter, seal_file
+from crawlsift.warc.writer import OPEN_SUFFIX, WarcWriter, seal_file, writer_of
 
 
 class Archive:
@@ -24,20 +25,23 @@ class Archive:
     ) -> None:
         self._collection = collection
         self._folder = collection.archive_folder
-        self._writer = WarcWriter(self._folder, max_file_size=max_file_size, info=info)
+        self._writer = WarcWriter(
+            self._folder, collection.run, max_file_size=max_file_size, info=info
+        )
         self._size_before = 0
+        self._unsynced: set[str] = set()
+        self._settled: dict[str, int] = {}
+        self._stack = ExitStack()
 
     def __enter__(self) -> Self:
-        """Seal what a dead run left open."""
         self._folder.mkdir(exist_ok=True)
-        settled = self._collection.archives.settled()
-        for path in self._folder.glob(f"crawlsift-*.warc.gz{OPEN_SUFFIX}"):
-            seal_file(path, _end_of_last_record(path, settled.get(self._name(path), 0)))
         self._size_before = self._collection.archive_size()
+        self._stack.enter_context(self._collection.claim_files_of(self._collection.run))
+        self._stack.callback(self._writer.seal)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._writer.seal()
+        self._stack.close()
 
     @property
     def size(self) -> int:
@@ -50,41 +54,67 @@ class Archive:
         if self._collection.is_temporary:
             self._size_before += len(capture.response_head) + len(capture.body)
             return capture
+        self._unsynced.add(capture.record_id)
         return self._writer.write(capture)
+
+    def secure(self, capture: Capture) -> None:
+        """Call this before storing a capture's record. A shared store waits for no commit."""
+        if self._collection.is_shared and capture.record_id in self._unsynced:
+            self._sync()
 
     def mark_settled(self, capture: Capture) -> None:
         """Note that the database holds this capture, and so all that were written before it."""
         if (location := capture.warc) is not None:
-            self._collection.archives.settle(
-                location.file, location.offset + (location.length or 0)
-            )
+            self._settled[location.file] = location.offset + (location.length or 0)
 
     def commit(self) -> None:
-        self._writer.sync()
+        self._sync()
+        while self._settled:
+            self._collection.archives.settle(*self._settled.popitem())
         self._collection.commit()
 
     def unsettled(self) -> Iterator[Capture]:
-        """Yield the captures that a dead run archived but did not get to commit."""
-        for capture, following in pairwise(chain(self._read_unsettled(), [None])):
-            assert capture is not None
-            is_rendered = following and following.role is Role.RENDERING
-            if following and is_rendered and following.refers_to == capture.id:
-                capture = replace(capture, rendering=following.rendering)
-            yield capture
-        for path in self._folder.glob("crawlsift-*.warc.gz"):
-            self._collection.archives.settle(self._name(path), path.stat().st_size)
-
-    def _read_unsettled(self) -> Iterator[Capture]:
+        """Seal what dead runs left open, and yield what they did not get to commit."""
         settled = self._collection.archives.settled()
-        for path in sorted(self._folder.glob("crawlsift-*.warc.gz")):
-            name = self._name(path)
-            if (start := settled.get(name, 0)) < path.stat().st_size:
-                with path.open("rb") as file:
-                    items = read_captures(file, name, start)
-                    yield from (item for item in items if isinstance(item, Capture))
+        for path in sorted(self._folder.glob("crawlsift-*.warc.gz*")):
+            run, start = writer_of(path), settled.get(self._name(path), 0)
+            if run is None or run == self._collection.run or _is_settled(path, start):
+                continue
+            with self._collection.claim_files_of(run) as is_free:
+                if is_free and path.exists():
+                    yield from self._recover(path, start)
+
+    def _recover(self, path: Path, start: int) -> Iterator[Capture]:
+        name = self._name(path)
+        if path.name.endswith(OPEN_SUFFIX):
+            seal_file(path, _end_of_last_record(path, start))
+        path = self._collection.path / name
+        if not path.exists():
+            return
+        with path.open("rb") as file:
+            captures = (
+                item for item in read_captures(file, name, start) if isinstance(item, Capture)
+            )
+            for capture, following in pairwise(chain(captures, [None])):
+                assert capture is not None
+                is_rendered = following and following.role is Role.RENDERING
+                if following and is_rendered and following.refers_to == capture.id:
+                    capture = replace(capture, rendering=following.rendering)
+                yield capture
+        self._settled[name] = path.stat().st_size
+
+    def _sync(self) -> None:
+        self._writer.sync()
+        self._unsynced.clear()
 
     def _name(self, path: Path) -> str:
         return f"{self._folder.name}/{path.name.removesuffix(OPEN_SUFFIX)}"
+
+
+def _is_settled(path: Path, settled: int) -> bool:
+    with suppress(FileNotFoundError):  # Its writer has just sealed it.
+        return not path.name.endswith(OPEN_SUFFIX) and settled >= path.stat().st_size
+    return True
 
 
 def _end_of_last_record(path: Path, start: int) -> int:

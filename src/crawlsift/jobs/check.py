@@ -92,9 +92,10 @@ def _read(path: Path, options: CrawlOptions, browsing: Browsing | None) -> Itera
 
 
 def _judge(capture: Capture, options: CrawlOptions, browsing: Browsing | None) -> Page:
-    analyzer = partial(analyze_capture, settings=options.analysis_settings)
+    settings = options.analysis_settings
+    analyzer = partial(analyze_capture, settings=settings)
     analysis = analyze_safely(analyzer, capture)
     if browsing is not None and analysis.rendering_need >= options.need_to_render:
         capture = replace(capture, rendering=browsing.render(capture, lambda _: None))
         analysis = analyze_safely(analyzer, capture)
-    return with_reading(analysis.page, capture, options.favor)
+    return with_reading(analysis.page, capture, settings)

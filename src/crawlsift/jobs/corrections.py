@@ -56,7 +56,7 @@ class Corrector:
         self._labelled_keys |= keys
         self._keys_to_check |= keys
         if not self._has_swept:  # Lines may have been deleted while nobody looked.
-            self._keys_to_check |= collection.corrections.corrected_keys()
+            self._keys_to_check |= self._corrected_keys(collection)
             self._has_swept = True
         return ids
 
@@ -97,7 +97,7 @@ class Corrector:
 
     def apply_all(self, collection: Collection) -> None:
         self._keys_to_check |= collection.corrections.keys_of(self.labels.ids())
-        self._keys_to_check |= collection.corrections.corrected_keys()
+        self._keys_to_check |= self._corrected_keys(collection)
         self.apply_new(collection)
 
     def apply_to(self, collection: Collection, page: Page) -> Page:
@@ -118,6 +118,11 @@ class Corrector:
             for key, name, stored in collection.corrections.of_lone_captures(self._keys_to_check)
             if not stored.changes_text and stored == Correction().then(self.labels.of(name))
         }
+
+    def _corrected_keys(self, collection: Collection) -> set[str]:
+        """Of the folders of a shared collection, only one has the labels."""
+        is_elsewhere = collection.is_shared and not self.labels.path.exists()
+        return set() if is_elsewhere else collection.corrections.corrected_keys()
 
     def _apply(self, collection: Collection, keys: Iterable[str]) -> None:
         # Clusters are mended last, or each page of a group would lead the rest for a moment.

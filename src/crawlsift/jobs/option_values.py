@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from crawlsift.analysis.trained import TrainedModel
 from crawlsift.capture import Reason
 from crawlsift.errors import UsageError
 from crawlsift.extensions import Extension, checked
 from crawlsift.frontier.seeds import seed_file_entries, seed_url
 from crawlsift.outputs.gates import Gate
 from crawlsift.page import Kind
+from crawlsift.store.models import read_model
 from crawlsift.urls import split, web_url, without_www
 
 _PROXY = re.compile(r"(?:(?:https?|socks4a?|socks5h?)://)?[^\s/]+/?")
@@ -157,6 +159,10 @@ def existing_file(value: object) -> Path:
     if not path(value).is_file():
         raise UsageError(f"there is no file {value}")
     return path(value)
+
+
+def trained_model(value: object) -> TrainedModel:
+    return TrainedModel() if value == "shipped" else read_model(path(value))
 
 
 def image_files(value: object) -> tuple[bytes, ...]:

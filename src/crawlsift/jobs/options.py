@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from crawlsift.analysis.result import RenderingNeed
 from crawlsift.analysis.settings import AnalysisSettings, Favor
+from crawlsift.analysis.trained import TrainedModel
 from crawlsift.errors import UsageError
 from crawlsift.extensions import Detector, Extension, Fetcher, Reader, installed
 from crawlsift.fetch.secrets import Cookie, HostField, Secrets
@@ -16,6 +17,8 @@ from crawlsift.jobs import option_values as read
 from crawlsift.jobs import secret_values
 from crawlsift.outputs.gates import Gate
 from crawlsift.page import Kind
+from crawlsift.store.address import StoreAddress
+from crawlsift.store.models import model_in_force
 from crawlsift.units import parse_duration, parse_rate, parse_size
 from crawlsift.urls import split
 from crawlsift.version import SOFTWARE
@@ -30,12 +33,15 @@ def _option(default: Any, reader: Callable[[Any], object]) -> Any:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JobOptions:
     collection: Path | None = _option(None, read.path)
+    store: StoreAddress | None = _option(None, StoreAddress.parse)
+    dask: str | None = _option(None, str)
     workers: int | None = _option(None, read.count)
     fail_on: tuple[Gate, ...] = _option((), read.gates)
 
     threshold: tuple[tuple[Kind, float], ...] = _option((), read.kind_scores)
     adult_domains: frozenset[str] = _option(frozenset(), read.domain_list)
     favor: Favor | None = _option(None, read.one_of("precision", "recall"))
+    model: TrainedModel | None = _option(None, read.trained_model)
     topic: tuple[str, ...] = _option((), read.texts)
     extensions: tuple[Extension, ...] = _option((), read.extensions)
 
@@ -52,6 +58,7 @@ class JobOptions:
             thresholds=dict(self.threshold),
             adult_domains=self.adult_domains,
             favor=self.favor,
+            model=model_in_force(self.collection) if self.model is None else self.model,
             captcha_logos=self.captcha_logo,
             has_browser=self.browser != "never",
             readers=tuple(each for each in self.all_extensions if isinstance(each, Reader)),
@@ -167,5 +174,7 @@ class RecrawlOptions(CrawlOptions):
     rate: float | None = _option(None, read.positive(parse_rate))
 
     def __post_init__(self) -> None:
+        if self.dask is not None:
+            raise UsageError("--dask runs crawls and audits, but no recrawl")
         if self.continuous != (self.rate is not None):
             raise UsageError("--continuous and --rate, such as --rate 500/h, go together")

@@ -18,6 +18,7 @@ from crawlsift.outputs.rereading import reread, with_surroundings
 from crawlsift.outputs.seed_outcome import redirect_chain
 from crawlsift.page import Kind, Outcome, Page
 from crawlsift.store import Collection
+from crawlsift.store.models import keep_model
 from crawlsift.urls import duplicate_key, origin_of
 
 _PAGES_AT_ONCE = 16
@@ -32,6 +33,8 @@ class SiteJudge:
         self._pool = pool
         self._threshold = settings.thresholds.get(Kind.ERROR, 0.0)
         self._known = lru_cache(maxsize=1024)(self._know)
+        if settings.model:
+            keep_model(collection.path, settings.model)
         self._corrector = Corrector(collection.path)
         self._corrector.refresh(collection)
         self._corrector.apply_new(collection)
@@ -78,12 +81,18 @@ class SiteJudge:
         informed = with_surroundings(self._collection, capture)
         if analysis.page.text is None or informed == capture:
             return capture, analysis
+        if not capture.body and (whole := reread(self._collection, analysis.page)):
+            informed = replace(informed, body=whole.body)  # It was analysed on another machine.
         analysis = self._pool.submit([informed]).result()[0]
         self._collection.records.put(informed, analysis)
         return informed, analysis
 
     def review_sites(self, should_stop: Callable[[], bool]) -> None:
         """Go over each site that has new records, so that their order leaves no trace."""
+        with self._collection.closing_review():
+            self._review_sites(should_stop)
+
+    def _review_sites(self, should_stop: Callable[[], bool]) -> None:
         self.forget()
         for origin in self._sites.stale_origins():
             if should_stop():

@@ -10,6 +10,7 @@ from crawlsift.capture import Capture
 from crawlsift.media import may_be_html
 from crawlsift.page import Outcome, Page
 from crawlsift.store import Collection
+from crawlsift.store.models import model_that_judged
 from crawlsift.store.rows import Row
 from crawlsift.urls import origin_of
 from crawlsift.warc.sources import Source
@@ -69,10 +70,13 @@ def reading_of(collection: Collection, row: Row) -> Reading | None:
     original = collection.records.original_of(row) if is_revisit else row
     if original is None or (capture := reread(collection, original.page)) is None:
         return None
+    if (model := model_that_judged(collection.path, original.page.model)) is None:
+        return None
     template = collection.sites.template(origin_of(row.key) or "") if row.page.ok else frozenset()
     capture = with_surroundings(collection, capture)
     surroundings = replace(capture.surroundings, template=template)
-    return Reading(replace(capture, surroundings=surroundings), original.favor, row.correction)
+    capture = replace(capture, surroundings=surroundings)
+    return Reading(capture, original.favor, row.correction, model)
 
 
 def source_of(collection: Collection, page: Page) -> Source | None:

@@ -4,17 +4,17 @@ Only heads are in the index, so a new page is compared with a few candidates how
 and however many copies of one, the collection holds.
 """
 
-import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from crawlsift.analysis.duplicates import are_duplicates
 from crawlsift.page import Page
+from crawlsift.store.database import Database
 from crawlsift.store.rows import Row, read_rows
 from crawlsift.urls import duplicate_key
 
-_HEADS_OF_A_BAND = "SELECT * FROM (SELECT seq FROM bands WHERE band = ? LIMIT 8)"
+_HEADS_OF_A_BAND = "SELECT * FROM (SELECT seq FROM bands WHERE band = ? LIMIT 8) AS heads"
 _MOST_COMPARISONS = 4
 _UNASSIGNED = "ok AND role = 'page' AND cluster IS NULL"
 
@@ -29,7 +29,7 @@ class _Entry(NamedTuple):
 
 
 class ClusterTable:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def assign(self, page: Page) -> Page:
@@ -40,6 +40,11 @@ class ClusterTable:
                 (page.id,),
             ).fetchone()
         )
+        # Or two runs that store copies at the same moment would each make theirs a head.
+        with self._database.locked(int(entry.bands.partition(" ")[0] or 1)):
+            return self._assign(page, entry)
+
+    def _assign(self, page: Page, entry: _Entry) -> Page:
         head = self._find_head(page, entry)
         if head is None or (entry.fetched_us, entry.seq) < (head.fetched_us, head.seq):
             self._lead(page, entry, head)
@@ -133,7 +138,7 @@ class ClusterTable:
         if not bands:
             return []
         rows = self._database.execute(
-            f"""SELECT seq FROM ({" UNION ALL ".join([_HEADS_OF_A_BAND] * len(bands))})
+            f"""SELECT seq FROM ({" UNION ALL ".join([_HEADS_OF_A_BAND] * len(bands))}) AS found
                 GROUP BY seq ORDER BY count(*) DESC, seq LIMIT {_MOST_COMPARISONS}""",
             bands,
         )
@@ -151,6 +156,6 @@ class ClusterTable:
             },
         )
         self._database.executemany(
-            "INSERT OR IGNORE INTO bands VALUES (?, ?)",
+            "INSERT INTO bands VALUES (?, ?) ON CONFLICT DO NOTHING",
             [(int(band), entry.seq) for band in entry.bands.split()],
         )

@@ -1,17 +1,18 @@
-"""Opening a collection: one writer at a time, and any number of readers beside it."""
+"""A collection: a folder, and its state in a file there or in a shared store."""
 
-import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from crawlsift.errors import CollectionError
-from crawlsift.store import schema
+from crawlsift.errors import CollectionError, UsageError, require_extra
+from crawlsift.store import sqlite
+from crawlsift.store.address import StoreAddress
 from crawlsift.store.browsing import Catalog
 from crawlsift.store.clusters import ClusterTable
 from crawlsift.store.corrections import CorrectionTable
+from crawlsift.store.database import Database
 from crawlsift.store.files import ArchiveLedger, SourceLedger
 from crawlsift.store.findings import Findings
 from crawlsift.store.histories import HistoryTable
@@ -26,23 +27,24 @@ from crawlsift.store.seeds import SeedTable
 from crawlsift.store.selection import Selections
 from crawlsift.store.sites import SiteTable
 
-STORAGE_ERRORS = (OSError, sqlite3.Error)
+STORAGE_ERRORS = (OSError, sqlite.Error)
 _DATABASE = "state/collection.sqlite"
 _LOCK = "state/lock"
 
 
 def is_collection(path: Path) -> bool:
-    return (path / _DATABASE).is_file()
+    return (path / _DATABASE).is_file() or StoreAddress.noted_in(path) is not None
 
 
 class Collection:
-    """Changes last only once :meth:`commit` is called; leaving without it discards them."""
+    """Changes are sure to last only once :meth:`commit` is called."""
 
-    def __init__(self, path: Path, database: sqlite3.Connection, *, is_temporary: bool) -> None:
+    def __init__(self, path: Path, database: Database, *, is_temporary: bool = False) -> None:
         self.path = path
         self.archive_folder = path / "archive"
         self.report_folder = path / "reports"
         self.is_temporary = is_temporary
+        self.is_shared, self.run = database.is_shared, database.run
         self.seeds = SeedTable(database)
         self.hosts = HostTable(database)
         self.queue = UrlQueue(database, self.hosts)
@@ -63,21 +65,50 @@ class Collection:
         self._database = database
 
     def archive_size(self) -> int:
-        return sum(path.stat().st_size for path in self.archive_folder.glob("*"))
+        size = 0
+        for path in self.archive_folder.glob("*"):
+            with suppress(FileNotFoundError):  # Another run has just sealed it.
+                size += path.stat().st_size
+        return size
 
     def commit(self) -> None:
         self._database.commit()
 
+    def live_runs(self) -> list[int]:
+        return self._database.live_runs()
+
+    def is_alive(self) -> bool:
+        return self._database.is_alive()
+
+    def closing_review(self) -> AbstractContextManager[None]:
+        """Let one run at a time go over the whole collection."""
+        return self._database.locked(0)
+
+    @contextmanager
+    def claim_files_of(self, run: int) -> Iterator[bool]:
+        """Tell whether a run's WARCs are free. A run that has lost its leases may still write."""
+        if not self.is_shared:
+            yield True
+            return
+        lock = self.path / f"{_LOCK}-{run:08x}"
+        with sqlite.file_lock(lock) as is_free:
+            yield is_free
+        if is_free:
+            lock.unlink(missing_ok=True)
+
     @contextmanager
     def private_copy(self) -> Iterator[Self]:
-        """Give a reader a copy of the state to change. It lies in a temporary file."""
-        with closing(sqlite3.connect("", check_same_thread=False)) as copy:
-            self._database.backup(copy)
-            yield type(self)(self.path, copy, is_temporary=False)
+        """Give a reader a copy of the state to change."""
+        if not isinstance(self._database, sqlite.SqliteDatabase):
+            raise CollectionError("cannot put the labels into effect: the store is read-only")
+        with closing(self._database.copy()) as copy:
+            yield type(self)(self.path, copy)
 
     @classmethod
     @contextmanager
-    def open_to_write(cls, path: Path | None, *, patience: float = 2) -> Iterator[Self]:
+    def open_to_write(
+        cls, path: Path | None, store: StoreAddress | None = None, *, patience: float = 2
+    ) -> Iterator[Self]:
         """Open or create a collection. Without a path it vanishes afterwards.
 
         ``patience`` is the seconds to wait for another writer, who may only be applying labels.
@@ -86,71 +117,53 @@ class Collection:
             folder = path or Path(stack.enter_context(tempfile.TemporaryDirectory("-crawlsift")))
             try:
                 (folder / _DATABASE).parent.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(_exclusive_use(folder, patience))
-                database = stack.enter_context(closing(_connect(folder / _DATABASE, "mode=rwc")))
-                schema.stored_version(database, str(folder))
-                database.execute("PRAGMA journal_mode = WAL")
-                # A power cut may then lose the last commits, which the archive makes good.
-                database.execute(f"PRAGMA synchronous = {'NORMAL' if path else 'OFF'}")
-                schema.migrate(database, str(folder))
-                yield cls(folder, database, is_temporary=path is None)
+                if store := store or StoreAddress.noted_in(folder):
+                    yield cls(folder, stack.enter_context(_shared(folder, store, to_write=True)))
+                    return
+                if not stack.enter_context(sqlite.file_lock(folder / _LOCK, patience)):
+                    raise CollectionError(
+                        f"the collection {folder} is in use by another crawl or audit; wait for"
+                        " that to end, or use another collection"
+                    )
+                file = sqlite.open_to_write(folder / _DATABASE, str(folder), is_temporary=not path)
+                yield cls(folder, stack.enter_context(file), is_temporary=not path)
             except STORAGE_ERRORS as error:
                 raise CollectionError(
-                    f"cannot write to the collection {folder}: {_cause(error)}. Nothing stored is"
-                    " lost; once that is mended, the same command continues."
+                    f"cannot write to the collection {folder}: {sqlite.cause_of(error)}. Nothing"
+                    " stored is lost; once that is mended, the same command continues."
                 ) from error
 
     @classmethod
     @contextmanager
-    def open_to_read(cls, path: Path) -> Iterator[Self]:
+    def open_to_read(cls, path: Path, store: StoreAddress | None = None) -> Iterator[Self]:
+        if store := store or StoreAddress.noted_in(path):
+            with _shared(path, store, to_write=False) as shared:
+                yield cls(path, shared)
+            return
         if not is_collection(path):
             raise CollectionError(f"{path} is not a collection; `crawl` and `audit` make one")
         try:
-            with closing(_connect_to_read(path / _DATABASE)) as database:
-                if schema.stored_version(database, str(path)) < schema.FORMAT_VERSION:
+            with closing(sqlite.connect_to_read(path / _DATABASE)) as database:
+                if database.needs_migration(str(path)):
                     with cls.open_to_write(path):
                         pass
-                yield cls(path, database, is_temporary=False)
-        except sqlite3.Error as error:
-            raise CollectionError(f"cannot read the collection {path}: {_cause(error)}") from error
+                yield cls(path, database)
+        except sqlite.Error as error:
+            cause = sqlite.cause_of(error)
+            raise CollectionError(f"cannot read the collection {path}: {cause}") from error
 
 
 @contextmanager
-def _exclusive_use(folder: Path, patience: float) -> Iterator[None]:
-    """SQLite's own lock works on every system and between threads, and dies with its process."""
-    with closing(_connect(folder / _LOCK, "mode=rwc", timeout=patience)) as lock:
+def _shared(folder: Path, store: StoreAddress, *, to_write: bool) -> Iterator[Database]:
+    if (folder / _DATABASE).exists():
+        raise UsageError(f"{folder} has a store of its own; give --store another folder")
+    require_extra("cluster", "psycopg", needed_by="--store")
+    from crawlsift.store.postgres import PostgresDatabase
+
+    with closing(PostgresDatabase(store)) as database:
+        database.prepare(to_write=to_write)
         try:
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            raise CollectionError(
-                f"the collection {folder} is in use by another crawl or audit; wait for that to"
-                " end, or use another collection"
-            ) from None
-        yield
-
-
-def _connect(file: Path, parameters: str, timeout: float = 30) -> sqlite3.Connection:
-    # A loop over pages may be resumed on another thread, though never on two at once.
-    uri = f"{file.absolute().as_uri()}?{parameters}"
-    return sqlite3.connect(uri, uri=True, timeout=timeout, check_same_thread=False)
-
-
-def _connect_to_read(file: Path) -> sqlite3.Connection:
-    database = _connect(file, "mode=rw")
-    try:
-        database.execute("PRAGMA schema_version")
-    except sqlite3.OperationalError:
-        # A write-ahead log needs a writable folder; where there is none, nobody writes either.
-        database.close()
-        return _connect(file, "immutable=1")
-    return database
-
-
-def _cause(error: OSError | sqlite3.Error) -> str:
-    if isinstance(error, OSError):
-        return error.strerror or str(error)
-    is_io_error = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_IOERR
-    return f"{error} (is the disk full?)" if is_io_error else str(error)
+            store.note_in(folder)
+        except OSError as error:
+            raise CollectionError(f"cannot write to {folder}: {error.strerror}") from error
+        yield database

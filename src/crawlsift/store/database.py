@@ -1,9 +1,19 @@
-"""What the tables need of a database connection."""
+"""What the tables need of a database, be it one process's SQLite or a shared PostgreSQL."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
+from crawlsift.errors import CollectionError
+
 Parameters = Sequence[Any] | Mapping[str, Any]
+
+LONGEST_NAME = 600
+"""Characters of a text that is indexed. PostgreSQL takes 2,700 bytes there."""
+
+
+class StoreUnreachableError(CollectionError):
+    """The connection to a shared store was not to be had, or has ended with all its leases."""
 
 
 class Cursor(Protocol):
@@ -18,10 +28,30 @@ class Cursor(Protocol):
 
 
 class Database(Protocol):
-    """Takes the SQL that SQLite and PostgreSQL share, with ``?`` or ``:name`` for values."""
+    """Takes the SQL that SQLite and PostgreSQL share, with ``?`` or ``:name`` for values.
+
+    Where it is shared, each statement takes effect at once and on its own. So a step that marks
+    work as done must come after the steps that do it.
+    """
+
+    is_shared: bool
+    run: int
+    """Names this connection. What it takes or leases is its own for as long as it lives."""
+    clock_offset: float
+    """The store's time minus this machine's."""
 
     def execute(self, statement: str, parameters: Parameters = ..., /) -> Cursor: ...
 
     def executemany(self, statement: str, rows: Iterable[Parameters], /) -> object: ...
 
-    def commit(self) -> None: ...
+    def commit(self) -> None:
+        """Make all changes so far outlast a crash."""
+
+    def live_runs(self) -> list[int]:
+        """Return the writers that are connected, this one included."""
+
+    def is_alive(self) -> bool:
+        """Whether this run's leases are sure to hold for some seconds more. For any thread."""
+
+    def locked(self, key: int) -> AbstractContextManager[None]:
+        """Keep other runs out of a block that has the same key."""

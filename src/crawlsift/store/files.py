@@ -1,24 +1,28 @@
 """How far each file has been taken into the database."""
 
 import os
-import sqlite3
 from pathlib import Path
 from typing import NamedTuple
 
+from crawlsift.store.database import LONGEST_NAME, Database
 from crawlsift.warc.unpacking import Damage
 
 
 class ArchiveLedger:
     """The collection's own WARCs."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def settled(self) -> dict[str, int]:
         return dict(self._database.execute("SELECT name, settled FROM archives"))
 
     def settle(self, name: str, end: int) -> None:
-        self._database.execute("INSERT OR REPLACE INTO archives VALUES (?, ?)", (name, end))
+        self._database.execute(
+            """INSERT INTO archives VALUES (?, ?)
+               ON CONFLICT (name) DO UPDATE SET settled = excluded.settled""",
+            (name, end),
+        )
 
 
 class SourceProgress(NamedTuple):
@@ -30,7 +34,7 @@ class SourceProgress(NamedTuple):
 class SourceLedger:
     """The files that audits read."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def register(self, name: str, path: Path, fingerprint: str) -> None:
@@ -38,7 +42,8 @@ class SourceLedger:
         changed = self._database.execute(
             """INSERT INTO sources (name, path, fingerprint) VALUES (?, ?, ?)
                ON CONFLICT (name) DO UPDATE
-               SET fingerprint = excluded.fingerprint, position = 0, has_records = 0, finished = 0
+               SET fingerprint = excluded.fingerprint, position = 0,
+                   has_records = FALSE, finished = FALSE
                WHERE sources.fingerprint != excluded.fingerprint""",
             (name, os.fsencode(path), fingerprint),
         ).rowcount
@@ -48,13 +53,14 @@ class SourceLedger:
     def start_over_if_finished(self) -> None:
         """Have everything read again, unless that is what an interrupted audit was doing."""
         if not self._database.execute("SELECT 1 FROM sources WHERE NOT finished").fetchone():
-            self._database.execute("UPDATE sources SET position = 0, finished = 0")
+            self._database.execute("UPDATE sources SET position = 0, finished = FALSE")
 
     def outside_paths(self, own_folder: str) -> list[Path]:
         """Return the audited files, but for those named after the collection's own folder."""
         rows = self._database.execute(
-            "SELECT path FROM sources WHERE name NOT GLOB ? GROUP BY path ORDER BY min(rowid)",
-            (f"{own_folder}/*",),
+            """SELECT path FROM sources WHERE substr(name, 1, length(:own)) != :own
+               GROUP BY path ORDER BY min(id)""",
+            {"own": f"{own_folder}/"},
         )
         return [Path(os.fsdecode(path)) for (path,) in rows]
 
@@ -68,15 +74,16 @@ class SourceLedger:
 
     def advance(self, name: str, position: int) -> None:
         self._database.execute(
-            "UPDATE sources SET position = ?, has_records = 1 WHERE name = ?", (position, name)
+            "UPDATE sources SET position = ?, has_records = TRUE WHERE name = ?", (position, name)
         )
 
     def finish(self, name: str) -> None:
-        self._database.execute("UPDATE sources SET finished = 1 WHERE name = ?", (name,))
+        self._database.execute("UPDATE sources SET finished = TRUE WHERE name = ?", (name,))
 
     def put_damage(self, name: str, damage: Damage) -> None:
         self._database.execute(
-            "INSERT OR IGNORE INTO damage VALUES (?, ?, ?)", (name, damage.offset, damage.message)
+            "INSERT INTO damage VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+            (name, damage.offset, damage.message[:LONGEST_NAME]),
         )
 
     def damage(self, name: str) -> list[Damage]:

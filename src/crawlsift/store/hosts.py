@@ -2,86 +2,106 @@
 
 import json
 import math
-import sqlite3
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 
 from crawlsift.frontier.politeness import Pace, Trouble
+from crawlsift.store.database import Database
+
+_IS_FREE = "leased_by IS NULL AND trouble IS NULL"
 
 
 @dataclass(frozen=True, slots=True)
 class Lease:
     host_id: int
     host: str
-    epoch: int
     pace: Pace
 
 
 class HostTable:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    """Paces are stored by the store's clock, so that a gap holds between machines."""
+
+    def __init__(self, database: Database) -> None:
         self._database = database
         self.id_of = lru_cache(maxsize=10_000)(self._id_of)
 
-    def resume(self, now: float) -> None:
-        """Take back the leases of a run that died, and give every host another look."""
-        # That run may have sent a request in its last moment.
-        self._database.execute(
-            "UPDATE hosts SET leased = 0, pace = json_set(pace, '$.answered_at', ?) WHERE leased",
-            (now,),
-        )
-        self._database.execute("UPDATE hosts SET trouble = NULL, ready_at = NULL")
+    def give_another_look(self) -> None:
+        self._database.execute("UPDATE hosts SET trouble = NULL WHERE trouble IS NOT NULL")
         self.wake_all()
 
-    def wake_all(self) -> None:
-        self._database.execute(
-            """UPDATE hosts SET ready_at = rest_until WHERE NOT leased AND trouble IS NULL
-               AND EXISTS (SELECT 1 FROM urls WHERE host_id = hosts.id AND state = 1)"""
+    def holders(self) -> set[int]:
+        query = "SELECT DISTINCT leased_by FROM hosts WHERE leased_by IS NOT NULL"
+        return {run for (run,) in self._database.execute(query)}
+
+    def reclaim(self, dead_run: int, now: float) -> None:
+        """Take back a run's leases. It may have sent a request in its last moment."""
+        query = "SELECT id, pace FROM hosts WHERE leased_by = ?"
+        self._database.executemany(
+            """UPDATE hosts SET leased_by = NULL, ready_at = rest_until, pace = ?
+               WHERE id = ? AND leased_by = ?""",
+            [
+                (self._packed(replace(self._unpacked(pace), answered_at=now)), host_id, dead_run)
+                for host_id, pace in self._database.execute(query, (dead_run,)).fetchall()
+            ],
         )
 
     def wake(self, host_ids: Iterable[int], at: float = 0) -> None:
         """Note that hosts have work from some time on."""
         self._database.executemany(
-            """UPDATE hosts SET ready_at = max(rest_until, :at)
-               WHERE id = :id AND NOT leased AND trouble IS NULL
-               AND (ready_at IS NULL OR ready_at > :at)""",
+            f"""UPDATE hosts SET ready_at = CASE WHEN rest_until > :at THEN rest_until ELSE :at END
+                WHERE id = :id AND {_IS_FREE}
+                AND (ready_at IS NULL OR ready_at > :at AND ready_at > rest_until)""",
             ({"id": host_id, "at": at} for host_id in host_ids),
         )
 
-    def lease(self, now: float, *, until: float, most: int) -> list[Lease]:
-        rows = self._database.execute(
-            """SELECT id, name, epoch + 1, pace FROM hosts
-               WHERE ready_at <= ? ORDER BY ready_at LIMIT ?""",
-            (now, most),
+    def wake_all(self) -> None:
+        self._database.execute(
+            f"""UPDATE hosts SET ready_at = rest_until
+                WHERE {_IS_FREE} AND (ready_at IS NULL OR ready_at > rest_until)
+                AND EXISTS (SELECT 1 FROM urls WHERE host_id = hosts.id AND state = 1)"""
         )
-        leases = [Lease(id_, name, epoch, Pace(**json.loads(p))) for id_, name, epoch, p in rows]
-        for lease in leases:
-            self._database.execute(
-                "UPDATE hosts SET leased = 1, epoch = ?, ready_at = ? WHERE id = ?",
-                (lease.epoch, until, lease.host_id),
-            )
-        return leases
+
+    def lease(self, now: float, most: int) -> list[Lease]:
+        query = "SELECT id FROM hosts WHERE ready_at <= ? ORDER BY ready_at LIMIT ?"
+        due = [str(host_id) for (host_id,) in self._database.execute(query, (now, most))]
+        if not due:
+            return []
+        rows = self._database.execute(
+            f"""UPDATE hosts SET leased_by = ?, ready_at = NULL
+                WHERE id IN ({", ".join(due)}) AND ready_at <= ? RETURNING id, name, pace""",
+            (self._database.run, now),
+        ).fetchall()
+        if rows and self._database.is_shared:
+            self._database.commit()  # Or a crash of the store would forget that they are in use.
+        return [Lease(host_id, name, self._unpacked(pace)) for host_id, name, pace in rows]
 
     def release(
         self, lease: Lease, *, rest_until: float, work_at: float | None, trouble: Trouble | None
     ) -> None:
         """End a lease. ``work_at`` is when the host next has work, if it has any."""
-        pace = json.dumps(asdict(lease.pace))
+        pace = self._packed(lease.pace)
         ready_at = None if work_at is None else max(work_at, rest_until)
         self._database.execute(
-            """UPDATE hosts SET leased = 0, ready_at = ?, rest_until = ?, trouble = ?, pace = ?
-               WHERE id = ? AND epoch = ?""",
-            (ready_at, rest_until, trouble and trouble.name, pace, lease.host_id, lease.epoch),
+            """UPDATE hosts SET leased_by = NULL, ready_at = ?, rest_until = ?, trouble = ?,
+               pace = ? WHERE id = ?""",
+            (ready_at, rest_until, trouble and trouble.name, pace, lease.host_id),
         )
 
     def forget_crawl_delay(self, host: str) -> None:
         """A name without a port stands for all its ports."""
-        self._database.execute(
-            """UPDATE hosts SET pace = json_set(pace, '$.crawl_delay', 0),
-                   rest_until = coalesce(json_extract(pace, '$.rest_until'), 0)
-               WHERE name = :host OR instr(name, :host || ':') = 1""",
+        rows = self._database.execute(
+            """SELECT id, pace FROM hosts
+               WHERE name = :host OR name >= :host || ':' AND name < :host || ';'""",
             {"host": host},
         )
+        for host_id, packed in rows.fetchall():
+            pace = replace(self._unpacked(packed), crawl_delay=0)
+            self._database.execute(
+                "UPDATE hosts SET pace = ?, rest_until = ? WHERE id = ? AND leased_by IS NULL",
+                (self._packed(pace), pace.rest_until, host_id),
+            )
+        self._database.execute("UPDATE hosts SET ready_at = rest_until WHERE ready_at > rest_until")
 
     def end_trouble(self, host: str) -> None:
         self._database.execute("UPDATE hosts SET trouble = NULL WHERE name = ?", (host,))
@@ -96,6 +116,12 @@ class HostTable:
         ready_at: float | None = self._database.execute(query).fetchone()[0]
         return math.inf if ready_at is None else ready_at
 
+    def count_busy(self, until: float, most: int) -> int:
+        """Count the hosts that are leased, or will be ready by some time."""
+        query = """SELECT (SELECT count(*) FROM hosts WHERE leased_by IS NOT NULL) + count(*)
+                   FROM (SELECT 1 FROM hosts WHERE ready_at <= ? LIMIT ?) AS ready"""
+        return int(self._database.execute(query, (until, most)).fetchone()[0])
+
     def robots(self, origin: str) -> tuple[float, bytes] | None:
         """Return when an origin's robots.txt was fetched, and what it said."""
         query = "SELECT fetched_at, content FROM robots WHERE origin = ?"
@@ -104,14 +130,23 @@ class HostTable:
 
     def put_robots(self, origin: str, fetched_at: float, content: bytes) -> None:
         self._database.execute(
-            "INSERT OR REPLACE INTO robots VALUES (?, ?, ?)", (origin, fetched_at, content)
+            """INSERT INTO robots VALUES (?, ?, ?) ON CONFLICT (origin)
+               DO UPDATE SET fetched_at = excluded.fetched_at, content = excluded.content""",
+            (origin, fetched_at, content),
         )
 
     def expire_robots(self) -> None:
         self._database.execute("UPDATE robots SET fetched_at = 0")
 
     def _id_of(self, name: str) -> int:
-        self._database.execute("INSERT OR IGNORE INTO hosts (name) VALUES (?)", (name,))
         query = "SELECT id FROM hosts WHERE name = ?"
-        host_id: int = self._database.execute(query, (name,)).fetchone()[0]
-        return host_id
+        while (row := self._database.execute(query, (name,)).fetchone()) is None:
+            insert = "INSERT INTO hosts (name) VALUES (?) ON CONFLICT DO NOTHING"
+            self._database.execute(insert, (name,))
+        return int(row[0])
+
+    def _packed(self, pace: Pace) -> str:
+        return json.dumps(asdict(pace.shifted(self._database.clock_offset)))
+
+    def _unpacked(self, packed: str) -> Pace:
+        return Pace(**json.loads(packed)).shifted(-self._database.clock_offset)

@@ -1,6 +1,5 @@
 """Every URL that a crawl has met: the seen set and the queues of all hosts, in one table."""
 
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
@@ -17,6 +16,7 @@ from crawlsift.frontier.task import (
     recrawl_rank,
 )
 from crawlsift.page import Role
+from crawlsift.store.database import LONGEST_NAME, Database
 from crawlsift.store.hosts import HostTable
 from crawlsift.urls import duplicate_key, split
 
@@ -49,9 +49,11 @@ ON CONFLICT (key) DO UPDATE SET
         excluded.url, excluded.state, NULL, excluded.role, excluded.host_id, excluded.seed_id,
         excluded.referrer_id, excluded.hops, 0
     ),
-    rank = CASE WHEN role = excluded.role THEN min(rank, excluded.rank) ELSE excluded.rank END,
-    depth = CASE WHEN role = excluded.role THEN min(depth, excluded.depth) ELSE excluded.depth END,
-    vouched = vouched OR excluded.vouched,
+    rank = CASE WHEN urls.role = excluded.role AND urls.rank < excluded.rank
+        THEN urls.rank ELSE excluded.rank END,
+    depth = CASE WHEN urls.role = excluded.role AND urls.depth < excluded.depth
+        THEN urls.depth ELSE excluded.depth END,
+    vouched = urls.vouched OR excluded.vouched,
     detour = excluded.detour
 WHERE excluded.state = {State.QUEUED} AND (
     -- One page's words for a link are warning enough, whatever others call it.
@@ -86,15 +88,20 @@ _PAGE_SIZE = 5000
 
 
 class UrlQueue:
-    def __init__(self, database: sqlite3.Connection, hosts: HostTable) -> None:
+    def __init__(self, database: Database, hosts: HostTable) -> None:
         self._database = database
         self._hosts = hosts
 
-    def resume(self) -> None:
-        self._database.execute(
-            f"""UPDATE urls SET state = {State.QUEUED}
-                WHERE state IN ({State.TAKEN}, {State.DEFERRED})"""
-        )
+    def resume_deferred(self) -> None:
+        self._requeue(f"state = {State.DEFERRED}", {})
+
+    def holders(self) -> set[int]:
+        """Return the runs that have taken URLs."""
+        query = f"SELECT DISTINCT taken_by FROM urls WHERE state = {State.TAKEN}"
+        return {run for (run,) in self._database.execute(query)}
+
+    def reclaim(self, dead_run: int) -> None:
+        self._requeue(f"state = {State.TAKEN} AND taken_by = :run", {"run": dead_run})
 
     def add(self, candidates: Sequence[Candidate]) -> None:
         if not candidates:
@@ -103,7 +110,8 @@ class UrlQueue:
         self._database.executemany(_ADD, rows)
         # A URL that is being held for its request cannot be queued anew, but can be vouched for.
         self._database.executemany(
-            f"UPDATE urls SET vouched = 1 WHERE key = ? AND state = {State.TAKEN} AND NOT vouched",
+            f"""UPDATE urls SET vouched = TRUE
+                WHERE key = ? AND state = {State.TAKEN} AND NOT vouched""",
             [(c.key,) for c in candidates if c.is_vouched and c.refusal is None],
         )
         self._hosts.wake({row[5] for row in rows} - {None})
@@ -152,16 +160,18 @@ class UrlQueue:
 
     def shelve(self, task: Task, rule: str) -> None:
         self._database.execute(
-            f"UPDATE urls SET state = {State.SHELVED}, rule = ? WHERE id = ?", (rule, task.id)
+            f"UPDATE urls SET state = {State.SHELVED}, rule = ? WHERE id = ?",
+            (rule[:LONGEST_NAME], task.id),
         )
 
     def reopen(self, rule: str) -> None:
         """Queue again what was shelved under a rule."""
-        self._unshelve("rule = ?", rule)
+        self._requeue(f"state = {State.SHELVED} AND rule = :rule", {"rule": rule[:LONGEST_NAME]})
 
     def reopen_all(self, prefix: str = "") -> None:
         """Have the URLs shelved under rules that begin so be judged again."""
-        self._unshelve("instr(rule, ?) = 1", prefix)
+        begins_so = "substr(rule, 1, length(:prefix)) = :prefix"
+        self._requeue(f"state = {State.SHELVED} AND {begins_so}", {"prefix": prefix})
 
     def knows(self, key: str) -> bool:
         return bool(self._database.execute("SELECT 1 FROM urls WHERE key = ?", (key,)).fetchone())
@@ -271,19 +281,16 @@ class UrlQueue:
             tally[seed_id][reason] = count
         return tally
 
-    def _unshelve(self, condition: str, value: str) -> None:
-        shelved = f"state = {State.SHELVED} AND {condition}"
-        hosts = self._database.execute(
-            f"SELECT DISTINCT host_id FROM urls WHERE {shelved}", (value,)
-        )
-        self._hosts.wake([host_id for (host_id,) in hosts])
-        self._database.execute(f"UPDATE urls SET state = {State.QUEUED} WHERE {shelved}", (value,))
+    def _requeue(self, condition: str, parameters: Mapping[str, object]) -> None:
+        update = f"UPDATE urls SET state = {State.QUEUED} WHERE {condition} RETURNING host_id"
+        self._hosts.wake({host_id for (host_id,) in self._database.execute(update, parameters)})
 
     def _move(self, tasks: Iterable[Task], state: State) -> None:
+        run = self._database.run if state is State.TAKEN else None
         # A URL whose role has risen meanwhile is a new task, which the old one must not end.
         self._database.executemany(
-            "UPDATE urls SET state = ? WHERE id = ? AND role = ?",
-            [(state.value, task.id, ROLES.index(task.role)) for task in tasks],
+            "UPDATE urls SET state = ?, taken_by = ? WHERE id = ? AND role = ?",
+            [(state.value, run, task.id, ROLES.index(task.role)) for task in tasks],
         )
 
     def _host_id(self, url: str) -> int:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sqlite3
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -12,6 +11,7 @@ from crawlsift.analysis.result import Analysis, RenderingNeed
 from crawlsift.analysis.soft_errors import likeness, without_site_findings
 from crawlsift.capture import Capture
 from crawlsift.page import Outcome, Page, Role
+from crawlsift.store.database import Database
 from crawlsift.store.links import LinkTable
 from crawlsift.store.rows import Row, kinds_column, microseconds, read_rows
 from crawlsift.store.selection import BESIDE
@@ -28,7 +28,7 @@ _Columns = dict[str, str | int | None]
 
 
 class RecordTable:
-    def __init__(self, database: sqlite3.Connection, sites: SiteTable, links: LinkTable) -> None:
+    def __init__(self, database: Database, sites: SiteTable, links: LinkTable) -> None:
         self._database = database
         self._sites = sites
         self._links = links
@@ -58,9 +58,10 @@ class RecordTable:
             "cluster": None,
             "duplicate_of": None,
         }
+        updates = (f"{name} = excluded.{name}" for name in columns if name != "id")
         self._database.execute(
             f"""INSERT INTO records ({", ".join(columns)}) VALUES (:{", :".join(columns)})
-                ON CONFLICT (id) DO UPDATE SET {_assignments(columns)}""",
+                ON CONFLICT (id) DO UPDATE SET {", ".join(updates)}""",
             columns,
         )
         if origin is not None:
@@ -92,7 +93,7 @@ class RecordTable:
         return self._first(
             """records.digest = :digest AND has_payload AND status = 200
                AND role NOT IN ('probe', 'robots', 'sitemap')
-               AND (NOT :own OR json_extract(record, '$.warc.file') LIKE 'archive/%')""",
+               AND (NOT :own OR record LIKE '%"warc":{"file":"archive/%')""",
             {"digest": capture.payload_digest, "own": in_own_archive},
         )
 
@@ -122,7 +123,7 @@ class RecordTable:
                 AND outcome = 'content' ORDER BY fetched_us > :before, fetched_us DESC"""
         else:
             condition = f"""seq IN ({_SOME_ORIGINALS}) AND outcome = 'content'
-                ORDER BY status IS NOT :status, text_id IS NULL, key != :key,
+                ORDER BY coalesce(status, 0) != coalesce(:status, 0), text_id IS NULL, key != :key,
                     fetched_us, records.id"""
         original = self._first(condition, parameters)
         if original is None and (status in (None, 304) or digest is None):
@@ -187,12 +188,13 @@ class RecordTable:
     def _text_id(self, text: str) -> int:
         data = text.encode(errors="replace")
         digest = hashlib.sha1(data, usedforsecurity=False).digest()
-        row = self._database.execute("SELECT id FROM texts WHERE digest = ?", (digest,)).fetchone()
-        if row is not None:
-            return int(row[0])
-        packed = self._compressor.compress(data, zstd.ZstdCompressor.FLUSH_FRAME)
-        insert = "INSERT INTO texts (digest, data) VALUES (?, ?)"
-        return self._database.execute(insert, (digest, packed)).lastrowid or 0
+        query = "SELECT id FROM texts WHERE digest = ?"
+        while (row := self._database.execute(query, (digest,)).fetchone()) is None:
+            self._database.execute(
+                "INSERT INTO texts (digest, data) VALUES (?, ?) ON CONFLICT DO NOTHING",
+                (digest, self._compressor.compress(data, zstd.ZstdCompressor.FLUSH_FRAME)),
+            )
+        return int(row[0])
 
 
 def _verdict_columns(page: Page) -> _Columns:

@@ -1,12 +1,13 @@
 """The records as replica detection sees them, and the mirrors that a crawl skips."""
 
-import sqlite3
+import json
 from collections.abc import Iterator
 from itertools import groupby
 
 from crawlsift.capture import Reason
 from crawlsift.replicas.keeping import Contender, Mirror
 from crawlsift.replicas.sites import Root, Site
+from crawlsift.store.database import Database
 from crawlsift.store.queue import State
 
 # A page without words has the fingerprint 0, and is like any other such page.
@@ -16,16 +17,16 @@ _IS_MISSING = """role IN ('page', 'file') AND (
 )"""
 # A failure or a wall says nothing of what a site holds.
 _ANSWERS = f"""
-SELECT substr(key, length(:start) + 1), iif({_HAS_TEXT}, fingerprint, NULL), address
+SELECT substr(key, length(:start) + 1), CASE WHEN {_HAS_TEXT} THEN fingerprint END, address
 FROM records WHERE ({_HAS_TEXT} OR {_IS_MISSING})
 """
-_UNDER = "key >= :start AND key < :start || char(127)"
+_UNDER = "key >= :start AND key < :start || '\x7f'"
 _CANONICALS_READ = 50
 _BATCH_SIZE = 20_000
 
 
 class ReplicaTable:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def sites(self) -> Iterator[Site]:
@@ -76,17 +77,14 @@ class ReplicaTable:
     def contender(self, root: Root) -> Contender:
         """Return what speaks for keeping a root."""
         query, start = f"FROM records WHERE {_UNDER} AND {_HAS_TEXT}", {"start": root.url}
-        canonicals = self._database.execute(
-            f"SELECT json_extract(record, '$.canonical') {query} LIMIT {_CANONICALS_READ}", start
-        )
+        records = self._database.execute(f"SELECT record {query} LIMIT {_CANONICALS_READ}", start)
         seeds = self._database.execute(
-            "SELECT min(id) FROM seeds WHERE key >= :start AND key < :start || char(127)",
+            f"SELECT min(id) FROM seeds WHERE {_UNDER}",
             {"start": root._replace(prefix="/").url},
         )
         pages = self._database.execute(f"SELECT count(DISTINCT key) {query}", start)
-        return Contender(
-            root, [url or "" for (url,) in canonicals], seeds.fetchone()[0], pages.fetchone()[0]
-        )
+        canonicals = [json.loads(record)["canonical"] or "" for (record,) in records]
+        return Contender(root, canonicals, seeds.fetchone()[0], pages.fetchone()[0])
 
     def state_of(self, key: str) -> State | None:
         row = self._database.execute("SELECT state FROM urls WHERE key = ?", (key,)).fetchone()
@@ -115,7 +113,9 @@ class ReplicaTable:
 
     def put_mirror(self, mirror: Mirror, now: float) -> None:
         self._database.execute(
-            "INSERT OR REPLACE INTO mirrors VALUES (?, ?, ?, ?)",
+            """INSERT INTO mirrors VALUES (?, ?, ?, ?) ON CONFLICT (copy) DO UPDATE SET
+               kept = excluded.kept, reason = excluded.reason, confirmed_at = excluded.confirmed_at
+            """,
             (mirror.copy.url, mirror.kept.url, mirror.reason, now),
         )
 
@@ -124,13 +124,10 @@ class ReplicaTable:
 
     def _origins(self) -> list[str]:
         """Both schemes of a host stand together, HTTPS last."""
-        rows = self._database.execute(
-            """SELECT origin FROM sites WHERE origin != ''
-               ORDER BY substr(origin, instr(origin, '//')), origin"""
-        )
-        return [origin for (origin,) in rows]
+        rows = self._database.execute("SELECT origin FROM sites WHERE origin != ''")
+        return sorted((origin for (origin,) in rows), key=lambda origin: origin.split("//")[::-1])
 
-    def _answers_under(self, start: str, most: int = -1) -> list[tuple[str, int | None, str]]:
+    def _answers_under(self, start: str, most: int = 2**62) -> list[tuple[str, int | None, str]]:
         return self._database.execute(
             f"{_ANSWERS} AND {_UNDER} ORDER BY key, fetched_us LIMIT :most",
             {"start": start, "most": most},

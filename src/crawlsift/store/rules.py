@@ -1,9 +1,9 @@
 """What a collection has learnt not to fetch: closed traps and URL rules."""
 
 import json
-import sqlite3
 from typing import NamedTuple
 
+from crawlsift.store.database import LONGEST_NAME, Database
 from crawlsift.store.queue import State
 
 
@@ -16,21 +16,30 @@ class Rule(NamedTuple):
 
 
 class RuleTable:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def put(self, rule: Rule) -> None:
         self._database.execute(
-            "INSERT OR REPLACE INTO rules (kind, name, definition, examples) VALUES (?, ?, ?, ?)",
-            (rule.kind, rule.name, json.dumps(rule.definition), json.dumps(rule.examples)),
+            """INSERT INTO rules (kind, name, definition, examples) VALUES (?, ?, ?, ?)
+               ON CONFLICT (name) DO UPDATE
+               SET definition = excluded.definition, examples = excluded.examples, holds = TRUE""",
+            (
+                rule.kind,
+                rule.name[:LONGEST_NAME],
+                json.dumps(rule.definition),
+                json.dumps(rule.examples),
+            ),
         )
 
     def withdraw(self, name: str) -> None:
-        self._database.execute("UPDATE rules SET holds = 0 WHERE name = ?", (name,))
+        self._database.execute(
+            "UPDATE rules SET holds = FALSE WHERE name = ?", (name[:LONGEST_NAME],)
+        )
 
     def of_kind(self, kind: str, *, holds: bool = True) -> list[Rule]:
         rows = self._database.execute(
-            "SELECT name, definition, examples FROM rules WHERE kind = ? AND holds = ?",
+            "SELECT name, definition, examples FROM rules WHERE kind = ? AND holds = ? ORDER BY 1",
             (kind, holds),
         )
         return [Rule(kind, name, json.loads(parts), json.loads(urls)) for name, parts, urls in rows]

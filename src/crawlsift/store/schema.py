@@ -1,10 +1,9 @@
 """The format of a collection's database.
 
 Each script takes a collection from one format version to the next. A released script never
-changes; a new version is a new script at the end.
+changes; a new version is a new script at the end. The types are SQLite's, which
+``postgres.py`` respells.
 """
-
-import sqlite3
 
 from crawlsift.errors import CollectionError
 
@@ -21,24 +20,25 @@ CREATE TABLE seeds (
 CREATE TABLE hosts (
     id         INTEGER PRIMARY KEY,
     name       TEXT NOT NULL UNIQUE,
-    ready_at   REAL,                       -- when to lease it; NULL while it has no work
+    ready_at   REAL,                       -- when to lease it; NULL while leased or without work
     rest_until REAL NOT NULL DEFAULT 0,    -- new work does not make it ready before this
-    leased     INTEGER NOT NULL DEFAULT 0, -- if so, ready_at is the end of the lease
-    epoch      INTEGER NOT NULL DEFAULT 0, -- rises with each lease
-    has_false_validators BOOLEAN NOT NULL DEFAULT FALSE,
+    leased_by  INTEGER,                    -- a run
     trouble    TEXT,                       -- why it is rested, until the next run at most
-    pace       TEXT NOT NULL DEFAULT '{}'  -- Pace as JSON
+    pace       TEXT NOT NULL DEFAULT '{}', -- Pace as JSON
+    has_false_validators BOOLEAN NOT NULL DEFAULT FALSE
 );
 CREATE INDEX ready_hosts ON hosts (ready_at) WHERE ready_at IS NOT NULL;
+CREATE INDEX leased_hosts ON hosts (leased_by) WHERE leased_by IS NOT NULL;
 
 CREATE TABLE urls (
     id          INTEGER PRIMARY KEY,
     key         TEXT NOT NULL UNIQUE,
     url         TEXT,             -- NULL if it is spelled like its key
     state       INTEGER NOT NULL, -- see queue.State
+    taken_by    INTEGER,          -- a run
     refusal     TEXT,
     rule        TEXT,             -- under which it is shelved
-    vouched     INTEGER NOT NULL, -- a sitemap or a page with new content names it
+    vouched     BOOLEAN NOT NULL, -- a sitemap or a page with new content names it
     role        INTEGER NOT NULL, -- see queue.ROLES
     host_id     INTEGER,
     seed_id     INTEGER NOT NULL,
@@ -53,9 +53,10 @@ CREATE TABLE urls (
     changefreq  TEXT,
     priority    REAL
 );
-CREATE INDEX queued_urls ON urls (host_id, rank) WHERE state = 1;
+CREATE INDEX queued_urls ON urls (host_id, rank, id) WHERE state = 1;
 CREATE INDEX shelved_urls ON urls (rule) WHERE state = 6;
-CREATE INDEX held_urls ON urls (state) WHERE state IN (2, 3);
+CREATE INDEX taken_urls ON urls (taken_by) WHERE state = 2;
+CREATE INDEX deferred_urls ON urls (state) WHERE state = 3;
 CREATE INDEX sitemaps ON urls (role) WHERE role = 2;
 
 -- See frontier.history.
@@ -106,7 +107,7 @@ CREATE TABLE records (
     address        TEXT,
     warc_id        TEXT NOT NULL,
     digest         TEXT,
-    has_payload    INTEGER NOT NULL,
+    has_payload    BOOLEAN NOT NULL,
     refers_to      TEXT,             -- the key of a revisit's original, the id of a rendered page
 
     -- Of the verdict.
@@ -114,8 +115,8 @@ CREATE TABLE records (
     outcome        TEXT NOT NULL,
     reason         TEXT,
     status         INTEGER,
-    ok             INTEGER NOT NULL,
-    noindex        INTEGER NOT NULL,
+    ok             BOOLEAN NOT NULL,
+    noindex        BOOLEAN NOT NULL,
     kinds          TEXT NOT NULL,    -- of the major problems, separated by spaces
     certainty      INTEGER,          -- see corrections.certainty
     correction     TEXT,             -- see rows.Overlay; `ok` and `kinds` follow it
@@ -159,7 +160,7 @@ CREATE TABLE rules (
     kind       TEXT NOT NULL,
     definition TEXT NOT NULL, -- JSON
     examples   TEXT NOT NULL, -- JSON
-    holds      INTEGER NOT NULL DEFAULT 1
+    holds      BOOLEAN NOT NULL DEFAULT TRUE
 );
 
 -- Copies that a crawl has confirmed and skips. Both are URLs of folders, spelled as duplicate keys.
@@ -172,10 +173,10 @@ CREATE TABLE mirrors (
 
 CREATE TABLE sites (
     origin   TEXT PRIMARY KEY,
-    stale    INTEGER NOT NULL DEFAULT 1, -- it has records that came after its last review
+    stale    BOOLEAN NOT NULL DEFAULT TRUE, -- it has records that came after its last review
     template TEXT NOT NULL DEFAULT ''    -- hashes of its repeated blocks
 );
-CREATE INDEX stale_sites ON sites (stale) WHERE stale;
+CREATE INDEX stale_sites ON sites (origin) WHERE stale;
 
 -- Links in a record's main text; URLs that redirect to another site; what pages loaded.
 CREATE TABLE kept_links (record TEXT, key TEXT, PRIMARY KEY (record, key)) WITHOUT ROWID;
@@ -187,12 +188,13 @@ CREATE TABLE links (key TEXT PRIMARY KEY, fetched_us INTEGER NOT NULL, data BLOB
 
 -- The files that audits read, and how far.
 CREATE TABLE sources (
-    name        TEXT PRIMARY KEY,
+    id          INTEGER PRIMARY KEY,
+    name        TEXT NOT NULL UNIQUE,
     path        BLOB NOT NULL,
     fingerprint TEXT NOT NULL,
     position    INTEGER NOT NULL DEFAULT 0,
-    has_records INTEGER NOT NULL DEFAULT 0,
-    finished    INTEGER NOT NULL DEFAULT 0
+    has_records BOOLEAN NOT NULL DEFAULT FALSE,
+    finished    BOOLEAN NOT NULL DEFAULT FALSE
 );
 
 CREATE TABLE damage (
@@ -207,19 +209,11 @@ _MIGRATIONS = (_VERSION_1,)
 FORMAT_VERSION = len(_MIGRATIONS)
 
 
-def stored_version(database: sqlite3.Connection, name: str) -> int:
-    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+def migrations_after(version: int, name: str) -> list[tuple[int, str]]:
+    """Return the scripts that a database lacks, each with the version that it leads to."""
     if version > FORMAT_VERSION:
         raise CollectionError(
             f"{name} has format version {version}, and this crawlsift knows only up to"
             f" {FORMAT_VERSION}; upgrade crawlsift"
         )
-    return version
-
-
-def migrate(database: sqlite3.Connection, name: str) -> None:
-    """Bring a database, new or old, to the current version. Each step is atomic."""
-    for version in range(stored_version(database, name), FORMAT_VERSION):
-        database.executescript(
-            f"BEGIN; {_MIGRATIONS[version]}; PRAGMA user_version = {version + 1}; COMMIT;"
-        )
+    return list(enumerate(_MIGRATIONS, start=1))[version:]

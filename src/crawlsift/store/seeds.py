@@ -1,15 +1,15 @@
 """A collection's seeds, each with the scope under which it was last named."""
 
 import json
-import sqlite3
 from dataclasses import asdict
 
 from crawlsift.frontier.scope import ScopeRules, ScopeType, Seed
+from crawlsift.store.database import Database
 from crawlsift.urls import duplicate_key
 
 
 class SeedTable:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def put(self, url: str, rules: ScopeRules) -> bool:
@@ -25,6 +25,10 @@ class SeedTable:
     def all(self) -> list[Seed]:
         rows = self._database.execute("SELECT id, url, rules FROM seeds ORDER BY id")
         return [Seed(seed_id, url, _rules(text)) for seed_id, url, text in rows]
+
+    def last_id(self) -> int | None:
+        last: int | None = self._database.execute("SELECT max(id) FROM seeds").fetchone()[0]
+        return last
 
     def count(self, seed_id: int, *, pages: int = 0, invalid_links: int = 0) -> None:
         self._database.execute(

@@ -1,6 +1,5 @@
 """What the records of one origin say together. Origins are spelled as in duplicate keys."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -8,6 +7,7 @@ from crawlsift.analysis import soft_errors
 from crawlsift.analysis.soft_errors import Sighting
 from crawlsift.capture import Capture, Surroundings
 from crawlsift.page import Page
+from crawlsift.store.database import LONGEST_NAME, Database
 from crawlsift.store.rows import Row, microseconds, read_rows, unpack_text
 from crawlsift.urls import duplicate_key
 
@@ -30,25 +30,27 @@ def _renders(page: str) -> str:
 
 
 class SiteTable:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
         self.template = lru_cache(maxsize=256)(self._template)
 
     def mark_stale(self, origin: str) -> None:
         self._database.execute(
             """INSERT INTO sites (origin) VALUES (?)
-               ON CONFLICT (origin) DO UPDATE SET stale = 1 WHERE NOT stale""",
+               ON CONFLICT (origin) DO UPDATE SET stale = TRUE WHERE NOT sites.stale""",
             (origin,),
         )
 
     def stale_origins(self) -> Iterator[str]:
-        """Yield each origin that has new records, until :meth:`put_template` is called for it."""
-        while row := self._database.execute("SELECT origin FROM sites WHERE stale").fetchone():
+        """Yield each origin that has records from after its last :meth:`put_template`."""
+        query = "SELECT origin FROM sites WHERE stale AND origin > ? ORDER BY origin LIMIT 1"
+        row = ("",)
+        while row := self._database.execute(query, row).fetchone():
             yield row[0]
 
     def put_template(self, origin: str, template: frozenset[int]) -> None:
         self._database.execute(
-            "UPDATE sites SET stale = 0, template = ? WHERE origin = ?",
+            "UPDATE sites SET stale = FALSE, template = ? WHERE origin = ?",
             (" ".join(map(str, sorted(template))), origin),
         )
         self.template.cache_clear()
@@ -64,6 +66,13 @@ class SiteTable:
             {"origin": origin},
         )
         return (unpack_text(data) for (data,) in rows)
+
+    def sample_pages(self, origin: str | None, most: int) -> list[Row]:
+        """Return some pages of one site or of all. Ids are as good as random."""
+        place = "TRUE" if origin is None else _OF_ORIGIN
+        condition = f"{place} AND role = 'page' AND outcome = 'content'"
+        values = {"origin": origin, "most": most}
+        return read_rows(self._database, f"{condition} ORDER BY records.id LIMIT :most", values)
 
     def probes(self, origin: str) -> list[Sighting]:
         rows = read_rows(self._database, f"{_OF_ORIGIN} AND role = 'probe'", {"origin": origin})
@@ -103,18 +112,21 @@ class SiteTable:
 
     def put_kept_links(self, record_id: str, urls: Iterable[str]) -> None:
         self._database.executemany(
-            "INSERT OR IGNORE INTO kept_links VALUES (?, ?)",
+            "INSERT INTO kept_links VALUES (?, ?) ON CONFLICT DO NOTHING",
             [(record_id, duplicate_key(url)) for url in urls],
         )
 
     def put_load(self, page_url: str, resource_url: str) -> None:
         self._database.execute(
-            "INSERT OR IGNORE INTO loads VALUES (?, ?)", (duplicate_key(page_url), resource_url)
+            "INSERT INTO loads VALUES (?, ?) ON CONFLICT DO NOTHING",
+            (duplicate_key(page_url), resource_url[:LONGEST_NAME]),
         )
 
     def put_exit(self, url: str) -> None:
         """Note a URL that redirects to another site, as the links of adverts do."""
-        self._database.execute("INSERT OR IGNORE INTO exits VALUES (?)", (duplicate_key(url),))
+        self._database.execute(
+            "INSERT INTO exits VALUES (?) ON CONFLICT DO NOTHING", (duplicate_key(url),)
+        )
 
     def with_new_surroundings(self, origin: str) -> Iterator[Row]:
         """Yield the pages that were analysed without something that is known by now."""
@@ -123,8 +135,10 @@ class SiteTable:
                 WHERE {_OF_ORIGIN} AND role IN ('page', 'probe') AND text_id IS NOT NULL
                 AND outcome = 'content' AND informed <
                     (SELECT count(*) FROM kept_links JOIN exits USING (key) WHERE record = shown.id)
-                    + (SELECT min(count(*), {_MOST_RESOURCES}) FROM loads WHERE page = shown.key)
-                    + EXISTS (SELECT 1 FROM records WHERE {_renders("shown.")})""",
+                    + (SELECT count(*) FROM (
+                        SELECT 1 FROM loads WHERE page = shown.key LIMIT {_MOST_RESOURCES}
+                    ) AS loaded)
+                    + CAST(EXISTS (SELECT 1 FROM records WHERE {_renders("shown.")}) AS INTEGER)""",
             {"origin": origin},
         )
 

@@ -1,6 +1,7 @@
 """Writing WARC 1.1: one gzip member per record, one file per writer at a time."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -31,9 +32,12 @@ class WarcWriter:
     A write that fails leaves the file ending at its last whole record.
     """
 
-    def __init__(self, folder: Path, *, max_file_size: int, info: Mapping[str, str]) -> None:
+    def __init__(
+        self, folder: Path, number: int, *, max_file_size: int, info: Mapping[str, str]
+    ) -> None:
         self.bytes_written = 0
         self._folder = folder
+        self._number = number
         self._max_file_size = max_file_size
         self._info = {"software": SOFTWARE, "format": "WARC File Format 1.1", **info}
         self._file: FileIO | None = None
@@ -73,7 +77,7 @@ class WarcWriter:
 
     def _start_file(self) -> FileIO:
         now = datetime.now(UTC)
-        self._name = f"crawlsift-{now:%Y%m%d%H%M%S%f}-{uuid.uuid4().hex[:6]}.warc.gz"
+        self._name = f"crawlsift-{now:%Y%m%d%H%M%S%f}-{self._number:08x}.warc.gz"
         self._warcinfo_id = f"<{uuid.uuid4().urn}>"
         self._file = FileIO(self._folder / (self._name + OPEN_SUFFIX), "x")
         fields = {
@@ -151,6 +155,12 @@ class WarcWriter:
             raise
         self._size += len(records)
         self.bytes_written += len(records)
+
+
+def writer_of(path: Path) -> int | None:
+    """Return the number of the writer that named a file."""
+    match = re.fullmatch(r"crawlsift-\d+-([0-9a-f]{8})\.warc\.gz(?:\.open)?", path.name)
+    return int(match[1], 16) if match else None
 
 
 def seal_file(path: Path, size: int) -> None:

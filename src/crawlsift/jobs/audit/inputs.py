@@ -1,7 +1,8 @@
 """An audit's files, cut into batches, and how far each has been read."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -48,6 +49,17 @@ class Batch:
         self.size = sum(capture.size for capture in self.captures)
 
     @property
+    def end(self) -> int:
+        """Where to read on. A record without a length is reached only from its member's start."""
+        location = self.captures[-1].warc
+        return location.offset + (location.length or 0) if location else 0
+
+    @property
+    def ends_at_a_record(self) -> bool:
+        location = self.captures[-1].warc if self.captures else None
+        return location is not None and location.length is not None
+
+    @property
     def is_full(self) -> bool:
         return len(self.captures) + len(self.damage) >= _BATCH_CAPTURES or self.size >= _BATCH_BYTES
 
@@ -75,28 +87,24 @@ class AuditInput:
     def share_done(self) -> float:
         return (self._size_done + self._position) / (self._total_size or 1)
 
-    def batches(self) -> Iterator[Batch]:
-        for name, source in self.sources.items():
+    def unread(self) -> Iterator[tuple[str, int]]:
+        """Yield the name of each source that is not finished, and where to go on in it."""
+        for name in self.sources:
             progress = self._ledger.progress(name)
             if progress.finished:
                 self._size_done += self._sizes[name]
-                continue
-            batch = Batch(name)
-            for item in source.read(progress.position, name=name):
-                batch.add(item)
-                if batch.is_full:
-                    yield batch
-                    batch = Batch(name)
-            batch.is_last = True
-            yield batch
+            else:
+                yield name, progress.position
+
+    def batches(self) -> Iterator[Batch]:
+        for name, position in self.unread():
+            yield from read_batches(self.sources[name], name, position)
 
     def mark_settled(self, batch: Batch) -> None:
         for damage in batch.damage:
             self._ledger.put_damage(batch.source, damage)
         if batch.captures:
-            location = batch.captures[-1].warc
-            # A record without a length of its own is reached only from its member's start.
-            self._position = location.offset + (location.length or 0) if location else 0
+            self._position = batch.end
             self._ledger.advance(batch.source, self._position)
         if batch.is_last:
             self._ledger.finish(batch.source)
@@ -123,6 +131,18 @@ class AuditInput:
         return source.name
 
 
+def read_batches(source: Source, name: str, position: int) -> Generator[Batch, None, None]:
+    batch = Batch(name)
+    with closing(source.read(position, name=name)) as items:
+        for item in items:
+            batch.add(item)
+            if batch.is_full:
+                yield batch
+                batch = Batch(name)
+    batch.is_last = True
+    yield batch
+
+
 def _inputs_of(collection: Collection) -> list[Path]:
     own = collection.archive_folder.resolve()
     outside = collection.sources.outside_paths(own.name)
@@ -140,5 +160,7 @@ def _size_and_state(path: Path) -> tuple[int, str]:
 
 def _digest(settings: AnalysisSettings) -> str:
     """Other settings give other verdicts, so under them a file counts as unread."""
-    described = f"{replace(settings, adult_domains=frozenset())} {sorted(settings.adult_domains)}"
+    plain = replace(settings, adult_domains=frozenset(), readers=(), detectors=())
+    extensions = [type(each).__qualname__ for each in (*settings.readers, *settings.detectors)]
+    described = f"{plain} {sorted(settings.adult_domains)} {extensions}"
     return hashlib.blake2b(described.encode(), digest_size=6).hexdigest()

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
+from itertools import chain
 from pathlib import Path
 
 from crawlsift.analysis.reading import with_reading
@@ -50,7 +51,9 @@ class AuditJob(Job):
 
     def events(self) -> Generator[Event, None, None]:
         with ExitStack() as job:
-            collection = job.enter_context(Collection.open_to_write(self._options.collection))
+            collection = job.enter_context(
+                Collection.open_to_write(self._options.collection, self._options.store)
+            )
             settings = settings_with_topic(collection, self._options, self._check)
             self._pool = job.enter_context(AnalysisPool(settings, self._options.workers))
             self._collection = collection
@@ -79,21 +82,31 @@ class AuditJob(Job):
         return check(targets, CrawlOptions(extensions=self._options.extensions))
 
     def _read(self) -> Iterator[Event]:
-        pending: deque[tuple[Batch, Future[list[Analysis]]]] = deque()
-        for batch in self._input.batches():
-            if self._is_interrupted:
-                return
-            pending.append((batch, self._pool.submit(batch.captures)))
-            batch.drop_analysed_bodies(self._pool.settings)
-            while len(pending) > _BATCHES_PER_WORKER * self._pool.size:
-                yield from self._settle(*pending.popleft())
-        while pending:
-            yield from self._settle(*pending.popleft())
+        analysed = self._analyse_here()
+        if self._options.dask is not None:
+            from crawlsift.jobs.cluster.audit import analyse_on_cluster
 
-    def _settle(self, batch: Batch, future: Future[list[Analysis]]) -> Iterator[Event]:
+            analysed = analyse_on_cluster(self._options.dask, self._input, self._pool.settings)
+        with closing(analysed):
+            for batch, analyses in analysed:
+                yield from self._settle(batch, analyses)
+                if self._is_interrupted:
+                    return
+
+    def _analyse_here(self) -> Generator[tuple[Batch, list[Analysis]], None, None]:
+        pending: deque[tuple[Batch, Future[list[Analysis]]]] = deque()
+        for batch in chain(self._input.batches(), [None]):
+            if batch is not None:
+                pending.append((batch, self._pool.submit(batch.captures)))
+                batch.drop_analysed_bodies(self._pool.settings)
+            while len(pending) > (_BATCHES_PER_WORKER * self._pool.size if batch else 0):
+                oldest, future = pending.popleft()
+                yield oldest, future.result()
+
+    def _settle(self, batch: Batch, analyses: list[Analysis]) -> Iterator[Event]:
         for damage in batch.damage:
             yield Notice("damage", str(DamagedInput(batch.source, damage.offset, damage.message)))
-        for capture, analysis in zip(batch.captures, future.result(), strict=True):
+        for capture, analysis in zip(batch.captures, analyses, strict=True):
             self._collection.records.put(capture, analysis)
             self._held.append((capture, analysis))
         self._held_bytes += batch.size
@@ -131,7 +144,7 @@ class AuditJob(Job):
 
     def _judged(self, capture: Capture, analysis: Analysis) -> Page:
         page = self._in_site(Sighting(analysis.page, analysis.length))
-        return with_reading(page, capture, analysis.favor)
+        return with_reading(page, capture, self._pool.settings) if capture.body else page
 
     def _revisits(self) -> Iterator[Page]:
         for row in self._collection.records.resolve_revisits():

@@ -1,1 +1,1 @@
-"""The crawl. Start reading at :mod:`crawlsift.jobs.crawl.loop`."""
+"""The crawl: `run` sets it up, and `loop` drives it."""

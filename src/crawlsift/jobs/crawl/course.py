@@ -17,6 +17,8 @@ class Course:
     """Bytes of the archive that do not count against the size limit."""
     rejudges_links = False
     """Whether a known link can gain by being found again."""
+    counts_all_runs = True
+    """Whether the page limits are the collection's, as opposed to this run's."""
 
     def __init__(self, budget: PageBudget) -> None:
         self.budget = budget

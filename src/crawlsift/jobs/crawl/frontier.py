@@ -1,7 +1,5 @@
 """The frontier of one run: the stored queue, with everything that decides about its URLs."""
 
-import time
-
 from crawlsift.capture import Reason
 from crawlsift.frontier.scope import Scope
 from crawlsift.jobs.crawl.course import Course
@@ -30,6 +28,7 @@ class Frontier:
         if has_new_seeds:
             collection.queue.reopen_all()
             self.discovery.apply_changed_scope()
+        if has_new_seeds or collection.is_shared:  # Whoever brought them may have died since.
             self.discovery.add_seeds()
         self._lift_restrictions()
         self.tracker = Tracker(collection, renders_all=options.browser == "always")
@@ -37,8 +36,14 @@ class Frontier:
         self.traps = TrapWatch(collection)
         self.forms = FormWatch(collection, options, self.traps)
         self.economies = Economies(collection, self.scope, self._economies())
-        collection.hosts.resume(time.time())
+        collection.hosts.wake_all()
         collection.commit()
+
+    def catch_up_on_budget(self) -> None:
+        """Count the pages that other runs have stored meanwhile."""
+        is_limited = self.budget.limit or self.budget.limit_per_seed
+        if is_limited and self.collection.is_shared and self.course.counts_all_runs:
+            self.budget.recount(self.collection.seeds.pages())
 
     def _lift_restrictions(self) -> None:
         """Queue again what was skipped for want of a flag that is given now."""

@@ -25,6 +25,7 @@ from crawlsift.jobs.crawl.render_stage import RenderStage
 from crawlsift.jobs.crawl.revisits import Revisits
 from crawlsift.jobs.crawl.scheduler import Scheduler, Walled
 from crawlsift.jobs.crawl.settlement import Settlement
+from crawlsift.jobs.crawl.team import Team
 from crawlsift.jobs.job import Event, Notice, Progress
 from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.jobs.workers import AnalysisPool
@@ -33,6 +34,7 @@ from crawlsift.outputs.summary import Stop
 from crawlsift.page import Page, Role
 
 _LONGEST_SLEEP = 0.25
+_LAST_WAIT = 1.0
 _COMMIT_INTERVAL = 1.0
 
 
@@ -40,6 +42,7 @@ class CrawlLoop:
     def __init__(
         self,
         frontier: Frontier,
+        team: Team,
         *,
         fetcher: Fetchers,
         browsing: Browsing | None,
@@ -56,7 +59,7 @@ class CrawlLoop:
         self._bell: SimpleQueue[object] = SimpleQueue()
         self._commit_at = self._recount_at = 0.0
         options, ring = frontier.options, self._bell.put
-        self._scheduler = Scheduler(frontier, fetcher, ring)
+        self._scheduler = Scheduler(frontier, team, fetcher, ring)
         self._stage = None
         if browsing is not None:
             renders_all = options.browser == "always"
@@ -66,11 +69,13 @@ class CrawlLoop:
         self._backlog = Backlog(pool, ring)
         self._settlement = Settlement(frontier, judge)
 
-    def run(self, is_interrupted: Callable[[], bool]) -> Generator[Event, None, Stop]:
+    def run(self, stop_from_outside: Callable[[], Stop | None]) -> Generator[Event, None, Stop]:
         """Return why URLs are left in the queue, should any be."""
         try:
             yield from self._replay()
-            stop = yield from self._crawl(is_interrupted)
+            stop = yield from self._crawl(stop_from_outside)
+            if self._frontier.collection.is_shared:
+                yield from self._replay()  # For runs that have died meanwhile.
         except GeneratorExit:
             self._wind_up(Stop.INTERRUPT)
             raise
@@ -78,7 +83,7 @@ class CrawlLoop:
         return stop
 
     def _replay(self) -> Iterator[Page]:
-        """Settle what the last run archived but did not get to commit."""
+        """Settle what a dead run archived but did not get to commit."""
         for archived in self._archive.unsettled():
             capture = with_payload(self._frontier.collection, archived)
             task = self._frontier.collection.queue.find_queued(capture.url)
@@ -86,12 +91,13 @@ class CrawlLoop:
             if page := self._settle(fetched, self._pool.submit([capture]).result()[0]):
                 yield page
 
-    def _crawl(self, is_interrupted: Callable[[], bool]) -> Generator[Event, None, Stop]:
-        deadline = time.time() + (self._frontier.options.time_limit or math.inf)
+    def _crawl(self, stop_from_outside: Callable[[], Stop | None]) -> Generator[Event, None, Stop]:
         while True:
             yield from self._take_in_captures()
             yield from self._settle_backlog(wait=False)
-            if stop := Stop.INTERRUPT if is_interrupted() else self._limit_reached(deadline):
+            if stop := stop_from_outside() or self._limit_reached():
+                if stop is Stop.TIME_LIMIT:
+                    yield from self._await_flights()
                 yield from self._settle_backlog(wait=True)
                 return stop
             now = time.time()
@@ -106,6 +112,13 @@ class CrawlLoop:
                     return self._reason_for_leftovers()
                 wake_at = min(wake_at, self._scheduler.next_start_at())
             self._sleep(wake_at - now)
+
+    def _await_flights(self) -> Iterator[Notice]:
+        """An answer that is nearly here should not have to be asked for again."""
+        until = time.time() + _LAST_WAIT
+        while self._scheduler.has_flights and time.time() < until:
+            self._sleep(_LONGEST_SLEEP)
+            yield from self._take_in_captures()
 
     def _take_in_captures(self) -> Iterator[Notice]:
         for report in self._scheduler.collect(time.time()):
@@ -141,6 +154,7 @@ class CrawlLoop:
             yield self._settlement.notices.popleft()
 
     def _settle(self, fetched: Fetched, analysis: Analysis) -> Page | None:
+        self._archive.secure(fetched.capture)
         page = self._settlement.settle(fetched, analysis, time.time())
         self._archive.mark_settled(fetched.capture)
         if page is None:
@@ -148,7 +162,7 @@ class CrawlLoop:
         self._progress.count(page)
         if fetched.capture.lacks_payload:
             return page
-        return with_reading(page, fetched.capture, analysis.favor)
+        return with_reading(page, fetched.capture, self._pool.settings)
 
     def _sleep(self, seconds: float) -> None:
         with suppress(Empty):
@@ -171,11 +185,9 @@ class CrawlLoop:
         self._recount_at = 0
         self._commit()
 
-    def _limit_reached(self, deadline: float) -> Stop | None:
+    def _limit_reached(self) -> Stop | None:
         size = self._archive.size - self._frontier.course.size_at_start
-        if size >= (self._frontier.options.size_limit or math.inf):
-            return Stop.SIZE_LIMIT
-        return Stop.TIME_LIMIT if time.time() >= deadline else None
+        return Stop.SIZE_LIMIT if size >= (self._frontier.options.size_limit or math.inf) else None
 
     def _reason_for_leftovers(self) -> Stop:
         budget, seeds = self._frontier.budget, self._frontier.scope.seeds

@@ -1,5 +1,7 @@
 """The crawl as a job: its parts are started here, and :mod:`.loop` drives them."""
 
+import math
+import time
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack, nullcontext
 from dataclasses import replace
@@ -11,7 +13,6 @@ from crawlsift.fetch.http import HttpFetcher
 from crawlsift.fetch.request import ClientSettings
 from crawlsift.fetch.schemes import Fetchers
 from crawlsift.frontier.budget import PageBudget
-from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.seeds import SeedList
 from crawlsift.jobs.archive import Archive
 from crawlsift.jobs.browsing import Browsing
@@ -19,6 +20,7 @@ from crawlsift.jobs.crawl.course import Course
 from crawlsift.jobs.crawl.focusing import Focus
 from crawlsift.jobs.crawl.frontier import Frontier
 from crawlsift.jobs.crawl.loop import CrawlLoop
+from crawlsift.jobs.crawl.team import SeedsChangedError, Team
 from crawlsift.jobs.job import Event, Job, Notice
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.jobs.site_judge import SiteJudge
@@ -26,7 +28,10 @@ from crawlsift.jobs.topics import settings_with_topic
 from crawlsift.jobs.workers import AnalysisPool, Analyzer, usable_cores
 from crawlsift.outputs.summary import Stop, Summary, summarize_crawl
 from crawlsift.store import Collection
+from crawlsift.store.database import StoreUnreachableError
 from crawlsift.urls import split
+
+_STORE_PATIENCE = 15 * 60
 
 
 class CrawlJob(Job):
@@ -40,7 +45,7 @@ class CrawlJob(Job):
         trusted_hosts: Iterable[str] | None = None,
     ) -> None:
         """``trusted_hosts`` may be at private addresses. By default, the hosts of the seeds."""
-        if not seeds.urls:
+        if not seeds.urls and (seeds.bad or not options.store):
             causes = "".join(f"\n  {bad}" for bad in seeds.bad[:20])
             raise UsageError(f"no usable seed; give at least one http or https URL{causes}")
         super().__init__()
@@ -51,47 +56,85 @@ class CrawlJob(Job):
         # This process keeps a core busy too.
         self._workers = max(1, usable_cores() - 1) if options.workers is None else options.workers
         self._analyzer = analyzer
+        self._is_connected, self._reconnect_until = False, 0.0
         self._browsing = (
             None if options.browser == "never" else Browsing(options, close_popups=True)
         )
 
     def events(self) -> Generator[Event, None, None]:
-        options = self._options
+        """A run that loses its shared store starts again, as it would after a crash."""
         yield from (Notice("bad seed", str(bad)) for bad in self._seeds.bad)
+        self._deadline = time.time() + (self._options.time_limit or math.inf)
+        while True:
+            try:
+                return (yield from self._run())
+            except SeedsChangedError:
+                pass
+            except StoreUnreachableError as error:
+                if self._is_connected:
+                    self._is_connected, self._reconnect_until = False, time.time() + _STORE_PATIENCE
+                    yield Notice("store", f"{error}; trying again")
+                if time.time() > self._reconnect_until or self._stop_from_outside():
+                    raise
+                time.sleep(1)
+
+    def _stop_from_outside(self) -> Stop | None:
+        if self._is_interrupted:
+            return Stop.INTERRUPT
+        return Stop.TIME_LIMIT if time.time() >= self._deadline else None
+
+    def _run(self) -> Generator[Event, None, None]:
+        options = self._options
         with ExitStack() as job:
-            collection = job.enter_context(Collection.open_to_write(options.collection))
+            collection = job.enter_context(
+                Collection.open_to_write(options.collection, options.store)
+            )
+            self._is_connected = True
             settings = settings_with_topic(collection, options, self._check)
             pool = job.enter_context(AnalysisPool(settings, self._workers, self._analyzer))
-            collection.queue.resume()
+            team = Team(collection, time.time())
             has_new_seeds, course = self._put_seeds(collection), self._course(collection, settings)
             frontier = Frontier(collection, options, course, has_new_seeds=has_new_seeds)
             judge = SiteJudge(collection, settings, pool)
-            with (
-                self._archive(collection) as archive,
-                self._http_fetcher(frontier.scope) as http,
-                self._browsing or nullcontext() as browsing,
-            ):
-                loop = CrawlLoop(
-                    frontier,
-                    fetcher=Fetchers(http, options.fetchers, options.timeout),
-                    browsing=browsing,
-                    archive=archive,
-                    pool=pool,
-                    judge=judge,
-                    progress=self.progress,
-                )
-                stopped_by = yield from loop.run(lambda: self._is_interrupted)
-            judge.review_sites(lambda: self._is_interrupted)
-            collection.commit()
-            self._conclude(collection, self._summarize(collection, stopped_by))
+            stopped_by = yield from self._crawl(frontier, team, pool, judge)
+            self._finish(collection, judge, stopped_by)
+
+    def _crawl(
+        self, frontier: Frontier, team: Team, pool: AnalysisPool, judge: SiteJudge
+    ) -> Generator[Event, None, Stop]:
+        with (
+            self._archive(frontier.collection) as archive,
+            self._http_fetcher(frontier) as http,
+            self._browsing or nullcontext() as browsing,
+        ):
+            loop = CrawlLoop(
+                frontier,
+                team,
+                fetcher=Fetchers(http, self._options.fetchers, self._options.timeout),
+                browsing=browsing,
+                archive=archive,
+                pool=pool,
+                judge=judge,
+                progress=self.progress,
+            )
+            return (yield from loop.run(self._stop_from_outside))
+
+    def _finish(self, collection: Collection, judge: SiteJudge, stopped_by: Stop) -> None:
+        judge.review_sites(lambda: self._is_interrupted)
+        collection.commit()
+        self._conclude(collection, self._summarize(collection, stopped_by))
 
     def _check(self, targets: list[str]) -> Iterable[Event]:
         from crawlsift.jobs.check import check
 
-        return check(targets, replace(self._options, collection=None, topic=()), self._resolver)
+        return check(
+            targets, replace(self._options, collection=None, store=None, topic=()), self._resolver
+        )
 
     def _put_seeds(self, collection: Collection) -> bool:
         """Return whether any is new, or has a new scope."""
+        if not self._seeds.urls and collection.seeds.last_id() is None:
+            raise UsageError("the store has no seeds yet; give at least one http or https URL")
         rules = self._options.scope_rules
         return sum(collection.seeds.put(url, rules) for url in self._seeds.urls) > 0
 
@@ -115,17 +158,26 @@ class CrawlJob(Job):
         }
         return Archive(collection, max_file_size=self._options.warc_size, info=info)
 
-    def _http_fetcher(self, scope: Scope) -> HttpFetcher:
-        options = self._options
+    def _http_fetcher(self, frontier: Frontier) -> HttpFetcher:
+        options, scope, collection = self._options, frontier.scope, frontier.collection
         settings = ClientSettings(
             user_agent=options.user_agent,
             timeout=options.timeout,
             proxy=options.proxy,
             ca_file=str(options.ca_file) if options.ca_file else None,
             secrets=options.secrets.for_seeds(seed.url for seed in scope.seeds.values()),
+            may_send=collection.is_alive if collection.is_shared else None,
         )
         trusted = self._trusted_hosts
         if trusted is None:
             trusted = (split(seed.url).hostname for seed in scope.seeds.values())
         guard = AddressGuard(trusted, allow_private=options.allow_private)
         return HttpFetcher(settings, guard, self._resolver)
+
+
+def crawl_job(seeds: SeedList, options: CrawlOptions) -> CrawlJob:
+    if options.dask is None:
+        return CrawlJob(seeds, options)
+    from crawlsift.jobs.cluster.crawl import DaskCrawlJob
+
+    return DaskCrawlJob(seeds, options)

@@ -24,15 +24,14 @@ from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
 from crawlsift.jobs.crawl.frontier import Frontier
 from crawlsift.jobs.crawl.host_watch import HostWatch
 from crawlsift.jobs.crawl.robots_cache import RobotsRequest
+from crawlsift.jobs.crawl.team import SeedsChangedError, Team
 from crawlsift.jobs.crawl.visit import Errand, Flight, Visit
 from crawlsift.jobs.job import Notice
 from crawlsift.page import Page, Role
-from crawlsift.store.hosts import Lease
 from crawlsift.urls import split
 from crawlsift.wire.codings import MAX_DECODED_SIZE
 
 _VISIT_SECONDS = 10.0
-_MOST_VISITS = 2000
 _MOST_REQUESTS = 400
 _MOST_HOSTS_ON_TRIAL = 3
 _SHORT_WAIT = 0.05
@@ -50,12 +49,13 @@ Report = Fetched | Walled | Notice
 
 class Scheduler:
     def __init__(
-        self, frontier: Frontier, fetcher: Fetchers, on_answer: Callable[[object], None]
+        self, frontier: Frontier, team: Team, fetcher: Fetchers, on_answer: Callable[[object], None]
     ) -> None:
         self.takes_pages = True
         """While this is false, only errands are sent."""
         self._hosts, self._queue = frontier.collection.hosts, frontier.collection.queue
         self._frontier = frontier
+        self._team = team
         self._options = frontier.options
         self._fetcher = fetcher
         self._on_answer = on_answer
@@ -75,10 +75,14 @@ class Scheduler:
     def start_requests(self, now: float) -> None:
         for host in self._watch.rested(now):
             self._hosts.end_trouble(host)
-        if room := _MOST_VISITS - len(self._visits):
-            until = now + _VISIT_SECONDS + 2 * self._options.timeout
-            for lease in self._hosts.lease(now, until=until, most=room):
-                self._begin_visit(lease, now)
+        # Another run may have held a host when an errand for it came.
+        self._hosts.wake(map(self._hosts.id_of, self._errands.keys() - self._visits.keys()))
+        self._team.keep_up(self._frontier.scope, now)
+        self._frontier.catch_up_on_budget()
+        if (room := self._team.most_visits - len(self._visits)) > 0:
+            for lease in self._hosts.lease(now, room):
+                self._visits[lease.host] = Visit(lease, now + _VISIT_SECONDS)
+                self._wait(self._visits[lease.host], now)
         while self._waiting and self._waiting[0][0] <= now and self._has_room():
             self._advance(heapq.heappop(self._waiting)[2], now)
 
@@ -111,11 +115,17 @@ class Scheduler:
         if self._reports:
             return 0
         own = self._waiting[0][0] if self._waiting and self._has_room() else math.inf
-        others = self._hosts.next_ready_at() if len(self._visits) < _MOST_VISITS else math.inf
-        return min(own, others)
+        has_room = len(self._visits) < self._team.most_visits
+        return min(own, self._hosts.next_ready_at() if has_room else math.inf)
+
+    @property
+    def has_flights(self) -> bool:
+        return bool(self._flights)
 
     def is_finished(self, now: float) -> bool:
-        return not self._visits and self.next_start_at() > now + LONGEST_WAIT
+        if self._visits or self._team.is_at_work:
+            return False
+        return self.next_start_at() > now + LONGEST_WAIT
 
     def end_visits(self, now: float) -> None:
         """Give back every lease. Requests in flight are abandoned, and repeat in the next run."""
@@ -132,14 +142,6 @@ class Scheduler:
             self._wait(self._parked.pop(host), 0)
         elif host not in self._visits:
             self._hosts.wake([self._hosts.id_of(host)])
-
-    def _begin_visit(self, lease: Lease, now: float) -> None:
-        if held := self._visits.get(lease.host):
-            # Our own lease ran out, as it does while a caller dwells on a page.
-            held.lease = replace(lease, pace=held.lease.pace)
-        else:
-            self._visits[lease.host] = Visit(lease, now + _VISIT_SECONDS)
-            self._wait(self._visits[lease.host], now)
 
     def _end_visit(
         self, visit: Visit, *, work_at: float | None, trouble: Trouble | None = None
@@ -185,8 +187,11 @@ class Scheduler:
         elif task := self._next_task(visit, now):
             self._consider(visit, task, now)
         else:
+            # In this order, since nobody can wake a host while it is leased.
+            self._end_visit(visit, work_at=None)
             work_at = self._queue.next_due_at(visit.lease.host_id, self._frontier.budget)
-            self._end_visit(visit, work_at=work_at)
+            if work_at is not None:
+                self._hosts.wake([visit.lease.host_id], work_at)
 
     def _next_errand(self, host: str) -> Errand | None:
         errands = self._errands.get(host)
@@ -205,6 +210,8 @@ class Scheduler:
             # Take little where requests are slow, so that new assets and hops need not wait.
             most = max(1, min(self._frontier.course.lookahead, int(2 / (gap or 1e-9))))
             tasks.extend(self._queue.take(visit.lease.host_id, self._frontier.budget, now, most))
+            if any(task.seed_id not in self._frontier.scope.seeds for task in tasks):
+                raise SeedsChangedError
         return tasks[0] if tasks else None
 
     def _consider(self, visit: Visit, task: Task, now: float) -> None:

@@ -20,7 +20,7 @@ from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.media import may_be_html
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.store.queue import State
-from crawlsift.urls import split
+from crawlsift.urls import duplicate_key, split
 
 MAX_REDIRECTS = 20
 """As in browsers (Fetch standard, section 4.4)."""
@@ -75,25 +75,30 @@ class Settlement:
     def _conclude(
         self, task: Task, fetched: Fetched, analysis: Analysis, now: float
     ) -> Page | None:
+        """The URL's own state changes last, so that a crash in between loses no link."""
         page, queue = analysis.page, self._collection.queue
-        is_deferred = _deserves_another_run(task, page, was_requested=fetched.was_requested)
-        is_visit = task.may_be_page and page.outcome is not Outcome.SKIPPED
-        # A redirect only gets a history where it has taken a page's place.
-        if is_visit and (task.is_revisit or not (is_deferred or page.location)):
-            self.notices += self._frontier.tracker.track(task, fetched.capture, page, now)
-        if not is_deferred or task.is_revisit:
-            self._count(task, page, 1)
         if page.outcome is Outcome.REDIRECT and page.location:
+            # A redirect only gets a history where it has taken a page's place.
+            if task.is_revisit:
+                self._take_note(task, fetched.capture, page, now)
             return self._redirect(task, page, page.location)
-        if page.outcome is Outcome.SKIPPED and not is_deferred:
-            queue.shelve(task, f"{page.reason} {split(task.url).host}")
-        else:
-            queue.finish(task, State.DEFERRED if is_deferred else State.DONE)
         if page.role is Role.PAGE:
             self.notices += self._frontier.economies.observe(task, analysis, now)
         with contained(task.url, self.notices):
             self._follow(task, fetched.capture, analysis, now)
+        is_deferred = _deserves_another_run(task, page, was_requested=fetched.was_requested)
+        if task.is_revisit or not is_deferred:
+            self._take_note(task, fetched.capture, page, now)
+        if page.outcome is Outcome.SKIPPED and not is_deferred:
+            queue.shelve(task, f"{page.reason} {split(task.url).host}")
+        else:
+            queue.finish(task, State.DEFERRED if is_deferred else State.DONE)
         return page
+
+    def _take_note(self, task: Task, capture: Capture, page: Page, now: float) -> None:
+        if task.may_be_page and page.outcome is not Outcome.SKIPPED:
+            self.notices += self._frontier.tracker.track(task, capture, page, now)
+            self._count(task, page, 1)
 
     def _count(self, task: Task, page: Page, pages: int) -> None:
         if self._frontier.course.spends_budget(task, page):
@@ -123,8 +128,10 @@ class Settlement:
             self._collection.queue.finish(task, State.DONE)  # Where it leads is the answer.
             return None
         if task.hops < MAX_REDIRECTS:
-            self._collection.queue.finish(task, State.REDIRECTED)
             self._discovery.follow_redirect(task, location)
+            self._collection.queue.finish(task, State.REDIRECTED)
+            if duplicate_key(location) == duplicate_key(task.url):  # Only now can it be queued.
+                self._discovery.follow_redirect(task, location)
             return None
         self._collection.queue.finish(task, State.DONE)
         failure = Failure(Reason.TOO_MANY_REDIRECTS, f"more than {MAX_REDIRECTS} redirects")

@@ -30,6 +30,8 @@ _TRUSTED_BEFORE_FIRST_CHECK = 3
 class Rounds(Course):
     """Revisits and new links take turns, so that neither starves the other."""
 
+    counts_all_runs = False
+
     def __init__(self, collection: Collection, options: RecrawlOptions) -> None:
         super().__init__(
             PageBudget({}, limit=options.page_limit, limit_per_seed=options.page_limit_per_seed)

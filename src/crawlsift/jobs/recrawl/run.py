@@ -21,7 +21,7 @@ class RecrawlJob(CrawlJob):
 
     def __init__(self, options: RecrawlOptions, **parts: Any) -> None:
         assert options.collection is not None
-        with Collection.open_to_read(options.collection) as collection:
+        with Collection.open_to_read(options.collection, options.store) as collection:
             seeds = collection.seeds.all()
         if not seeds:
             raise CollectionError(

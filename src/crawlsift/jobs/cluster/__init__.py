@@ -1,0 +1,1 @@
+"""Crawls and audits whose work is done on a Dask cluster."""

@@ -1,0 +1,67 @@
+import time
+from collections import Counter
+from contextlib import ExitStack, suppress
+from itertools import pairwise
+
+import psutil
+import pytest
+
+from tests.support.prose import article
+from tests.support.running import exported, start_command
+
+DELAY = 0.1
+
+
+class Web:
+    """Sites that link to each other, each a tree of pages."""
+
+    def __init__(self, serve, sites=6, pages=25):
+        self.sites = [serve() for _ in range(sites)]
+        for site, neighbour in zip(self.sites, [*self.sites[1:], self.sites[0]], strict=True):
+            for n in range(pages):
+                below = [f"/{child}" for child in (2 * n + 1, 2 * n + 2) if child < pages]
+                site.routes[f"/{n}"] = article((site.url, n), *below, f"{neighbour.url}{n}")
+        self.seeds = [f"{site.url}0" for site in self.sites]
+        self.flags = ["--delay", DELAY, "--workers", 0, "--no-probes", "--no-sitemaps"]
+
+    def await_requests(self, count):
+        for _ in range(2400):
+            if sum(len(site.requests) for site in self.sites) >= count:
+                return
+            time.sleep(0.05)
+        pytest.fail("the crawl does not get on")
+
+    def check(self, collection, most_repeats):
+        """No page is lost, no gap is short, and little was asked for twice."""
+        expected = {site.origin + path for site in self.sites for path in site.routes}
+        assert {record["url"] for record in exported(collection)} == expected
+        for site in self.sites:
+            gaps = (b.received_at - a.received_at for a, b in pairwise(site.requests))
+            assert min(gaps) >= DELAY
+        asked = Counter(site.origin + target for site in self.sites for target in site.targets)
+        assert asked.total() - len(asked) <= most_repeats
+
+
+@pytest.fixture
+def web(serve):
+    return Web(serve)
+
+
+@pytest.fixture
+def start():
+    """Start commands that end with the test."""
+
+    def end(process):
+        with suppress(psutil.NoSuchProcess):
+            for child in psutil.Process(process.pid).children(recursive=True):
+                child.kill()
+        process.kill()
+
+    with ExitStack() as stack:
+
+        def started(*arguments, **options):
+            process = stack.enter_context(start_command(*arguments, **options))
+            stack.callback(end, process)
+            return process
+
+        yield started

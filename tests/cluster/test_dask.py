@@ -1,0 +1,61 @@
+"""A real Dask scheduler and workers, each a process on the loopback address."""
+
+import json
+from importlib.util import find_spec
+
+import pytest
+
+from crawlsift import UsageError, audit, crawl
+from crawlsift.jobs.cluster import audit as cluster_audit
+from crawlsift.jobs.options import JobOptions
+from crawlsift.warc.sources import Source
+from tests.support.archives import warc_record
+from tests.support.needs import require
+from tests.support.prose import article
+from tests.support.running import exported, run_command, unused_port
+
+
+@pytest.fixture
+def cluster(start, tmp_path):
+    require(find_spec("distributed"), "needs the cluster extra")
+    port = unused_port()
+    address = f"tcp://127.0.0.1:{port}"
+    local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    start("scheduler", "--port", port, *local, program="dask")
+    worker = ("worker", address, "--nthreads", 1, "--no-nanny", "--local-directory", tmp_path)
+    return address, lambda: start(*worker, *local, program="dask")
+
+
+def test_a_crawl_outlasts_a_worker_and_an_audit_agrees(shared_store, cluster, start, web, tmp_path):
+    address, add_worker = cluster
+    victim = add_worker()
+    flags = ("-c", tmp_path / "c", "--store", shared_store, "--dask", address, "--json")
+    command = start("crawl", *web.seeds, *flags, *web.flags)
+    web.await_requests(40)
+    victim.kill()
+    add_worker()
+    output, errors = command.communicate(timeout=150)
+    assert (command.returncode, json.loads(output)["ok"]) == (0, 150), errors
+    web.check(tmp_path / "c", most_repeats=12)
+
+    result = run_command("audit", tmp_path / "c/archive", "-c", tmp_path / "a", "--dask", address)
+    assert result.returncode == 0, result.stderr
+    texts = [{r["id"]: r["text"] for r in exported(tmp_path / name)} for name in "ac"]
+    assert texts[0] == texts[1]
+
+
+def test_the_stretches_of_a_file_add_up_to_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster_audit, "_STRETCH_CAPTURES", 10)
+    path = tmp_path / "a.warc"
+    path.write_bytes(b"".join(warc_record(f"http://a.test/{n}", article(n)) for n in range(40)))
+    task = (Source(path), "a.warc")
+    first = cluster_audit.analyse_stretch(*task, 0, JobOptions().analysis_settings)
+    second = cluster_audit.analyse_stretch(*task, first[-1][0].end, JobOptions().analysis_settings)
+    assert (first[-1][0].is_last, second[-1][0].is_last) == (False, True)
+    pages = [analysis.page for _, analyses in first + second for analysis in analyses]
+    assert [(p.id, p.text) for p in pages] == [(p.id, p.text) for p in audit(path, workers=0)]
+
+
+def test_a_crawl_on_dask_needs_a_store(tmp_path):
+    with pytest.raises(UsageError, match="needs --store"):
+        crawl("https://a.test/", collection=tmp_path, dask="tcp://127.0.0.1:1")

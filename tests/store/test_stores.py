@@ -1,0 +1,132 @@
+"""What a store must do, be it SQLite or PostgreSQL."""
+
+import json
+import random
+import string
+
+import pytest
+from click.testing import CliRunner
+
+from crawlsift import CollectionError, audit, recrawl
+from crawlsift.cli import main
+from crawlsift.frontier.budget import PageBudget
+from crawlsift.frontier.scope import Refusal
+from crawlsift.frontier.task import Candidate
+from crawlsift.jobs.crawl.team import Team
+from crawlsift.labels import LabelFile, PageLabel
+from crawlsift.page import Kind, Role
+from crawlsift.store import Collection, schema
+from crawlsift.store.address import StoreAddress
+from crawlsift.store.browsing import Search
+from tests.support.archives import warc_record
+from tests.support.prose import article
+from tests.support.running import run_crawl
+from tests.support.server import redirect, reply, text_file
+
+UNLIMITED = PageBudget({}, limit=None, limit_per_seed=None)
+
+
+@pytest.fixture
+def opened(tmp_path, store):
+    return lambda: Collection.open_to_write(tmp_path, store and StoreAddress.parse(store))
+
+
+def link(path, depth=1, role=Role.PAGE, **rest):
+    url = f"http://a.test/{path}"
+    return Candidate(url=url, key=url, role=role, seed_id=1, depth=depth, **rest)
+
+
+def take(collection, most=10):
+    (lease,) = collection.hosts.lease(now=2e9, most=5)
+    tasks = collection.queue.take(lease.host_id, UNLIMITED, 2e9, most)
+    return lease, [task.url.rpartition("/")[2] for task in tasks]
+
+
+def command(*arguments):
+    result = CliRunner().invoke(main, list(map(str, arguments)))
+    assert result.exit_code == 0, result.output
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_the_queue_serves_each_url_once_and_in_order(opened):
+    with opened() as collection:
+        collection.queue.add(
+            [link("far", 3), link("near", 2), link("no", refusal=Refusal.TOO_DEEP)]
+        )
+        collection.queue.add([link("style", role=Role.ASSET), link("far", 1), link("near", 5)])
+        lease, order = take(collection)
+        assert order == ["style", "far", "near"]
+        collection.queue.add([link("near"), link("no")])
+        assert collection.hosts.lease(now=2e9, most=5) == []
+        collection.hosts.release(lease, rest_until=0, work_at=0, trouble=None)
+        assert take(collection)[1] == ["no"]
+
+
+def test_what_a_dead_run_held_comes_back_with_its_gap(opened):
+    with opened() as collection:
+        collection.queue.add([link("a"), link("b")])
+        assert take(collection, most=1)[1] == ["a"]
+        collection.commit()
+    with opened() as collection:
+        Team(collection, now=1000)
+        lease, order = take(collection)
+        assert (order, round(lease.pace.answered_at)) == (["a", "b"], 1000)
+
+
+def test_a_newer_format_is_refused(opened, tmp_path, monkeypatch):
+    with monkeypatch.context() as future:
+        future.setattr(schema, "_MIGRATIONS", (*schema._MIGRATIONS, "CREATE TABLE later (a TEXT)"))
+        future.setattr(schema, "FORMAT_VERSION", schema.FORMAT_VERSION + 1)
+        with opened():
+            pass
+    for attempt in (opened, lambda: Collection.open_to_read(tmp_path)):
+        with pytest.raises(CollectionError, match="upgrade crawlsift"), attempt():
+            pass
+
+
+def test_odd_urls_are_stored(tmp_path, store):
+    noise = "".join(random.Random(0).choices(string.ascii_letters, k=7000))
+    paths = [f"{noise}1", f"{noise}2", "it's:a%20?b=%s&c=:d--", "nul\0"]
+    warc = b"".join(warc_record(f"http://a.test/{path}", article(path)) for path in paths)
+    (tmp_path / "a.warc").write_bytes(warc)
+    list(audit(tmp_path / "a.warc", collection=tmp_path / "c", store=store, workers=0))
+    assert [record["url"][14:] for record in command("export", tmp_path / "c")] == paths
+
+
+def test_every_command_works_on_it(serve, tmp_path, store):
+    book = {f"/{n}": article(n) for n in range(12)}
+    odd = {
+        "/twin": article(1),
+        "/moved": redirect("/2"),
+        "/robots.txt": text_file("User-agent: *\nDisallow: /private"),
+        "/wall": reply("<title>Page not found</title><h1>404: page not found</h1>"),
+    }
+    routes = book | odd | {"/": article("home", *book, *odd, "/private", "/missing")}
+    site, mirror = serve(routes), serve(routes)
+    crawled = run_crawl(site.url, mirror.url, collection=tmp_path, store=store, probes=True)
+    assert (crawled.summary["ok"], crawled.summary["duplicates"]) == (28, 15)
+    kept = command("export", tmp_path, "--markdown")
+    assert len(kept) == 13
+    assert set(command("mirrors", tmp_path, "--json")[0]["sites"]) == {site.url, mirror.url}
+    assert command("report", tmp_path, "--json")[0]["problems"] == {"error": 4}
+
+    site.routes["/3"] = article("rewritten")
+    pages = recrawl(tmp_path, delay=0, workers=0, retries=0)
+    assert sum(page.outcome == "content" and page.ok for page in pages) == 1
+    assert pages.summary["recrawl"]["changed"] == 1
+    assert [page.status for page in recrawl(tmp_path, only="junk", delay=0, workers=0)].count(
+        404
+    ) == 2
+    assert command("export", tmp_path, "--since", "2000-01-01") != []
+
+    (rewritten,) = (r for r in command("export", tmp_path) if r["url"] == f"{site.url}3")
+    LabelFile(tmp_path).add([PageLabel(id=rewritten["id"], problems=frozenset({Kind.ADS}))])
+    before = command("export", tmp_path)
+    assert rewritten not in before
+    list(audit(tmp_path, collection=tmp_path, workers=0))
+    assert [r["id"] for r in command("export", tmp_path)] == [r["id"] for r in before]
+    with Collection.open_to_read(tmp_path) as collection:
+        for search in (Search(kind=Kind.ADS, key_prefix=site.url), Search(is_corrected=True)):
+            assert [r.page.id for r in collection.catalog.search(search, None, 9).rows] == [
+                rewritten["id"]
+            ]
