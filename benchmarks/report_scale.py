@@ -5,8 +5,10 @@ next run.
 """
 
 import random
+import sqlite3
 import sys
 import tempfile
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -17,9 +19,11 @@ from crawlsift.capture import Capture
 from crawlsift.frontier.scope import ScopeRules
 from crawlsift.page import Kind, Page, Problem, Severity
 from crawlsift.store import Collection, is_collection
+from crawlsift.wire.compression import zstd
 from tests.support.prose import WORDS, prose
 
 SEEDS = 500
+MOST_STORED = 50_000
 LINKS_ON_A_PAGE = 50
 START, LENGTH = datetime(2026, 1, 30, 20, tzinfo=UTC), timedelta(hours=10)
 JUNK = {
@@ -67,16 +71,48 @@ def build(path: Path, size: int) -> None:
                 page = replace(page, title=url, text=chance.choice(texts), ok=True, links=links)
             fingerprint = chance.getrandbits(63)
             collection.records.put(capture, Analysis(page, fingerprint=fingerprint))
-            if serial % 20_000 == 0:
-                collection.commit()
         collection.commit()
+
+
+def multiply(path: Path, copies: int) -> None:
+    """Repeat each site in further folders, which is ten times as quick as storing new records."""
+
+    def moved_links(data: bytes, folder: str) -> bytes:
+        return zstd.compress(zstd.decompress(data).replace(b".test/articles", folder.encode()), 1)
+
+    with closing(sqlite3.connect(path / "state/collection.sqlite")) as database:
+        database.create_function("moved_links", 2, moved_links)
+        database.execute("PRAGMA cache_size = -500000")
+        database.execute("CREATE TEMP TABLE first_links AS SELECT * FROM links")
+        key = "replace(key, '.test/', '.test/' || :copy || '/')"
+        changed = {
+            "seq": "NULL",
+            "id": "id || :copy",
+            "key": key,
+            "fingerprint": "abs(random())",
+            "record": "replace(record, '.test/articles', :folder)",
+        }
+        names = [column[1] for column in database.execute("PRAGMA table_info(records)")]
+        columns = ", ".join(changed.get(name, name) for name in names)
+        for copy in range(1, copies):
+            values = {"copy": copy, "folder": f".test/{copy}/articles", "size": MOST_STORED}
+            database.execute(
+                f"INSERT INTO records SELECT {columns} FROM records WHERE seq <= :size", values
+            )
+            database.execute(
+                f"""INSERT INTO links SELECT {key}, fetched_us, moved_links(data, :folder)
+                    FROM first_links""",
+                values,
+            )
+            database.commit()
 
 
 def main(size: int, kept: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         path = kept or Path(scratch, "night")
         if not is_collection(path):
-            build(path, size)
+            build(path, min(size, MOST_STORED))
+            multiply(path, size // MOST_STORED)
         print("| Command | CPU seconds | Peak MB | Output MB |\n|---|---|---|---|")
         for command, name in (("report", "out"), ("export", "a.jsonl"), ("export", "a.parquet")):
             output = Path(scratch, name)

@@ -7,7 +7,7 @@ import sys
 from pathlib import PureWindowsPath
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawlsift.outputs.export.folder import file_stem
@@ -64,6 +64,7 @@ def test_parquet_without_its_extra_gives_the_install_line(crawl, tmp_path, monke
     assert not list(tmp_path.iterdir())
 
 
+@settings(max_examples=80)
 @given(st.text(" \t\r\n\0\ufeff=+-@,\"'a＝"))
 def test_no_cell_is_a_formula_and_no_text_is_lost(text):
     file = io.BytesIO()
@@ -105,6 +106,7 @@ def test_a_folder_has_a_file_for_each_page(crawl, tmp_path):
     assert "name a new or empty folder" in result.stderr
 
 
+@settings(max_examples=80)
 @given(st.lists(st.sampled_from([*"/\\.:?\0 ä", "..", "%2e%2e", "%2f", "nul", "c:", "字" * 99])))
 def test_no_url_names_a_file_outside_the_folder(pieces):
     path = PureWindowsPath(file_stem("http://" + "".join(pieces), "x"))

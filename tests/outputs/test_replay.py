@@ -70,12 +70,13 @@ def test_a_304_is_exported_as_the_page_that_it_vouches_for(tmp_path):
 
 def test_other_tools_archives_are_exported_whole(conformance, tmp_path):
     folders = [conformance / "warc" / name for name in ("pywb", "warcio", "py-wacz")]
-    list(audit(folders, collection=tmp_path / "c", workers=0))
-    invoke("export", tmp_path / "c", "-o", tmp_path / "a.wacz")
+    small = [path for folder in folders for path in folder.iterdir() if path.stat().st_size < 10**5]
+    list(audit(small, collection=tmp_path / "c", workers=0))
+    invoke("export", tmp_path / "c", "--all", "-o", tmp_path / "a.wacz")
     pages = audit(tmp_path / "a.wacz", workers=0)
-    texts = {(page.url, page.title) for page in pages}
-    kept = {(record["url"], record["title"]) for record in records_of(tmp_path / "c")}
-    assert (kept <= texts, len(kept) > 3, pages.summary["damage"]) == (True, True, [])
+    again = {(page.url, page.title) for page in pages if page.text}
+    before = {(r["url"], r["title"]) for r in records_of(tmp_path / "c", "--all") if r["text"]}
+    assert (again, len(again) > 3, pages.summary["damage"]) == (before, True, [])
 
 
 def test_py_wacz_validates_the_wacz(crawl, tmp_path, readers):

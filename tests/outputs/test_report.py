@@ -3,13 +3,19 @@ import csv
 import io
 import json
 import re
+import shlex
 import shutil
+from datetime import UTC, datetime
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
-from crawlsift import audit
+from crawlsift import audit, recrawl
 from crawlsift import crawl as crawl_site
+from crawlsift.cli import main
+from crawlsift.outputs.report.advice import Adviser
+from crawlsift.page import Kind
 from tests.support.needs import require
 from tests.support.outputs import audited, captured, invoke, records_of
 from tests.support.prose import article
@@ -162,3 +168,38 @@ def test_the_page_shows_hostile_text_as_text_and_fits_a_phone(tmp_path):
         light = tab.evaluate("getComputedStyle(document.body).backgroundColor")
         tab.emulate_media(color_scheme="dark")
         assert tab.evaluate("getComputedStyle(document.body).backgroundColor") != light
+
+
+@pytest.mark.parametrize("can_recrawl", [True, False])
+def test_every_advised_command_exists_with_its_flags(can_recrawl):
+    adviser = Adviser(Path("my night"), can_recrawl=can_recrawl)
+    steps = [*map(adviser.on_kind, [*Kind, "x_paywall"]), adviser.on_failures()]
+    commands = [shlex.split(step.command) for step in steps if step and step.command]
+    for _, name, *arguments in commands:
+        main.commands[name].make_context(name, arguments)
+    assert len(commands) >= len(Kind)
+
+
+def test_after_a_recrawl(serve, tmp_path):
+    same = reply(article("same").partition(b"\r\n\r\n")[2], ETag='"1"')
+    routes = {
+        "/": article("home", "/same", "/edited", "/gone", "/blocked"),
+        "/same": lambda request: reply(status=304) if "if-none-match" in request.headers else same,
+        **{name: article(name) for name in ("/edited", "/gone", "/blocked")},
+    }
+    site, folder = serve(routes), tmp_path / "c"
+    run_crawl(site.url, collection=folder)
+    assert report_on(folder)["outlook"] is None
+    since = datetime.now(UTC).isoformat()
+    site.routes |= {"/edited": article("news", "/new"), "/new": article("new"), "/gone": GONE}
+    site.routes["/blocked"] = reply("<title>Access denied</title>", 403)
+    list(recrawl(folder, delay=0, workers=0, retries=0))
+    assert "The recrawl found" in (folder / "reports/report.html").read_text("utf-8")
+    report = report_on(folder)
+    assert 0 < report["outlook"]["freshness"] <= 1
+    assert (report["funnel"]["kept"], report["funnel"]["junk"]) == (5, {"error": 1})
+    changes = {r["url"][len(site.url) :]: r["change"] for r in records_of(folder, "--since", since)}
+    assert changes == {"edited": "changed", "new": "added", "gone": "removed"}
+    invoke("export", folder, "-o", tmp_path / "a.warc.gz")
+    replayed = {page.url: page.text for page in audit(tmp_path / "a.warc.gz", workers=0)}
+    assert replayed == {record["url"]: record["text"] for record in records_of(folder)}

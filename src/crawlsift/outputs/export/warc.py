@@ -95,6 +95,6 @@ def _rebuilt(capture: Capture) -> bytes:
         SEED_FIELD: capture.seed,
         "Content-Type": "application/http; msgtype=response"
         if is_http
-        else capture.headers.get("content-type") or "application/octet-stream",
+        else capture.headers.get("content-type"),
     }
     return packed_record(fields, capture.response_head, capture.body)
