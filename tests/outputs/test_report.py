@@ -16,6 +16,7 @@ from crawlsift import crawl as crawl_site
 from crawlsift.cli import main
 from crawlsift.outputs.report.advice import Adviser
 from crawlsift.page import Kind
+from tests.support.archives import warc_record
 from tests.support.needs import require
 from tests.support.outputs import audited, captured, invoke, records_of
 from tests.support.prose import article
@@ -120,6 +121,16 @@ def test_an_audit_tells_when_a_site_went_bad(years):
         "2020-01",
         "2021-01",
     ]
+
+
+@pytest.mark.parametrize(("verdicts", "turns"), [("+" * 12 + "-" * 5, 1), ("+-+" * 4 + "-" * 5, 0)])
+def test_within_one_crawl_only_an_unlikely_run_of_junk_is_a_downturn(tmp_path, verdicts, turns):
+    blocks = (article(n) if sign == "+" else reply("Busy", 503) for n, sign in enumerate(verdicts))
+    records = [
+        warc_record(f"http://a.test/{n}", block, date=f"2020-01-01T12:{n:02}:00Z")
+        for n, block in enumerate(blocks)
+    ]
+    assert len(report_on(audited(tmp_path, records))["went_bad"]) == turns
 
 
 def test_an_audit_lists_lookalikes_mirrors_and_damage(years):

@@ -9,6 +9,7 @@ from crawlsift.outputs.report.contents import Report
 from crawlsift.outputs.report.funnel import Stage
 from crawlsift.outputs.report.lookalikes import Lookalikes
 from crawlsift.outputs.report.markup import Content, Markup, link, table, tag
+from crawlsift.outputs.seed_outcome import SeedOutcome
 from crawlsift.outputs.summary import SeedSummary, breakdown
 from crawlsift.units import format_count
 
@@ -73,9 +74,9 @@ def _seeds(report: Report) -> Content:
 
 def _seed_row(seed: SeedSummary, step: Step | None) -> list[Content]:
     tally, verdict = seed.tally, seed.verdict
-    outcome = verdict and tag(
-        "span", verdict.outcome, class_=f"badge {'bad' if seed.is_bad else verdict.outcome}"
-    )
+    is_limited = verdict is not None and verdict.outcome is SeedOutcome.LIMITED
+    mood = "bad" if seed.is_bad else "mixed" if seed.needs_attention or is_limited else "ok"
+    outcome = verdict and tag("span", verdict.outcome, class_=f"badge {mood}")
     share = bar({"ok": tally.ok, "bad": tally.pages - tally.ok}, tally.pages)
     faults = breakdown(tally.problems + tally.failed)
     reason = verdict.reason if verdict and (verdict.next_step or not faults) else None

@@ -19,6 +19,7 @@ _MONTHS_IN_A_COLUMN = (1, 3, 12, 120, 2400)
 # A site has gone bad if at least four in five captures since are junk, and most before were not.
 _JUNK_PER_GOOD_PAGE = 4
 _FEWEST_IN_ONE_SITTING = 5
+_MOST_CHANCE_OF_A_RUN = 1e-4
 
 
 @dataclass(slots=True)
@@ -95,9 +96,12 @@ def _downturn(periods: Sequence[Period]) -> Iterator[Downturn]:
     if 2 * _size(good) <= _size(before):
         return
     last_good, first_bad = good[-1].end_us, junk[0].start_us
-    # The last few pages of a crawl are often bad ones, which says nothing about their site.
+    # The last few pages of a crawl may be bad by chance, the more so the more were bad before.
+    usual_share = 1 - (_size(good) + 1) / (_size(before) + 2)
+    chance = usual_share ** _size(junk)
+    is_long_run = _size(junk) >= _FEWEST_IN_ONE_SITTING and chance < _MOST_CHANCE_OF_A_RUN
     is_later_visit = first_bad - last_good >= _DAY * 10**6
-    if first_bad > last_good and (is_later_visit or _size(junk) >= _FEWEST_IN_ONE_SITTING):
+    if first_bad > last_good and (is_later_visit or is_long_run):
         kinds: Counter[str] = Counter()
         for period in junk:
             kinds[leading_kind(period.kinds)] += period.size
