@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ _MOST_PAGES_PER_STEP = 20
 # Pages that nobody has labelled show what must stay as it is.
 _OTHER_PAGES_OF_LABELLED_SITES, _OTHER_PAGES_ANYWHERE = 200, 100
 _FEWEST_PER_SITE = 10
+_COUNTS = ("mistakes", "mended", "confirmations", "broken", "others", "others_changed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,8 @@ class Training:
 
     def to_dict(self) -> dict[str, Any]:
         decisions = {
-            decision: asdict(result.held_out) | {"adopted": decision in self.adopted}
+            decision: {count: getattr(result.held_out, count) for count in _COUNTS}
+            | {"adopted": decision in self.adopted}
             for decision, result in self.results.items()
         }
         return {

@@ -22,9 +22,14 @@ _ADULT_ADDRESS = re.compile(
     r"porn|xxx(?!x)|hentai|xvideos|xhamster|xnxx|redtube|chaturbate|livejasmin|bongacams|stripchat"
     r"|brazzers|sexcam|camsex|rtalabel|blowjob|creampie|gangbang|cumshot|\bmilf\b|bdsm"
 )
+_SEX_IN_A_NAME = re.compile(
+    r"porn(?!ic|ogra)|xxx|hentai|fuck|eroti[ck]|escort|milf(?!ord)|(?<!es|us|le|ni)se(?:x|ks)(?![tu])"
+)
 _GLANCE = 300
 _SAMPLE = 12_000
-_PRIOR = -4.5
+_PRIOR = -3.7
+_FEWEST_SUGGESTIVE_TERMS = 4
+_GLANCED_LINKS = 60
 # One word, however often it stands there, is no vocabulary: "Size XXX", "Cum" in Romanian.
 _MOST_COUNTED_REPEATS = 4
 
@@ -36,7 +41,7 @@ def adult_problems(observation: Observation, domains: frozenset[str]) -> Iterato
     if declared := tuple(_declarations(subject, domains)):
         yield Problem(Kind.ADULT, Severity.MAJOR, 0.99, declared)
     elif _deserves_a_look(observation):
-        findings = [*_vocabulary(subject), *_link_targets(subject, domains)]
+        findings = [*_vocabulary(subject), *_site_name(subject), *_link_targets(subject, domains)]
         score = 1 / (1 + exp(-_PRIOR - sum(weight for weight, _ in findings)))
         if evidence := tuple(text for weight, text in sorted(findings, reverse=True) if weight > 0):
             yield Problem(Kind.ADULT, Severity.MAJOR, round(min(score, 0.99), 3), evidence)
@@ -68,10 +73,23 @@ def _deserves_a_look(observation: Observation) -> bool:
     if not observation.reading.cues.isdisjoint(_VOCABULARY):
         return True
     document = observation.subject.document
+    links = document.references.links
+    addresses = " ".join(links[:: len(links) // _GLANCED_LINKS + 1])
+    if "porn" in addresses or any(_site_name(observation.subject)):
+        return True
     texts = document.blocks.text
     spread = " ".join(text[:30] for text in texts[:: len(texts) // 8 + 1])
     words = words_of(f"{_self_description(observation.subject)[:_GLANCE]} {spread}")
     return any(not _VOCABULARY.isdisjoint(cues) for *_, cues in find_phrases(words))
+
+
+def _site_name(subject: Subject) -> Iterator[Finding]:
+    """Names run their words together, so the vocabulary does not find them."""
+    host = (subject.url or "").partition("//")[2].partition("/")[0]
+    for word in f"{host} {(subject.document.title or '')[:_GLANCE]}".lower().split():
+        if "." in word[:-2] and _SEX_IN_A_NAME.search(word):
+            yield 1.5, quote("the site's name", word)
+            return
 
 
 def _self_description(subject: Subject) -> str:
@@ -87,7 +105,8 @@ def _vocabulary(subject: Subject) -> Iterator[Finding]:
     in_head, found = _phrases(head), _phrases(head + body)
     explicit, suggestive = found["explicit"], found["suggestive"]
     hundreds = (len(head) + len(body) + 30) / 100
-    if explicit or (suggestive and found["adult_notice"]):
+    is_suggestive = len(suggestive) >= (1 if found["adult_notice"] else _FEWEST_SUGGESTIVE_TERMS)
+    if explicit or is_suggestive:
         density = (_count(explicit) + _count(suggestive) / 3) / hundreds
         variety = min(len(explicit) + len(suggestive) / 2, 8)
         both = explicit + suggestive
@@ -107,7 +126,7 @@ def _vocabulary(subject: Subject) -> Iterator[Finding]:
     if records := next((phrase for phrase in found["adult_notice"] if "2257" in phrase), None):
         yield 2.5, quote("the record-keeping statement of US producers", records)
     sober = len(found["sober"])
-    yield -min(0.6 * sober, 5) * min(1, 2 * sober / (len(explicit) + 1)), ""
+    yield -min(0.85 * sober, 6) * min(1, 2 * sober / (len(explicit) + 1)), ""
 
 
 def _phrases(words: Words) -> defaultdict[str, Counter[str]]:

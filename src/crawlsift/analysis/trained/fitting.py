@@ -19,11 +19,18 @@ Vector = NDArray[np.float64]
 
 _FOLDS = 5
 _MOST_EXAMPLES = 60
-_DECAY = 0.005
 _LEAST_MARGIN = 1.0
 _MOST_SILENCE_PER_CASE = 0.05
 _LEAST_WEIGHT = 0.001
 _MOST_STEPS = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Caution:
+    silence: float
+    """The weight of all that nobody has spoken of, per mistake."""
+    decay: float
+    """How strongly the weights are drawn to 0."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +42,16 @@ class Case:
     """The shipped model's; above 0 it says yes."""
     truth: bool | None
     """What a person said, if anything."""
+    stake: float = 0
+    """If nobody did, how dear it would be to turn it over wrongly. A correction counts 1."""
 
     @property
     def is_mistake(self) -> bool:
         return self.truth is not None and self.truth != (self.log_odds > 0)
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.truth == (self.log_odds > 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,17 +79,18 @@ class Tally:
     others: int = 0
     """Cases that nobody has spoken of."""
     others_changed: int = 0
+    risk: float = 0
+    """The stakes of those that changed."""
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
     @property
     def is_better(self) -> bool:
-        return self.mended > self.broken
+        return self.mended > self.broken + self.risk
 
 
-def fit(lessons: Sequence[Lesson], silence: float) -> Amendment | None:
-    """``silence`` is the weight of all that nobody has spoken of, per mistake."""
+def fit(lessons: Sequence[Lesson], caution: Caution) -> Amendment | None:
     examples = _distinct([lesson.profile for lesson in lessons if lesson.has_mistake])
     if not examples:
         return None
@@ -84,36 +98,33 @@ def fit(lessons: Sequence[Lesson], silence: float) -> Amendment | None:
     cases = [case for page in lessons if reach.applies_to(page.profile) for case in page.cases]
     if not any(case.is_mistake for case in cases):
         return None
-    first = Amendment(_weights(cases, silence), examples)
+    first = Amendment(_weights(cases, caution), examples)
     # What a first fit all but turns over is likely the same mistake, and no counter-example.
     cases = [case for case in cases if case.truth is not None or _stands_firm(case, first)]
-    return Amendment(_weights(cases, silence), examples)
+    return Amendment(_weights(cases, caution), examples)
 
 
-def cross_validate(lessons: Sequence[Lesson], silence: float) -> Tally:
+def cross_validate(lessons: Sequence[Lesson], caution: Caution) -> Tally:
     """Judge each page by an amendment that was fitted without it."""
     ordered = sorted(lessons, key=lambda page: (not page.has_mistake, not page.is_labelled))
     total = Tally()
     for fold in range(min(_FOLDS, len(ordered))):
-        amendment = fit([page for n, page in enumerate(ordered) if n % _FOLDS != fold], silence)
+        amendment = fit([page for n, page in enumerate(ordered) if n % _FOLDS != fold], caution)
         total = sum((tally(amendment, page) for page in ordered[fold::_FOLDS]), total)
     return total
 
 
 def tally(amendment: Amendment | None, lesson: Lesson) -> Tally:
     applying = amendment if amendment and amendment.applies_to(lesson.profile) else None
-    seen, changed = Counter[str](), Counter[str]()
-    for case in lesson.cases:
-        sort = "other" if case.truth is None else "mistake" if case.is_mistake else "confirmation"
-        shift = applying.shift(case.terms) if applying else 0
-        seen[sort] += 1
-        changed[sort] += (case.log_odds + shift > 0) != (case.log_odds > 0)
+    changed = [case for case in lesson.cases if applying and _margin(case, applying) < 0]
     return Tally(
-        *(
-            counts[sort]
-            for sort in ("mistake", "confirmation", "other")
-            for counts in (seen, changed)
-        )
+        mistakes=sum(case.is_mistake for case in lesson.cases),
+        mended=sum(case.is_mistake for case in changed),
+        confirmations=sum(case.is_confirmed for case in lesson.cases),
+        broken=sum(case.is_confirmed for case in changed),
+        others=sum(case.truth is None for case in lesson.cases),
+        others_changed=sum(case.truth is None for case in changed),
+        risk=sum(case.stake for case in changed if case.truth is None),
     )
 
 
@@ -127,11 +138,18 @@ def _distinct(profiles: list[Profile]) -> tuple[Profile, ...]:
 
 
 def _stands_firm(case: Case, amendment: Amendment) -> bool:
+    is_dear = case.stake > _MOST_SILENCE_PER_CASE
+    least = 0 if is_dear else min(_LEAST_MARGIN, abs(case.log_odds) / 2)
+    return _margin(case, amendment) >= least
+
+
+def _margin(case: Case, amendment: Amendment) -> float:
+    """Return how far the amended odds lie on the side of the shipped model's decision."""
     odds = case.log_odds + amendment.shift(case.terms)
-    return (odds if case.log_odds > 0 else -odds) >= min(_LEAST_MARGIN, abs(case.log_odds) / 2)
+    return odds if case.log_odds > 0 else -odds
 
 
-def _weights(cases: Sequence[Case], silence: float) -> dict[str, float]:
+def _weights(cases: Sequence[Case], caution: Caution) -> dict[str, float]:
     spreads = _spreads(cases)
     column_of = {term: column for column, term in enumerate(spreads)}
     known = [sorted(column_of[term] for term in case.terms if term in column_of) for case in cases]
@@ -141,16 +159,18 @@ def _weights(cases: Sequence[Case], silence: float) -> dict[str, float]:
     base = np.array([case.log_odds for case in cases])
     wanted = np.array([(case.log_odds > 0) != case.is_mistake for case in cases])
     is_silent = np.array([case.truth is None for case in cases])
-    budget = silence * sum(case.is_mistake for case in cases)
+    budget = caution.silence * sum(case.is_mistake for case in cases)
     each = min(budget / max(int(is_silent.sum()), 1), _MOST_SILENCE_PER_CASE)
-    importance = np.where(is_silent, each, 1.0)
+    importance = np.where(is_silent, np.maximum(each, [case.stake for case in cases]), 1.0)
 
     def loss_and_slope(position: Vector) -> tuple[float, Vector]:
         odds = base + np.bincount(rows, (position * spread)[columns], len(cases))
         loss = importance @ (np.logaddexp(0, odds) - wanted * odds)
         error = importance * ((1 + np.tanh(odds / 2)) / 2 - wanted)
         slope = np.bincount(columns, error[rows], len(spread)) * spread
-        return float(loss + _DECAY * position @ position / 2), slope + _DECAY * position
+        return float(
+            loss + caution.decay * position @ position / 2
+        ), slope + caution.decay * position
 
     weights = zip(spreads, (_minimize(loss_and_slope, len(spread)) * spread).tolist(), strict=True)
     return {term: round(weight, 4) for term, weight in weights if abs(weight) >= _LEAST_WEIGHT}

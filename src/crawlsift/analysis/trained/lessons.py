@@ -1,6 +1,6 @@
 """From pages and what people said of them to a trained model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from crawlsift.analysis.corrections import block_choices
@@ -9,16 +9,17 @@ from crawlsift.analysis.problems import suspected_problems
 from crawlsift.analysis.problems.amended import log_odds
 from crawlsift.analysis.problems.verdict import explained_by
 from crawlsift.analysis.trained import Amendment, TrainedModel
-from crawlsift.analysis.trained.fitting import Case, Lesson, Tally, cross_validate, fit
+from crawlsift.analysis.trained.fitting import Case, Caution, Lesson, Tally, cross_validate, fit
 from crawlsift.analysis.trained.terms import block_terms, page_terms, profile_of
 from crawlsift.labels import Correction
 from crawlsift.page import Kind
 
 TEXT = "text"
 
-# What nobody has spoken of weighs this much per mistake. A page has hundreds of blocks, and a
-# person who corrects one has seen the others.
-_SILENCE_ON_PAGES, _SILENCE_ON_BLOCKS = 0.2, 0.8
+# A person who corrects one block of a page has seen the others.
+_WITH_PAGES, _WITH_BLOCKS = Caution(silence=0.2, decay=0.005), Caution(silence=2, decay=0.02)
+# The few paragraphs of the main text must not drown among a page's hundreds of other blocks.
+_STAKE_OF_A_PARAGRAPH, _LENGTH_OF_A_PARAGRAPH = 0.15, 300
 _MOST_SILENT_BLOCKS = 500
 
 
@@ -48,15 +49,7 @@ class Course:
             case = Case(terms, log_odds(suspected, kind), truth)
             self.lessons.setdefault(kind, []).append(Lesson(profile, [case]))
         if said.changes_text:
-            extraction = page.extract()
-            choices = block_choices(extraction, said)
-            blocks = zip(block_terms(subject.document), extraction.log_odds(), strict=True)
-            stride = len(subject.document.blocks) // _MOST_SILENT_BLOCKS + 1
-            cases = [
-                Case(terms, odds, choices.get(row))
-                for row, (terms, odds) in enumerate(blocks)
-                if row in choices or row % stride == 0
-            ]
+            cases = list(_block_cases(page, said))
             self.lessons.setdefault(TEXT, []).append(Lesson(profile, cases))
 
     def learn(self) -> dict[str, Result]:
@@ -64,10 +57,10 @@ class Course:
         results = {}
         for decision in (*Kind, TEXT):
             lessons = self.lessons.get(decision, [])
-            silence = _SILENCE_ON_BLOCKS if decision == TEXT else _SILENCE_ON_PAGES
-            if amendment := fit(lessons, silence):
+            caution = _WITH_BLOCKS if decision == TEXT else _WITH_PAGES
+            if amendment := fit(lessons, caution):
                 pages = sum(lesson.has_mistake for lesson in lessons)
-                results[str(decision)] = Result(amendment, cross_validate(lessons, silence), pages)
+                results[str(decision)] = Result(amendment, cross_validate(lessons, caution), pages)
         return results
 
 
@@ -75,3 +68,14 @@ def model_from(results: Mapping[str, Result], decisions: Iterable[str]) -> Train
     amendments = {decision: results[decision].amendment for decision in decisions}
     text = amendments.pop(TEXT, None)
     return TrainedModel({Kind(kind): each for kind, each in amendments.items()}, text)
+
+
+def _block_cases(page: HtmlPage, said: Correction) -> Iterator[Case]:
+    document, extraction = page.subject().document, page.extract()
+    choices = block_choices(extraction, said)
+    stride = len(document.blocks) // _MOST_SILENT_BLOCKS + 1
+    blocks = zip(block_terms(document), extraction.log_odds(), document.blocks.text, strict=True)
+    for row, (terms, odds, text) in enumerate(blocks):
+        if row in choices or row % stride == 0:
+            paragraphs = min(len(text) / _LENGTH_OF_A_PARAGRAPH, 1) * (odds > 0)
+            yield Case(terms, odds, choices.get(row), _STAKE_OF_A_PARAGRAPH * paragraphs)
