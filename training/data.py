@@ -1,4 +1,7 @@
-"""The labelled pages that the models learn from. docs/models.md names their sources."""
+"""The labelled pages that the models learn from.
+
+The model cards in docs/problems.md and docs/main-text.md name their sources and layout.
+"""
 
 import argparse
 import json

@@ -2,9 +2,8 @@
 
 import os
 import shutil
-from importlib.util import find_spec
 
-from crawlsift.errors import CrawlsiftError
+from crawlsift.errors import CrawlsiftError, require_extra
 
 _COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 HOW_TO_GET_A_BROWSER = (
@@ -14,8 +13,7 @@ HOW_TO_GET_A_BROWSER = (
 
 
 def require_playwright() -> None:
-    if find_spec("playwright") is None:
-        raise CrawlsiftError("rendering needs an extra: pip install 'crawlsift[browser]'")
+    require_extra("browser", "playwright", needed_by="rendering")
 
 
 def find_browser(named: str | None) -> str | None:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from crawlsift.cli.store import attach, store_option
 from crawlsift.cli.terminal import printable
 
 if TYPE_CHECKING:
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 @click.argument("collection", metavar="DIR", type=Path)
 @click.option("--force", is_flag=True, help="Also adopt what did no better on held-out labels.")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
-def train(collection: Path, force: bool, as_json: bool) -> None:
+@store_option
+def train(collection: Path, store: str | None, force: bool, as_json: bool) -> None:
     """Learn from the corrections in a collection.
 
     The collection's later crawls and audits use the new model, and --model uses it anywhere.
@@ -29,7 +31,7 @@ def train(collection: Path, force: bool, as_json: bool) -> None:
 
     from crawlsift.jobs.train import train
 
-    training = train(collection, force=force)
+    training = train(attach(collection, store), force=force)
     lines = [json.dumps(training.to_dict())] if as_json else _describe(training, collection)
     for line in lines:
         click.echo(printable(line))
