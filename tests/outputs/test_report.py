@@ -191,7 +191,7 @@ def test_every_advised_command_exists_with_its_flags(can_recrawl):
     assert len(commands) >= len(Kind)
 
 
-def test_after_a_recrawl(serve, tmp_path):
+def test_after_a_recrawl(serve, tmp_path, store):
     same = reply(article("same").partition(b"\r\n\r\n")[2], ETag='"1"')
     routes = {
         "/": article("home", "/same", "/edited", "/gone", "/blocked"),
@@ -199,7 +199,7 @@ def test_after_a_recrawl(serve, tmp_path):
         **{name: article(name) for name in ("/edited", "/gone", "/blocked")},
     }
     site, folder = serve(routes), tmp_path / "c"
-    run_crawl(site.url, collection=folder)
+    run_crawl(site.url, collection=folder, store=store)
     assert report_on(folder)["outlook"] is None
     since = datetime.now(UTC).isoformat()
     site.routes |= {"/edited": article("news", "/new"), "/new": article("new"), "/gone": GONE}
@@ -211,6 +211,6 @@ def test_after_a_recrawl(serve, tmp_path):
     assert (report["funnel"]["kept"], report["funnel"]["junk"]) == (5, {"error": 1})
     changes = {r["url"][len(site.url) :]: r["change"] for r in records_of(folder, "--since", since)}
     assert changes == {"edited": "changed", "new": "added", "gone": "removed"}
-    invoke("export", folder, "-o", tmp_path / "a.warc.gz")
+    invoke("export", folder, "-o", tmp_path / "a.warc.gz", "--rejects", tmp_path / "out.csv")
     replayed = {page.url: page.text for page in audit(tmp_path / "a.warc.gz", workers=0)}
     assert replayed == {record["url"]: record["text"] for record in records_of(folder)}

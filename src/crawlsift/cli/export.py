@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from crawlsift.cli.store import attach, store_option
+
 if TYPE_CHECKING:
     from crawlsift.outputs.export.run import ExportResult
 
@@ -34,8 +36,10 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 @click.option("--before", metavar="DATE", help="The collection as it stood then.")
 @click.option("--rejects", metavar="FILE", help="Write what is left out here, with the reasons.")
 @click.option("--markdown", is_flag=True, help="Add the main text as Markdown; reads the archives.")
+@store_option
 def export(
     collection: Path,
+    store: str | None,
     output: str | None,
     format_name: str | None,
     latest: bool,
@@ -72,7 +76,7 @@ def export(
     # Leaving by an exception takes the unfinished file away.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
-    with open_corrected(collection) as opened:
+    with open_corrected(attach(collection, store)) as opened:
         job = Export(opened, criteria, with_markdown=markdown)
         result = job.write(target, Target.parse(rejects) if rejects else None)
     for line in _account(result, target.path, rejects):

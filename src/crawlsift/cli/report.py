@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from crawlsift.cli.store import attach, store_option
+
 
 @click.command()
 @click.argument("collection", metavar="DIR", type=Path)
@@ -9,7 +11,8 @@ import click
     "-o", "--output", metavar="FOLDER", type=Path, help="Where to write.  [default: DIR/reports]"
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
-def report(collection: Path, output: Path | None, as_json: bool) -> None:
+@store_option
+def report(collection: Path, store: str | None, output: Path | None, as_json: bool) -> None:
     """Tell which captures are bad, why, and what to do next.
 
     Also writes report.html, which can be mailed, and the full lists as CSV files. Every crawl and
@@ -25,7 +28,7 @@ def report(collection: Path, output: Path | None, as_json: bool) -> None:
     from crawlsift.outputs.report import write_report
     from crawlsift.outputs.summary import summarize_collection
 
-    with open_corrected(collection) as opened:
+    with open_corrected(attach(collection, store)) as opened:
         written = write_report(opened, summarize_collection(opened), output)
     click.echo(
         json_line(written.to_dict()) if as_json else describe_report(written), nl=not as_json

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from importlib.util import find_spec
 from typing import IO, Any
 
-from crawlsift.errors import CrawlsiftError
+from crawlsift.errors import require_extra
 from crawlsift.outputs.export.formats import Format
 from crawlsift.outputs.export.json_lines import json_line
 from crawlsift.outputs.spreadsheet import CsvWriter
@@ -25,9 +24,8 @@ def open_table(
     elif form is Format.CSV:
         sheet = CsvWriter(file, columns)
         yield lambda record: sheet.write(map(record.get, columns))
-    elif find_spec("pyarrow") is None:
-        raise CrawlsiftError("Parquet needs an extra: pip install 'crawlsift[parquet]'")
     else:
+        require_extra("parquet", "pyarrow", needed_by="Parquet")
         from crawlsift.outputs.export.parquet import ParquetWriter
 
         with closing(ParquetWriter(file, columns)) as table:
