@@ -167,6 +167,10 @@ def registered_domain(hostname: str) -> str:
     return _public_suffixes().privatesuffix(hostname) or hostname
 
 
+def has_public_suffix(hostname: str) -> bool:
+    return _public_suffixes().publicsuffix(hostname, accept_unknown=False) is not None
+
+
 def parent_folders(url: str) -> list[str]:
     """Return the folders above a URL, nearest first, down to the host's root."""
     parts = split(url)

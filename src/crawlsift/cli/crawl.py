@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from crawlsift.cli.config import seed_settings
 from crawlsift.cli.options import (
     analysis_options,
     job_options,
@@ -16,7 +17,10 @@ from crawlsift.cli.store import dask_option
 @click.argument("seeds", nargs=-1, metavar="URL...")
 @click.option("-c", "--collection", required=True, metavar="DIR", help="Where everything is kept.")
 @click.option(
-    "--seed-file", multiple=True, metavar="FILE", help="One URL a line; - is standard input."
+    "--seed-file",
+    multiple=True,
+    metavar="FILE",
+    help="URLs as text, CSV or xlsx; - is standard input.",
 )
 @click.option(
     "--scope-type",
@@ -65,5 +69,5 @@ def crawl(
     from crawlsift.jobs.options import CrawlOptions
 
     parsed = CrawlOptions.parse(options)
-    seed_list = gather_seeds(seeds, map(Path, seed_file), parsed.schemes)
+    seed_list = gather_seeds(seeds, map(Path, seed_file), parsed.schemes, seed_settings())
     run_job(crawl_job(seed_list, parsed), as_json=as_json)

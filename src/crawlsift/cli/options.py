@@ -1,13 +1,12 @@
 """Flags that several commands share. Values stay text here; ``jobs.options`` reads them."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from crawlsift.cli.config import config_option
 from crawlsift.cli.store import store_option
-from crawlsift.errors import UsageError
 
 BROWSER_MODES = ("never", "auto", "always")
 
@@ -21,36 +20,6 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
         return command
 
     return decorate
-
-
-def _load_config(context: click.Context, _: click.Parameter, path: Path | None) -> None:
-    """Make a TOML file's keys the defaults of the flags with the same names."""
-    if path is None:
-        return
-    import difflib
-    import tomllib
-
-    from crawlsift.wire.text import decode_typed_text
-
-    try:
-        config = tomllib.loads(decode_typed_text(path.read_bytes()))
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise UsageError(f"cannot read {path}: {error}") from error
-    flags = {flag.name: flag for flag in context.command.params if flag.name and flag.expose_value}
-    context.default_map = {}
-    for key, value in config.items():
-        name = key.replace("-", "_")
-        if name not in flags:
-            close = difflib.get_close_matches(name, flags, n=1)
-            hint = f"; did you mean {close[0]!r}?" if close else ""
-            raise UsageError(f"{path}: there is no option {key!r}{hint}")
-        if name in ("threshold", "auth", "header") and isinstance(value, dict):
-            value = [f"{subject}={setting}" for subject, setting in value.items()]
-        takes_several = flags[name].multiple or flags[name].nargs == -1
-        if isinstance(value, dict) or (isinstance(value, list) and not takes_several):
-            raise UsageError(f"{path}: {key!r} takes a single value")
-        values = [str(item) for item in value] if isinstance(value, list) else [str(value)]
-        context.default_map[name] = values if takes_several else values[0]
 
 
 topic_option = click.option(
@@ -108,15 +77,7 @@ job_options = _together(
     ),
     store_option,
     click.option("--workers", metavar="N", help="Most analysis processes.  [default: by cores]"),
-    click.option(
-        "--config",
-        type=click.Path(dir_okay=False, path_type=Path),
-        callback=_load_config,
-        is_eager=True,
-        expose_value=False,
-        metavar="FILE.toml",
-        help="Read options from a file; flags win over it.",
-    ),
+    config_option,
     click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON."),
 )
 

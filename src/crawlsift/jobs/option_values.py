@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,19 +11,26 @@ from crawlsift.analysis.trained import TrainedModel
 from crawlsift.capture import Reason
 from crawlsift.errors import UsageError
 from crawlsift.extensions import Extension, checked
-from crawlsift.frontier.seeds import seed_file_entries, seed_url
+from crawlsift.frontier.seeds import BadSeed, seed_url
+from crawlsift.frontier.url_lists import list_entries
 from crawlsift.outputs.gates import Gate
 from crawlsift.page import Kind
 from crawlsift.store.models import read_model
-from crawlsift.urls import split, web_url, without_www
+from crawlsift.units import parse_count
+from crawlsift.urls import split, without_www
+from crawlsift.wire.text import decode_typed_text
 
+# What hosts files, ad blockers and proxies write around a domain.
+_AROUND_A_DOMAIN = re.compile(
+    r"^[ \t]*(?:(?:0\.0\.0\.0|127\.0\.0\.1|::1?)[ \t]+|\|\||\*?\.|![^\r\n]*)|\^(?=\s|\Z)",
+    re.MULTILINE,
+)
+_PLAIN_DOMAINS = re.compile(r"(?:(?:[a-z\d-]++\.)++[a-z]++\r?\n)*+")
 _PROXY = re.compile(r"(?:(?:https?|socks4a?|socks5h?)://)?[^\s/]+/?")
 
 
 def count(value: object) -> int:
-    if isinstance(value, bool) or not re.fullmatch(r"[0-9]{1,18}", str(value)):
-        raise UsageError(f"{value!r} is not a whole number from 0 up")
-    return int(str(value))
+    return parse_count(value)
 
 
 def positive(read: Callable[[Any], float]) -> Callable[[Any], float]:
@@ -71,9 +79,9 @@ def host_names(value: object) -> tuple[str, ...]:
 
 def one_of(*choices: str) -> Callable[[object], str]:
     def read_choice(value: object) -> str:
-        if value not in choices:
+        if (name := str(value).strip().lower()) not in choices:
             raise UsageError(f"{value!r} is not one of {', '.join(choices)}")
-        return choices[choices.index(value)]
+        return choices[choices.index(name)]
 
     return read_choice
 
@@ -89,7 +97,7 @@ def kind_scores(value: object) -> tuple[tuple[Kind, float], ...]:
     )
     thresholds = []
     for text in map(str, texts):
-        kind, _, score = text.lower().replace(" ", "").partition("=")
+        kind, _, score = text.lower().replace(" ", "").replace(",", ".").partition("=")
         if not re.fullmatch(r"0?\.\d+|0|1(?:\.0*)?", score):
             raise UsageError(f"{text!r} is not like captcha=0.9, with a score from 0 to 1")
         thresholds.append((Kind.parse(kind), float(score)))
@@ -119,15 +127,26 @@ def extensions(value: object) -> tuple[Extension, ...]:
 
 
 def domain_list(value: object) -> frozenset[str]:
-    """Read a file of domains, URLs or lines of a hosts file."""
-    domains = set()
-    for where, line in seed_file_entries(str(value), file_contents(value)[0]):
-        name = line.split()[-1].removeprefix("*.").lstrip(".")
-        url = web_url(name if "://" in name else f"http://{name}")
-        if url is None or "," in name or ";" in name:
-            raise UsageError(f"{where}: {line!r} is not a domain; write one a line")
-        domains.add(without_www(split(url).hostname))
-    return frozenset(domains)
+    """Read a list of domains or URLs, or a hosts file."""
+    content = file_contents(value)[0]
+    if not content.startswith(b"PK\x03\x04"):
+        text = _AROUND_A_DOMAIN.sub("", re.sub(r"\r(?!\n)", "\n", decode_typed_text(content)))
+        # Published lists have millions of lines, and nothing in them to tidy.
+        if _PLAIN_DOMAINS.fullmatch(text):
+            return frozenset(map(without_www, text.split()))
+        content = text.encode(errors="replace")
+    return frozenset(map(_listed_domain, list_entries(str(value), content)))
+
+
+def _listed_domain(entry: tuple[str, str] | BadSeed) -> str:
+    if isinstance(entry, BadSeed):
+        raise UsageError(str(entry))
+    where, text = entry
+    try:
+        url = seed_url(text if "://" in text or "@" in text else f"http://{text}")
+    except ValueError:
+        raise UsageError(f"{where}: {text!r:.200} is not a domain; write one a line") from None
+    return without_www(split(url).hostname.removesuffix("."))
 
 
 def file_contents(value: object) -> tuple[bytes, ...]:
@@ -152,7 +171,11 @@ def proxy_url(value: object) -> str:
 def path(value: object) -> Path:
     if not isinstance(value, str | os.PathLike) or value == "":
         raise UsageError(f"{value!r} is not a path")
-    return Path(value).expanduser()
+    if "\0" in (name := os.path.expanduser(value)):  # noqa: PTH111, as Path's fails on "~$list"
+        raise UsageError(f"{value!r} is not a path")
+    # An accent is one character as it is typed, and often two in a name that was made on a Mac.
+    spellings = (name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD")))
+    return Path(next(filter(os.path.exists, spellings), name))
 
 
 def existing_file(value: object) -> Path:

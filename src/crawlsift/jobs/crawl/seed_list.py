@@ -1,22 +1,42 @@
 """Gathering seeds from arguments and files."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from crawlsift.errors import UsageError
-from crawlsift.frontier.seeds import SeedList, parse_seeds, seed_file_entries
+from crawlsift.frontier.seeds import BadSeed, Entry, SeedList, parse_seeds
+from crawlsift.frontier.url_lists import MAX_LIST_SIZE, list_entries
+from crawlsift.jobs import option_values
+from crawlsift.urls import duplicate_key
 
 
 def gather_seeds(
-    arguments: Iterable[str], files: Iterable[Path], other_schemes: Sequence[str]
+    arguments: Iterable[str],
+    files: Iterable[Path],
+    other_schemes: Sequence[str],
+    settings: Mapping[str, Mapping[str, object]] | None = None,
 ) -> SeedList:
-    """A file named ``-`` is standard input."""
-    entries = [(f"seed {number}", text) for number, text in enumerate(arguments, start=1)]
+    """A file named ``-`` is standard input. ``settings`` are by seed, in any spelling."""
+    entries: list[Entry | BadSeed] = [
+        (f"seed {number}", text) for number, text in enumerate(arguments, start=1)
+    ]
     for path in files:
-        try:
-            content = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-        except OSError as error:
-            raise UsageError(f"cannot read the seed file {path}: {error.strerror}") from error
-        entries += seed_file_entries(str(path), content)
-    return parse_seeds(entries, other_schemes)
+        entries += list_entries("standard input" if str(path) == "-" else str(path), _read(path))
+    seeds = parse_seeds(entries, other_schemes)
+    if not settings:
+        return seeds
+    by_key = {duplicate_key(url): own for url, own in settings.items()}
+    own_settings = {url: own for url in seeds.urls if (own := by_key.get(duplicate_key(url)))}
+    return replace(seeds, settings=own_settings)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if str(path) == "-":
+            return sys.stdin.buffer.read(MAX_LIST_SIZE + 1)
+        with option_values.path(path).open("rb") as file:
+            return file.read(MAX_LIST_SIZE + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read the seed file {path}: {error.strerror}") from error
