@@ -66,7 +66,7 @@ class DaskCrawlJob(CrawlJob):
             if stop is None and (stop := self._stop_from_outside()):
                 halt.set()
             while stop is None and len(running) < worker_count(client):
-                running.append(client.submit(run_slice, self._for_slices, halt, pure=False))
+                running.append(client.submit(run_slice, self._for_slices, halt.name, pure=False))
             time.sleep(_LOOK_INTERVAL)
             self.progress.pages = sum(collection.seeds.pages().values()) - pages_before
             for future in [future for future in running if future.done()]:
@@ -97,8 +97,11 @@ class _SliceJob(CrawlJob):
         self.stopped_by = stopped_by
 
 
-def run_slice(options: CrawlOptions, halt: Any) -> Slice:
-    """The task of a Dask worker. ``halt`` is a ``distributed.Event``."""
+def run_slice(options: CrawlOptions, halt_name: str) -> Slice:
+    """The task of a Dask worker."""
+    import distributed
+
+    halt = distributed.Event(halt_name, distributed.get_client())
     is_over = threading.Event()
 
     def watch() -> None:
