@@ -15,6 +15,7 @@ from tests.support import manuals
 CONTENDERS = {
     "crawlsift": ["crawlsift", "crawl", "--delay=0", "--json", "--collection"],
     "Scrapy + warcio + trafilatura": ["benchmarks.scrapy_peer"],
+    "Scrapy + warcio": ["benchmarks.scrapy_peer", "--no-text"],
 }
 
 
@@ -44,7 +45,8 @@ def main() -> None:
         wall = median(cost.wall_seconds for cost in runs)
         peak = max(cost.peak_megabytes for cost in runs)
         print(f"| {name} | {pages:,} | {rates[-1]:.0f} | {wall:.1f} | {peak:.0f} |")
-    print(f"\ncrawlsift is {rates[0] / rates[1]:.1f} times as fast (median of {rounds} rounds).")
+    ratios = " and ".join(f"{rates[0] / rate:.1f}" for rate in rates[1:])
+    print(f"\ncrawlsift is {ratios} times as fast (median of {rounds} rounds).")
 
 
 if __name__ == "__main__":

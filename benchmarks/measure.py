@@ -2,6 +2,7 @@
 
 import resource
 import subprocess
+import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,17 +19,22 @@ class Cost:
     output: str
 
 
-def measure(command: list[str]) -> Cost:
+def measure(command: list[str], cwd: str | None = None) -> Cost:
     cpu_before, started, peak = _children_cpu(), time.monotonic(), 0
     cpu_seen: dict[int, float] = {}
-    with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+    # A pipe that nobody reads meanwhile would fill up.
+    with (
+        tempfile.TemporaryFile("w+") as printed,
+        psutil.Popen(command, stdout=printed, stderr=subprocess.DEVNULL, cwd=cwd) as process,
+    ):
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 cpu_seen |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             time.sleep(0.05)
-        output = process.stdout.read().decode()
+        printed.seek(0)
+        output = printed.read()
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     # The system counts only processes that were waited for, which a browser's are not always.

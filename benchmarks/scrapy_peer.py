@@ -1,18 +1,19 @@
 """What a user would assemble for crawlsift's job: Scrapy, warcio and trafilatura.
 
-    python -m benchmarks.scrapy_peer FOLDER URL...
+    python -m benchmarks.scrapy_peer [--no-text] FOLDER URL...
 
 It writes a WARC and the main texts, and prints how many pages it got. Links are handled by hand,
 which is faster than Scrapy's LinkExtractor. It fetches no assets and gives no verdicts.
 """
 
+import argparse
 import io
+from importlib import import_module
 import json
 import sys
 from pathlib import Path
 
 import scrapy
-import trafilatura
 from scrapy.crawler import CrawlerProcess
 from scrapy.http import HtmlResponse
 from warcio.statusandheaders import StatusAndHeaders
@@ -41,7 +42,7 @@ class Spider(scrapy.Spider):
         self.warc.write_record(record)
         if not isinstance(response, HtmlResponse):
             return
-        text = trafilatura.extract(response.text)
+        text = self.extract(response.text)
         print(json.dumps({"url": response.url, "text": text}), file=self.texts)
         for href in {href.partition("#")[0] for href in response.xpath("//a/@href").getall()}:
             url = response.urljoin(href)
@@ -51,10 +52,17 @@ class Spider(scrapy.Spider):
 
 
 def main() -> None:
-    folder, urls = Path(sys.argv[1]), sys.argv[2:]
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--no-text", action="store_true")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("urls", nargs="+")
+    arguments = parser.parse_args()
+    folder, urls = arguments.folder, arguments.urls
+    extract = len if arguments.no_text else import_module("trafilatura").extract
     with (folder / "peer.warc.gz").open("wb") as warc, (folder / "peer.jsonl").open("w+") as texts:
         process = CrawlerProcess(SETTINGS)
-        process.crawl(Spider, start_urls=urls, seen=set(urls), warc=WARCWriter(warc), texts=texts)
+        parts = {"warc": WARCWriter(warc), "texts": texts, "extract": extract}
+        process.crawl(Spider, start_urls=urls, seen=set(urls), **parts)
         process.start()
         texts.seek(0)
         print(json.dumps({"pages": sum(1 for _ in texts)}))

@@ -70,6 +70,7 @@ class PostgresDatabase:
                 tcp_user_timeout=LEASE_SECONDS * 3000,
                 keepalives_idle=LEASE_SECONDS,
             )
+        self._binder = psycopg.ClientCursor(self._connection)
 
     def prepare(self, *, to_write: bool) -> None:
         if self._connection.info.server_version < 140000:
@@ -172,7 +173,7 @@ class PostgresDatabase:
         else:
             values = list(map(_storable, values))
         with self._translated_errors():
-            return psycopg.ClientCursor(self._connection).mogrify(_template(statement), values)
+            return self._binder.mogrify(_template(statement), values)
 
     def _send(self, message: str) -> Cursor:
         with self._translated_errors():
