@@ -32,6 +32,7 @@ _FOR_ONE_PAGE = AnalysisSettings(with_sketch=False)
 
 
 class _JobArguments(TypedDict, total=False):
+    config: PathArgument | None
     store: str | None
     workers: int | None
     fail_on: str | Iterable[str]
@@ -206,22 +207,28 @@ def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Page
     Options are the command's flags, as in ``page_limit=500`` and ``size_limit="2GB"``. Nothing
     lasting is written unless ``collection`` names a folder.
     """
+    from crawlsift.jobs.config import with_config
     from crawlsift.jobs.crawl.run import crawl_job
     from crawlsift.jobs.crawl.seed_list import gather_seeds
     from crawlsift.jobs.options import CrawlOptions
 
-    seed_files = _flatten([options.pop("seed_file", None) or ()])
-    parsed = CrawlOptions.parse(options)
-    seeds = gather_seeds(map(str, _flatten(urls)), map(Path, seed_files), parsed.schemes)
+    config = with_config(options, "crawl")
+    seed_files = _flatten([config.options.pop("seed_file", None) or ()])
+    listed = config.options.pop("seeds", ())
+    parsed = CrawlOptions.parse(config.options)
+    texts = map(str, _flatten(urls or [listed]))
+    seeds = gather_seeds(texts, map(Path, seed_files), parsed.schemes, config.seed_settings)
     return Pages(crawl_job(seeds, parsed))
 
 
 def recrawl(collection: PathArgument, **options: Unpack[RecrawlArguments]) -> Pages:
     """Fetch a collection's pages again, and yield each with its new verdict, changed or not."""
+    from crawlsift.jobs.config import with_config
     from crawlsift.jobs.options import RecrawlOptions
     from crawlsift.jobs.recrawl.run import RecrawlJob
 
-    return Pages(RecrawlJob(RecrawlOptions.parse({**options, "collection": collection})))
+    config = with_config({**options, "collection": collection}, "recrawl")
+    return Pages(RecrawlJob(RecrawlOptions.parse(config.options)))
 
 
 def audit(
@@ -233,10 +240,13 @@ def audit(
     Damage is logged as a warning and listed in the summary; reading goes on past it.
     """
     from crawlsift.jobs.audit.run import AuditJob
+    from crawlsift.jobs.config import with_config
     from crawlsift.jobs.options import JobOptions
 
-    inputs = [Path(path).expanduser() for path in _flatten(paths)]
-    return Pages(AuditJob(inputs, JobOptions.parse(options)))
+    config = with_config(options, "audit")
+    listed = config.options.pop("paths", ())
+    inputs = [Path(path).expanduser() for path in _flatten(paths or [listed])]
+    return Pages(AuditJob(inputs, JobOptions.parse(config.options)))
 
 
 def _flatten(arguments: Iterable[Any]) -> Iterator[Any]:

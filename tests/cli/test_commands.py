@@ -46,7 +46,7 @@ def test_a_seed_that_never_answers_is_given_up_with_a_reason(serve, tmp_path):
         (["crawl", "ftp://a.test/"], "not an http or https URL"),
         (["crawl", "a.test", "--size-limit", "much"], "--size-limit: 'much' is not a size"),
         (["crawl", "--seed-file", "absent.txt"], "cannot read the seed file absent.txt"),
-        (["crawl", "a.test", "--config", "typo.toml"], "did you mean 'page_limit'"),
+        (["crawl", "a.test", "--config", "typo.toml"], "did you mean 'page-limit'"),
     ],
 )
 def test_bad_usage_does_nothing(tmp_path, arguments, message):

@@ -1,7 +1,8 @@
 import pytest
 
 from crawlsift.frontier.scope import ScopeRules, ScopeType, Seed
-from crawlsift.frontier.seeds import parse_seeds, seed_file_entries
+from crawlsift.frontier.seeds import parse_seeds
+from crawlsift.frontier.url_lists import list_entries
 from crawlsift.page import Role
 from crawlsift.urls import duplicate_key
 
@@ -54,7 +55,7 @@ def test_a_seed_list_as_people_save_it(encoding, line_end):
         "http://[broken",
         "https://b.test/x",
     ]
-    seeds = parse_seeds(seed_file_entries("list", line_end.join(lines).encode(encoding)))
+    seeds = parse_seeds(list_entries("list", line_end.join(lines).encode(encoding)))
     assert seeds.urls == (
         "https://xn--bcher-kva.test/a",
         "https://b.test/x",

@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Self
 
 from crawlsift.errors import UsageError
 from crawlsift.page import Kind, Page, Problem, Severity
 from crawlsift.store.rows import Row, microseconds
 from crawlsift.store.selection import Selection
+from crawlsift.units import parse_moment
 from crawlsift.urls import duplicate_key, origin_of, split, web_url
 
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*")
-_YEAR_OR_MONTH = re.compile(r"(\d{4})(-\d\d)?")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -108,16 +108,7 @@ def _host(text: str) -> str:
 
 
 def _moment(flag: str, text: str | None) -> datetime | None:
-    if text is None:
-        return None
-    spelled = text.strip().upper()
-    if start := _YEAR_OR_MONTH.fullmatch(spelled):
-        spelled = f"{start[1]}{start[2] or '-01'}-01"
-    elif len(spelled) == 14 and spelled.isdigit():  # As in the URLs of replay tools.
-        spelled = f"{spelled[:8]}T{spelled[8:]}"
     try:
-        moment = datetime.fromisoformat(spelled)
-    except ValueError:
-        examples = "2026-01-31 or 2026-01-31T08:00Z"
-        raise UsageError(f"{flag}: {text!r} is not a date; write it like {examples}") from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return None if text is None else parse_moment(text)
+    except UsageError as error:
+        raise UsageError(f"{flag}: {error}") from None
