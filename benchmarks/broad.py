@@ -23,7 +23,16 @@ def run(hosts: int, stalled: int) -> str:
     web = Web(hosts + stalled, 3, PAGES_PER_HOST, LATENCY, stalled, keeps_log=True)
     with serving(web) as seeds, tempfile.TemporaryDirectory() as folder:
         Path(folder, "seeds.txt").write_text("\n".join(seeds))
-        command = [sys.executable, "-m", "crawlsift", "crawl", "--seed-file", "seeds.txt", "-c", "c"]
+        command = [
+            sys.executable,
+            "-m",
+            "crawlsift",
+            "crawl",
+            "--seed-file",
+            "seeds.txt",
+            "-c",
+            "c",
+        ]
         with psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as crawl:
             while web.pages_served < hosts * PAGES_PER_HOST and crawl.poll() is None:
                 time.sleep(0.05)

@@ -8,9 +8,8 @@ which is faster than Scrapy's LinkExtractor. It fetches no assets and gives no v
 
 import argparse
 import io
-from importlib import import_module
 import json
-import sys
+from importlib import import_module
 from pathlib import Path
 
 import scrapy

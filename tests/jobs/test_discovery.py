@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.prose import article
-from tests.support.running import run_crawl
+from tests.support.running import run_command, run_crawl
 from tests.support.server import html, page, reply, text_file
 
 
@@ -203,3 +203,16 @@ def test_a_defect_in_the_crawls_own_steps_costs_only_the_page(serve, monkeypatch
     monkeypatch.setattr("crawlsift.frontier.novelty.LineMemory.judge", lambda *_, **__: 1 / 0)
     result = run_crawl(serve({"/": page("/a"), "/a": page()}).url)
     assert (result.paths, result.notices[0].topic) == (["/", "/a"], "defect")
+
+
+def test_a_seed_can_have_its_own_scope_and_limit(serve, tmp_path):
+    routes = {f"/{n}": page(f"/{n + 1}", title=f"Mill {n}") for n in range(9)}
+    plain, short, single = serve(routes), serve(routes), serve(routes)
+    (tmp_path / "night.toml").write_text(
+        f"""seeds = ["{plain.url}0"]
+            page-limit-per-seed = 4
+            seed = [{{url = "{short.url}0", page-limit = 2}},
+                    {{url = "{single.url}0", depth = 0}}]"""
+    )
+    run_command("crawl", "--config", tmp_path / "night.toml", "-c", tmp_path / "c", "--delay", 0)
+    assert [len(site.targets) for site in (plain, short, single)] == [4, 2, 1]

@@ -221,3 +221,7 @@ def test_misuse_is_named(tmp_path):
         recrawl(tmp_path, continuous=True, rate="5")
     with pytest.raises(UsageError, match=r"captcha.*timeout"):
         recrawl(tmp_path, only="capcha")
+
+
+def test_a_limit_per_seed_counts_this_run(serve, tmp_path):
+    assert Paper(serve, tmp_path).again(page_limit_per_seed=3) == {"unchanged": 3}

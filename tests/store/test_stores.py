@@ -9,7 +9,6 @@ from click.testing import CliRunner
 
 from crawlsift import CollectionError, audit, recrawl
 from crawlsift.cli import main
-from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.scope import Refusal
 from crawlsift.frontier.task import Candidate
 from crawlsift.jobs.crawl.team import Team
@@ -18,12 +17,11 @@ from crawlsift.page import Kind, Role
 from crawlsift.store import Collection, schema
 from crawlsift.store.address import StoreAddress
 from crawlsift.store.browsing import Search
+from crawlsift.store.queue import Share
 from tests.support.archives import warc_record
 from tests.support.prose import article
 from tests.support.running import run_crawl
 from tests.support.server import redirect, reply, text_file
-
-UNLIMITED = PageBudget({}, limit=None, limit_per_seed=None)
 
 
 @pytest.fixture
@@ -38,7 +36,7 @@ def link(path, depth=1, role=Role.PAGE, **rest):
 
 def take(collection, most=10):
     (lease,) = collection.hosts.lease(now=2e9, most=5)
-    tasks = collection.queue.take(lease.host_id, UNLIMITED, 2e9, most)
+    tasks = collection.queue.take(Share(lease.host_id, 2**62), 2e9, most)
     return lease, [task.url.rpartition("/")[2] for task in tasks]
 
 

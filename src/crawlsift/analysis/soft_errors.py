@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import lru_cache
 from urllib.parse import unquote
 
 from crawlsift.analysis.volatile import WORD, without_echo, without_stamps
@@ -63,11 +64,14 @@ def is_made_up(url: str) -> bool:
 
 def likeness(page: Page) -> int | None:
     """Return a number that pages share if they differ only as one notice does between URLs."""
-    if not (text := page.text):
-        return None
+    return _likeness(page.url, page.title, page.text) if page.text else None
+
+
+@lru_cache(maxsize=1)  # Storing a page and judging it both ask.
+def _likeness(url: str | None, title: str | None, text: str) -> int:
     if len(text) <= _LONGEST_NOTICE:
-        text = without_stamps(without_echo(text, page.url))
-    sample = f"{page.title}\n{len(text)}\n{text[:_LONGEST_NOTICE]}{text[-_LONGEST_NOTICE:]}"
+        text = without_stamps(without_echo(text, url))
+    sample = f"{title}\n{len(text)}\n{text[:_LONGEST_NOTICE]}{text[-_LONGEST_NOTICE:]}"
     return int.from_bytes(hashlib.blake2b(sample.encode(errors="replace"), digest_size=7).digest())
 
 

@@ -41,6 +41,7 @@ class ScopeRules:
     sitemaps: bool = True
     assets: bool = True
     probes: bool = True
+    own_page_limit: int | None = None
 
 
 class Seed:

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.reading import with_reading
@@ -13,15 +14,17 @@ from crawlsift.capture import Capture
 from crawlsift.fetch.addresses import Resolver, system_resolver
 from crawlsift.frontier.scope import ScopeType
 from crawlsift.frontier.seeds import parse_seeds, seed_url
-from crawlsift.jobs.browsing import Browsing
-from crawlsift.jobs.crawl.run import CrawlJob
-from crawlsift.jobs.job import Event, Notice
+from crawlsift.jobs.events import Event, Notice
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.jobs.workers import analyze_safely
 from crawlsift.page import Page, Role
 from crawlsift.urls import duplicate_key, split
 from crawlsift.warc.sources import Source, has_source_name
 from crawlsift.warc.unpacking import Damage
+
+# A saved page needs neither the crawler nor the browser, and somebody is waiting.
+if TYPE_CHECKING:
+    from crawlsift.jobs.browsing import Browsing
 
 
 def check(
@@ -34,6 +37,8 @@ def check(
     with ExitStack() as stack:
         browsing = None
         if options.browser != "never" and set(targets) - urls.keys():
+            from crawlsift.jobs.browsing import Browsing
+
             browsing = stack.enter_context(Browsing(options, close_popups=False))
         for target in targets:
             if target not in urls:
@@ -57,6 +62,8 @@ def _as_url(target: str, other_schemes: Sequence[str]) -> str | None:
 
 def _fetch(urls: list[str], options: CrawlOptions, resolver: Resolver) -> dict[str, Page]:
     """A crawl of single pages, so that redirects, robots.txt and the guard all hold."""
+    from crawlsift.jobs.crawl.run import CrawlJob
+
     one_per_host = len({split(url).host for url in urls}) == len(urls)
     options = replace(
         options,
@@ -81,7 +88,7 @@ def _fetch(urls: list[str], options: CrawlOptions, resolver: Resolver) -> dict[s
     }
 
 
-def _read(path: Path, options: CrawlOptions, browsing: Browsing | None) -> Iterator[Event]:
+def _read(path: Path, options: CrawlOptions, browsing: "Browsing | None") -> Iterator[Event]:
     for source in Source(path).unwrap():
         for item in source.read():
             if isinstance(item, Damage):
@@ -91,7 +98,7 @@ def _read(path: Path, options: CrawlOptions, browsing: Browsing | None) -> Itera
                 yield page
 
 
-def _judge(capture: Capture, options: CrawlOptions, browsing: Browsing | None) -> Page:
+def _judge(capture: Capture, options: CrawlOptions, browsing: "Browsing | None") -> Page:
     settings = options.analysis_settings
     analyzer = partial(analyze_capture, settings=settings)
     analysis = analyze_safely(analyzer, capture)

@@ -6,22 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from crawlsift.errors import CrawlsiftError
+from crawlsift.jobs.events import Event, Notice
 from crawlsift.outputs.report import Report, write_report
 from crawlsift.outputs.summary import Summary
 from crawlsift.page import Outcome, Page
 from crawlsift.store import STORAGE_ERRORS, Collection
-
-
-@dataclass(frozen=True, slots=True)
-class Notice:
-    """Something that the user should hear at once, and that is not a page."""
-
-    topic: str
-    """Notices of one topic can be grouped."""
-    message: str
-
-
-Event = Page | Notice
 
 
 @contextmanager

@@ -157,9 +157,12 @@ class CrawlOptions(JobOptions):
             with_forms=self.submits_forms,
         )
 
-    @property
-    def scope_rules(self) -> ScopeRules:
-        return ScopeRules(**{rule.name: getattr(self, rule.name) for rule in fields(ScopeRules)})
+    def scope_rules(self, own_settings: Mapping[str, object]) -> ScopeRules:
+        """What is set for one seed wins over what is set for all."""
+        own = CrawlOptions.parse(own_settings) if own_settings else CrawlOptions()
+        names = {rule.name for rule in fields(ScopeRules)} - {"own_page_limit"}
+        rules = {name: getattr(own if name in own_settings else self, name) for name in names}
+        return ScopeRules(**rules, own_page_limit=own.page_limit)
 
     def ignores_robots_of(self, url: str) -> bool:
         parts = split(url)

@@ -12,7 +12,7 @@ from crawlsift.analysis.template import learn_template
 from crawlsift.capture import Capture
 from crawlsift.errors import CollectionError
 from crawlsift.jobs.corrections import Corrector
-from crawlsift.jobs.job import Notice
+from crawlsift.jobs.events import Notice
 from crawlsift.jobs.workers import AnalysisPool
 from crawlsift.outputs.rereading import reread, with_surroundings
 from crawlsift.outputs.seed_outcome import redirect_chain

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.topic import Topic, page_terms
 from crawlsift.errors import UsageError
-from crawlsift.jobs.job import Event
+from crawlsift.jobs.events import Event
 from crawlsift.jobs.options import JobOptions
 from crawlsift.page import Page
 from crawlsift.store import Collection

@@ -67,6 +67,9 @@ class AnalysisPool:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         self.size = 0
         for worker in self._workers:

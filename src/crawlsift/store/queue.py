@@ -1,11 +1,10 @@
 """Every URL that a crawl has met: the seen set and the queues of all hosts, in one table."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
-from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.scope import Refusal
 from crawlsift.frontier.task import (
     ASSET_RANK,
@@ -78,13 +77,26 @@ SELECT urls.id, coalesce(urls.url, urls.key), urls.role, urls.seed_id, urls.dept
        urls.detour, {_IS_REVISIT}
 FROM urls LEFT JOIN urls AS referrer ON referrer.id = urls.referrer_id
 """
-_WITHIN_BUDGET = f"""
-urls.host_id = :host AND urls.state = {State.QUEUED} AND urls.rank <= :highest_rank AND (
-    urls.rank = {ASSET_RANK} OR :limit_per_seed IS NULL
-    OR (SELECT pages FROM seeds WHERE id = urls.seed_id) < :limit_per_seed
-)
-"""
 _PAGE_SIZE = 5000
+
+
+class Share(NamedTuple):
+    """The part of a host's queue that the budget pays for."""
+
+    host_id: int
+    highest_rank: int
+    spent_seeds: Set[int] = frozenset()
+
+    @property
+    def values(self) -> dict[str, int]:
+        return {"host_id": self.host_id, "highest_rank": self.highest_rank}
+
+    @property
+    def condition(self) -> str:
+        spent = ", ".join(map(str, (0, *self.spent_seeds)))
+        return f"""urls.host_id = :host_id AND urls.state = {State.QUEUED}
+            AND urls.rank <= :highest_rank
+            AND (urls.rank = {ASSET_RANK} OR urls.seed_id NOT IN ({spent}))"""
 
 
 class UrlQueue:
@@ -128,21 +140,21 @@ class UrlQueue:
                 hints,
             )
 
-    def take(self, host_id: int, budget: PageBudget, now: float, most: int) -> list[Task]:
+    def take(self, share: Share, now: float, most: int) -> list[Task]:
         """Remove the next URLs from a host's queue until they are finished or put back."""
         rows = self._database.execute(
-            f"""{_TASKS} WHERE {_WITHIN_BUDGET} AND urls.due_at <= :now
+            f"""{_TASKS} WHERE {share.condition} AND urls.due_at <= :now
                 ORDER BY urls.rank, urls.id LIMIT :most""",
-            _budget_parameters(host_id, budget) | {"now": now, "most": most},
+            share.values | {"now": now, "most": most},
         )
         tasks = list(map(_task, rows))
         self._move(tasks, State.TAKEN)
         return tasks
 
-    def next_due_at(self, host_id: int, budget: PageBudget) -> float | None:
+    def next_due_at(self, share: Share) -> float | None:
         due_at: float | None = self._database.execute(
-            f"SELECT min(due_at) FROM urls WHERE {_WITHIN_BUDGET}",
-            _budget_parameters(host_id, budget),
+            f"SELECT min(due_at) FROM urls WHERE {share.condition}",
+            share.values,
         ).fetchone()[0]
         return due_at
 
@@ -318,12 +330,3 @@ class UrlQueue:
 def _task(row: tuple[Any, ...]) -> Task:
     task_id, url, role, *rest = row
     return Task(task_id, url, ROLES[role], *rest)
-
-
-def _budget_parameters(host_id: int, budget: PageBudget) -> dict[str, float | None]:
-    """A spent budget still lets the assets of the pages that it paid for be fetched."""
-    return {
-        "host": host_id,
-        "highest_rank": ASSET_RANK if budget.is_spent else budget.highest_rank,
-        "limit_per_seed": budget.limit_per_seed,
-    }

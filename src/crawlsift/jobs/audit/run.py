@@ -17,7 +17,8 @@ from crawlsift.jobs.audit.rendering import render_from_archive
 from crawlsift.jobs.browsing import Browsing
 from crawlsift.jobs.economies.traps import TrapWatch
 from crawlsift.jobs.economies.url_rules import UrlRuleWatch
-from crawlsift.jobs.job import Event, Job, Notice, contained
+from crawlsift.jobs.events import Event, Notice
+from crawlsift.jobs.job import Job, contained
 from crawlsift.jobs.options import CrawlOptions, JobOptions
 from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.jobs.topics import settings_with_topic

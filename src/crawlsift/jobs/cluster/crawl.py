@@ -13,9 +13,10 @@ from crawlsift.frontier.seeds import SeedList
 from crawlsift.jobs.cluster.connection import dask_client, worker_count
 from crawlsift.jobs.crawl.frontier import Frontier
 from crawlsift.jobs.crawl.run import CrawlJob
-from crawlsift.jobs.job import Event
+from crawlsift.jobs.events import Event
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.jobs.site_judge import SiteJudge
+from crawlsift.jobs.workers import AnalysisPool
 from crawlsift.outputs.summary import Stop
 from crawlsift.page import Page
 from crawlsift.store import Collection
@@ -93,7 +94,9 @@ class _SliceJob(CrawlJob):
         is_over = self._halt.is_set() or self.progress.pages >= _SLICE_PAGES
         return Stop.TIME_LIMIT if is_over else super()._stop_from_outside()
 
-    def _finish(self, collection: Collection, judge: SiteJudge, stopped_by: Stop) -> None:
+    def _finish(
+        self, collection: Collection, judge: SiteJudge, pool: AnalysisPool, stopped_by: Stop
+    ) -> None:
         self.stopped_by = stopped_by
 
 

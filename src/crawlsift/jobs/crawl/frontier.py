@@ -41,8 +41,7 @@ class Frontier:
 
     def catch_up_on_budget(self) -> None:
         """Count the pages that other runs have stored meanwhile."""
-        is_limited = self.budget.limit or self.budget.limit_per_seed
-        if is_limited and self.collection.is_shared and self.course.counts_all_runs:
+        if self.budget.is_limited and self.collection.is_shared and self.course.counts_all_runs:
             self.budget.recount(self.collection.seeds.pages())
 
     def _lift_restrictions(self) -> None:

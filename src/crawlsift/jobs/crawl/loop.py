@@ -26,7 +26,8 @@ from crawlsift.jobs.crawl.revisits import Revisits
 from crawlsift.jobs.crawl.scheduler import Scheduler, Walled
 from crawlsift.jobs.crawl.settlement import Settlement
 from crawlsift.jobs.crawl.team import Team
-from crawlsift.jobs.job import Event, Notice, Progress
+from crawlsift.jobs.events import Event, Notice
+from crawlsift.jobs.job import Progress
 from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.jobs.workers import AnalysisPool
 from crawlsift.outputs.rereading import with_payload

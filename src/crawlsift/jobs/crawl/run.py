@@ -21,7 +21,8 @@ from crawlsift.jobs.crawl.focusing import Focus
 from crawlsift.jobs.crawl.frontier import Frontier
 from crawlsift.jobs.crawl.loop import CrawlLoop
 from crawlsift.jobs.crawl.team import SeedsChangedError, Team
-from crawlsift.jobs.job import Event, Job, Notice
+from crawlsift.jobs.events import Event, Notice
+from crawlsift.jobs.job import Job
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.jobs.topics import settings_with_topic
@@ -97,7 +98,7 @@ class CrawlJob(Job):
             frontier = Frontier(collection, options, course, has_new_seeds=has_new_seeds)
             judge = SiteJudge(collection, settings, pool)
             stopped_by = yield from self._crawl(frontier, team, pool, judge)
-            self._finish(collection, judge, stopped_by)
+            self._finish(collection, judge, pool, stopped_by)
 
     def _crawl(
         self, frontier: Frontier, team: Team, pool: AnalysisPool, judge: SiteJudge
@@ -119,9 +120,12 @@ class CrawlJob(Job):
             )
             return (yield from loop.run(self._stop_from_outside))
 
-    def _finish(self, collection: Collection, judge: SiteJudge, stopped_by: Stop) -> None:
+    def _finish(
+        self, collection: Collection, judge: SiteJudge, pool: AnalysisPool, stopped_by: Stop
+    ) -> None:
         judge.review_sites(lambda: self._is_interrupted)
         collection.commit()
+        pool.close()  # Its memory is better used for the report.
         self._conclude(collection, self._summarize(collection, stopped_by))
 
     def _check(self, targets: list[str]) -> Iterable[Event]:
@@ -135,8 +139,10 @@ class CrawlJob(Job):
         """Return whether any is new, or has a new scope."""
         if not self._seeds.urls and collection.seeds.last_id() is None:
             raise UsageError("the store has no seeds yet; give at least one http or https URL")
-        rules = self._options.scope_rules
-        return sum(collection.seeds.put(url, rules) for url in self._seeds.urls) > 0
+        rules = (
+            self._options.scope_rules(self._seeds.settings.get(u, {})) for u in self._seeds.urls
+        )
+        return sum(map(collection.seeds.put, self._seeds.urls, rules)) > 0
 
     def _course(self, collection: Collection, settings: AnalysisSettings) -> Course:
         options = self._options
@@ -144,6 +150,7 @@ class CrawlJob(Job):
             collection.seeds.pages(),
             limit=options.page_limit,
             limit_per_seed=options.page_limit_per_seed,
+            own_limits={s.id: n for s in collection.seeds.all() if (n := s.rules.own_page_limit)},
         )
         return Focus(budget, collection, settings.topic) if settings.topic else Course(budget)
 

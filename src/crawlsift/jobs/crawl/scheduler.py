@@ -26,8 +26,9 @@ from crawlsift.jobs.crawl.host_watch import HostWatch
 from crawlsift.jobs.crawl.robots_cache import RobotsRequest
 from crawlsift.jobs.crawl.team import SeedsChangedError, Team
 from crawlsift.jobs.crawl.visit import Errand, Flight, Visit
-from crawlsift.jobs.job import Notice
+from crawlsift.jobs.events import Notice
 from crawlsift.page import Page, Role
+from crawlsift.store.queue import Share
 from crawlsift.urls import split
 from crawlsift.wire.codings import MAX_DECODED_SIZE
 
@@ -189,7 +190,7 @@ class Scheduler:
         else:
             # In this order, since nobody can wake a host while it is leased.
             self._end_visit(visit, work_at=None)
-            work_at = self._queue.next_due_at(visit.lease.host_id, self._frontier.budget)
+            work_at = self._queue.next_due_at(self._share(visit))
             if work_at is not None:
                 self._hosts.wake([visit.lease.host_id], work_at)
 
@@ -203,16 +204,24 @@ class Scheduler:
 
     def _next_task(self, visit: Visit, now: float) -> Task | None:
         tasks, is_spent = visit.tasks, self._frontier.budget.is_spent_for
-        while tasks and tasks[0].role is not Role.ASSET and is_spent(tasks[0].seed_id):
+        while tasks or self._take_tasks(visit, now):
+            if tasks[0].role is Role.ASSET or not is_spent(tasks[0].seed_id):
+                return tasks[0]
+            visit.spent_seeds.add(tasks[0].seed_id)
             self._queue.put_back([tasks.popleft()])
-        if not tasks:
-            gap = visit.lease.pace.gap(Role.PAGE, self._options.delay)
-            # Take little where requests are slow, so that new assets and hops need not wait.
-            most = max(1, min(self._frontier.course.lookahead, int(2 / (gap or 1e-9))))
-            tasks.extend(self._queue.take(visit.lease.host_id, self._frontier.budget, now, most))
-            if any(task.seed_id not in self._frontier.scope.seeds for task in tasks):
-                raise SeedsChangedError
-        return tasks[0] if tasks else None
+        return None
+
+    def _take_tasks(self, visit: Visit, now: float) -> bool:
+        gap = visit.lease.pace.gap(Role.PAGE, self._options.delay)
+        # Take little where requests are slow, so that new assets and hops need not wait.
+        most = max(1, min(self._frontier.course.lookahead, int(2 / (gap or 1e-9))))
+        visit.tasks.extend(self._queue.take(self._share(visit), now, most))
+        if any(task.seed_id not in self._frontier.scope.seeds for task in visit.tasks):
+            raise SeedsChangedError
+        return bool(visit.tasks)
+
+    def _share(self, visit: Visit) -> Share:
+        return Share(visit.lease.host_id, self._frontier.budget.reach, visit.spent_seeds)
 
     def _consider(self, visit: Visit, task: Task, now: float) -> None:
         flight = Flight(visit, self._request_for(task), task, split(task.url).origin)

@@ -15,7 +15,8 @@ from crawlsift.frontier.task import Task
 from crawlsift.jobs.crawl.course import is_new_page
 from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
 from crawlsift.jobs.crawl.frontier import Frontier
-from crawlsift.jobs.job import Notice, contained
+from crawlsift.jobs.events import Notice
+from crawlsift.jobs.job import contained
 from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.media import may_be_html
 from crawlsift.page import Outcome, Page, Role

@@ -8,7 +8,7 @@ from crawlsift.capture import Capture, Original
 from crawlsift.fetch.request import Request
 from crawlsift.frontier.history import Evidence, Finding, History, Standing, Validators
 from crawlsift.frontier.task import Task
-from crawlsift.jobs.job import Notice
+from crawlsift.jobs.events import Notice
 from crawlsift.page import Page, Role
 from crawlsift.store import Collection
 from crawlsift.store.rows import Row, from_microseconds

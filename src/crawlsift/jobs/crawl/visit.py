@@ -24,6 +24,7 @@ class Visit:
     lease: Lease
     ends_at: float
     tasks: deque[Task] = field(default_factory=deque)
+    spent_seeds: set[int] = field(default_factory=set)
     cleared: Task | None = None
     """The task to which no economy objects."""
     on_trial_in: str | None = None

@@ -8,7 +8,8 @@ from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Reason
 from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.task import Task
-from crawlsift.jobs.job import Notice, contained
+from crawlsift.jobs.events import Notice
+from crawlsift.jobs.job import contained
 from crawlsift.store import Collection
 
 

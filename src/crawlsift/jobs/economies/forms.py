@@ -10,7 +10,7 @@ from crawlsift.frontier.forms import submissions
 from crawlsift.frontier.task import Task
 from crawlsift.jobs.economies.economy import Objection
 from crawlsift.jobs.economies.traps import TrapWatch
-from crawlsift.jobs.job import Notice
+from crawlsift.jobs.events import Notice
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.store import Collection
 from crawlsift.store.rules import Rule

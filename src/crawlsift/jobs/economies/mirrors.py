@@ -12,7 +12,7 @@ from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Reason
 from crawlsift.frontier.task import Task
 from crawlsift.jobs.economies.economy import Objection
-from crawlsift.jobs.job import Notice
+from crawlsift.jobs.events import Notice
 from crawlsift.replicas.keeping import Mirror, choose, is_named
 from crawlsift.replicas.sites import Root
 from crawlsift.replicas.suspicion import FIRST_PAGES, Landmarks, SpotChecks, Trial

@@ -8,7 +8,7 @@ from crawlsift.frontier.novelty import LineMemory, Novelty
 from crawlsift.frontier.task import Task
 from crawlsift.frontier.traps import TrapJudge, domain_of, patterns_of
 from crawlsift.jobs.economies.economy import Objection
-from crawlsift.jobs.job import Notice
+from crawlsift.jobs.events import Notice
 from crawlsift.page import Page
 from crawlsift.store import Collection
 from crawlsift.store.rules import Rule

@@ -14,7 +14,7 @@ from crawlsift.frontier.url_rules import (
     rules_explaining,
 )
 from crawlsift.jobs.economies.economy import Objection
-from crawlsift.jobs.job import Notice
+from crawlsift.jobs.events import Notice
 from crawlsift.page import Page
 from crawlsift.store import Collection
 from crawlsift.store.rules import Rule

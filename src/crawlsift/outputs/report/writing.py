@@ -18,7 +18,6 @@ from crawlsift.outputs.report.timeline import downturns, timeline
 from crawlsift.outputs.spreadsheet import CsvWriter
 from crawlsift.outputs.summary import Outlook, Summary, Tally, summarize_collection
 from crawlsift.page import Role
-from crawlsift.replicas.detection import detect
 from crawlsift.store import Collection
 from crawlsift.store.findings import Fault
 
@@ -118,6 +117,9 @@ def _mirrors(collection: Collection) -> list[MirrorPair]:
         )
         for mirror in collection.replicas.mirrors()
     }
+    # Detection needs numpy, which a crawl's own process does without until now.
+    from crawlsift.replicas.detection import detect
+
     for finding in detect(list(collection.replicas.sites())):
         if finding.is_replica:
             one, other = finding.comparison.roots
