@@ -97,3 +97,13 @@ def test_keys_agree_with_an_independent_normaliser_on_all_web_urls(conformance):
     for case in cases:
         url = web_url(case["input"]) or seed_url(case["input"]).replace("https", "http")
         assert duplicate_key(url) == case["expected"]
+
+
+@given(
+    st.sampled_from(["a.test", "localhost", "127.0.0.1", "1.2.3", "a.0x1", "xn--a.test", "-.a"]),
+    st.sampled_from(["", ":80", ":443", ":0443", ":8080", ":39999", ":64999", ":65535", ":65536"]),
+    st.text("a/.~-%", max_size=8),
+)
+def test_the_short_cut_agrees_with_the_url_parser(host, port, path):
+    for url in (f"http://{host}{port}/{path}", f"https://{host}{port}/{path}"):
+        assert web_url(url) == resolve(url)

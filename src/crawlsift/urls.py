@@ -28,7 +28,7 @@ _ESCAPE_OR_UNSAFE = re.compile(r"%[0-9A-Fa-f]{2}|[^A-Za-z0-9\-._~!$&'()*+,;=:@/?
 # Most URLs need no work: a plain name or IPv4 address, no default port, a plain path, no query.
 _ALREADY_A_KEY = re.compile(
     r"https?://(?:(?:(?!xn--)[a-z0-9-]+\.)*(?!xn--)[a-z][a-z0-9-]*|(?:(?:0|[1-9]\d?|1\d\d)\.){3}[1-9]\d?)"
-    r"(?::(?!443/)[1-9]\d\d\d?)?(?=/)(?:/[\w~-][\w.~-]{0,200}){0,30}/?",
+    r"(?::(?!443/)(?:[1-5]\d{4}|6[0-4]\d{3}|[1-9]\d\d\d?))?(?=/)(?:/[\w~-][\w.~-]{0,200}+){0,30}+/?",
     re.ASCII,
 )
 _UNRESERVED = re.compile(r"[A-Za-z0-9\-._~]")
@@ -93,6 +93,8 @@ def web_url(
     reference: str, base: str | None = None, other_schemes: Sequence[str] = ()
 ) -> str | None:
     """Resolve a reference to a URL that can be requested, or return None."""
+    if len(reference) <= MAX_URL_LENGTH and _ALREADY_A_KEY.fullmatch(reference):
+        return reference
     url = resolve(reference, base)
     return fetchable(url, other_schemes) if url and len(url) <= MAX_URL_LENGTH else None
 

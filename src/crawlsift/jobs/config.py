@@ -41,6 +41,7 @@ _CHOICE_KEYS = ("scope_type", "browser", "favor", "policy")
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 
+_AROUND_EQUALS = re.compile(r"^([\w-]++)\s*+=\s*")
 _BACKSLASHES = "a backslash needs single quotes, as in 'C:\\lists\\new.csv' or '\\.pdf$'"
 # By what the faulty line holds. The line itself may hold a password, and is never shown.
 _SYNTAX_HINTS = {
@@ -93,8 +94,8 @@ def with_config(given: Mapping[str, Any], command: str) -> Config:
 def _load(path: Path) -> dict[str, Any]:
     text = decode_typed_text(read.file_contents(path)[0])
     lines = re.split(r"\r\r\n|\r\n?|\n", text.rstrip("\x1a"))
-    # Text that was copied from a web page is often indented with no-break spaces.
-    lines = [line.strip().lstrip("\ufeff\u200b") for line in lines]
+    # Text that was copied from a web page often has no-break spaces.
+    lines = [_AROUND_EQUALS.sub(r"\1 = ", line.strip().lstrip("\ufeff\u200b")) for line in lines]
     try:
         return tomllib.loads("\n".join([*lines, ""]))
     except RecursionError:

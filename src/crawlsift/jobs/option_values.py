@@ -25,7 +25,7 @@ _AROUND_A_DOMAIN = re.compile(
     r"^[ \t]*(?:(?:0\.0\.0\.0|127\.0\.0\.1|::1?)[ \t]+|\|\||\*?\.|![^\r\n]*)|\^(?=\s|\Z)",
     re.MULTILINE,
 )
-_PLAIN_DOMAINS = re.compile(r"(?:(?:[a-z\d-]++\.)++[a-z]++\r?\n)*+")
+_PLAIN_DOMAINS = re.compile(r"(?:(?:[a-z\d-]++\.)++[a-z]++\r?\n)++")
 _PROXY = re.compile(r"(?:(?:https?|socks4a?|socks5h?)://)?[^\s/]+/?")
 
 

@@ -19,6 +19,13 @@ _SPACE_IN_A_NAME = re.compile(r"\S+[^\s/](?: [^\s/(-]\S*)+(?:/|\.[a-z\d]{2,5})",
 
 def url_column(sheet: Sheet) -> Iterator[Entry | BadSeed]:
     header = _header(sheet.rows)
+    if all(is_header(row.cells) for row in sheet.rows):
+        yield BadSeed(
+            f"{sheet.place} {header.number + 1 if header else 1}",
+            "",
+            "is all there is: the list is empty",
+        )
+        return
     column = _choose_column(sheet, header)
     below = header.number if header and sum(map(bool, header.cells)) > 1 else 0
     first = next((row.number for row in sheet.rows if is_url(row.cell(column))), 0)
