@@ -66,9 +66,10 @@ class _FormMarkup:
     def fields(self) -> tuple[FormField, ...]:
         """Return nothing if there is nothing to choose or type."""
         by_name: dict[str, list[int]] = {}
-        buttons = [row for row in self._controls if self._type(row) in _BUTTON_TYPES]
+        pressed = next((row for row in self._controls if self._type(row) in _BUTTON_TYPES), None)
         for row in self._controls:
-            is_idle = row in buttons[1:] or self._type(row) in ("reset", "button", "image")
+            kind = self._type(row)
+            is_idle = kind in ("reset", "button", "image") or (kind == "submit" and row != pressed)
             if (name := self.get(row, "name")) and not is_idle:
                 by_name.setdefault(name, []).append(row)
         fields = tuple(self._field(name, rows) for name, rows in by_name.items())

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from urllib.parse import quote
 
+from crawlsift.analysis.limits import MAX_LINKS
 from crawlsift.urls import split, web_url
 
 _OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
@@ -36,6 +38,7 @@ class LinkResolver:
         self, base: str | None, encoding: str = "utf-8", other_schemes: Sequence[str] = ()
     ) -> None:
         self.invalid = 0
+        self.notes: tuple[str, ...] = ()
         self._base = base
         self._other_schemes = other_schemes
         self._has_web_base = base is not None and web_url(base, None, other_schemes) is not None
@@ -51,7 +54,9 @@ class LinkResolver:
     def resolve_all(self, references: Iterable[str]) -> tuple[str, ...]:
         """Return each http(s) URL once. Without a base, relative references stay as they are."""
         distinct = dict.fromkeys([reference.partition("#")[0] for reference in references])
-        return tuple(dict.fromkeys(filter(None, map(self.resolve, distinct))))
+        if len(distinct) > MAX_LINKS:
+            self.notes = (f"only the first {MAX_LINKS:,} of {len(distinct):,} links were read",)
+        return tuple(dict.fromkeys(filter(None, map(self.resolve, islice(distinct, MAX_LINKS)))))
 
     def resolve(self, reference: str) -> str | None:
         if len(reference) < _LONGEST_PLAIN_URL and (plain := _PLAIN_REFERENCE.fullmatch(reference)):

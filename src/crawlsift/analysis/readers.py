@@ -87,6 +87,7 @@ def read_document(
         lang=detect_language(text, declared=capture.headers.get("content-language")),
         noindex=robots.noindex,
         links=resolver.resolve_all(document.links),
+        notes=page.notes + resolver.notes,
     )
     summary = sketch(text)
     outlinks = Outlinks(invalid=resolver.invalid, nofollow=robots.nofollow)

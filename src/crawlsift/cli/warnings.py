@@ -5,7 +5,7 @@ from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from crawlsift.cli.terminal import printable
-from crawlsift.jobs.job import Event
+from crawlsift.jobs.events import Event
 from crawlsift.page import Outcome, Page
 
 _SHOWN_PER_GROUP = 3

@@ -14,10 +14,11 @@ from crawlsift.capture import Capture, Failure, Reason, Truncation
 from crawlsift.fetch.request import Request
 from crawlsift.fetch.secrets import Secrets
 from crawlsift.wire.chunks import dechunk, without_framing
-from crawlsift.wire.head import BLANK_LINE, Response, parse_response
+from crawlsift.wire.head import BLANK_LINE, MAX_HEAD_SIZE, Response, parse_response
 
 _PROXY_CREDENTIALS = re.compile(rb"^Proxy-Authorization:.*\n", re.IGNORECASE | re.MULTILINE)
 _UNANNOUNCED_TLS_END = re.compile(r"unexpected (tls )?eof", re.IGNORECASE)
+_HEADER_TOO_LARGE = re.compile(r"too (large|many) response headers|larger than allowed", re.I)
 # Chunks of one byte take six on the wire. Anything beyond that is an endless stream of framing.
 _MAX_FRAMING_FACTOR = 8
 _MAX_FRAMING_BYTES = 2**19
@@ -59,7 +60,7 @@ class Exchange:
         self._deadline = time.monotonic() + seconds
         self._pieces: list[bytes] = []
         self._size = 0
-        self._size_to_check_at = self.request.max_body_size
+        self._size_to_check_at = min(self.request.max_body_size, MAX_HEAD_SIZE)
         self._is_over_limit = False
 
     @property
@@ -80,8 +81,10 @@ class Exchange:
         if self._size > self._size_to_check_at:
             limit = self.request.max_body_size
             response = self._response()
-            room = limit - _payload_size(response) if response else 0
-            self._size_to_check_at = self._size + max(room, limit // 16)
+            room = _room(response, limit) if response else MAX_HEAD_SIZE - self._size
+            # Each look reads all that has come, so looks grow rarer as the body grows.
+            step = max(room, limit // 16) if response else limit // 16
+            self._size_to_check_at = self._size + min(step, 3 * self._size)
             if room < 0 or self._size > _MAX_FRAMING_FACTOR * limit + _MAX_FRAMING_BYTES:
                 self._is_over_limit = True
                 return 0
@@ -158,7 +161,7 @@ class Exchange:
         return self.request.method == "HEAD" or _is_complete(response)
 
     def _truncation(self, response: Response, code: int, message: str) -> Truncation | None:
-        if self._is_over_limit or _payload_size(response) > self.request.max_body_size:
+        if self._is_over_limit or _room(response, self.request.max_body_size) < 0:
             return Truncation.LENGTH
         complete = self._is_complete(response)
         if complete:
@@ -171,13 +174,25 @@ class Exchange:
 
     def _failure(self, code: int, message: str) -> Failure:
         reason = _CURL_REASONS.get(code, Reason.PROTOCOL)
+        if _HEADER_TOO_LARGE.search(message) and not self._is_over_limit:
+            return Failure(Reason.PROTOCOL, "the response's header is too large")
         if code == pycurl.E_OK or self._is_over_limit:
             is_http = parse_response(b"".join(self._pieces)) is not None
             reason = Reason.DISCONNECT if is_http else Reason.PROTOCOL
             message = "the response ends inside its header" if is_http else "the reply is not HTTP"
+            if is_http and self._is_over_limit:
+                reason, message = Reason.PROTOCOL, "the response's header is too large"
         elif self.is_proxied and not self.request_head and reason is not Reason.TLS:
             reason = Reason.PROXY
         return Failure(reason, message, transient=reason in _TRANSIENT_REASONS)
+
+
+def _room(response: Response, limit: int) -> int:
+    """Return how many more bytes of payload fit, which is negative past a limit."""
+    dechunked = dechunk(response.body) if response.headers.is_chunked else None
+    if dechunked is None:
+        return limit - len(response.body)
+    return -1 if dechunked.is_over_limit else limit - len(dechunked.payload)
 
 
 def _payload_size(response: Response) -> int:

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import chain
 
 from crawlsift.urls import web_url
 from crawlsift.wire.codings import Content, decompress
@@ -28,6 +29,7 @@ _ENTITY = re.compile(r"&(?:(amp|lt|gt|quot|apos)|#(\d{1,6})|#x([0-9a-fA-F]{1,5})
 _NAMED_ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _HTML_START = re.compile(rb"<(?:!doctype\s+html|html|body)\b", re.IGNORECASE)
 _ENTRY_TAGS = frozenset({b"url", b"sitemap", b"item", b"entry"})
+_DEEPEST_ENTRY = 64
 _DATE_TAGS = (b"lastmod", b"updated", b"pubdate", b"date", b"published")
 _CHANGE_FREQUENCIES = {"always", "hourly", "daily", "weekly", "monthly", "yearly", "never"}
 
@@ -51,7 +53,16 @@ def read_sitemap(data: bytes, url: str) -> Iterator[SitemapEntry]:
     """Yield the entries of a body whose HTTP codings are undone."""
     # Neither name nor media type says whether a gzip file is left; only the bytes do.
     if data.startswith(GZIP_MAGIC):
-        data = decompress(Content(data), "gzip").data
+        content = decompress(Content(data), "gzip")
+        if content.cut:
+            # The last line may be half a URL. What was lost counts as one invalid entry.
+            data = content.data[: max(content.data.rfind(end) for end in (b"\n", b">")) + 1]
+            return chain(_entries(data, url), [SitemapEntry(None)])
+        data = content.data
+    return _entries(data, url)
+
+
+def _entries(data: bytes, url: str) -> Iterator[SitemapEntry]:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", errors="replace").encode()
     data = data.removeprefix(codecs.BOM_UTF8)
@@ -94,7 +105,7 @@ def _xml_entries(data: bytes, base: str) -> Iterator[SitemapEntry]:
         elif not token["slash"]:
             if name == b"link" and not open_tags and (href := _atom_link(token["attributes"])):
                 texts.setdefault(b"href", bytearray(href))
-            if token["attributes"][-1:] != b"/":
+            if token["attributes"][-1:] != b"/" and len(open_tags) < _DEEPEST_ENTRY:
                 open_tags.append(name)
         elif name in open_tags[-8:]:
             while open_tags.pop() != name:

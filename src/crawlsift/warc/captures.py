@@ -16,7 +16,7 @@ from crawlsift.warc.renderings import add_record, parse_rendering_uri
 from crawlsift.warc.unpacking import Damage
 from crawlsift.warc.writer import CAPTURE_FIELD, ROLE_FIELD, SEED_FIELD
 from crawlsift.wire.chunks import without_framing
-from crawlsift.wire.head import Headers, Response, parse_response
+from crawlsift.wire.head import MAX_HEAD_SIZE, Headers, Response, parse_response
 
 _CAPTURED_SCHEMES = ("http:", "https:", "ftp:", "file:")
 _DATE = re.compile(r"(\d{4})-?(\d\d)?-?(\d\d)?[T ]?(\d\d)?:?(\d\d)?:?(\d\d)?(?:\.(\d+))?")
@@ -46,6 +46,9 @@ def read_captures(file: IO[bytes], name: str, offset: int = 0) -> Iterator[Captu
             location = WarcLocation(name, record.offset, record.length)
             held, intact = _check_digests(_to_capture(record, location), record)
             held = _with_request(held, request) if request else held
+            if len(held.response_head) > MAX_HEAD_SIZE:
+                note = f"only the first {MAX_HEAD_SIZE:,} bytes of the header were read"
+                held = replace(held, notes=(*held.notes, note))
             if not intact:
                 yield Damage(record.offset, f"the record of {held.url} fails its block digest")
     yield from filter(None, [held])

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from crawlsift.warc.unpacking import Damage, UnpackedStream
-from crawlsift.wire.head import BLANK_LINE, Headers
+from crawlsift.wire.head import BLANK_LINE, MAX_HEAD_SIZE, Headers
 
-MAX_HEAD_SIZE = 2**20
 MAX_BLOCK_SIZE = 2**27
 """Of a larger block, such as a video, only the start is read."""
 
@@ -16,6 +15,7 @@ _START_OF_LARGE_BLOCK = 2**16
 _LONGEST_RECORD_START = 2**14
 # Some tools count a block a few bytes too short or too long.
 _LENGTH_SLACK = 16
+_HEAD_WINDOWS = (2**11, 2**14, 2**17, MAX_HEAD_SIZE)
 
 _WARC_START = re.compile(rb"WARC/\d\.\d{1,2}\r{0,2}\n")
 # URL, address, date, media type, five more fields in version 2, and the length.
@@ -83,8 +83,8 @@ class _RecordReader:
                 at_fault = stream.fault is not None and stream.fault.offset == offset
                 yield stream.fault if stream.fault and at_fault else Damage(offset, str(error))
                 # A wrong length may have swallowed sound records, so search from the start.
-                stream.rewind()
-                stream.read(1)
+                if stream.rewind():
+                    stream.read(1)
                 stream.skip_to(self._record_start, _LONGEST_RECORD_START)
 
     def _read_record(self, offset: int) -> Iterator[Record | Damage]:
@@ -93,8 +93,10 @@ class _RecordReader:
         size = fields.content_length
         if size is None:
             raise _BrokenRecordError("a record has no valid length")
-        block = stream.read(size if size <= MAX_BLOCK_SIZE else _START_OF_LARGE_BLOCK)
-        present = len(block) + stream.skip(size - len(block))
+        block, present = b"", stream.known_rest
+        if present is None or present >= size:
+            block = stream.read(size if size <= MAX_BLOCK_SIZE else _START_OF_LARGE_BLOCK)
+            present = len(block) + stream.skip(size - len(block))
         if present < size:
             raise _BrokenRecordError(f"a record is cut off after {present:,} of {size:,} bytes")
         is_whole = len(block) == size
@@ -115,10 +117,15 @@ class _RecordReader:
     def _read_warc_head(self) -> Headers:
         if not _WARC_START.match(self._stream.peek(16)):
             raise _BrokenRecordError("no WARC record starts here")
-        head = self._stream.read_through(BLANK_LINE, MAX_HEAD_SIZE)
-        if head is None or _WARC_START.search(head, 1):
-            raise _BrokenRecordError("a record's header is cut off")
-        return Headers.parse(head)
+        # Looking a little way first keeps a run of cut headers from costing a megabyte each.
+        for window in _HEAD_WINDOWS:
+            head = self._stream.read_through(BLANK_LINE, window)
+            seen = head or self._stream.peek(window)
+            if _WARC_START.search(seen, 1) or (head is None and len(seen) < window):
+                raise _BrokenRecordError("a record's header is cut off")
+            if head is not None:
+                return Headers.parse(head)
+        raise _BrokenRecordError(f"a record's header has over {MAX_HEAD_SIZE:,} bytes")
 
     def _read_arc_head(self) -> Headers:
         line = _ARC_START.match(self._stream.read_through(_LINE_END, MAX_HEAD_SIZE) or b"")

@@ -28,6 +28,8 @@ _SCREENSHOT_SUFFIXES = (".png", ".jpg", ".jpeg")
 _WACZ_NAME = re.compile(r"\.wacz$", re.IGNORECASE)
 _LZ4_MAGIC = b"\x04\x22\x4d\x18"
 _MAX_WACZ_NESTING = 2
+MAX_WACZ_MEMBERS = 2000
+"""Archives in one WACZ. The whole directory is read anew for each of them."""
 # zipfile raises RuntimeError for an encrypted member, and its subclass for an unknown method.
 _UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -55,8 +57,7 @@ class Source:
                 elif start.startswith(_LZ4_MAGIC):
                     yield Damage(0, "LZ4 is not supported; unpack the file with `lz4 -d`")
                 elif start.startswith(b"PK"):
-                    zipfile.ZipFile(file).close()
-                    yield Damage(0, "the ZIP file holds no WARC")
+                    yield Damage(0, self._why_not_unwrapped(_archives_in(file)))
                 elif self._is_html(start):
                     yield self._html_capture(start + file.read(MAX_DECODED_SIZE))
                 else:
@@ -73,14 +74,12 @@ class Source:
             return [self]
         try:
             with self.open() as file:
-                names = zipfile.ZipFile(file).namelist() if file.read(2) == b"PK" else []
+                names = _archives_in(file) if file.read(2) == b"PK" else []
         except _UNREADABLE:
             return [self]  # Reading it will report why.
-        inner = [
-            Source(self.path, (*self.members, name))
-            for name in sorted(names)
-            if _ARCHIVE_NAME.search(name) or _WACZ_NAME.search(name)
-        ]
+        if len(names) > MAX_WACZ_MEMBERS:
+            return [self]
+        inner = [Source(self.path, (*self.members, name)) for name in names]
         return [source for member in inner for source in member.unwrap()] or [self]
 
     @contextmanager
@@ -91,6 +90,13 @@ class Source:
                 archive = stack.enter_context(zipfile.ZipFile(file))
                 file = stack.enter_context(open_member(archive, file, member))
             yield file
+
+    def _why_not_unwrapped(self, archives: list[str]) -> str:
+        if len(archives) > MAX_WACZ_MEMBERS:
+            return f"the WACZ holds over {MAX_WACZ_MEMBERS:,} archives; unzip it"
+        if archives:
+            return f"WACZ files are nested over {_MAX_WACZ_NESTING} deep; unzip the outer one"
+        return "the ZIP file holds no WARC"
 
     def _is_html(self, start: bytes) -> bool:
         if self.members or start.startswith((b"WARC/", b"filedesc:")):
@@ -115,6 +121,12 @@ class Source:
             body=html[:MAX_DECODED_SIZE],
             truncated=Truncation.LENGTH if len(html) > MAX_DECODED_SIZE else None,
         )
+
+
+def _archives_in(file: IO[bytes]) -> list[str]:
+    with zipfile.ZipFile(file) as archive:
+        names = set(archive.namelist())
+    return sorted(name for name in names if _ARCHIVE_NAME.search(name) or _WACZ_NAME.search(name))
 
 
 def has_source_name(name: str) -> bool:

@@ -18,6 +18,9 @@ _PIECE_SIZE = 2**20
 _GZIP_MEMBER_MAGIC = GZIP_MAGIC + b"\x08"
 _ZSTD_DICTIONARY_MAGIC = (0x184D2A5D).to_bytes(4, "little")
 _MAX_DICTIONARY_SIZE = 2**25
+_LONGEST_END = 8
+MAX_REREAD = 2**30
+"""How much more than its own size is read again of a file, to find records behind damage."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +52,9 @@ class UnpackedStream:
     def __init__(self, file: IO[bytes], offset: int = 0) -> None:
         self.fault: Damage | None = None
         self._file = file
+        self._may_reread = MAX_REREAD
+        self._end: int | None = None
+        self._cursor = self._marked_position = 0
         self._codec, first_member = _detect_codec(file)
         self._restart(max(offset, first_member))
         self._mark = (self._boundaries[0][1], 0)
@@ -57,9 +63,15 @@ class UnpackedStream:
     def is_compressed(self) -> bool:
         return self._codec is not None
 
+    @property
+    def known_rest(self) -> int | None:
+        """How many bytes come before the end or a fault, if reading has been there before."""
+        return None if self._end is None else self._end - self._start - self._cursor
+
     def mark(self) -> int:
         """Forget what was read so far. Return the file offset from which this place is reached."""
         self._drop_consumed()
+        self._may_reread += self._start - self._marked_position
         self.peek(1)
         while len(self._boundaries) > 1 and self._boundaries[1][0] <= self._start:
             self._boundaries.popleft()
@@ -69,15 +81,24 @@ class UnpackedStream:
         self._marked_position = self._start
         return self._mark[0]
 
-    def rewind(self) -> None:
-        """Return to the mark."""
-        if self._start == self._marked_position:
-            self._cursor = 0
-            return
+    def rewind(self) -> bool:
+        """Return to the mark, unless too much of the file has been read twice already."""
         offset, into_member = self._mark
+        is_in_buffer = self._start == self._marked_position
+        passed = self._start + self._cursor - self._marked_position
+        cost = passed if is_in_buffer else passed + into_member
+        if cost > self._may_reread:
+            return False
+        self._may_reread -= cost
+        if is_in_buffer:
+            self._cursor = 0
+            return True
+        end = None if self._end is None else self._end - self._marked_position + into_member
         self._restart(offset)
         self.skip(into_member)
+        self._end, self._marked_position = end, into_member
         self.mark()
+        return True
 
     def length_since_mark(self) -> int | None:
         """Return how many bytes of the file were read, if they are whole members."""
@@ -105,9 +126,11 @@ class UnpackedStream:
 
     def read_through(self, end: re.Pattern[bytes], limit: int) -> bytes | None:
         """Read up to and including a pattern, if that comes within the limit."""
+        start = self._cursor
         while True:
-            if match := end.search(self._buffer, self._cursor, self._cursor + limit):
+            if match := end.search(self._buffer, start, self._cursor + limit):
                 return self.read(match.end() - self._cursor)
+            start = max(start, len(self._buffer) - _LONGEST_END)
             if len(self._buffer) - self._cursor >= limit or not self._fill():
                 return None
 
@@ -130,7 +153,7 @@ class UnpackedStream:
         self._cursor = match.start()
 
     def pass_fault(self) -> Damage | None:
-        fault, self.fault = self.fault, None
+        fault, self.fault, self._end = self.fault, None, None
         return fault
 
     def _restart(self, offset: int) -> None:
@@ -145,6 +168,7 @@ class UnpackedStream:
         # Positions count unpacked bytes from the restart; the buffer begins at ``_start``.
         self._start: int = 0
         self._marked_position = 0
+        self._end = None
         self._boundaries: deque[tuple[int, int]] = deque([(0, offset)])
         self.fault = None
 
@@ -162,6 +186,7 @@ class UnpackedStream:
                 self.fault = piece
             else:
                 self._boundaries.append((self._start + len(self._buffer), piece.offset))
+        self._end = self._start + len(self._buffer)
         return False
 
 

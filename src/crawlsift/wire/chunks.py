@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+MAX_CHUNKS = 2**19
+
 _SIZE_LINE = re.compile(rb"(?:\r?\n)?([0-9A-Fa-f]{1,16})[ \t]*(?:;[^\n]{0,1024})?\r?\n")
 _CUT_SIZE_LINE = re.compile(rb"\r?\n?[0-9A-Fa-f]{0,16}\r?")
 
@@ -11,6 +13,7 @@ class Dechunked(NamedTuple):
     payload: bytes
     complete: bool
     """Whether the closing zero chunk was there."""
+    is_over_limit: bool = False
 
 
 def dechunk(body: bytes) -> Dechunked | None:
@@ -21,6 +24,8 @@ def dechunk(body: bytes) -> Dechunked | None:
         size = int(size_line[1], 16)
         if size == 0:
             return Dechunked(b"".join(chunks), complete=True)
+        if len(chunks) == MAX_CHUNKS:
+            return Dechunked(b"".join(chunks), complete=False, is_over_limit=True)
         position = min(size_line.end() + size, len(body))
         chunks.append(body[size_line.end() : position])
     # A plain body can start with a line of hex digits by chance, but no second one will follow.

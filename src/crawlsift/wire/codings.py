@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from crawlsift.wire import compression
-from crawlsift.wire.chunks import dechunk
+from crawlsift.wire.chunks import MAX_CHUNKS, dechunk
 from crawlsift.wire.compression import GZIP_MAGIC, ZSTD_MAGIC, Decompressor
 from crawlsift.wire.head import Headers
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 MAX_DECODED_SIZE = 64 * 2**20
+MAX_MEMBERS = 2**14
 _MAX_CODINGS = 4
 _STEP = 2**16
 
@@ -67,6 +68,8 @@ def _unframe(headers: Headers, body: bytes) -> Content:
     dechunked = dechunk(body)
     if dechunked is None:
         return Content(body, notes=("declared chunked, but is not",))
+    if dechunked.is_over_limit:
+        return Content(dechunked.payload, cut=f"the body has over {MAX_CHUNKS:,} chunks")
     cut = None if dechunked.complete else "the chunked body has no final chunk"
     return Content(dechunked.payload, cut=cut)
 
@@ -75,13 +78,15 @@ def _unpack(packed: bytes, coding: str) -> tuple[bytes, str]:
     """Return the unpacked data, and what was wrong with it if anything."""
     output = bytearray()
     decompressor = _DECOMPRESSORS[coding](packed)
-    position = 0
+    position, members = 0, 1
     while len(output) <= MAX_DECODED_SIZE:
         if decompressor.eof:
             position -= len(decompressor.unused_data)
             # Browsers ignore what follows the data, unless it is another member or frame.
             if coding not in _MAGIC or not packed.startswith(_MAGIC[coding], position):
                 return bytes(output), ""
+            if (members := members + 1) > MAX_MEMBERS:
+                return bytes(output), f"the {coding} data has over {MAX_MEMBERS:,} parts"
             decompressor = _DECOMPRESSORS[coding](packed)
         piece = packed[position : position + _STEP] if decompressor.needs_input else b""
         starved = decompressor.needs_input and not piece

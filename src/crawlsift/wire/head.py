@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Self
 
+MAX_HEAD_SIZE = 2**20
+"""Of an HTTP message, and of a WARC record."""
+
 _STATUS_LINE = re.compile(rb"\s{0,8}(?:\xef\xbb\xbf)?HTTP/[\d.]+[ \t]+(\d{3})", re.IGNORECASE)
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([^\s;,"']+)""", re.IGNORECASE)
 _FOLDED_LINE = re.compile(rb"\r?\n[ \t]+")
@@ -85,7 +88,9 @@ def parse_response(message: bytes) -> Response | None:
         end = blank_line.end() if blank_line else len(message)
         status = int(status_line[1])
         if status >= 200 or not _STATUS_LINE.match(message, end):
-            fields = message[status_line.end() : end].partition(b"\n")[2]
+            fields = message[status_line.end() : min(end, start + MAX_HEAD_SIZE)].partition(b"\n")[
+                2
+            ]
             return Response(status, Headers.parse(fields), message[start:end], message[end:])
         start = end
     return None
