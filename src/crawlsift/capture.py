@@ -26,6 +26,7 @@ class Reason(StrEnum):
     PROTOCOL = "protocol"
     DECODE = "decode"
     ANALYSIS = "analysis"
+    TOO_LARGE = "too_large"
     BAD_REDIRECT = "bad_redirect"
     TOO_MANY_REDIRECTS = "too_many_redirects"
     ROBOTS_UNAVAILABLE = "robots_unavailable"

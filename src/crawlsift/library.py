@@ -17,6 +17,7 @@ from crawlsift.capture import Capture, content_id
 from crawlsift.errors import CrawlsiftError, UsageError
 from crawlsift.extensions import Extension, installed
 from crawlsift.page import Page, Role
+from crawlsift.terminal import printable
 from crawlsift.wire.head import Headers
 
 if TYPE_CHECKING:
@@ -145,7 +146,7 @@ class Pages:
                     has_yielded = True
                     yield event
                 else:
-                    _log.warning("%s: %s", event.topic, event.message)
+                    _log.warning("%s: %s", event.topic, printable(event.message))
         # A dead seed has told its story as a page. An unreadable file has no such way.
         summary = self._job.summary
         if summary and summary.failure and summary.damage and not has_yielded:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from crawlsift import media
 from crawlsift.analysis.css import css_references
+from crawlsift.analysis.limits import TooLargeError
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.readers import read_document, reader_for
 from crawlsift.analysis.result import Analysis, Outlinks
@@ -42,7 +43,10 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
         problems=transport_problems(capture, content),
         notes=page.notes + content.notes,
     )
-    analysis = _read(capture, content.data, page, settings)
+    try:
+        analysis = _read(capture, content.data, page, settings)
+    except TooLargeError as error:
+        return failed_analysis(capture, Failure(Reason.TOO_LARGE, str(error)))
     if analysis.page.role is Role.PAGE and analysis.page.text is not None:
         analysis = _with_relevance(_with_detectors(analysis, capture, content, settings), settings)
     return _with_verdict(analysis)
@@ -56,7 +60,7 @@ def _read(capture: Capture, body: bytes, page: Page, settings: AnalysisSettings)
 
         return HtmlPage(capture, body, settings).analyze(page)
     if _is_style_sheet(capture):
-        return Analysis(page, _style_sheet_outlinks(capture, body if settings.with_assets else b""))
+        return _style_sheet(page, body if settings.with_assets else b"")
     if page.role is Role.FILE and (reader := reader_for(capture, media_type, settings)):
         return read_document(reader, capture, body, page, settings)
     return Analysis(page)
@@ -109,10 +113,11 @@ def _is_style_sheet(capture: Capture) -> bool:
     return capture.status == 200 and (declared == "text/css" or named_css)
 
 
-def _style_sheet_outlinks(capture: Capture, css: bytes) -> Outlinks:
-    resolver = LinkResolver(capture.url)
+def _style_sheet(page: Page, css: bytes) -> Analysis:
+    resolver = LinkResolver(page.url)
     assets = resolver.resolve_all(css_references(css.decode(errors="replace")))
-    return Outlinks(assets=assets, invalid=resolver.invalid)
+    page = replace(page, notes=page.notes + resolver.notes)
+    return Analysis(page, Outlinks(assets=assets, invalid=resolver.invalid))
 
 
 def _with_detectors(

@@ -20,9 +20,9 @@ from crawlsift.cli.options import BROWSER_MODES
 from crawlsift.cli.recrawl import recrawl
 from crawlsift.cli.report import report
 from crawlsift.cli.review import review
-from crawlsift.cli.terminal import printable
 from crawlsift.cli.train import train
 from crawlsift.errors import CrawlsiftError
+from crawlsift.terminal import printable
 from crawlsift.version import __version__
 
 

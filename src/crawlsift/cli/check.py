@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from crawlsift.cli.options import analysis_options, network_options
-from crawlsift.cli.terminal import printable
+from crawlsift.terminal import printable
 
 if TYPE_CHECKING:
     from crawlsift.page import Page

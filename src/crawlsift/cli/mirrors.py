@@ -5,7 +5,7 @@ import click
 
 from crawlsift.cli.options import network_options
 from crawlsift.cli.store import attach, store_option
-from crawlsift.cli.terminal import printable
+from crawlsift.terminal import printable
 
 if TYPE_CHECKING:
     from crawlsift.jobs.mirrors import MirrorReport, Replica

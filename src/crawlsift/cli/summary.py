@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from crawlsift.cli.terminal import printable
 from crawlsift.outputs.report import Report
 from crawlsift.outputs.seed_outcome import SeedOutcome
 from crawlsift.outputs.summary import RecrawlSummary, SeedSummary, Summary, Tally, breakdown
+from crawlsift.terminal import printable
 from crawlsift.units import format_count
 
 _MOST_LISTED = 25

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from crawlsift.cli.store import attach, store_option
-from crawlsift.cli.terminal import printable
+from crawlsift.terminal import printable
 
 if TYPE_CHECKING:
     from crawlsift.analysis.trained.lessons import Result

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
-from crawlsift.cli.terminal import printable
 from crawlsift.jobs.events import Event
 from crawlsift.page import Outcome, Page
+from crawlsift.terminal import printable
 
 _SHOWN_PER_GROUP = 3
 _SHOWN_PER_TOPIC = 30

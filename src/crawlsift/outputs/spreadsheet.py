@@ -9,6 +9,8 @@ from typing import IO
 
 # Spreadsheets pass over blanks before a formula, and some know the full-width signs too.
 _MAY_BE_FORMULA = re.compile(r"[\t\r\n]|[\s\ufeff\x00-\x1f]*[=+\-@＝＋－＠]")
+# CSV has no escapes, and is often shown in a terminal.
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]")
 
 
 class CsvWriter:
@@ -26,6 +28,6 @@ def _cell(value: object) -> str:
     if value is None:
         return ""
     if not isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False)
-    text = value.replace("\0", "\ufffd")
+        return _CONTROLS.sub("\ufffd", json.dumps(value, ensure_ascii=False))
+    text = _CONTROLS.sub("\ufffd", value)
     return f"'{text}" if _MAY_BE_FORMULA.match(text) else text

@@ -1,9 +1,9 @@
 import json
 import re
 
-# JSON lets these stand bare, but terminals obey the first range and some readers end a line at
-# the other two.
-_UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028\u2029]")
+# JSON lets these stand bare, but terminals obey control characters and changes of direction, and
+# some readers end a line at U+2028 and U+2029.
+_UNSAFE_IN_A_LINE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def json_line(record: object) -> bytes:

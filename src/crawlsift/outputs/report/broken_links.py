@@ -15,7 +15,13 @@ _MOST_EXAMPLES = 3
 _MOST_REMEMBERED = 200_000
 # These say something about the crawler or its welcome, and nothing about the link.
 _REFUSING_STATUSES = (401, 403, 407, 429, 451)
-_OWN_FAILURES = (Reason.ANALYSIS, Reason.DECODE, Reason.PROXY, Reason.ROBOTS_UNAVAILABLE)
+_OWN_FAILURES = (
+    Reason.ANALYSIS,
+    Reason.TOO_LARGE,
+    Reason.DECODE,
+    Reason.PROXY,
+    Reason.ROBOTS_UNAVAILABLE,
+)
 
 
 @dataclass(slots=True)
