@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from crawlsift import UsageError
+from crawlsift import UsageError, audit
 from crawlsift.jobs.config import read_config, with_config
 from crawlsift.jobs.crawl.seed_list import gather_seeds
 from crawlsift.jobs.options import CrawlOptions
@@ -79,9 +79,10 @@ def test_one_file_serves_every_command(saved, serve, tmp_path):
         f'seeds = ["{site.url}"]\ncollection = "c"\ndelay = "0,0"\nexclude = "/a"\nworkers = 0\n'
         'sitemaps = false\npolicy = "Uniform"\n[recrawl]\npage-limit = 1\n[audit]\npaths = "c"'
     )
-    for command in ("crawl", "recrawl", "audit"):
+    for command in ("crawl", "recrawl"):
         result = run_command(command, "--config", file)
         assert result.returncode == 0, result.stderr
+    assert {site.url, f"{site.url}b"} <= {each.url for each in audit(config=file)}
     assert (site.targets[:2], len(site.targets)) == (["/", "/b"], 3)
     assert site.requests_for("/sitemap.xml") == []
 

@@ -18,13 +18,13 @@ from crawlsift.wire.head import BLANK_LINE, MAX_HEAD_SIZE, Response, parse_respo
 
 _PROXY_CREDENTIALS = re.compile(rb"^Proxy-Authorization:.*\n", re.IGNORECASE | re.MULTILINE)
 _UNANNOUNCED_TLS_END = re.compile(r"unexpected (tls )?eof", re.IGNORECASE)
-_HEADER_TOO_LARGE = re.compile(r"too (large|many) response headers|larger than allowed", re.I)
+_HEADER_TOO_LARGE = re.compile(r"too (large|many) response headers", re.I)
 # Chunks of one byte take six on the wire. Anything beyond that is an endless stream of framing.
 _MAX_FRAMING_FACTOR = 8
 _MAX_FRAMING_BYTES = 2**19
 
 # Codes of libcurl for which pycurl has no name, or a misleading one.
-_E_WEIRD_SERVER_REPLY, _E_PROXY = 8, 97
+_E_WEIRD_SERVER_REPLY, _E_PROXY, _E_TOO_LARGE = 8, 97, 100
 _CURL_REASONS = {
     pycurl.E_COULDNT_RESOLVE_HOST: Reason.DNS,
     pycurl.E_COULDNT_RESOLVE_PROXY: Reason.PROXY,
@@ -174,7 +174,7 @@ class Exchange:
 
     def _failure(self, code: int, message: str) -> Failure:
         reason = _CURL_REASONS.get(code, Reason.PROTOCOL)
-        if _HEADER_TOO_LARGE.search(message) and not self._is_over_limit:
+        if code == _E_TOO_LARGE or _HEADER_TOO_LARGE.search(message):
             return Failure(Reason.PROTOCOL, "the response's header is too large")
         if code == pycurl.E_OK or self._is_over_limit:
             is_http = parse_response(b"".join(self._pieces)) is not None

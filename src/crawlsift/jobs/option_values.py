@@ -57,7 +57,7 @@ def regular_expressions(value: object) -> tuple[str, ...]:
     for pattern in several(value):
         try:
             compiled = re.compile(pattern)
-        except (re.error, TypeError) as error:
+        except (re.error, TypeError, OverflowError, RecursionError) as error:
             raise UsageError(f"{pattern!r} is not a regular expression: {error}") from None
         lost_flag = compiled.flags & ~re.compile(compiled.pattern).flags & re.IGNORECASE
         patterns.append(f"(?i){compiled.pattern}" if lost_flag else compiled.pattern)

@@ -11,10 +11,11 @@ from crawlsift.jobs.option_values import file_contents, host_names, several
 from crawlsift.wire.text import decode_typed_text
 
 _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+):\s*(\S.*)", re.ASCII)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _FRAMING_FIELDS = ("host", "content-length", "transfer-encoding", "connection", "user-agent")
 _COOKIE_LINE = re.compile(
     r"""(?:\#HttpOnly_)? (?P<domain>[^\s:]+)(?::\d+)? \s+ (?P<subdomains>true|false) \s+
-        (?P<path>/\S*) \s+ (?P<secure>true|false) \s+ (?:(?P<expiry>-?\d+)(?:\.\d*)? \s+)?
+        (?P<path>/\S*) \s+ (?P<secure>true|false) \s+ (?:(?P<expiry>-?\d{1,20})(?:\.\d*)? \s+)?
         (?P<name>\S+) (?:\s+ (?P<value>[^\x00-\x1f]*))?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -29,7 +30,8 @@ def cookie_file(value: object) -> tuple[Cookie, ...]:
     for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), start=1):
         if not line or (line.startswith("#") and not line.startswith("#HttpOnly_")):
             continue
-        if (parts := _COOKIE_LINE.fullmatch(line)) is None:
+        parts = _COOKIE_LINE.fullmatch(line)
+        if parts is None or _CONTROL.search(line):
             raise UsageError(
                 f"{value}, line {number}: a cookie has seven fields: domain, TRUE or FALSE, path,"
                 " TRUE or FALSE, expiry, name and value"

@@ -1,0 +1,145 @@
+"""Past a limit, one item is refused by name, in a process with little memory and time."""
+
+import gzip
+import io
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from crawlsift.frontier.sitemaps import read_sitemap
+from crawlsift.warc import unpacking
+from crawlsift.warc.captures import read_captures
+from tests.support.running import run_crawl
+from tests.support.server import chunked, html, page, reply
+
+resource = pytest.importorskip("resource")
+
+_CAPPED = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+if sys.platform == "linux":
+    resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+from crawlsift.cli import main
+main()
+"""
+
+
+def check_under_caps(*targets):
+    """``check`` analyses in its own process, so a page that breaks a cap ends the command."""
+    command = [sys.executable, "-c", _CAPPED, "check", "--json", *map(str, targets)]
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
+    assert result.returncode in (0, 4), result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()], result.stderr
+
+
+def record(name, block, *, length=None, fields=""):
+    head = f"WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: http://a.test/{name}\r\n{fields}"
+    return f"{head}Content-Length: {length or len(block)}\r\n\r\n".encode() + block + b"\r\n\r\n"
+
+
+def zipped(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def test_each_oversized_page_costs_only_itself(tmp_path):
+    gigabytes = gzip.compress(b"<p>Hello<!--") + gzip.compress(b" " * 2**22, 1) * 500
+    parts = (f"Content-Type: multipart/related; boundary=b{n}\n\n--b{n}\n" for n in range(1100))
+    cases = {
+        "tags": (reply(b"<p>a" * 2_000_000), "over 500,000 start tags"),
+        "bomb": (reply(gigabytes, Content_Encoding="gzip"), "over 67,108,864"),
+        "members": (
+            reply(gzip.compress(b" ") * 50_000, Content_Encoding="gzip"),
+            "over 16,384 parts",
+        ),
+        "links": (
+            page(body="<img srcset='{}'>".format(", ".join(f"/{n}" for n in range(100_001)))),
+            "only the first 100,000 of 100,001 links",
+        ),
+        "header": (b"HTTP/1.1 200 OK\n" + b"a:b\n" * 3_000_000 + b"\n", "bytes of the header"),
+        "mhtml": (reply("".join(parts), media_type="multipart/related"), "nested too deeply"),
+        "nesting": (reply("<div>" * 5000 + html()), '"ok": true'),
+        "url": (page("/" + "a" * 9000), '"ok": true'),
+        "sound": (page(), '"ok": true'),
+    }
+    file = tmp_path / "a.warc"
+    file.write_bytes(b"".join(record(name, block) for name, (block, _) in cases.items()))
+    pages, _ = check_under_caps(file)
+    found = {each["url"].rpartition("/")[2]: json.dumps(each) for each in pages}
+    assert {
+        name: found.get(name) for name in cases if cases[name][1] not in found.get(name, "")
+    } == {}
+
+
+def test_each_oversized_part_of_an_archive_costs_only_itself(tmp_path):
+    sound = record("sound", page())
+    large = record("large", b"", length=2**28)[:-4]
+    files = {
+        "header.warc": record("x", b"", fields="a: b\r\n" * 200_000) + sound,
+        "lengths.warc.gz": gzip.compress(record("x", b"a" * 500, length=10**9) * 3000 + sound, 1),
+        "cut.warc": b"WARC/1.1\r\nA: b\r\n" * 10_000 + sound,
+        "large.warc.gz": gzip.compress(large)
+        + gzip.compress(b"<!--" + b" " * (2**22 - 4)) * 64
+        + gzip.compress(b"\r\n\r\n" + sound),
+        "many.wacz": zipped({f"{n}.warc": b"" for n in range(2001)}),
+        "deep.wacz": zipped({"a.wacz": zipped({"b.wacz": zipped({"c.warc": sound})})}),
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    pages, warnings = check_under_caps(*(tmp_path / name for name in files))
+    assert [each["ok"] for each in pages if each["url"].endswith("sound")] == [True] * 4
+    assert any("too large to read in full" in each["notes"] for each in pages)
+    for cause in ("over 1,048,576 bytes", "is cut off after", "over 2,000 archives", "over 2 deep"):
+        assert cause in warnings
+
+
+def test_searching_behind_damage_has_a_budget(monkeypatch):
+    data = record("x", b"a" * 500, length=5000) * 200 + record("last", page()) * 20
+
+    def bytes_read():
+        file, sizes = io.BytesIO(gzip.compress(data)), []
+        peek = unpacking.UnpackedStream.peek
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                unpacking.UnpackedStream, "peek", lambda s, n: sizes.append(n) or peek(s, n)
+            )
+            assert list(read_captures(file, "a.warc"))[-1].url.endswith("last")
+        return sum(sizes)
+
+    unbounded = bytes_read()
+    monkeypatch.setattr(unpacking, "MAX_REREAD", 0)
+    assert bytes_read() < unbounded / 2
+
+
+def test_oversized_replies_are_refused_by_name(serve):
+    endless = b"a: b\r\n" * 400_000
+    routes = {
+        "/": page("/fields", "/line", "/sloppy", "/chunks"),
+        "/fields": b"HTTP/1.1 200 OK\r\n" + endless,
+        "/line": b"HTTP/1.1 200 OK\r\na: " + b"b" * 400_000,
+        "/sloppy": b"HTTP/1.1 200 OK\r\nno colon\r\n" + endless,
+        "/chunks": chunked(b" " * 2000, 1),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("crawlsift.wire.chunks.MAX_CHUNKS", 1000)
+        crawled = run_crawl(serve(routes).url, max_body_size="500kB")
+    for path in ("/fields", "/line", "/sloppy"):
+        assert (crawled[path].reason, crawled[path].detail) == (
+            "protocol",
+            "the response's header is too large",
+        )
+    assert "cut at the size limit" in str(crawled["/chunks"].problems)
+
+
+def test_a_sitemap_that_is_cut_yields_no_half_url():
+    packed = gzip.compress(b"".join(b"https://a.test/%d/end\n" % n for n in range(5000)))
+    *whole, lost = read_sitemap(packed[: len(packed) // 2], "https://a.test/")
+    assert (len(whole) > 1000, lost.url) == (True, None)
+    assert all(entry.url.endswith("/end") for entry in whole)
