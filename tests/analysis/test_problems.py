@@ -323,6 +323,7 @@ def test_adverts_around_an_article_are_no_problem():
         '<meta name="RATING" content="RTA-5042-1996-1400-1577-RTA"><p>Welcome',
         '<meta name="rating" content="adult"><p>Welcome',
         bare("Warning", "This site contains sexually explicit material. Enter if you are over 18."),
+        bare("hotsexdates.test", "You must be over 18 to enter."),
         bare("Free porn videos", "XXX movies, milf and hentai clips, live sex cams."),
         bare("Kostenlose Pornos", "Sexfilme, Pornovideos und Sexcams, täglich neu."),
         bare("Порно видео", "Смотрите порно онлайн: хентай, секс видео и эротика."),

@@ -19,6 +19,7 @@ GOOD_SETS = ("wcxb-dev", "news424", "fundus", "trafilatura")
 GOOD_SETS_TO_JUDGE = ("daniel", "zyte")
 MANUALS = (Path("/usr/share/doc/python3.11/html"), Path("/usr/share/doc/postgresql-doc-15/html"))
 # Nobody looks at the pages or the mistakes of this fold, so that its figures stay honest.
+# Its adult pages are the exception: the rules for that kind have seen them.
 SEALED_FOLD = 0
 SEED = 1
 

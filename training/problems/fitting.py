@@ -12,7 +12,7 @@ from crawlsift.analysis.problems.features import TERM_PLACES, term_value
 from crawlsift.analysis.problems.model import ProblemModel
 from training.problems.corpus import SEED, Example
 
-VERSION = "problems-2"
+VERSION = "problems-3"
 KINDS = ("error", "captcha", "placeholder", "login_wall", "unrendered")
 
 

@@ -26,6 +26,7 @@ _IS_EXHIBIT = tag_set("table pre")
 _CITATION_TEST = Signal.OFF_SITE | Signal.CAMPAIGN | Signal.AFFILIATE | Signal.SPONSORED
 _IS_FURNITURE = tag_set("nav footer aside button select label noscript dialog")
 _LARGEST_PLAIN_PAGE = 12
+_STRAY_LINK = 20
 _LEAST_CELLS = 4
 _LONGEST_CELL = 200
 
@@ -52,7 +53,8 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor) -> Mask:
     kept = _best_cut(page, allowed, favor)
     if len(kept) <= _LARGEST_PLAIN_PAGE:
         kept |= _plain_text(page, kept) & allowed
-    if page.is_heading[kept].all():
+    beside_headings = kept & ~page.is_heading
+    if page.features.size @ beside_headings < _STRAY_LINK and page.linked[beside_headings].all():
         # What the heading announces is all there is: a list of links, mostly.
         kept |= (kept.cumsum() > 0) & ~_is_furniture(page) & allowed
     if favor != "precision":

@@ -23,7 +23,7 @@ _ADULT_ADDRESS = re.compile(
     r"|brazzers|sexcam|camsex|rtalabel|blowjob|creampie|gangbang|cumshot|\bmilf\b|bdsm"
 )
 _SEX_IN_A_NAME = re.compile(
-    r"porn(?!ic|ogra)|xxx|hentai|fuck|eroti[ck]|escort|milf(?!ord)|(?<!es|us|le|ni)se(?:x|ks)(?![tu])"
+    r"porn(?!ic|ogra)|xxx|hentai|fuck|erot[iy][ck]|escort|milf(?!ord)|(?<!es|us|le|ni)se(?:x|ks)(?![tu])"
 )
 _GLANCE = 300
 _SAMPLE = 12_000
@@ -114,7 +114,9 @@ def _vocabulary(subject: Subject) -> Iterator[Finding]:
         weight = 0.5 * variety * min(density, 1) + min(0.7 * density, 2.5)
         yield weight, f"{both.total()} sexual terms in {len(head + body):,} words: {common}"
     if terms := in_head["explicit"] + in_head["suggestive"]:
-        weight = min(len(in_head["explicit"]) + 0.6 * len(in_head["suggestive"]), 3)
+        # "XXX" also stands for a size, a number or a blank.
+        is_plain = bool(in_head["explicit"].keys() - {"xxx"}) and not found["sober"]
+        weight = min(len(in_head["explicit"]) + 0.6 * len(in_head["suggestive"]) + is_plain / 2, 3)
         yield weight, f"title or description has: {', '.join(list(terms)[:4])}"
     if notices := found["adult_notice"]:
         weight = min(1 + len(notices), 3) + 3 * bool(found["age_check"])
@@ -123,6 +125,11 @@ def _vocabulary(subject: Subject) -> Iterator[Finding]:
             weight * (1 if hundreds < 6 or len(explicit) > 1 else 0.4),
             quote("notice", next(iter(notices))),
         )
+    elif (
+        found["age_check"] and hundreds < 3 and (explicit or suggestive or any(_site_name(subject)))
+    ):
+        # A gate says little about what lies behind it, so one sign is enough there.
+        yield 2.5, quote("age check", next(iter(found["age_check"])))
     if records := next((phrase for phrase in found["adult_notice"] if "2257" in phrase), None):
         yield 2.5, quote("the record-keeping statement of US producers", records)
     sober = len(found["sober"])
