@@ -7,9 +7,11 @@ import os
 import subprocess
 import sys
 import zipfile
+import zlib
 
 import pytest
 
+from crawlsift.analysis.screenshots import read_pixels
 from crawlsift.frontier.sitemaps import read_sitemap
 from crawlsift.warc import unpacking
 from crawlsift.warc.captures import read_captures
@@ -143,3 +145,17 @@ def test_a_sitemap_that_is_cut_yields_no_half_url():
     *whole, lost = read_sitemap(packed[: len(packed) // 2], "https://a.test/")
     assert (len(whole) > 1000, lost.url) == (True, None)
     assert all(entry.url.endswith("/end") for entry in whole)
+
+
+def test_an_image_with_too_many_pixels_is_not_decoded():
+    pytest.importorskip("PIL")
+
+    def black_png(side):
+        header = side.to_bytes(4) * 2 + b"\1\0\0\0\0"
+        rows = zlib.compress(bytes((side // 8 + 1) * side), 1)
+        parts = (b"IHDR" + header, b"IDAT" + rows, b"IEND")
+        framed = ((len(p) - 4).to_bytes(4) + p + zlib.crc32(p).to_bytes(4) for p in parts)
+        return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+
+    assert read_pixels(black_png(80)) is not None
+    assert read_pixels(black_png(9000)) is None
