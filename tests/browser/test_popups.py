@@ -55,9 +55,9 @@ def packages():
     return Packages(PACKAGES)
 
 
-# A banner that locks the page, a late modal, and a shadow root. benchmarks.popups_closing has all.
+# A banner that locks the page, and one in a shadow root. benchmarks.popups_closing has all.
 @pytest.mark.parametrize(
-    "name", ["vanilla-cookieconsent", "sweetalert2", "@porscheofficial/cookie-consent-banner"]
+    "name", ["vanilla-cookieconsent", "@porscheofficial/cookie-consent-banner"]
 )
 def test_the_popup_of_a_real_library_is_closed_without_agreeing(renderer, packages, name):
     library = next(library for library in DEVELOPMENT + HELD_OUT if library.name == name)
