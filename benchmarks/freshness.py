@@ -117,7 +117,7 @@ def compare(folder, policies, scored_days):
 
 def time_choice(count=1_000_000):
     """On made-up pages in a real collection."""
-    from crawlsift.store import Collection
+    from crawlsift.store.collection import Collection
 
     chance, now = np.random.default_rng(0), time.time()
     with Collection.open_to_write(None) as collection:

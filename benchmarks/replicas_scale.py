@@ -15,7 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.measure import measure
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 
 PAGES = 50
 COMMON = ("", "about/", "contact/", "blog/", "news/", "faq", "login", "terms", "privacy", "license")

@@ -18,7 +18,7 @@ from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Capture
 from crawlsift.frontier.scope import ScopeRules
 from crawlsift.page import Kind, Page, Problem, Severity
-from crawlsift.store import Collection, is_collection
+from crawlsift.store.collection import Collection, is_collection
 from crawlsift.wire.compression import zstd
 from tests.support.prose import WORDS, prose
 

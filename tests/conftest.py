@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -18,6 +19,8 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+# A run in the background inherits a deaf ear to Ctrl-C, and would pass that on to the commands.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

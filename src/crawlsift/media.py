@@ -25,6 +25,9 @@ _FILE_EXTENSION = re.compile(
             | wav | flac | webm | avi | mov | mkv | wmv | flv | swf )$""",
     re.VERBOSE,
 )
+_PROSE_EXTENSIONS = frozenset(
+    {"txt", "text", "md", "rst", "htm", "html", "php", "asp", "aspx", "jsp", "cgi"}
+)
 _ASSET_TYPE = re.compile(r"^(?:image|font)/|^text/css$|script$|font-|fontobject")
 
 
@@ -47,9 +50,10 @@ def role_of_link(url: str) -> Role:
 
 def may_be_prose(url: str) -> bool:
     """Servers call any file plain text whose type they do not know."""
-    path = url.partition("?")[0].lower()
-    is_text_file = path.endswith(".txt") and guess_role(url) is Role.FILE
-    return is_text_file or guess_role(url) is Role.PAGE
+    match = _PATH.match(url)
+    _, dot, extension = (match[1].lower() if match else "").rpartition("/")[2].rpartition(".")
+    is_other_format = dot and extension.isalpha() and extension not in _PROSE_EXTENSIONS
+    return not is_other_format and guess_role(url) in (Role.PAGE, Role.FILE)
 
 
 def may_be_html(declared_type: str | None) -> bool:

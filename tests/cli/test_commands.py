@@ -141,3 +141,14 @@ def test_what_is_no_collection_or_a_newer_one_is_refused(serve, tmp_path):
     for arguments in (["export", tmp_path], ["crawl", site.url, "-c", tmp_path]):
         result = run_command(*arguments)
         assert (result.returncode, "upgrade crawlsift" in result.stderr) == (1, True)
+
+
+def test_the_shell_completes_flags_choices_and_paths():
+    def completions(line):
+        words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
+        environment = os.environ | words | {"_CRAWLSIFT_COMPLETE": "bash_complete"}
+        return run_command(env=environment).stdout.split()
+
+    assert completions("crawlsift recrawl --pol") == ["plain,--policy"]
+    assert completions("crawlsift recrawl --policy a") == ["plain,age"]
+    assert completions("crawlsift crawl --seed-file se") == ["file,se"]

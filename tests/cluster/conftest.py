@@ -15,7 +15,7 @@ DELAY = 0.1
 class Web:
     """Sites that link to each other, each a tree of pages."""
 
-    def __init__(self, serve, sites=6, pages=25):
+    def __init__(self, serve, sites=4, pages=25):
         self.sites = [serve() for _ in range(sites)]
         for site, neighbour in zip(self.sites, [*self.sites[1:], self.sites[0]], strict=True):
             for n in range(pages):

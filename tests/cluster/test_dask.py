@@ -35,7 +35,7 @@ def test_a_crawl_outlasts_a_worker_and_an_audit_agrees(shared_store, cluster, st
     victim.kill()
     add_worker()
     output, errors = command.communicate(timeout=150)
-    assert (command.returncode, json.loads(output)["ok"]) == (0, 150), errors
+    assert (command.returncode, json.loads(output)["ok"]) == (0, 100), errors
     web.check(tmp_path / "c", most_repeats=12)
 
     result = run_command("audit", tmp_path / "c/archive", "-c", tmp_path / "a", "--dask", address)

@@ -26,22 +26,22 @@ def finish(*processes):
 def test_processes_with_their_own_seeds_and_folders_make_one_collection(
     join, web, tmp_path, shared_store
 ):
-    finish(join(web.seeds[:3], "one"), join(web.seeds[3:], "two"))
+    finish(join(web.seeds[:2], "one"), join(web.seeds[2:], "two"))
     # One that learns of new seeds sets up anew, which can cost what it has in flight.
     web.check(tmp_path / "one", most_repeats=6)
     assert archived(tmp_path / "one")
     assert archived(tmp_path / "two")
-    assert len(exported(tmp_path / "elsewhere", "--store", shared_store)) == 150
+    assert len(exported(tmp_path / "elsewhere", "--store", shared_store)) == 100
 
 
 def test_a_killed_process_costs_only_its_work_in_flight(join, web, tmp_path):
     victim = join()
-    web.await_requests(30)
+    web.await_requests(20)
     victim.send_signal(signal.SIGSTOP)  # So that it still has work when the other has started.
     survivor = join(seeds=[])
     time.sleep(2)
     victim.send_signal(signal.SIGCONT)
-    web.await_requests(70)
+    web.await_requests(50)
     victim.kill()
     finish(survivor)
     web.check(tmp_path / "c", most_repeats=12)
@@ -51,10 +51,10 @@ def test_a_killed_process_costs_only_its_work_in_flight(join, web, tmp_path):
 
 def test_a_process_that_is_frozen_past_its_lease_does_no_harm_on_waking(join, web, tmp_path):
     sleeper = join()
-    web.await_requests(30)
+    web.await_requests(20)
     sleeper.send_signal(signal.SIGSTOP)
     other = join()
-    web.await_requests(70)
+    web.await_requests(50)
     sleeper.send_signal(signal.SIGCONT)
     assert "trying again" in finish(sleeper, other)
     web.check(tmp_path / "c", most_repeats=12)

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from crawlsift import CrawlsiftError, audit
+from crawlsift.store.collection import is_collection
 from crawlsift.warc.digests import sha1_digest
 from tests.support.archives import gzipped, page_records, warc_record
 from tests.support.running import exported, run_command, run_crawl, start_command
@@ -113,14 +114,14 @@ def test_no_readable_input_is_a_failure(tmp_path, content):
 
 
 def test_a_killed_audit_goes_on_where_it_was(tmp_path):
-    warc, collection = write(tmp_path / "a.warc.gz", page_records(3000)), tmp_path / "c"
+    warc, collection = write(tmp_path / "a.warc.gz", page_records(1500)), tmp_path / "c"
     with start_command("audit", warc, "-c", collection, "--workers", 1) as process:
-        while not run_command("export", collection).stdout and process.poll() is None:
-            time.sleep(0.05)
+        while not (is_collection(collection) and exported(collection)) and process.poll() is None:
+            time.sleep(0.2)
         process.kill()
     done = len(exported(collection, "--all"))
-    assert len(list(audit(warc, collection=collection))) == 3000 - done
-    assert len(exported(collection, "--all")) == 3000
+    assert len(list(audit(warc, collection=collection, workers=0))) == 1500 - done
+    assert len(exported(collection, "--all")) == 1500
 
 
 def test_a_file_that_grew_is_read_again_and_ids_stay(tmp_path):

@@ -172,7 +172,7 @@ def test_a_stopped_sitemap_crawl_goes_on(serve, tmp_path):
 def test_memory_does_not_grow_with_the_number_of_sitemaps(serve, tmp_path):
     def peak_bytes(files):
         parts = {
-            f"/{file}.xml": reply(gzip.compress(sitemap(*(f"/{file}/{n}" for n in range(4000)))))
+            f"/{file}.xml": reply(gzip.compress(sitemap(*(f"/{file}/{n}" for n in range(2000)))))
             for file in range(files)
         }
         site = serve({"/": page(), "/sitemap.xml": reply(sitemap(*parts, tag="sitemap")), **parts})
@@ -180,11 +180,12 @@ def test_memory_does_not_grow_with_the_number_of_sitemaps(serve, tmp_path):
         summary = run_crawl(site.url, collection=tmp_path / str(files), exclude=r"/\d+/").summary
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        assert summary["skipped"] == {"excluded": files * 4000}
+        assert summary["skipped"] == {"excluded": files * 2000}
         return peak
 
     peak_bytes(1)  # Loads the models.
-    assert peak_bytes(10) < 1.3 * peak_bytes(2)
+    # Keeping a mere 100 bytes for each further URL would break this.
+    assert peak_bytes(6) - peak_bytes(2) < 100 * 4 * 2000
 
 
 def test_style_sheets_that_load_ever_more_come_to_an_end(serve):

@@ -1,6 +1,5 @@
 """`mirrors` and `crawl --skip-mirrors`, against real servers."""
 
-import json
 import re
 import time
 from itertools import pairwise
@@ -14,7 +13,7 @@ from tests.support import manuals
 from tests.support.archives import warc_record
 from tests.support.needs import require
 from tests.support.prose import article
-from tests.support.running import run_command, run_crawl, stand_in_resolver
+from tests.support.running import invoke, printed, run_command, run_crawl, stand_in_resolver
 from tests.support.server import reply, text_file
 
 BANNER = "<p>Mirrored by the university on 3 May.</p>"
@@ -34,14 +33,12 @@ def archive(path, **sites):
         for target, answer in routes.items()
     )
     (path / "sites.warc").write_bytes(b"".join(records))
-    assert run_command("audit", path / "sites.warc", "-c", path / "audit").returncode == 0
+    invoke("audit", path / "sites.warc", "-c", path / "audit", "--workers=0")
     return path / "audit"
 
 
 def listed(collection, *flags):
-    result = run_command("mirrors", collection, "--json", *flags)
-    assert result.returncode == 0, result.stderr
-    return [json.loads(line) for line in result.stdout.splitlines()]
+    return printed("mirrors", collection, "--json", *flags)
 
 
 def confirmed(collection, **options):

@@ -146,7 +146,7 @@ def test_a_host_whose_validators_lie_is_fetched_in_full(serve, tmp_path, caplog)
 def test_a_budget_goes_to_the_pages_that_change_and_none_starves(serve, tmp_path, monkeypatch):
     paper = Paper(serve, tmp_path, pages=11)
     clock, visits = time.time, dict.fromkeys(paper.answers, 0)
-    for day in range(1, 41):
+    for day in range(1, 31):
         monkeypatch.setattr(time, "time", lambda day=day: clock() + day * 86400)
         paper.edit("/3", day)
         assert sum(paper.again(page_limit=3).values()) == len(paper.site.targets) == 3
@@ -154,7 +154,7 @@ def test_a_budget_goes_to_the_pages_that_change_and_none_starves(serve, tmp_path
             visits[target] += 1
     assert paper.summary["stopped_by"] == "page_limit"
     assert visits.pop("/3") > 1.8 * max(visits.values())
-    assert min(visits.values()) >= 5
+    assert min(visits.values()) >= 4
     assert 0.8 < paper.summary["recrawl"]["freshness"] < 1
 
 

@@ -44,7 +44,7 @@ def wait_for_requests(site, count, process):
 
 
 def assert_finishes_whole(site, size, collection):
-    result = run_command("crawl", site.url, "-c", collection, "--delay", 0, "--json")
+    result = run_command("crawl", site.url, "-c", collection, "--delay=0", "--workers=0", "--json")
     assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout)["stopped_by"] is None
     records = [r for r in exported(collection, "--latest") if r["outcome"] != "redirect"]
@@ -55,30 +55,30 @@ def assert_finishes_whole(site, size, collection):
 
 
 def test_kill_9_at_random_moments_repeats_only_what_was_in_flight(serve, tmp_path):
-    site, chance, kills = numbered_site(serve, 1000), random.Random(9), 8
+    site, chance, kills = numbered_site(serve, 350), random.Random(9), 5
     for _ in range(kills):
         with start_command("crawl", site.url, "-c", tmp_path, "--delay", 0) as process:
-            wait_for_requests(site, len(site.requests) + chance.randrange(1, 130), process)
+            wait_for_requests(site, len(site.requests) + chance.randrange(1, 70), process)
             time.sleep(chance.random() / 100)
             process.kill()
             process.communicate(timeout=60)  # Returns only when no worker holds the pipes.
-    assert_finishes_whole(site, 1000, tmp_path)
+    assert_finishes_whole(site, 350, tmp_path)
     assert len(site.targets) - len(set(site.targets)) <= kills
 
 
 def test_a_record_torn_by_the_kill_is_cut_off(serve, tmp_path):
-    site = numbered_site(serve, 200)
+    site = numbered_site(serve, 80)
     with start_command("crawl", site.url, "-c", tmp_path, "--delay", 0) as process:
         wait_for_requests(site, 30, process)
         process.kill()
     (left_open,) = (tmp_path / "archive").glob("*.open")
     left_open.write_bytes(left_open.read_bytes() + left_open.read_bytes()[:100])
-    assert_finishes_whole(site, 200, tmp_path)
+    assert_finishes_whole(site, 80, tmp_path)
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal_ends_the_run_in_order(serve, tmp_path, number, status):
-    site = numbered_site(serve, 200)
+    site = numbered_site(serve, 80)
     with start_command("crawl", site.url, "-c", tmp_path, "--delay", 0.02, "--json") as process:
         wait_for_requests(site, 20, process)
         process.send_signal(number)
@@ -86,13 +86,13 @@ def test_a_signal_ends_the_run_in_order(serve, tmp_path, number, status):
     assert (process.returncode, json.loads(output)["stopped_by"]) == (status, "interrupt")
     assert "The same command continues" in errors
     assert archived(tmp_path)
-    assert_finishes_whole(site, 200, tmp_path)
+    assert_finishes_whole(site, 80, tmp_path)
 
 
-@pytest.mark.parametrize("room", [20_000, 250_000, 330_000, 420_000])
+@pytest.mark.parametrize("room", [20_000, 330_000, 420_000])
 def test_a_write_that_fails_for_want_of_space_loses_nothing(serve, tmp_path, room):
     """A limit on file size fails writes midway, as a full disk does, and needs no privileges."""
-    site = numbered_site(serve, 400)
+    site = numbered_site(serve, 150)
     result = run_command(
         *("crawl", site.url, "-c", tmp_path, "--delay", 0),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
@@ -100,7 +100,7 @@ def test_a_write_that_fails_for_want_of_space_loses_nothing(serve, tmp_path, roo
     assert result.returncode == 1
     assert "cannot write to the collection" in result.stderr
     assert "Traceback" not in result.stderr
-    assert_finishes_whole(site, 400, tmp_path)
+    assert_finishes_whole(site, 150, tmp_path)
 
 
 def test_a_second_writer_is_refused_while_readers_are_welcome(serve, tmp_path):

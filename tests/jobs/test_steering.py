@@ -107,7 +107,7 @@ def test_gates_thresholds_and_dropping_on_the_command_line(tmp_path):
     assert result.returncode == 3
     assert json.loads(result.stdout)["broken_gates"] == ["captcha>10%: 1 of 2"]
     assert len(exported(tmp_path / "c", "--all", "--drop", "captcha")) == 1
-    assert json.loads(audit("--threshold", "error=0").stdout)["ok"] == 0
+    assert json.loads(audit("--threshold", "captcha=1").stdout)["problems"].get("captcha") is None
     for flags in (["--fail-on", "captcha"], ["--threshold", "captcha=2"], ["--threshold", "x=1"]):
         assert audit(*flags).returncode == 2
 

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from crawlsift.outputs.export.folder import file_stem
 from crawlsift.outputs.files import new_file, new_folder
 from crawlsift.outputs.spreadsheet import CsvWriter
-from tests.support.outputs import audited, captured, invoke, records_of
+from tests.support.outputs import audited, captured
 from tests.support.prose import article, prose
+from tests.support.running import exported, invoke
 from tests.support.server import reply
 
 
@@ -44,7 +45,7 @@ def test_pyarrow_reads_the_same_records_from_each_table(crawl, tmp_path):
     from pyarrow import json as arrow_json
     from pyarrow import parquet
 
-    expected = records_of(crawl.collection, "--all", "--markdown")
+    expected = exported(crawl.collection, "--all", "--markdown")
     for name in ("a.parquet", "a.jsonl.gz", "a.csv.gz"):
         invoke("export", crawl.collection, "--all", "--markdown", "-o", tmp_path / name)
     rows = parquet.read_table(tmp_path / "a.parquet").to_pylist()
@@ -75,7 +76,7 @@ def test_no_cell_is_a_formula_and_no_text_is_lost(text):
 
 
 def test_every_page_is_exported_or_rejected_with_a_reason(crawl, tmp_path):
-    kept = records_of(crawl.collection, "--lang", "EN-us", "--rejects", tmp_path / "out.csv")
+    kept = exported(crawl.collection, "--lang", "EN-us", "--rejects", tmp_path / "out.csv")
     rejects = read_csv(tmp_path / "out.csv")
     assert paths(kept) == ["/", "/a", "/new"]
     assert {paths([reject])[0]: reject["rejected"] for reject in rejects} == {
@@ -88,14 +89,14 @@ def test_every_page_is_exported_or_rejected_with_a_reason(crawl, tmp_path):
         "/gone": "error",
         "/wall": "captcha",
     }
-    pages = [r["id"] for r in records_of(crawl.collection, "--all") if r["role"] == "page"]
+    pages = [r["id"] for r in exported(crawl.collection, "--all") if r["role"] == "page"]
     assert sorted(record["id"] for record in kept + rejects) == sorted(pages)
 
 
 def test_a_folder_has_a_file_for_each_page(crawl, tmp_path):
     invoke("export", crawl.collection, "-o", f"{tmp_path}/md/")
     invoke("export", crawl.collection, "-o", tmp_path / "txt", "--format", "text")
-    texts = {record["url"]: record["text"] for record in records_of(crawl.collection)}
+    texts = {record["url"]: record["text"] for record in exported(crawl.collection)}
     listed = list(map(json.loads, (tmp_path / "txt/index.jsonl").read_bytes().splitlines()))
     assert {
         e["url"]: (tmp_path / "txt" / e["file"]).read_text("utf-8")[:-1] for e in listed
@@ -128,7 +129,7 @@ def test_what_is_not_finished_leaves_nothing(tmp_path, opening):
         (["-o", "a.xlsx"], ".xlsx names no format"),
         (["-o", "a.parquet.gz"], "cannot be gzipped"),
         (["--format", "text"], "name it with -o"),
-        (["--since", "01/02/2026"], "write it like 2026-01-31"),
+        (["--since", "01/02/2026"], "may be 2026-01-02 or 2026-02-01"),
         (["--since", "2026", "--all"], "--since compares the kept pages"),
         (["--after", "2026-02", "--before", "2026-01"], "the later of the two"),
         (["--kind", "captcha"], "add --latest or --all"),
@@ -181,7 +182,7 @@ def history(tmp_path_factory):
 
 
 def test_since_gives_what_was_added_changed_and_removed(history):
-    changes = {paths([record])[0]: record for record in records_of(history, "--since", "2021")}
+    changes = {paths([record])[0]: record for record in exported(history, "--since", "2021")}
     assert {path: record["change"] for path, record in changes.items()} == {
         "/edited": "changed",
         "/gone": "removed",
@@ -189,18 +190,18 @@ def test_since_gives_what_was_added_changed_and_removed(history):
         "/new": "added",
     }
     assert (changes["/gone"]["status"], changes["/gone"]["text"]) == (404, None)
-    assert records_of(history, "--since", "2022-06-01T13:00:01+01:00") == []
+    assert exported(history, "--since", "2022-06-01T13:00:01+01:00") == []
 
 
 @pytest.mark.parametrize("years", [(2019, 2021), (2021, 2022), (2022, 2023), (2021, 2023)])
 @pytest.mark.parametrize("flags", [(), ("--host", "b.test")])
 def test_the_changes_turn_one_export_into_the_next(history, years, flags):
     def texts(year):
-        records = records_of(history, "--before", year, *flags)
+        records = exported(history, "--before", year, *flags)
         return {r["url"]: r["text"].partition(" Generated")[0] for r in records}
 
     corpus = texts(years[0])
-    for record in records_of(history, "--since", years[0], "--before", years[1], *flags):
+    for record in exported(history, "--since", years[0], "--before", years[1], *flags):
         assert (record["url"] in corpus) == (record["change"] != "added")
         corpus[record["url"]] = record["text"] and record["text"].partition(" Generated")[0]
     assert {url: text for url, text in corpus.items() if text} == texts(years[1])
@@ -208,12 +209,12 @@ def test_the_changes_turn_one_export_into_the_next(history, years, flags):
 
 
 def test_filters(history):
-    assert paths(records_of(history, "--host", "https://B.test/")) == ["/back", "/new"]
-    assert records_of(history, "--host", "ww.b.test") == []
-    assert paths(records_of(history, "--latest", "--kind", "error")) == [
+    assert paths(exported(history, "--host", "https://B.test/")) == ["/back", "/new"]
+    assert exported(history, "--host", "ww.b.test") == []
+    assert paths(exported(history, "--latest", "--kind", "error")) == [
         "/blocked",
         "/brief",
         "/gone",
     ]
-    assert paths(records_of(history, "--after", "2022")) == ["/back", "/new", "/same", "/undone"]
-    assert not [r for r in records_of(history, "--all", "--drop", "error") if not r["ok"]]
+    assert paths(exported(history, "--after", "2022")) == ["/back", "/new", "/same", "/undone"]
+    assert not [r for r in exported(history, "--all", "--drop", "error") if not r["ok"]]

@@ -19,9 +19,9 @@ from crawlsift.capture import Capture
 from crawlsift.outputs.export import cdxj
 from crawlsift.page import WarcLocation
 from tests.support.needs import require
-from tests.support.outputs import audited, captured, invoke, records_of
+from tests.support.outputs import audited, captured
 from tests.support.prose import article, prose
-from tests.support.running import unused_port
+from tests.support.running import exported, invoke, unused_port
 from tests.support.server import reply
 
 
@@ -49,7 +49,7 @@ def test_a_warc_holds_the_kept_pages_and_what_they_need(crawl, tmp_path):
     ]
     assert [(kind, body) for kind, _, body in found].count(("response", b"pixels")) == 2
     again = {page.id: page.text for page in audit(tmp_path / "a.warc.gz", workers=0)}
-    assert {r["id"]: r["text"] for r in records_of(crawl.collection)}.items() <= again.items()
+    assert {r["id"]: r["text"] for r in exported(crawl.collection)}.items() <= again.items()
     invoke("export", crawl.collection, "-o", tmp_path / "a.warc")
     packed = (tmp_path / "a.warc.gz").read_bytes()
     assert gzip.decompress(packed) == (tmp_path / "a.warc").read_bytes()
@@ -75,7 +75,7 @@ def test_other_tools_archives_are_exported_whole(conformance, tmp_path):
     invoke("export", tmp_path / "c", "--all", "-o", tmp_path / "a.wacz")
     pages = audit(tmp_path / "a.wacz", workers=0)
     again = {(page.url, page.title) for page in pages if page.text}
-    before = {(r["url"], r["title"]) for r in records_of(tmp_path / "c", "--all") if r["text"]}
+    before = {(r["url"], r["title"]) for r in exported(tmp_path / "c", "--all") if r["text"]}
     assert (again, len(again) > 3, pages.summary["damage"]) == (before, True, [])
 
 
@@ -87,7 +87,7 @@ def test_py_wacz_validates_the_wacz(crawl, tmp_path, readers):
     with zipfile.ZipFile(tmp_path / "a.wacz") as wacz:
         _, *pages = map(json.loads, wacz.read("pages/pages.jsonl").splitlines())
         assert wacz.getinfo("archive/data.warc.gz").compress_type == zipfile.ZIP_STORED
-    assert [page["url"] for page in pages] == [r["url"] for r in records_of(crawl.collection)]
+    assert [page["url"] for page in pages] == [r["url"] for r in exported(crawl.collection)]
 
 
 @contextmanager

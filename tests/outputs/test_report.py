@@ -18,9 +18,9 @@ from crawlsift.outputs.report.advice import Adviser
 from crawlsift.page import Kind
 from tests.support.archives import warc_record
 from tests.support.needs import require
-from tests.support.outputs import audited, captured, invoke, records_of
+from tests.support.outputs import audited, captured
 from tests.support.prose import article
-from tests.support.running import run_crawl, unused_port
+from tests.support.running import exported, invoke, run_crawl, unused_port
 from tests.support.server import reply
 
 GONE = reply("<title>Not found</title>", 404)
@@ -49,7 +49,7 @@ def test_the_funnel_names_the_fate_of_every_url(crawl):
         "not_a_page": {"asset": 3, "redirect": 3, "file": 1, "robots_txt": 1},
         "junk": {"error": 1, "captcha": 1},
         "set_aside": {"duplicate": 1, "noindex": 1},
-        "kept": len(records_of(crawl.collection)),
+        "kept": len(exported(crawl.collection)),
     }
 
 
@@ -142,7 +142,7 @@ def test_an_audit_lists_lookalikes_mirrors_and_damage(years):
     ]
     [damage] = sheet(years, "damage.csv")
     assert f"offset {damage['offset']}" in (years / "reports/report.html").read_text("utf-8")
-    assert report["funnel"]["seen"] == len({record["url"] for record in records_of(years, "--all")})
+    assert report["funnel"]["seen"] == len({record["url"] for record in exported(years, "--all")})
 
 
 def test_a_report_that_cannot_be_written_says_so(years, tmp_path):
@@ -209,8 +209,8 @@ def test_after_a_recrawl(serve, tmp_path, store):
     report = report_on(folder)
     assert 0 < report["outlook"]["freshness"] <= 1
     assert (report["funnel"]["kept"], report["funnel"]["junk"]) == (5, {"error": 1})
-    changes = {r["url"][len(site.url) :]: r["change"] for r in records_of(folder, "--since", since)}
+    changes = {r["url"][len(site.url) :]: r["change"] for r in exported(folder, "--since", since)}
     assert changes == {"edited": "changed", "new": "added", "gone": "removed"}
     invoke("export", folder, "-o", tmp_path / "a.warc.gz", "--rejects", tmp_path / "out.csv")
     replayed = {page.url: page.text for page in audit(tmp_path / "a.warc.gz", workers=0)}
-    assert replayed == {record["url"]: record["text"] for record in records_of(folder)}
+    assert replayed == {record["url"]: record["text"] for record in exported(folder)}

@@ -14,10 +14,10 @@ from crawlsift.errors import CollectionError
 from crawlsift.jobs import corrections
 from crawlsift.labels import BlockLabel, LabelFile, LinkLabel, PageLabel
 from crawlsift.page import Kind
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from tests.support.prose import article, prose
-from tests.support.reviewing import EXTRA, MISSING, Audited, export, record
-from tests.support.running import run_crawl
+from tests.support.reviewing import EXTRA, MISSING, Audited, record
+from tests.support.running import exported, run_crawl
 from tests.support.server import reply
 
 
@@ -27,10 +27,10 @@ def audited(tmp_path):
 
 
 def test_a_verdict_is_outranked_at_once_and_comes_back_with_undo(audited):
-    before = export(audited.path, "--all")
+    before = exported(audited.path, "--all")
     audited.judge(0, Kind.PLACEHOLDER)
     audited.judge(1)
-    good, bad = export(audited.path, "--all")
+    good, bad = exported(audited.path, "--all")
     assert (good["ok"], bad["ok"], bad["problems"]) == (False, True, [])
     assert good["problems"] == [
         {
@@ -44,17 +44,17 @@ def test_a_verdict_is_outranked_at_once_and_comes_back_with_undo(audited):
     assert audited.kept() == [1]
     audited.undo()
     audited.undo()
-    assert export(audited.path, "--all") == before
+    assert exported(audited.path, "--all") == before
 
 
 def test_corrections_survive_a_new_audit_and_the_loss_of_all_state(audited):
     audited.judge(0, Kind.CAPTCHA)
     audited.judge(1)
-    expected = export(audited.path, "--all")
+    expected = exported(audited.path, "--all")
     pages = audited.again()
     assert [page.ok for page in pages] == [False, True]
     assert pages.summary["problems"] == {"captcha": 1}
-    assert export(audited.path, "--all") == expected
+    assert exported(audited.path, "--all") == expected
 
     fresh = audited.path.with_name("fresh")
     fresh.mkdir()
@@ -75,7 +75,7 @@ def test_an_audit_into_another_collection_takes_the_labels_along(audited):
 
 
 def test_blocks_and_links_change_text_and_markdown(audited):
-    (before,) = export(audited.path, "--markdown")
+    (before,) = exported(audited.path, "--markdown")
     assert "our boatman" in before["text"]
     assert "Imprint" not in before["text"]
     assert "[a survey](http://b.test/cited)" in before["markdown"]
@@ -88,14 +88,14 @@ def test_blocks_and_links_change_text_and_markdown(audited):
             LinkLabel(id=page, link="http://b.test/cited", kept=False),
         ]
     )
-    (after,) = export(audited.path, "--markdown")
+    (after,) = exported(audited.path, "--markdown")
     assert after["text"].endswith("It follows a survey.\n\nImprint")
     assert after["markdown"].endswith("It follows a survey.\n\nImprint")
     assert after["notes"] == ["text corrected by a person"]
     again, _ = audited.again()
     assert (again.text, again.markdown) == (after["text"], after["markdown"])
     audited.undo()
-    assert export(audited.path, "--markdown") == [before]
+    assert exported(audited.path, "--markdown") == [before]
 
 
 def test_a_kept_block_outranks_the_template_of_its_site(tmp_path):
@@ -105,13 +105,13 @@ def test_a_kept_block_outranks_the_template_of_its_site(tmp_path):
     audited.labels.add([BlockLabel(id=audited.ids[1], text=motto, kept=True)])
     audited.labels.add([BlockLabel(id=audited.ids[2], text=prose((2, 0)), kept=False)])
     for _ in range(2):
-        assert [motto in r["text"] for r in export(audited.path)] == [False, True, False, False]
+        assert [motto in r["text"] for r in exported(audited.path)] == [False, True, False, False]
         list(audited.again())
 
 
 def test_a_label_that_names_no_block_is_noted(audited):
     audited.labels.add([BlockLabel(id=audited.ids[0], text="Imprint", occurrence=3, kept=True)])
-    (page,) = export(audited.path)
+    (page,) = exported(audited.path)
     assert "Imprint" not in page["text"]
     assert "1 label whose block or link the page lacks" in page["notes"][0]
 
@@ -119,7 +119,7 @@ def test_a_label_that_names_no_block_is_noted(audited):
 def test_a_text_correction_says_so_if_its_capture_is_gone(audited):
     audited.warc.unlink()
     audited.labels.add([BlockLabel(id=audited.ids[0], text=prose("end"), kept=False)])
-    (page,) = export(audited.path)
+    (page,) = exported(audited.path)
     assert prose("end") in page["text"]
     assert "capture was not at hand" in page["notes"][0]
 
@@ -139,7 +139,7 @@ def test_the_earliest_ok_copy_leads_after_any_labels(tmp_path):
             list(audited.again())
         good = [number for number in range(4) if number not in history[-1]]
         expected = [audited.ids[good[0]] if n in good[1:] else None for n in range(4)]
-        assert [r["duplicate_of"] for r in export(audited.path, "--all")] == expected
+        assert [r["duplicate_of"] for r in exported(audited.path, "--all")] == expected
         assert audited.kept() == good[:1]
 
 
@@ -152,10 +152,10 @@ def test_an_unchanged_capture_inherits_and_a_changed_one_does_not(tmp_path):
     )
     audited.judge(0)
     for _ in range(2):
-        assert [r["ok"] for r in export(audited.path, "--all")] == [True, True, False]
+        assert [r["ok"] for r in exported(audited.path, "--all")] == [True, True, False]
         list(audited.again())
     audited.undo()
-    assert not any(r["ok"] for r in export(audited.path, "--all"))
+    assert not any(r["ok"] for r in exported(audited.path, "--all"))
 
 
 @pytest.mark.parametrize(
@@ -171,13 +171,13 @@ def test_a_recrawl_and_a_report_keep_to_corrections(serve, tmp_path, later):
             BlockLabel(id=crawled["/c"].id, text=prose(("c", 1)), kept=False),
         ]
     )
-    texts = [page["text"] for page in export(tmp_path)]
+    texts = [page["text"] for page in exported(tmp_path)]
     reported = json.loads(CliRunner().invoke(report, [str(tmp_path), "--json"]).stdout)
     assert reported["problems"] == {"ads": 1}
     site.routes["/b"] = later
     pages = recrawl(tmp_path, delay=0, workers=0)
     assert [page.url for page in pages if not page.ok] == [f"{site.url}b"]
-    assert sorted(page["text"] for page in export(tmp_path)) == sorted(texts)
+    assert sorted(page["text"] for page in exported(tmp_path)) == sorted(texts)
     assert pages.summary["recrawl"]["changed"] == 0
 
 

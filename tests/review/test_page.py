@@ -10,7 +10,8 @@ from crawlsift.labels import read_labels
 from tests.support.archives import warc_record
 from tests.support.browser import require_browser
 from tests.support.prose import article, prose
-from tests.support.reviewing import EXTRA, MISSING, Audited, export, record
+from tests.support.reviewing import EXTRA, MISSING, Audited, record
+from tests.support.running import exported
 from tests.support.server import reply
 
 PIXEL = base64.b64decode(
@@ -77,7 +78,9 @@ def judge_by_keyboard(tab, audited):
     tab.expect("#detail h2").to_have_text("Hours")
     press(tab, "y 4 Shift+P")
     tab.expect("#pages .junk").to_have_text(["Placeholder"] * 3)
-    kinds = [[problem["kind"] for problem in r["problems"]] for r in export(audited.path, "--all")]
+    kinds = [
+        [problem["kind"] for problem in r["problems"]] for r in exported(audited.path, "--all")
+    ]
     assert kinds[:4] == [[], *[["placeholder"]] * 3]
     press(tab, "u")
     tab.expect("#pages .junk").to_have_text(["Error"] * 3)
@@ -102,7 +105,7 @@ def correct_the_text(tab, audited):
     tab.expect(".block.dropped:has-text('boatman')").to_be_visible()
     tab.click(".block:has-text('Printed in')")
     tab.expect(".block.by-person.kept").to_contain_text("Printed in")
-    text = export(audited.path, "--all")[4]["text"]
+    text = exported(audited.path, "--all")[4]["text"]
     assert text == "\n\n".join(tab.locator(".block.kept p").all_text_contents())
     assert text.endswith("Printed in the village")
 

@@ -12,11 +12,11 @@ from click.testing import CliRunner
 
 from crawlsift.cli import main
 from crawlsift.page import Kind
-from crawlsift.store import Collection, browsing
+from crawlsift.store.collection import Collection, browsing
 from tests.support.archives import warc_record
 from tests.support.prose import article, prose
-from tests.support.reviewing import MISSING, Audited, export, record
-from tests.support.running import start_command
+from tests.support.reviewing import MISSING, Audited, record
+from tests.support.running import exported, start_command
 from tests.support.server import reply
 
 SVG = b'<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>'
@@ -127,7 +127,7 @@ def test_a_group_is_corrected_and_undone_while_another_holds_the_lock(client, au
     assert client.find(view="corrected") == ["gone/0", "gone/1", "gone/2", "short"]
     assert [len(client.ask("undo", {})["ids"]) for _ in range(3)] == [1, 3, 0]
     assert client.find(view="corrected") == []
-    assert not any("person" in json.dumps(page) for page in export(audited.path, "--all"))
+    assert not any("person" in json.dumps(page) for page in exported(audited.path, "--all"))
 
 
 def test_bad_requests_and_files_are_explained(client, audited):

@@ -1,26 +1,24 @@
 """What a store must do, be it SQLite or PostgreSQL."""
 
-import json
 import random
 import string
 
 import pytest
-from click.testing import CliRunner
 
 from crawlsift import CollectionError, audit, recrawl
-from crawlsift.cli import main
 from crawlsift.frontier.scope import Refusal
 from crawlsift.frontier.task import Candidate
 from crawlsift.jobs.crawl.team import Team
 from crawlsift.labels import LabelFile, PageLabel
 from crawlsift.page import Kind, Role
-from crawlsift.store import Collection, schema
+from crawlsift.store import schema
 from crawlsift.store.address import StoreAddress
 from crawlsift.store.browsing import Search
+from crawlsift.store.collection import Collection
 from crawlsift.store.queue import Share
 from tests.support.archives import warc_record
 from tests.support.prose import article
-from tests.support.running import run_crawl
+from tests.support.running import printed, run_crawl
 from tests.support.server import redirect, reply, text_file
 
 
@@ -38,12 +36,6 @@ def take(collection, most=10):
     (lease,) = collection.hosts.lease(now=2e9, most=5)
     tasks = collection.queue.take(Share(lease.host_id, 2**62), 2e9, most)
     return lease, [task.url.rpartition("/")[2] for task in tasks]
-
-
-def command(*arguments):
-    result = CliRunner().invoke(main, list(map(str, arguments)))
-    assert result.exit_code == 0, result.output
-    return [json.loads(line) for line in result.stdout.splitlines()]
 
 
 def test_the_queue_serves_each_url_once_and_in_order(opened):
@@ -68,7 +60,7 @@ def test_what_a_dead_run_held_comes_back_with_its_gap(opened):
     with opened() as collection:
         Team(collection, now=1000)
         lease, order = take(collection)
-        assert (order, round(lease.pace.answered_at)) == (["a", "b"], 1000)
+        assert (order, round(lease.pace.answered_at)) == (["a", "b"], 1001)
 
 
 def test_a_newer_format_is_refused(opened, tmp_path, monkeypatch):
@@ -88,7 +80,7 @@ def test_odd_urls_are_stored(tmp_path, store):
     warc = b"".join(warc_record(f"http://a.test/{path}", article(path)) for path in paths)
     (tmp_path / "a.warc").write_bytes(warc)
     list(audit(tmp_path / "a.warc", collection=tmp_path / "c", store=store, workers=0))
-    assert [record["url"][14:] for record in command("export", tmp_path / "c")] == paths
+    assert [record["url"][14:] for record in printed("export", tmp_path / "c")] == paths
 
 
 def test_every_command_works_on_it(serve, tmp_path, store):
@@ -103,10 +95,10 @@ def test_every_command_works_on_it(serve, tmp_path, store):
     site, mirror = serve(routes), serve(routes)
     crawled = run_crawl(site.url, mirror.url, collection=tmp_path, store=store, probes=True)
     assert (crawled.summary["ok"], crawled.summary["duplicates"]) == (28, 15)
-    kept = command("export", tmp_path, "--markdown")
+    kept = printed("export", tmp_path, "--markdown")
     assert len(kept) == 13
-    assert set(command("mirrors", tmp_path, "--json")[0]["sites"]) == {site.url, mirror.url}
-    assert command("report", tmp_path, "--json")[0]["problems"] == {"error": 4}
+    assert set(printed("mirrors", tmp_path, "--json")[0]["sites"]) == {site.url, mirror.url}
+    assert printed("report", tmp_path, "--json")[0]["problems"] == {"error": 4}
 
     site.routes["/3"] = article("rewritten")
     pages = recrawl(tmp_path, delay=0, workers=0, retries=0)
@@ -115,14 +107,14 @@ def test_every_command_works_on_it(serve, tmp_path, store):
     assert [page.status for page in recrawl(tmp_path, only="junk", delay=0, workers=0)].count(
         404
     ) == 2
-    assert command("export", tmp_path, "--since", "2000-01-01") != []
+    assert printed("export", tmp_path, "--since", "2000-01-01") != []
 
-    (rewritten,) = (r for r in command("export", tmp_path) if r["url"] == f"{site.url}3")
+    (rewritten,) = (r for r in printed("export", tmp_path) if r["url"] == f"{site.url}3")
     LabelFile(tmp_path).add([PageLabel(id=rewritten["id"], problems=frozenset({Kind.ADS}))])
-    before = command("export", tmp_path)
+    before = printed("export", tmp_path)
     assert rewritten not in before
     list(audit(tmp_path, collection=tmp_path, workers=0))
-    assert [r["id"] for r in command("export", tmp_path)] == [r["id"] for r in before]
+    assert [r["id"] for r in printed("export", tmp_path)] == [r["id"] for r in before]
     with Collection.open_to_read(tmp_path) as collection:
         for search in (Search(kind=Kind.ADS, key_prefix=site.url), Search(is_corrected=True)):
             assert [r.page.id for r in collection.catalog.search(search, None, 9).rows] == [

@@ -1,23 +1,7 @@
 """Collections with a past, and the commands that read them."""
 
-import json
-
-from click.testing import CliRunner
-
 from crawlsift import audit
-from crawlsift.cli import main
 from tests.support.archives import gzipped, warc_record
-
-
-def invoke(*arguments, status=0):
-    """Run a command in this process, which spares the start of another."""
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def records_of(collection, *flags):
-    return list(map(json.loads, invoke("export", collection, *flags).stdout.splitlines()))
 
 
 def captured(url, date, block, **fields):

@@ -1,14 +1,10 @@
 """Small audited collections, and labels for them."""
 
-import json
-
-from click.testing import CliRunner
-
 from crawlsift import audit
-from crawlsift.cli import main
 from crawlsift.labels import LabelFile, PageLabel
 from tests.support.archives import warc_record
 from tests.support.prose import prose
+from tests.support.running import exported
 from tests.support.server import reply
 
 MISSING = reply("<title>Page not found</title><h1>404: page not found</h1>")
@@ -23,7 +19,7 @@ class Audited:
         self.warc, self.path = folder / "input.warc", folder / "collection"
         self.warc.write_bytes(b"".join(records))
         list(audit(self.warc, collection=self.path, workers=0))
-        self.ids = [record["id"] for record in export(self.path, "--all")]
+        self.ids = [record["id"] for record in exported(self.path, "--all")]
         self.labels = LabelFile(self.path)
 
     def judge(self, number, *kinds):
@@ -37,13 +33,7 @@ class Audited:
         return audit(self.path, collection=self.path, workers=0)
 
     def kept(self):
-        return [self.ids.index(record["id"]) for record in export(self.path)]
-
-
-def export(collection, *flags):
-    result = CliRunner().invoke(main, ["export", str(collection), *flags])
-    assert result.exit_code == 0, (result.output, result.exception)
-    return [json.loads(line) for line in result.stdout.splitlines()]
+        return [self.ids.index(record["id"]) for record in exported(self.path)]
 
 
 def record(path, response, day=1, **fields):

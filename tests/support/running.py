@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from click.testing import CliRunner
 from warcio.archiveiterator import ArchiveIterator
 
+from crawlsift.cli import main
 from crawlsift.frontier.seeds import parse_seeds
 from crawlsift.jobs.crawl.run import CrawlJob
 from crawlsift.jobs.options import CrawlOptions
@@ -64,10 +66,19 @@ def start_command(*arguments, program="crawlsift"):
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
+def invoke(*arguments, status=0):
+    """Run a command in this process, which spares the start of another."""
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def printed(*arguments):
+    return [json.loads(line) for line in invoke(*arguments).stdout.splitlines()]
+
+
 def exported(collection, *flags):
-    result = run_command("export", collection, *flags)
-    assert result.returncode == 0, result.stderr
-    return [json.loads(line) for line in result.stdout.splitlines()]
+    return printed("export", collection, *flags)
 
 
 def unused_port():

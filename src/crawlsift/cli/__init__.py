@@ -12,6 +12,7 @@ import click
 
 from crawlsift.cli.audit import audit
 from crawlsift.cli.check import check
+from crawlsift.cli.completion import complete_paths
 from crawlsift.cli.crawl import crawl
 from crawlsift.cli.demo import demo
 from crawlsift.cli.export import export
@@ -26,16 +27,17 @@ from crawlsift.terminal import printable
 from crawlsift.version import __version__
 
 
+def with_browser_mode(arguments: list[str]) -> list[str]:
+    """With click's own optional values, `check --browser page.html` would lose its file."""
+    return [
+        "--browser=always" if argument == "--browser" and value not in BROWSER_MODES else argument
+        for argument, value in zip_longest(arguments, arguments[1:])
+    ]
+
+
 class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # With click's own optional values, `check --browser page.html` would lose its file.
-        args = [
-            "--browser=always"
-            if argument == "--browser" and value not in BROWSER_MODES
-            else argument
-            for argument, value in zip_longest(args, args[1:])
-        ]
-        return super().parse_args(ctx, args)
+        return super().parse_args(ctx, with_browser_mode(args))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -63,3 +65,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")
+
+
+complete_paths(main)

@@ -27,7 +27,7 @@ def audit(paths: tuple[Path, ...], as_json: bool, **options: object) -> None:
     from crawlsift.cli.running import run_job
     from crawlsift.jobs.audit.run import AuditJob
     from crawlsift.jobs.options import JobOptions
-    from crawlsift.store import is_collection
+    from crawlsift.store.collection import is_collection
 
     if options["collection"] is None:
         if len(paths) > 1 or not is_collection(paths[0]):

@@ -34,8 +34,8 @@ dask_option = click.option("--dask", metavar="ADDRESS", help="Do the work on thi
 def attach(folder: Path, store: str | None) -> Path:
     """Tie a folder to a shared store, if one is named, so that it opens like any collection."""
     if store is not None:
-        from crawlsift.store import Collection
         from crawlsift.store.address import StoreAddress
+        from crawlsift.store.collection import Collection
 
         with Collection.open_to_read(folder, StoreAddress.parse(store)):
             pass

@@ -13,7 +13,7 @@ from typing import Self
 
 from crawlsift.capture import Capture
 from crawlsift.page import Role
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.warc.captures import read_captures
 from crawlsift.warc.records import Record, read_records
 from crawlsift.warc.writer import OPEN_SUFFIX, WarcWriter, seal_file, writer_of

@@ -15,7 +15,7 @@ from crawlsift.errors import CollectionError
 from crawlsift.labels import Correction, LabelFile
 from crawlsift.outputs.rereading import reading_of
 from crawlsift.page import Kind, Page
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.rows import Overlay, Row
 from crawlsift.urls import duplicate_key, origin_of
 

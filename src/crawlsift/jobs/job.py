@@ -10,7 +10,7 @@ from crawlsift.jobs.events import Event, Notice
 from crawlsift.outputs.report import Report, write_report
 from crawlsift.outputs.summary import Summary
 from crawlsift.page import Outcome, Page
-from crawlsift.store import STORAGE_ERRORS, Collection
+from crawlsift.store.collection import STORAGE_ERRORS, Collection
 
 
 @contextmanager

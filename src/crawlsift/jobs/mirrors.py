@@ -16,7 +16,7 @@ from crawlsift.replicas.detection import Finding, Method, detect, questions, wit
 from crawlsift.replicas.keeping import Contender, Mirror, choose, is_named
 from crawlsift.replicas.reduction import Reduction, measure_reduction
 from crawlsift.replicas.sites import Root, Site
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.urls import split
 
 

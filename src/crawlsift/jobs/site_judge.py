@@ -17,7 +17,7 @@ from crawlsift.jobs.workers import AnalysisPool
 from crawlsift.outputs.rereading import reread, with_surroundings
 from crawlsift.outputs.seed_outcome import redirect_chain
 from crawlsift.page import Kind, Outcome, Page
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.models import keep_model
 from crawlsift.urls import duplicate_key, origin_of
 

@@ -12,7 +12,7 @@ from crawlsift.errors import UsageError
 from crawlsift.jobs.events import Event
 from crawlsift.jobs.options import JobOptions
 from crawlsift.page import Page
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.wire.text import decode_typed_text
 
 Checker = Callable[[list[str]], Iterable[Event]]

@@ -13,7 +13,7 @@ from crawlsift.errors import CrawlsiftError
 from crawlsift.labels import LABELS_FILE, Correction, LabelFile
 from crawlsift.outputs.rereading import reading_of
 from crawlsift.page import Severity
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.models import keep_model, put_in_force
 from crawlsift.store.rows import Row
 from crawlsift.urls import origin_of

@@ -9,7 +9,7 @@ from crawlsift.analysis.reading import Reading
 from crawlsift.capture import Capture
 from crawlsift.media import may_be_html
 from crawlsift.page import Outcome, Page
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.models import model_that_judged
 from crawlsift.store.rows import Row
 from crawlsift.urls import origin_of

@@ -7,7 +7,7 @@ from crawlsift.capture import Reason
 from crawlsift.frontier.politeness import Trouble
 from crawlsift.frontier.scope import Seed
 from crawlsift.page import Kind, Outcome, Page
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.units import format_count
 from crawlsift.urls import duplicate_key
 

@@ -11,7 +11,7 @@ from crawlsift.frontier.seeds import BadSeed
 from crawlsift.outputs.gates import BAD_SEEDS, JUNK, Gate
 from crawlsift.outputs.seed_outcome import SeedVerdict, judge_seed, redirect_chain
 from crawlsift.page import Outcome, Page, Role
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.selection import RecordGroup, Selection
 from crawlsift.urls import split
 

@@ -18,7 +18,7 @@ from crawlsift.page import Role
 from crawlsift.review import views
 from crawlsift.review.query import Query
 from crawlsift.review.upkeep import Upkeep
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.rows import Overlay, Row
 
 _PAGES_AT_ONCE = 50

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from crawlsift.errors import CrawlsiftError
 from crawlsift.jobs.corrections import Corrector
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 
 _WINDOW = 10_000
 _SECONDS_BETWEEN_ROUNDS = 1.0

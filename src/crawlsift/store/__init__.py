@@ -1,5 +1,1 @@
-"""A collection's private state. All SQL lives here."""
-
-from crawlsift.store.collection import STORAGE_ERRORS, Collection, is_collection
-
-__all__ = ["STORAGE_ERRORS", "Collection", "is_collection"]
+"""A collection's private state. All SQL lives here; `collection` is the way in."""

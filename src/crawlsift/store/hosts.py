@@ -9,6 +9,7 @@ from functools import lru_cache
 from crawlsift.frontier.politeness import Pace, Trouble
 from crawlsift.store.database import Database
 
+_LAST_REQUEST_SECONDS = 1.0
 _IS_FREE = "leased_by IS NULL AND trouble IS NULL"
 
 
@@ -35,7 +36,8 @@ class HostTable:
         return {run for (run,) in self._database.execute(query)}
 
     def reclaim(self, dead_run: int, now: float) -> None:
-        """Take back a run's leases. It may have sent a request in its last moment."""
+        """Take back a run's leases. Its last request may still be on its way."""
+        now += _LAST_REQUEST_SECONDS
         query = "SELECT id, pace FROM hosts WHERE leased_by = ?"
         self._database.executemany(
             """UPDATE hosts SET leased_by = NULL, ready_at = rest_until, pace = ?

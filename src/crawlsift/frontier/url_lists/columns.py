@@ -29,6 +29,8 @@ def url_column(sheet: Sheet) -> Iterator[Entry | BadSeed]:
     column = _choose_column(sheet, header)
     below = header.number if header and sum(map(bool, header.cells)) > 1 else 0
     first = next((row.number for row in sheet.rows if is_url(row.cell(column))), 0)
+    # In a bare list, nothing tells a title from a mistake, which must not pass in silence.
+    may_have_title = header is not None or any(len(row.cells) > 1 for row in sheet.rows)
     for row in sheet.rows:
         where, text = f"{sheet.place} {row.number}", row.cell(column)
         text = _COMMENT.split(text, maxsplit=1)[0].strip()
@@ -37,7 +39,9 @@ def url_column(sheet: Sheet) -> Iterator[Entry | BadSeed]:
                 yield BadSeed(where, text, "stands above the header")
         elif is_url(text):
             yield _entry(where, text, row)
-        elif _is_title(row, text, first) or (header and row.cells == header.cells):
+        elif (may_have_title and _is_title(row, text, first)) or (
+            header and row.cells == header.cells
+        ):
             continue
         elif text:
             yield where, text

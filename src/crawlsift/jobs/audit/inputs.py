@@ -11,7 +11,7 @@ from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
 from crawlsift.errors import CrawlsiftError
 from crawlsift.labels import LabelFile
-from crawlsift.store import Collection, is_collection
+from crawlsift.store.collection import Collection, is_collection
 from crawlsift.warc.sources import Source, find_sources
 from crawlsift.warc.unpacking import Damage
 from crawlsift.warc.writer import OPEN_SUFFIX

@@ -13,7 +13,7 @@ from crawlsift.jobs.options import WARC_SIZE
 from crawlsift.jobs.workers import AnalysisPool
 from crawlsift.outputs.rereading import reread, with_surroundings
 from crawlsift.page import Outcome, Page
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 
 
 def render_from_archive(

@@ -26,7 +26,7 @@ from crawlsift.jobs.workers import AnalysisPool
 from crawlsift.outputs.rereading import reread, with_payload
 from crawlsift.outputs.summary import DamagedInput, Stop, summarize_audit
 from crawlsift.page import Outcome, Page, Role
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 
 _BATCHES_PER_WORKER = 3
 # Pages are held back for a while, so that what follows them in the archive can still tell on them.

@@ -19,8 +19,8 @@ from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.jobs.workers import AnalysisPool
 from crawlsift.outputs.summary import Stop
 from crawlsift.page import Page
-from crawlsift.store import Collection
 from crawlsift.store.address import StoreAddress
+from crawlsift.store.collection import Collection
 
 # What a run has learnt of traps and walls but not yet stored ends with it, so slices are long.
 _SLICE_SECONDS = 300

@@ -17,7 +17,7 @@ from crawlsift.jobs.crawl.course import Course
 from crawlsift.jobs.crawl.probing import Prober
 from crawlsift.media import role_of_link
 from crawlsift.page import Page, Role
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.queue import State
 from crawlsift.urls import duplicate_key, is_http, parent_folders, split
 from crawlsift.wire.codings import decode_body

@@ -9,7 +9,7 @@ from crawlsift.frontier.focus import Lead, TopicModel, cues_of
 from crawlsift.frontier.task import BREADTH_FIRST_RANKS, FOCUS_RANKS, Candidate, Task
 from crawlsift.jobs.crawl.course import Course
 from crawlsift.page import Role
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.urls import duplicate_key
 
 _MOST_LEADS = 20_000

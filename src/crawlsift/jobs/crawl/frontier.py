@@ -12,7 +12,7 @@ from crawlsift.jobs.economies.mirrors import MirrorWatch
 from crawlsift.jobs.economies.traps import TrapWatch
 from crawlsift.jobs.economies.url_rules import UrlRuleWatch
 from crawlsift.jobs.options import CrawlOptions
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 
 
 class Frontier:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from crawlsift.capture import Capture, Original
 from crawlsift.jobs.crawl.tracking import original_in
 from crawlsift.page import Role
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.warc.digests import payload_digest
 
 # More than can be archived and not yet in the database.

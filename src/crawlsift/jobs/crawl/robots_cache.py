@@ -11,7 +11,7 @@ from crawlsift.frontier.robots import (
     RobotsRules,
 )
 from crawlsift.jobs.options import CrawlOptions
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.urls import is_http, split
 from crawlsift.wire.codings import decode_body
 

@@ -28,7 +28,7 @@ from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.jobs.topics import settings_with_topic
 from crawlsift.jobs.workers import AnalysisPool, Analyzer, usable_cores
 from crawlsift.outputs.summary import Stop, Summary, summarize_crawl
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.database import StoreUnreachableError
 from crawlsift.urls import split
 

@@ -4,7 +4,7 @@ import math
 
 from crawlsift.errors import CrawlsiftError
 from crawlsift.frontier.scope import Scope
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 
 MOST_VISITS = 2000
 

@@ -10,7 +10,7 @@ from crawlsift.frontier.history import Evidence, Finding, History, Standing, Val
 from crawlsift.frontier.task import Task
 from crawlsift.jobs.events import Notice
 from crawlsift.page import Page, Role
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.rows import Row, from_microseconds
 from crawlsift.urls import duplicate_key, origin_of, split
 from crawlsift.wire.head import parse_http_date

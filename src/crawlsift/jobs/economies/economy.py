@@ -10,7 +10,7 @@ from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.task import Task
 from crawlsift.jobs.events import Notice
 from crawlsift.jobs.job import contained
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 
 
 class Objection(NamedTuple):

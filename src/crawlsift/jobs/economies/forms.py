@@ -12,7 +12,7 @@ from crawlsift.jobs.economies.economy import Objection
 from crawlsift.jobs.economies.traps import TrapWatch
 from crawlsift.jobs.events import Notice
 from crawlsift.jobs.options import CrawlOptions
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.rules import Rule
 from crawlsift.urls import duplicate_key, split, web_url
 

@@ -16,7 +16,7 @@ from crawlsift.jobs.events import Notice
 from crawlsift.replicas.keeping import Mirror, choose, is_named
 from crawlsift.replicas.sites import Root
 from crawlsift.replicas.suspicion import FIRST_PAGES, Landmarks, SpotChecks, Trial
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.queue import State
 from crawlsift.urls import duplicate_key, split
 

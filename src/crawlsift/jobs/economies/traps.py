@@ -10,7 +10,7 @@ from crawlsift.frontier.traps import TrapJudge, domain_of, patterns_of
 from crawlsift.jobs.economies.economy import Objection
 from crawlsift.jobs.events import Notice
 from crawlsift.page import Page
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.rules import Rule
 from crawlsift.urls import web_url
 

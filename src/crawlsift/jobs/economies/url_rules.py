@@ -16,7 +16,7 @@ from crawlsift.frontier.url_rules import (
 from crawlsift.jobs.economies.economy import Objection
 from crawlsift.jobs.events import Notice
 from crawlsift.page import Page
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.rules import Rule
 from crawlsift.urls import duplicate_key, origin_of
 

@@ -14,7 +14,7 @@ from crawlsift.frontier.task import RECRAWL_RANKS, Candidate, Task, recrawl_rank
 from crawlsift.jobs.crawl.course import Course
 from crawlsift.jobs.options import RecrawlOptions
 from crawlsift.page import Outcome, Page, Role
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.histories import Stock
 
 _UNFINISHED = "unfinished recrawl"

@@ -13,7 +13,7 @@ from crawlsift.jobs.crawl.run import CrawlJob
 from crawlsift.jobs.options import RecrawlOptions
 from crawlsift.jobs.recrawl.rounds import Rounds
 from crawlsift.outputs.summary import RecrawlSummary, Stop, Summary
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 
 
 class RecrawlJob(CrawlJob):

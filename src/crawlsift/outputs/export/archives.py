@@ -13,7 +13,7 @@ from crawlsift.outputs.export.wacz import open_wacz
 from crawlsift.outputs.export.warc import WarcExport
 from crawlsift.outputs.rereading import source_of
 from crawlsift.page import Page, WarcLocation
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 
 
 class Archive(NamedTuple):

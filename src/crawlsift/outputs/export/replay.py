@@ -12,7 +12,7 @@ from crawlsift.media import role_of_link
 from crawlsift.outputs.export.criteria import Criteria
 from crawlsift.outputs.rereading import reread, with_surroundings
 from crawlsift.page import Page, Role
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.rows import Row
 from crawlsift.store.selection import Selection
 from crawlsift.urls import duplicate_key

@@ -17,7 +17,7 @@ from crawlsift.outputs.export.tables import Record, open_table
 from crawlsift.outputs.files import new_file, new_folder
 from crawlsift.outputs.rereading import markdown_of
 from crawlsift.page import Role
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.selection import Selection
 
 _Sink = Callable[[Entry], str | None]

@@ -18,7 +18,7 @@ from crawlsift.outputs.export.json_lines import json_line
 from crawlsift.outputs.export.replay import Part
 from crawlsift.outputs.export.warc import UNDATED, WarcExport
 from crawlsift.page import Page
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.version import SOFTWARE
 
 _WARC_NAME = "data.warc.gz"

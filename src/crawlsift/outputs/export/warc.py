@@ -11,7 +11,7 @@ from crawlsift.capture import Capture, Truncation
 from crawlsift.outputs.export.replay import Part
 from crawlsift.outputs.rereading import source_of
 from crawlsift.page import WarcLocation
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.version import SOFTWARE
 from crawlsift.warc.digests import payload_digest
 from crawlsift.warc.records import Record, read_records

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from crawlsift.outputs.report.lookalikes import Lookalikes
 from crawlsift.outputs.rereading import reread, with_surroundings
 from crawlsift.page import Kind
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 
 _BOX = (480, 300)
 _MOST_BYTES = 50_000

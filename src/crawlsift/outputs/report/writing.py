@@ -18,7 +18,7 @@ from crawlsift.outputs.report.timeline import downturns, timeline
 from crawlsift.outputs.spreadsheet import CsvWriter
 from crawlsift.outputs.summary import Outlook, Summary, Tally, summarize_collection
 from crawlsift.page import Role
-from crawlsift.store import Collection
+from crawlsift.store.collection import Collection
 from crawlsift.store.findings import Fault
 
 _MOST_GROUPS = 24
