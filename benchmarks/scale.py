@@ -1,13 +1,13 @@
-"""A crawl of 100,000 small made-up pages, and then one at a million with ten million queued.
+"""Crawling small made-up pages into a new collection, one of 100,000 pages, and one of a million.
 
-Between the two, the collection's state is multiplied by ten in SQL: each row gets nine copies
-with other keys, hashes and ids. That takes minutes, where crawling them would take hours.
+Between the runs the state is multiplied in SQL: each row gets copies with other keys, hashes and
+ids. That takes minutes, where crawling them would take hours.
 
-python -m benchmarks.scale [--pages N]
+python -m benchmarks.scale
 """
 
-import argparse
 import json
+import math
 import sqlite3
 import subprocess
 import sys
@@ -21,6 +21,8 @@ import psutil
 from benchmarks.made_up_web import Web, serving
 
 HOSTS = 50
+PAGES_PER_RUN = 12_500
+FACTORS = (8, 9)
 
 
 def start(seeds: list[str], folder: str, limit: int) -> psutil.Popen:
@@ -29,34 +31,35 @@ def start(seeds: list[str], folder: str, limit: int) -> psutil.Popen:
     return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
 
-def watch(crawl: psutil.Popen, web: Web, step: int, steps: int, stored: int) -> None:
-    """Print a line for each step, and one for the closing review and the report."""
+def run(seeds: list[str], folder: str, web: Web, limit: int) -> str:
+    """Return a row of the table."""
     began, first, peak = time.monotonic(), web.pages_served, 0
-    while web.pages_served == first and crawl.poll() is None:
-        time.sleep(0.01)
-    print(f"The first page was asked for after {time.monotonic() - began:.1f} s")
-    print("| Pages stored | Pages per CPU second | Pages a second | Peak MB of the main process |")
-    cpu_before, began = 0.0, time.monotonic()
-    for done in range(step, step * steps + 1, step):
-        while web.pages_served < first + done and crawl.poll() is None:
-            peak = max(peak, crawl.memory_info().rss)
-            time.sleep(0.1)
-        cpu = sum(sum(each.cpu_times()[:2]) for each in (crawl, *crawl.children()))
-        rates = " | ".join(f"{step / s:.0f}" for s in (cpu - cpu_before, time.monotonic() - began))
-        print(f"| {stored + done:,} | {rates} | {peak / 1e6:.0f} |", flush=True)
-        cpu_before, began = cpu, time.monotonic()
-    with suppress(psutil.Error):
-        while crawl.poll() is None:
-            peak = max(peak, crawl.memory_info().rss)
-            time.sleep(0.1)
-    print(f"Closing took {time.monotonic() - began:.0f} s; the peak was then {peak / 1e6:.0f} MB")
-    summary = json.loads(crawl.stdout.read())
-    print(f"{summary['ok']:,} of {summary['pages']:,} ok, {summary['queued']:,} queued", flush=True)
+    with start(seeds, folder, limit) as crawl:
+
+        def await_pages(count: float) -> tuple[float, float]:
+            nonlocal peak
+            cpu = 0.0
+            with suppress(psutil.Error):
+                while web.pages_served < first + count and crawl.poll() is None:
+                    peak = max(peak, crawl.memory_info().rss)
+                    time.sleep(0.05)
+                cpu = sum(sum(each.cpu_times()[:2]) for each in (crawl, *crawl.children()))
+            return time.monotonic(), cpu
+
+        (started, cpu_before), (ended, cpu) = await_pages(1), await_pages(PAGES_PER_RUN)
+        peak_while_crawling, (closed, _) = peak, await_pages(math.inf)
+        summary = json.loads(crawl.stdout.read())
+    state = sum(file.stat().st_size for file in Path(folder, "state").iterdir())
+    return (
+        f"| {summary['pages']:,} | {summary['queued']:,} | {started - began:.1f} s"
+        f" | {PAGES_PER_RUN / (cpu - cpu_before):.0f} | {closed - ended:.0f} s"
+        f" | {peak_while_crawling / 1e6:.0f}, {peak / 1e6:.0f} | {state / summary['pages']:,.0f} |"
+    )
 
 
-def multiply(folder: str, factor: int) -> None:
+def multiply(folder: str, factor: int, turn: int) -> None:
     """The copies lie among the originals in every index, and behind them in the queues."""
-    key, shift = "key || '/' || copy", f"copy * {10**8}"
+    key, shift = f"key || '/{turn}-' || copy", f"copy * {10 ** (6 + 2 * turn)}"
     changes = {
         "urls": {"id": f"id + {shift}", "key": key, "rank": "rank + 20"},
         "histories": {"url_id": f"url_id + {shift}"},
@@ -65,9 +68,9 @@ def multiply(folder: str, factor: int) -> None:
         "bands": {"band": "abs(random()) >> 16", "seq": f"seq + {shift}"},
         "records": {
             **{column: f"{column} + {shift}" for column in ("seq", "text_id")},
-            **{column: f"{column} || copy" for column in ("id", "cluster", "digest")},
+            **{column: f"{column} || '-{turn}' || copy" for column in ("id", "cluster", "digest")},
             "key": key,
-            "likeness": "likeness + copy",
+            "likeness": f"likeness + {shift}",
         },
     }
     with closing(sqlite3.connect(Path(folder, "state", "collection.sqlite"))) as database:
@@ -83,19 +86,16 @@ def multiply(folder: str, factor: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=100_000)
-    pages = parser.parse_args().pages
-    web, step = Web(HOSTS, links_per_page=11), pages // 5
+    web = Web(HOSTS, links_per_page=11)
+    print(
+        "| Pages | Queued | First request after | Pages per CPU second | Closing"
+        " | Main process, peak MB: crawling, closing | Bytes of state a page |"
+    )
     with serving(web) as seeds, tempfile.TemporaryDirectory() as folder:
-        with start(seeds, folder, pages) as crawl:
-            watch(crawl, web, step, 5, stored=0)
-        for part in ("state", "archive"):
-            size = sum(file.stat().st_size for file in Path(folder, part).iterdir())
-            print(f"{part}: {size / pages:,.0f} bytes a page", flush=True)
-        multiply(folder, 10)
-        with start(seeds, folder, pages + step) as crawl:
-            watch(crawl, web, step, 1, stored=10 * pages)
+        print(run(seeds, folder, web, PAGES_PER_RUN), flush=True)
+        for turn, factor in enumerate(FACTORS, start=1):
+            multiply(folder, factor, turn)
+            print(run(seeds, folder, web, (turn + 1) * PAGES_PER_RUN), flush=True)
 
 
 if __name__ == "__main__":

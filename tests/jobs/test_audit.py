@@ -9,7 +9,7 @@ from crawlsift import CrawlsiftError, audit
 from crawlsift.store.collection import is_collection
 from crawlsift.warc.digests import sha1_digest
 from tests.support.archives import gzipped, page_records, warc_record
-from tests.support.running import exported, run_command, run_crawl, start_command
+from tests.support.running import exported, invoke, run_command, run_crawl, start_command
 from tests.support.server import PROSE, html, page, redirect, reply
 
 
@@ -108,7 +108,7 @@ def test_damage_is_reported_with_file_and_offset_on_every_run(tmp_path):
 @pytest.mark.parametrize("content", [b"", b"just some text", b"PK\3\4 cut short"])
 def test_no_readable_input_is_a_failure(tmp_path, content):
     (tmp_path / "a.warc").write_bytes(content)
-    assert run_command("audit", tmp_path / "a.warc", "-c", tmp_path / "c").returncode == 1
+    invoke("audit", tmp_path / "a.warc", "-c", tmp_path / "c", status=1)
     with pytest.raises(CrawlsiftError, match=r"no input could be read.*a\.warc"):
         list(audit(tmp_path / "a.warc"))
 

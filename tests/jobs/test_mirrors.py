@@ -13,7 +13,7 @@ from tests.support import manuals
 from tests.support.archives import warc_record
 from tests.support.needs import require
 from tests.support.prose import article
-from tests.support.running import invoke, printed, run_command, run_crawl, stand_in_resolver
+from tests.support.running import invoke, printed, run_crawl, stand_in_resolver
 from tests.support.server import reply, text_file
 
 BANNER = "<p>Mirrored by the university on 3 May.</p>"
@@ -63,7 +63,7 @@ def test_an_audit_shows_its_replicas_and_nothing_else(tmp_path):
     assert "21 of 21 shared paths" in pair["evidence"][0]
     assert listed(collection, "--keep-site", "b.test")[0]["keep"] == "http://b.test/pub/a/"
 
-    shown = run_command("mirrors", collection).stdout
+    shown = invoke("mirrors", collection).stdout
     assert "keep https://a.test/, because more of its pages are known" in shown
     assert re.search(r"within sites +1 .*\n +between sites +21 .*\n +combined +22 ", shown)
 
@@ -82,7 +82,7 @@ def test_the_site_that_the_copy_calls_canonical_is_kept(tmp_path):
 def test_a_crawl_and_the_audit_of_its_revisit_records_agree(serve, tmp_path):
     one, other = serve(book("a")), serve(book("a"))
     run_crawl(one.url, other.url, collection=tmp_path / "crawl")
-    run_command("audit", tmp_path / "crawl/archive", "-c", tmp_path / "audit")
+    invoke("audit", tmp_path / "crawl/archive", "-c", tmp_path / "audit", "--workers=0")
     for name in ("crawl", "audit"):
         [pair] = listed(tmp_path / name)
         assert set(pair["sites"]) == {one.url, other.url}
@@ -90,11 +90,11 @@ def test_a_crawl_and_the_audit_of_its_revisit_records_agree(serve, tmp_path):
 
 
 def test_bad_usage_is_explained(tmp_path):
-    assert "is not a collection" in run_command("mirrors", tmp_path).stderr
-    assert run_command("mirrors", tmp_path, "--em-threshold", 0.5).returncode == 2
+    assert "is not a collection" in invoke("mirrors", tmp_path, status=1).stderr
+    invoke("mirrors", tmp_path, "--em-threshold", 0.5, status=2)
     collection = archive(tmp_path, a=("http://a.test", book("a")), b=("http://b.test", book("a")))
-    result = run_command("mirrors", collection, "--method", "paper")
-    assert (result.returncode, "use --method agreement" in result.stderr) == (1, True)
+    result = invoke("mirrors", collection, "--method", "paper", status=1)
+    assert "use --method agreement" in result.stderr
 
 
 def test_confirming_asks_politely_for_a_few_pages(serve, tmp_path):
@@ -232,9 +232,9 @@ def test_a_real_manual_on_two_hosts_beside_another(serve, tmp_path):
     original = serve(default=from_folder(manual), address="127.0.0.2")
     copy = serve(default=from_folder(manual, banner=True), address="127.0.0.3")
     other = serve(default=from_folder(unrelated), address="127.0.0.4")
-    seeds = original.url, copy.url, other.url
-    result = run_command("crawl", *seeds, "-c", tmp_path, "--delay", 0, "--skip-mirrors")
-    assert result.returncode == 0, result.stderr
+    seeds = original.url, copy.url
+    run_crawl(other.url, collection=tmp_path, page_limit=40, depth=1)
+    invoke("crawl", *seeds, "-c", tmp_path, "--delay=0", "--workers=0", "--skip-mirrors")
 
     assert [pair["sites"] for pair in listed(tmp_path)] == [[original.url, copy.url]]
     # Unskipped, the copy would get the requests that the original gets.

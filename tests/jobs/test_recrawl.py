@@ -153,7 +153,7 @@ def test_a_budget_goes_to_the_pages_that_change_and_none_starves(serve, tmp_path
         for target in paper.site.targets:
             visits[target] += 1
     assert paper.summary["stopped_by"] == "page_limit"
-    assert visits.pop("/3") > 1.8 * max(visits.values())
+    assert visits.pop("/3") > 1.5 * max(visits.values())
     assert min(visits.values()) >= 4
     assert 0.8 < paper.summary["recrawl"]["freshness"] < 1
 

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.support.running import exported, run_command, run_crawl, unused_port
+from tests.support.running import exported, invoke, run_crawl, unused_port
 from tests.support.server import html, page, reply, text_file
 
 CHALLENGE = (
@@ -99,17 +99,18 @@ def test_gates(serve, gate, is_broken):
 def test_gates_thresholds_and_dropping_on_the_command_line(tmp_path):
     (tmp_path / "a.html").write_text(html())
     (tmp_path / "b.html").write_text(CHALLENGE)
+    (tmp_path / "c.html").write_text("<title>Shop</title><h1>Coming soon</h1>")
 
-    def audit(*flags):
-        return run_command("audit", "a.html", "b.html", "-c", "c", "--json", *flags, cwd=tmp_path)
+    def audit(*flags, status=0):
+        common = ("-c", tmp_path / "c", "--workers=0", "--json")
+        return invoke("audit", *tmp_path.glob("*.html"), *common, *flags, status=status).stdout
 
-    result = audit("--fail-on", "error>0", "--fail-on", "captcha>10%")
-    assert result.returncode == 3
-    assert json.loads(result.stdout)["broken_gates"] == ["captcha>10%: 1 of 2"]
-    assert len(exported(tmp_path / "c", "--all", "--drop", "captcha")) == 1
-    assert json.loads(audit("--threshold", "captcha=1").stdout)["problems"].get("captcha") is None
+    summary = json.loads(audit("--fail-on", "error>0", "--fail-on", "captcha>10%", status=3))
+    assert (summary["broken_gates"], summary["ok"]) == (["captcha>10%: 1 of 3"], 1)
+    assert len(exported(tmp_path / "c", "--all", "--drop", "captcha")) == 2
+    assert json.loads(audit("--threshold", "placeholder=1"))["ok"] == 2
     for flags in (["--fail-on", "captcha"], ["--threshold", "captcha=2"], ["--threshold", "x=1"]):
-        assert audit(*flags).returncode == 2
+        audit(*flags, status=2)
 
 
 def test_a_resumed_crawl_tells_a_closed_section_from_a_wall_too(serve, tmp_path, monkeypatch):

@@ -12,7 +12,8 @@ from click.testing import CliRunner
 
 from crawlsift.cli import main
 from crawlsift.page import Kind
-from crawlsift.store.collection import Collection, browsing
+from crawlsift.store import browsing
+from crawlsift.store.collection import Collection
 from tests.support.archives import warc_record
 from tests.support.prose import article, prose
 from tests.support.reviewing import MISSING, Audited, record

@@ -3,7 +3,6 @@
 import pytest
 
 from tests.support.archives import warc_record
-from tests.support.needs import require
 from tests.support.server import html, page
 from training.problems.webis import LayoutError, webis_pages
 
@@ -32,7 +31,7 @@ def run(archive, capsys):
     try:
         from training.problems.__main__ import main
     except (ImportError, OSError):
-        require(False, "needs the extra crawlsift[training]")
+        pytest.skip("needs the extra crawlsift[training]")
 
     def run(*arguments):
         main(["--webis", str(archive), "--annotations", str(archive / "labels.csv"), *arguments])

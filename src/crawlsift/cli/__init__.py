@@ -3,6 +3,7 @@
 Commands import what they need when they run, which keeps ``--help`` instant.
 """
 
+import gc
 import os
 import sys
 from itertools import zip_longest
@@ -62,6 +63,7 @@ class _Commands(click.Group):
 def main() -> None:
     """A polite web crawler and web-archive auditor that knows which pages are worth keeping."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # Imports and pages make many objects, and hardly any cycles.
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")

@@ -6,6 +6,7 @@ process that has threads, one dead worker breaks them for good, and their worker
 """
 
 import faulthandler
+import gc
 import os
 import pickle
 import subprocess
@@ -179,6 +180,7 @@ def serve() -> None:
     """The main function of a worker: it is told how to analyse, and then what."""
     requests, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
+    gc.set_threshold(20_000)  # Pages make many short-lived objects, and hardly any cycles.
     with Path(os.devnull).open("w") as nowhere, suppress(EOFError, OSError, pickle.UnpicklingError):
         # This watchdog is a C thread, so it also ends a page that hangs inside the parser.
         set_deadline = partial(faulthandler.dump_traceback_later, exit=True, file=nowhere)

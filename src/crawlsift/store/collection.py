@@ -113,6 +113,8 @@ class Collection:
 
         ``patience`` is the seconds to wait for another writer, who may only be applying labels.
         """
+        if store and path is None:
+            raise UsageError("a shared store needs a collection, as the folder for its WARCs")
         with ExitStack() as stack:
             folder = path or Path(stack.enter_context(tempfile.TemporaryDirectory("-crawlsift")))
             try:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from crawlsift.frontier.seeds import bare_text
 
+_DENIAL = re.compile(r"\b(?:not|no (?:url|link|web\w*)|invalid|missing|unknown)\b", re.IGNORECASE)
 _LIST_MARK = re.compile(r"(?:[-*•–]|\d{1,6}[.)])\s+")
 _LINK = re.compile(r"""=HYPERLINK\("([^"]+)"\s*[,;)]|\[[^\]]*\]\((\S+)\)$""", re.IGNORECASE)
 _URL = re.compile(
@@ -58,6 +59,8 @@ def is_url(cell: str) -> bool:
 def heading_rank(cell: str) -> int:
     """Return 0 unless the cell names a column of URLs, and more the more clearly it does."""
     words = " ".join(re.findall(r"[^\W_]+", cell[:100]))
+    if _DENIAL.search(words):
+        return 0
     ranks = (len(_HEADINGS) - n for n, name in enumerate(_HEADINGS) if name.fullmatch(words))
     return next(ranks, 0)
 
