@@ -9,6 +9,8 @@ from typing import Any, Protocol, Self, cast
 
 from crawlsift.errors import UsageError
 
+NOFOLLOW_NOTE = "asks that its links not be followed"
+
 
 class _Word(StrEnum):
     """Compares and prints as the plain string that stands in the page record."""

@@ -119,3 +119,11 @@ def test_a_resumed_crawl_tells_a_closed_section_from_a_wall_too(serve, tmp_path,
     site = serve(routes, default=reply(html(), 403))
     run_crawl(f"{site.url}d/", collection=tmp_path, page_limit=1)
     assert run_crawl(f"{site.url}d/", collection=tmp_path)["/d/last"].ok
+
+
+def test_a_seed_that_leads_nowhere_says_why(serve):
+    shy = serve({"/": page("/a", head='<meta name="robots" content="nofollow">')})
+    closed = serve({"/": reply("<title>Wiki</title><h1>Permission Denied</h1>")})
+    first, second = run_crawl(shy.url, closed.url).summary["seeds"]
+    assert "--ignore-robots" in first["next_step"]
+    assert second["outcome"] == "blocked"

@@ -17,7 +17,7 @@ from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
 from crawlsift.media import MHTML_TYPE
-from crawlsift.page import Kind, Outcome, Page, Problem
+from crawlsift.page import NOFOLLOW_NOTE, Kind, Outcome, Page, Problem
 from crawlsift.rendering import Rendering
 from crawlsift.urls import resolve, web_url
 from crawlsift.version import PRODUCT_TOKEN
@@ -99,6 +99,8 @@ class HtmlPage:
             model=self._model_versions(),
             links=resolver.resolve_all(links),
         )
+        if robots.nofollow:
+            page = replace(page, notes=(*page.notes, NOFOLLOW_NOTE))
         outlinks = Outlinks(
             frames=resolver.resolve_all(references.frames),
             assets=resolver.resolve_all(references.assets),

@@ -1,12 +1,13 @@
 """How a seed fared: in a word, with the reason, and with what to do next."""
 
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
 from crawlsift.capture import Reason
 from crawlsift.frontier.politeness import Trouble
 from crawlsift.frontier.scope import Seed
-from crawlsift.page import Kind, Outcome, Page
+from crawlsift.page import NOFOLLOW_NOTE, Kind, Outcome, Page
 from crawlsift.store.collection import Collection
 from crawlsift.units import format_count
 from crawlsift.urls import duplicate_key
@@ -34,6 +35,7 @@ class SeedVerdict(NamedTuple):
 
 
 _BLOCKING_STATUSES = (401, 403, 407, 429, 451)
+_REFUSAL = re.compile(r"denied|forbidden|blocked|unauthori[sz]ed|verweigert|refusé|denegado", re.I)
 _TRY_LATER = "Run the same command later."
 _ASK_FOR_ACCESS = (
     "Ask the site to let crawlsift in, or run the same command later with more --delay."
@@ -83,6 +85,9 @@ def judge_seed(
     if chain and _junk_kinds(chain[-1]).keys() == {Kind.UNRENDERED}:
         reason = "its page is a script shell, so there may be more"
         return SeedVerdict(SeedOutcome.COMPLETE, reason, "Crawl it anew with --browser auto.")
+    if chain and NOFOLLOW_NOTE in chain[-1].notes and good_pages <= 1 and seed.follows_links:
+        step = "With the owner's leave, crawl it anew with --ignore-robots HOST."
+        return SeedVerdict(SeedOutcome.COMPLETE, f"its page {NOFOLLOW_NOTE}", step)
     return SeedVerdict(SeedOutcome.COMPLETE, "every URL in scope was tried", None)
 
 
@@ -110,7 +115,7 @@ def _judge_own_page(seed: Seed, chain: list[Page], *, leads_on: bool) -> SeedVer
 
 
 def _judge_error(status: int | None, reason: str) -> SeedVerdict:
-    if status in _BLOCKING_STATUSES:
+    if status in _BLOCKING_STATUSES or (status == 200 and _REFUSAL.search(reason)):
         return SeedVerdict(SeedOutcome.BLOCKED, reason, _ASK_FOR_ACCESS)
     if (status or 0) >= 500:
         return SeedVerdict(SeedOutcome.UNREACHABLE, reason, _TRY_LATER)
