@@ -7,6 +7,8 @@ from crawlsift.analysis.volatile import CALENDAR_WORDS, lasting_words
 _CLOCK = re.compile(
     r"(?:\b\d{4}-\d\d-\d\d,? (?:at )?)?\b\d\d?:\d\d:\d\d(?:\.\d+)?\b|\b1\d{9}(?:\d{3})?\b"
 )
+_EDIT_DATE = re.compile(r"\blast (?:modified|updated|edited|changed)\b.{0,30}\d", re.IGNORECASE)
+_LONGEST_FOOTER = 120
 _YEAR = re.compile(r"20\d\d")
 
 
@@ -25,6 +27,8 @@ def _lasting(lines: list[str], shared: set[str]) -> list[str | tuple[str, ...]]:
 
 
 def _words(line: str) -> tuple[str, ...]:
+    if len(line) <= _LONGEST_FOOTER and _EDIT_DATE.search(line):
+        return ()
     words = lasting_words(_CLOCK.sub("", line))
     is_bare_date = any(map(_YEAR.fullmatch, words)) and all(
         word.isdigit() or word in CALENDAR_WORDS for word in words
