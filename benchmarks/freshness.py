@@ -20,7 +20,7 @@ from crawlsift.frontier.history import Evidence
 
 DAY = 86400
 TRACES = ("terms", "platforms", "peps", "rubylang", "handbook", "gitdocs")
-POLICIES = ("uniform", "proportional", "nutch", "freshness", "age")
+POLICIES = ("uniform", "proportional", "nutch", "age")
 
 
 class Replay:

@@ -14,7 +14,7 @@ Indices = NDArray[np.intp]
 
 _RATE_OF_THE_UNKNOWN = 1 / (30 * 86400)
 # What a page's site and sitemap say counts as much as this many observed changes.
-_WEIGHT_OF_THE_PRIOR = 1 / 3
+_WEIGHT_OF_THE_PRIOR = 0.5
 _WEIGHT_OF_THE_COLLECTION = 1.0
 _STRONGEST_HINT = np.log(10)
 
@@ -69,6 +69,9 @@ def change_rates(pages: KnownPages) -> Floats:
     by_site = [np.bincount(pages.site, column).astype(np.float64) for column in evidence]
     site_rates = _shrunk(*by_site, prior=overall, gap=gap, weight=_WEIGHT_OF_THE_COLLECTION)
     prior = site_rates[pages.site] * _hint_factors(pages, is_measured=by_site[1] + by_site[2] > 0)
+    # Young pages change more than the old ones that set their site's rate, and a visit too many
+    # costs little. So a page starts halfway, by ratio, between that rate and one change a visit.
+    prior = np.maximum(prior, np.sqrt(prior / gap))
     return _shrunk(*evidence, prior=prior, gap=gap, weight=_WEIGHT_OF_THE_PRIOR)
 
 
