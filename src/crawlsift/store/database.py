@@ -37,8 +37,8 @@ class Database(Protocol):
     is_shared: bool
     run: int
     """Names this connection. What it takes or leases is its own for as long as it lives."""
-    clock_offset: float
-    """The store's time minus this machine's."""
+    clock_lead: tuple[float, float]
+    """The least and the most by which the store's clock may be ahead of this machine's."""
 
     def execute(self, statement: str, parameters: Parameters = ..., /) -> Cursor: ...
 

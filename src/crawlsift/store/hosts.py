@@ -21,7 +21,10 @@ class Lease:
 
 
 class HostTable:
-    """Paces are stored by the store's clock, so that a gap holds between machines."""
+    """Paces are stored by the store's clock, so that a gap holds between machines.
+
+    Either way, the doubt about that clock makes a time later, and so a gap longer.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -148,7 +151,7 @@ class HostTable:
         return int(row[0])
 
     def _packed(self, pace: Pace) -> str:
-        return json.dumps(asdict(pace.shifted(self._database.clock_offset)))
+        return json.dumps(asdict(pace.shifted(max(self._database.clock_lead))))
 
     def _unpacked(self, packed: str) -> Pace:
-        return Pace(**json.loads(packed)).shifted(-self._database.clock_offset)
+        return Pace(**json.loads(packed)).shifted(-min(self._database.clock_lead))

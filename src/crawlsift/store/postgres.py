@@ -54,7 +54,7 @@ class PostgresDatabase:
 
     def __init__(self, address: StoreAddress) -> None:
         self.run = 0
-        self.clock_offset = 0.0
+        self.clock_lead = (0.0, 0.0)
         self._url = address.url
         self._heard_at = -math.inf
         self._is_closed = threading.Event()
@@ -141,12 +141,12 @@ class PostgresDatabase:
                 self._compare_clocks()
 
     def _compare_clocks(self) -> None:
-        """A slow answer, as behind another thread's statement, says little about the time."""
+        """Each answer narrows the bounds. One outside them shows that a clock has moved."""
         sent_at = time.time()
         (theirs,) = self._send("SELECT date_part('epoch', clock_timestamp())").fetchone()
-        round_trip = time.time() - sent_at
-        if abs(theirs - sent_at - round_trip / 2 - self.clock_offset) > round_trip / 2:
-            self.clock_offset = theirs - sent_at - round_trip / 2
+        least, most = theirs - time.time(), theirs - sent_at
+        narrowed = max(least, self.clock_lead[0]), min(most, self.clock_lead[1])
+        self.clock_lead = narrowed if narrowed[0] < narrowed[1] else (least, most)
 
     def _version(self) -> int:
         # Unlike to_regclass, this sees a table that another session has just made.

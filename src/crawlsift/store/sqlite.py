@@ -13,7 +13,7 @@ Error = sqlite3.Error
 
 class SqliteDatabase(sqlite3.Connection):
     is_shared = False
-    clock_offset = 0.0
+    clock_lead = (0.0, 0.0)
     run = 0
 
     def live_runs(self) -> list[int]:
