@@ -16,6 +16,7 @@ from crawlsift.store.address import StoreAddress
 from crawlsift.store.browsing import Search
 from crawlsift.store.collection import Collection
 from crawlsift.store.queue import Share
+from crawlsift.store.sqlite import SqliteDatabase
 from tests.support.archives import warc_record
 from tests.support.prose import article
 from tests.support.running import printed, run_crawl
@@ -120,3 +121,11 @@ def test_every_command_works_on_it(serve, tmp_path, store):
             assert [r.page.id for r in collection.catalog.search(search, None, 9).rows] == [
                 rewritten["id"]
             ]
+
+
+def test_a_reader_waits_for_a_collection_that_is_just_being_made(tmp_path, monkeypatch):
+    with Collection.open_to_write(tmp_path):
+        answers = iter([True, False])  # As seen before and after the writer has made its tables.
+        monkeypatch.setattr(SqliteDatabase, "needs_migration", lambda *_: next(answers))
+        with Collection.open_to_read(tmp_path) as collection:
+            assert collection.seeds.all() == []

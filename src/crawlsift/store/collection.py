@@ -147,12 +147,21 @@ class Collection:
         try:
             with closing(sqlite.connect_to_read(path / _DATABASE)) as database:
                 if database.needs_migration(str(path)):
-                    with cls.open_to_write(path):
-                        pass
+                    cls._have_migrated(path, database)
                 yield cls(path, database)
         except sqlite.Error as error:
             cause = sqlite.cause_of(error)
             raise CollectionError(f"cannot read the collection {path}: {cause}") from error
+
+    @classmethod
+    def _have_migrated(cls, path: Path, reader: sqlite.SqliteDatabase) -> None:
+        try:
+            with cls.open_to_write(path):
+                pass
+        except CollectionError:
+            # Whoever holds the collection may just have made or migrated it.
+            if reader.needs_migration(str(path)):
+                raise
 
 
 @contextmanager
