@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import pytest
 
+from crawlsift.jobs.crawl.scheduler import Scheduler
 from tests.support.running import exported, run_crawl
 from tests.support.server import HANG_UP, html, in_turn, page, redirect, reply, text_file
 
@@ -22,6 +23,24 @@ def test_requests_to_a_host_never_overlap_and_keep_the_delay(serve):
     for site in sites:
         assert min(gaps(site.requests)) >= 0.2
     assert sites[1].requests[0].received_at < sites[0].requests[-1].received_at
+
+
+def test_the_delay_holds_when_the_loop_is_held_up(serve, monkeypatch):
+    collect = Scheduler.collect
+
+    def collect_late(self):
+        time.sleep(0.03)
+        return collect(self)
+
+    def slowly(_):
+        time.sleep(0.01)
+        return page("/a", "/b", "/c")
+
+    monkeypatch.setattr(Scheduler, "collect", collect_late)
+    monkeypatch.setattr("crawlsift.jobs.crawl.loop._LONGEST_SLEEP", 0)
+    site = serve(default=slowly)
+    run_crawl(site.url, delay=0.1, no_sitemaps=True)
+    assert min(gaps(site.requests)) >= 0.1
 
 
 def test_a_slow_server_gets_longer_gaps(serve):

@@ -18,6 +18,7 @@ _ASSET_SHARE_OF_GAP = 0.25
 _GAP_PER_LATENCY = 2.0
 _LONGEST_ADAPTIVE_GAP = 30.0
 _LONGEST_BACK_OFF = 60.0
+_TIME_ON_THE_WAY = 1.0
 _LONGEST_RETRY_AFTER = 7 * 24 * 3600.0
 _FAILURES_BEFORE_REST = 3
 _FAILURES_BEFORE_GIVING_UP = 8
@@ -64,6 +65,10 @@ class Pace:
 
     def next_request_at(self, role: Role, delay: float) -> float:
         return max(self.rest_until, self.answered_at + self.gap(role, delay))
+
+    def abandon_request(self, now: float) -> None:
+        """Nobody will hear the answer to the last request, which may still be on its way."""
+        self.answered_at = now + _TIME_ON_THE_WAY
 
     def observe(self, capture: Capture, now: float, *, attempt: int) -> None:
         """Learn from an exchange that just ended. ``attempt`` counts from 0."""

@@ -9,7 +9,6 @@ from functools import lru_cache
 from crawlsift.frontier.politeness import Pace, Trouble
 from crawlsift.store.database import Database
 
-_LAST_REQUEST_SECONDS = 1.0
 _IS_FREE = "leased_by IS NULL AND trouble IS NULL"
 
 
@@ -39,16 +38,15 @@ class HostTable:
         return {run for (run,) in self._database.execute(query)}
 
     def reclaim(self, dead_run: int, now: float) -> None:
-        """Take back a run's leases. Its last request may still be on its way."""
-        now += _LAST_REQUEST_SECONDS
+        """Take back a run's leases."""
         query = "SELECT id, pace FROM hosts WHERE leased_by = ?"
+        paces = {host: self._unpacked(p) for host, p in self._database.execute(query, (dead_run,))}
+        for pace in paces.values():
+            pace.abandon_request(now)
         self._database.executemany(
             """UPDATE hosts SET leased_by = NULL, ready_at = rest_until, pace = ?
                WHERE id = ? AND leased_by = ?""",
-            [
-                (self._packed(replace(self._unpacked(pace), answered_at=now)), host_id, dead_run)
-                for host_id, pace in self._database.execute(query, (dead_run,)).fetchall()
-            ],
+            [(self._packed(pace), host_id, dead_run) for host_id, pace in paces.items()],
         )
 
     def wake(self, host_ids: Iterable[int], at: float = 0) -> None:

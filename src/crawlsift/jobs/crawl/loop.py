@@ -122,7 +122,7 @@ class CrawlLoop:
             yield from self._take_in_captures()
 
     def _take_in_captures(self) -> Iterator[Notice]:
-        for report in self._scheduler.collect(time.time()):
+        for report in self._scheduler.collect():
             if isinstance(report, Notice):
                 yield report
             elif isinstance(report, Walled):

@@ -6,6 +6,7 @@ Visits are short, so that every host gets its turn and a long rest holds no leas
 
 import heapq
 import math
+import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -68,7 +69,7 @@ class Scheduler:
         self._parked: dict[str, Visit] = {}
         self._flights: dict[Future[Capture], Flight] = {}
         self._tie_breaker = count()
-        self._answered: deque[Future[Capture]] = deque()
+        self._answered: deque[tuple[Future[Capture], float]] = deque()
         self._busy_hosts: set[str] = set()
         self._on_trial: Counter[str] = Counter()
         self._reports: deque[Report] = deque()
@@ -87,11 +88,11 @@ class Scheduler:
         while self._waiting and self._waiting[0][0] <= now and self._has_room():
             self._advance(heapq.heappop(self._waiting)[2], now)
 
-    def collect(self, now: float) -> Iterator[Report]:
+    def collect(self) -> Iterator[Report]:
         """Yield what has arrived, and what was decided without a request."""
         while self._answered:
-            future = self._answered.popleft()
-            self._land(self._flights.pop(future), future.result(), now)
+            future, answered_at = self._answered.popleft()
+            self._land(self._flights.pop(future), future.result(), answered_at)
         while self._reports:
             yield self._reports.popleft()
 
@@ -131,7 +132,7 @@ class Scheduler:
     def end_visits(self, now: float) -> None:
         """Give back every lease. Requests in flight are abandoned, and repeat in the next run."""
         for flight in self._flights.values():
-            flight.visit.lease.pace.answered_at = now
+            flight.visit.lease.pace.abandon_request(now)
         for visit in list(self._visits.values()):
             self._end_visit(visit, work_at=now)
 
@@ -297,8 +298,12 @@ class Scheduler:
         self._busy_hosts.add(host)
         future = self._fetcher.submit(request)
         self._flights[future] = flight
-        future.add_done_callback(self._answered.append)
-        future.add_done_callback(self._on_answer)
+        future.add_done_callback(self._note_answer)
+
+    def _note_answer(self, future: Future[Capture]) -> None:
+        """Runs in the transfer thread. The loop's own "now" may be from before the request."""
+        self._answered.append((future, time.time()))
+        self._on_answer(future)
 
     def _reserve_for(self, purpose: Task | Errand | RobotsRequest) -> bool:
         if isinstance(purpose, Task) and purpose.may_be_page:
