@@ -2,18 +2,25 @@
 
 import gzip
 import select
+import shutil
 import socket
 import socketserver
 import ssl
+import subprocess
 import threading
 import time
 
+import psutil
 import pytest
 import trustme
 
 from crawlsift.fetch.addresses import AddressGuard, is_public
-from crawlsift.fetch.http import MAX_CONNECTIONS_PER_ADDRESS
-from tests.support.running import archived, run_crawl, unused_port
+from crawlsift.fetch.http import MAX_CONNECTIONS_PER_ADDRESS, HttpFetcher
+from crawlsift.fetch.proxies import Proxies
+from crawlsift.fetch.request import ClientSettings, Request
+from crawlsift.page import Role
+from tests.support.needs import require
+from tests.support.running import archived, run_crawl, stand_in_resolver, unused_port
 from tests.support.server import HANG_UP, html, page, redirect, reply
 
 
@@ -79,11 +86,14 @@ def test_dead_hosts_cost_only_themselves(serve):
 
 
 def test_the_deadline_covers_the_name_lookup():
+    is_over = threading.Event()
+
     def hanging_resolver(_):
-        time.sleep(3)
+        is_over.wait(60)
         raise OSError("too late")
 
     (result,) = run_crawl("http://a.test/", resolver=hanging_resolver, timeout=0.3).pages
+    is_over.set()
     assert result.detail == "no answer to the look-up of a.test"
 
 
@@ -102,10 +112,33 @@ def test_many_hosts_on_one_address_share_a_few_connections(serve):
     assert 1 < busiest <= MAX_CONNECTIONS_PER_ADDRESS
 
 
+def test_idle_connections_count_towards_the_limit_of_open_files(serve, monkeypatch):
+    monkeypatch.setattr("crawlsift.fetch.http.MAX_CONNECTIONS", 4)
+    counts = []
+
+    def count():
+        sockets = psutil.Process().net_connections("tcp4")
+        counts.append(sum(each.raddr == ("127.0.0.1", site.port) for each in sockets))
+
+    all_have_come = threading.Barrier(4, action=count, timeout=60)
+    site = serve(default=lambda _: (all_have_come.wait(), page())[1])
+    settings, guard = (
+        ClientSettings(user_agent="a", timeout=60),
+        AddressGuard([], allow_private=True),
+    )
+    with HttpFetcher(settings, guard, stand_in_resolver) as fetcher:
+        for letter in "ab":
+            urls = (f"http://{letter}{n}.test:{site.port}/" for n in range(4))
+            requests = (Request(url=url, role=Role.PAGE, max_body_size=9999) for url in urls)
+            answers = list(map(fetcher.submit, requests))
+            assert [answer.result().status for answer in answers] == [200] * 4
+    assert counts == [4, 4]
+
+
 @pytest.fixture
 def secure_site(serve, tmp_path):
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("a.test").configure_cert(context)
+    authority.issue_cert("a.test", "127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     # This server also closes TLS without notice, as many do.
     routes = {"/": [reply(html(), Content_Length=None), HANG_UP]}
@@ -130,6 +163,61 @@ def test_a_proxy_is_used_and_its_password_is_not_archived(serve, tmp_path, monke
     assert not any("WARC-IP-Address" in record for record in archived(tmp_path))
     (warc,) = (tmp_path / "archive").iterdir()
     assert b"authorization" not in gzip.decompress(warc.read_bytes()).lower()
+
+
+def test_a_folder_of_certificates_is_trusted(secure_site, tmp_path, monkeypatch):
+    require(shutil.which("openssl"), "openssl is not on PATH")
+    subprocess.run(["openssl", "rehash", tmp_path], check=True)
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.delenv("CURL_CA_BUNDLE", raising=False)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path))
+    assert run_crawl(secure_site.url)["/"].ok
+
+
+def test_a_proxy_behind_tls_is_verified_against_the_same_certificates(secure_site, tmp_path):
+    secure_site.routes["http://b.test/"] = page()
+    proxy = f"https://127.0.0.1:{secure_site.port}"
+    assert run_crawl("http://b.test/", proxy=proxy)["/"].reason == "tls"
+    assert run_crawl("http://b.test/", proxy=proxy, ca_file=tmp_path / "ca.pem")["/"].ok
+
+
+@pytest.mark.parametrize("proxy", ["htp://me:secret@127.0.0.1", "http://me:secret/@127.0.0.1"])
+def test_a_mistyped_proxy_does_not_give_its_password_away(serve, monkeypatch, proxy):
+    monkeypatch.setenv("http_proxy", proxy)
+    result = run_crawl(serve().url)
+    assert (result["/"].reason, "secret" in str(result)) == ("proxy", False)
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "direct", "proxied"),
+    [
+        ("b.test, A.test", "www.a.test", "aa.test"),
+        (".a.test", "a.test", "a.test.example"),
+        ("*.a.test", "x.a.test", "b.test"),
+        ("a.test:81", "a.test:81", "a.test"),
+        ("192.0.2.0/24", "192.0.2.7:81", "192.0.3.7"),
+        ("localhost,::1", "[::1]:81", "[::2]"),
+    ],
+)
+def test_hosts_that_are_exempt_from_the_proxy(monkeypatch, no_proxy, direct, proxied):
+    monkeypatch.setenv("ALL_PROXY", "proxy.test:3128")
+    monkeypatch.setenv("NO_PROXY", no_proxy)
+    chosen = [Proxies(None).for_url(f"http://{host}/") for host in (direct, proxied)]
+    assert chosen == ["", "proxy.test:3128"]
+
+
+def test_libcurl_takes_no_proxy_or_login_from_its_surroundings(serve, tmp_path, monkeypatch):
+    site, proxy = serve({"/": page()}), serve()
+    (tmp_path / ".netrc").write_text("default login me password secret")
+    surroundings = {"HOME": tmp_path, "NETRC": tmp_path / ".netrc", "all_proxy": proxy.origin}
+    for name, value in surroundings.items():
+        monkeypatch.setenv(name, str(value))
+    assert run_crawl(site.url, proxy="")["/"].ok
+    assert not any("authorization" in request.headers for request in site.requests)
+    assert proxy.requests == []
+    monkeypatch.setenv("no_proxy", "*")
+    run_crawl(site.url, proxy=proxy.origin)
+    assert site.url in proxy.targets
 
 
 def test_a_proxy_does_not_open_the_way_to_private_addresses(serve):

@@ -1,12 +1,15 @@
 """How libcurl's handles are set up: identity, trust, cookies and proxies."""
 
+import math
 import os
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 
 import certifi
 import pycurl
 
+from crawlsift.fetch.proxies import Proxies
 from crawlsift.fetch.request import ClientSettings, Request
 from crawlsift.fetch.secrets import Secrets
 from crawlsift.page import Role
@@ -23,8 +26,9 @@ class Client:
     def __init__(self, settings: ClientSettings) -> None:
         self.settings = settings
         from_environment = filter(None, map(os.environ.get, _CA_FILE_VARIABLES))
-        self._ca_file = settings.ca_file or next(from_environment, None) or certifi.where()
-        self._proxies = _proxies(settings.proxy)
+        trusted = settings.ca_file or next(from_environment, None) or certifi.where()
+        self._trust_options = _trust_options(Path(trusted))
+        self.proxies = Proxies(settings.proxy)
         self._share = pycurl.CurlShare()
         self._share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
         self._share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_SSL_SESSION)
@@ -45,9 +49,14 @@ class Client:
         handle.setopt(pycurl.SHARE, self._share)
         handle.setopt(pycurl.COOKIEFILE, "")
         handle.setopt(pycurl.USERAGENT, self.settings.user_agent.encode())
-        handle.setopt(pycurl.CAINFO, os.fsencode(self._ca_file))
-        # With a folder of certificates set, libcurl parses the bundle anew for each connection.
-        handle.unsetopt(pycurl.CAPATH)
+        for option, value in self._trust_options.items():
+            if value is not None:
+                handle.setopt(option, value)
+            else:
+                with suppress(pycurl.error):  # Windows' own TLS has no folders to unset.
+                    handle.unsetopt(option)
+        # Once it forgot the vetted addresses, libcurl would look them up itself to reconnect.
+        handle.setopt(pycurl.DNS_CACHE_TIMEOUT, math.ceil(self.settings.timeout) + 60)
         handle.setopt(pycurl.NOPROXY, "")
         if may_send := self.settings.may_send:
             verdicts = {True: pycurl.PREREQFUNC_OK, False: pycurl.PREREQFUNC_ABORT}
@@ -59,8 +68,8 @@ class Client:
     ) -> None:
         """Point a handle at a request, whose host has these vetted addresses."""
         parts = split(request.url)
-        proxy = self.proxy_for(request.url)
-        asks_proxy = proxy and parts.scheme == "http" and not proxy.startswith("socks")
+        proxy = self.proxies.for_url(request.url)
+        asks_proxy = proxy and parts.scheme == "http" and not proxy.lower().startswith("socks")
         handle.setopt(pycurl.URL, request.url)
         handle.setopt(pycurl.NOBODY, request.method == "HEAD")
         # Left to itself, libcurl changes the case of escapes.
@@ -70,27 +79,17 @@ class Client:
         handle.setopt(pycurl.TIMEOUT_MS, max(1, round(seconds * 1000)))
         handle.setopt(pycurl.HTTPHEADER, _header_lines(request, self.settings.secrets))
 
-    def proxy_for(self, url: str) -> str:
-        """Return the proxy's URL, or an empty string for a direct connection."""
-        if not self._proxies:
-            return ""
-        from urllib import request
 
-        parts = split(url)
-        if request.proxy_bypass_environment(parts.host, self._proxies):  # type: ignore[attr-defined]
-            return ""
-        return self._proxies.get(parts.scheme) or self._proxies.get("all", "")
-
-
-def _proxies(explicit: str | None) -> dict[str, str]:
-    if explicit is not None:
-        return {"all": explicit}
-    # urllib.request is slow to import, and most machines have no proxy.
-    if not any(name.lower().endswith("_proxy") for name in os.environ):
-        return {}
-    from urllib.request import getproxies_environment
-
-    return getproxies_environment()
+def _trust_options(trusted: Path) -> dict[int, bytes | None]:
+    """Beside a folder of certificates, libcurl would parse a bundle anew for each connection."""
+    name = os.fsencode(trusted)
+    bundle, folder = (None, name) if trusted.is_dir() else (name, None)
+    return {
+        pycurl.CAINFO: bundle,
+        pycurl.CAPATH: folder,
+        pycurl.PROXY_CAINFO: bundle,
+        pycurl.PROXY_CAPATH: folder,
+    }
 
 
 def _pinned(hostname: str, port: int, addresses: Sequence[str]) -> list[str]:

@@ -18,7 +18,7 @@ from crawlsift.wire.head import BLANK_LINE, MAX_HEAD_SIZE, Response, parse_respo
 
 _PROXY_CREDENTIALS = re.compile(rb"^Proxy-Authorization:.*\n", re.IGNORECASE | re.MULTILINE)
 _UNANNOUNCED_TLS_END = re.compile(r"unexpected (tls )?eof", re.IGNORECASE)
-_HEADER_TOO_LARGE = re.compile(r"too (large|many) response headers", re.I)
+_HEADER_TOO_LARGE = re.compile(r"too (large|many) response headers", re.IGNORECASE)
 # Chunks of one byte take six on the wire. Anything beyond that is an endless stream of framing.
 _MAX_FRAMING_FACTOR = 8
 _MAX_FRAMING_BYTES = 2**19
@@ -40,6 +40,8 @@ _CURL_REASONS = {
     pycurl.E_RECV_ERROR: Reason.DISCONNECT,
 }
 _TRANSIENT_REASONS = (Reason.PROXY, Reason.CONNECT, Reason.TIMEOUT, Reason.DISCONNECT)
+_OVERSIZED_HEADER = Failure(Reason.PROTOCOL, "the response's header is too large")
+_CUT_HEADER = Failure(Reason.DISCONNECT, "the response ends inside its header", transient=True)
 
 
 class Exchange:
@@ -158,7 +160,7 @@ class Exchange:
         )
 
     def _is_complete(self, response: Response) -> bool | None:
-        return self.request.method == "HEAD" or _is_complete(response)
+        return self.request.method == "HEAD" or _has_whole_body(response)
 
     def _truncation(self, response: Response, code: int, message: str) -> Truncation | None:
         if self._is_over_limit or _room(response, self.request.max_body_size) < 0:
@@ -173,16 +175,16 @@ class Exchange:
         return None if complete is None and ended_cleanly else Truncation.DISCONNECT
 
     def _failure(self, code: int, message: str) -> Failure:
-        reason = _CURL_REASONS.get(code, Reason.PROTOCOL)
+        if message.startswith("Unsupported proxy"):  # It goes on to quote the password.
+            return Failure(Reason.PROXY, "the proxy's URL is malformed, or its scheme unknown")
         if code == _E_TOO_LARGE or _HEADER_TOO_LARGE.search(message):
-            return Failure(Reason.PROTOCOL, "the response's header is too large")
+            return _OVERSIZED_HEADER
         if code == pycurl.E_OK or self._is_over_limit:
-            is_http = parse_response(b"".join(self._pieces)) is not None
-            reason = Reason.DISCONNECT if is_http else Reason.PROTOCOL
-            message = "the response ends inside its header" if is_http else "the reply is not HTTP"
-            if is_http and self._is_over_limit:
-                reason, message = Reason.PROTOCOL, "the response's header is too large"
-        elif self.is_proxied and not self.request_head and reason is not Reason.TLS:
+            if parse_response(b"".join(self._pieces)) is None:
+                return Failure(Reason.PROTOCOL, "the reply is not HTTP")
+            return _OVERSIZED_HEADER if self._is_over_limit else _CUT_HEADER
+        reason = _CURL_REASONS.get(code, Reason.PROTOCOL)
+        if self.is_proxied and not self.request_head and reason is not Reason.TLS:
             reason = Reason.PROXY
         return Failure(reason, message, transient=reason in _TRANSIENT_REASONS)
 
@@ -199,7 +201,7 @@ def _payload_size(response: Response) -> int:
     return len(without_framing(response.body, chunked=response.headers.is_chunked))
 
 
-def _is_complete(response: Response) -> bool | None:
+def _has_whole_body(response: Response) -> bool | None:
     """Return None if only the end of the connection marks the end of the body."""
     if response.status in (204, 304):
         return True

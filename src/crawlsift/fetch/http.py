@@ -50,7 +50,7 @@ class HttpFetcher:
         self._unfinished: set[Future[Capture]] = set()
 
     def __enter__(self) -> Self:
-        self._loop.start(kept_connections=MAX_CONNECTIONS)
+        self._loop.start(max_connections=MAX_CONNECTIONS)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -68,7 +68,7 @@ class HttpFetcher:
         return exchange.future
 
     def _accept(self, exchange: Exchange) -> None:
-        exchange.is_proxied = bool(self._client.proxy_for(exchange.request.url))
+        exchange.is_proxied = bool(self._client.proxies.for_url(exchange.request.url))
         addresses = self._address_book.recall(_hostname(exchange))
         if addresses is None:
             self._unresolved.append(exchange)

@@ -34,14 +34,17 @@ class CurlLoop:
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="crawlsift-fetch", daemon=True)
 
-    def start(self, *, kept_connections: int) -> None:
+    def start(self, *, max_connections: int) -> None:
         self._selector = selectors.DefaultSelector()
         self._bell, self._bell_push = socket.socketpair()
+        self._bell_push.setblocking(False)
         self._selector.register(self._bell, selectors.EVENT_READ)
         self._multi = pycurl.CurlMulti()
         self._multi.setopt(pycurl.M_SOCKETFUNCTION, self._watch_socket)
         self._multi.setopt(pycurl.M_TIMERFUNCTION, self._set_timer)
-        self._multi.setopt(pycurl.M_MAXCONNECTS, kept_connections)
+        # The first only trims idle connections as transfers end; the second makes room at once.
+        self._multi.setopt(pycurl.M_MAXCONNECTS, max_connections)
+        self._multi.setopt(pycurl.M_MAX_TOTAL_CONNECTIONS, max_connections)
         self._thread.start()
 
     def stop(self) -> None:
@@ -53,7 +56,7 @@ class CurlLoop:
 
     def call_soon(self, call: Callable[[], None]) -> None:
         self._calls.put(call)
-        with suppress(OSError):  # A look-up may outlast the loop.
+        with suppress(OSError):  # The bell is ringing already, or a look-up has outlasted it.
             self._bell_push.send(b"\0")
 
     def add(self, handle: pycurl.Curl) -> None:
