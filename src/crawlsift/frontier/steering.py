@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from crawlsift.analysis.side_effects import is_sign_in_url
 from crawlsift.analysis.soft_errors import SAME_AS_MADE_UP
-from crawlsift.frontier.politeness import back_off
+from crawlsift.frontier.politeness import Trouble, back_off
 from crawlsift.frontier.task import Task
 from crawlsift.page import Kind, Page, Role
 from crawlsift.urls import split
@@ -57,6 +57,14 @@ class WallWatch:
     """Whether the user has given secrets for this host."""
     wants_login: bool = False
     """Whether its last wall was a request to sign in."""
+    is_broken: bool = False
+    """Whether its last wall was a server error, as when a site has lost its database."""
+
+    @property
+    def trouble(self) -> Trouble:
+        if self.wants_login:
+            return Trouble.LOGIN
+        return Trouble.SILENCE if self.is_broken else Trouble.WALLS
 
     def must_await_verdicts(self, most_unjudged: int) -> bool:
         return self.unjudged >= (1 if self.walled else most_unjudged)
@@ -86,6 +94,7 @@ class WallWatch:
             self.last_good = task
         elif self.wants_login or may_be_wall(page):
             self.walled.append(task)
+            self.is_broken = (page.status or 0) >= 500 and not _junk_kinds(page) & _WALL_KINDS
 
     def observe_control(self, page: Page) -> None:
         if may_be_wall(page) or (self.has_login and asks_to_sign_in(page)):
