@@ -7,6 +7,8 @@ from crawlsift.capture import Capture, Truncation
 from crawlsift.page import Role
 from crawlsift.wire.head import parse_http_date
 
+LONG_REST = 30
+"""A rest of so many seconds is worth telling the user of."""
 LONGEST_WAIT = 15 * 60
 """A run does not wait longer than this for a host; its queue is kept for the next run."""
 
