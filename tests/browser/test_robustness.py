@@ -1,5 +1,6 @@
 """Bad pages cost only themselves, and no process outlives its renderer."""
 
+import gc
 import subprocess
 import sys
 import threading
@@ -81,7 +82,7 @@ def test_a_page_that_reloads_for_ever_or_closes_itself_ends_in_a_rendering(rende
     assert closed.failure or PROSE in closed.dom
 
 
-def test_the_death_of_tab_browser_or_driver_costs_one_page_and_leaves_no_process():
+def test_the_death_of_tab_browser_or_driver_costs_one_page_and_leaves_no_process(caplog):
     others, started = descendants(), set()
     with new_renderer(timeout=20) as renderer:
         for mark in ("--type=renderer", "--remote-debugging-pipe", "run-driver"):
@@ -93,6 +94,18 @@ def test_the_death_of_tab_browser_or_driver_costs_one_page_and_leaves_no_process
         unfinished = start_waiting(renderer)
         started |= descendants() - others
     assert unfinished.cancelled()
+    assert survivors(started) == []
+    gc.collect()
+    assert "from the driver" not in caplog.text
+
+
+def test_a_renderer_that_ends_while_its_driver_starts_leaves_no_process():
+    others = descendants()
+    with new_renderer() as renderer:
+        future = renderer.submit(capture_of(WAITING), lambda _: Future())
+        while not (started := descendants() - others):
+            assert not future.done()
+            time.sleep(0.01)
     assert survivors(started) == []
 
 
@@ -120,7 +133,14 @@ def test_a_missing_or_broken_browser_is_an_error_that_says_what_to_do(tmp_path, 
         new_renderer(executable="no-such-browser").check_available()
     with new_renderer(executable="false") as broken, pytest.raises(CrawlsiftError, match="start"):
         render(broken, ARTICLE)
+    monkeypatch.setattr("crawlsift.browser.installation._USUAL_PLACES", {})
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
     with pytest.raises(CrawlsiftError, match=r"no browser was found.*playwright install"):
+        new_renderer().check_available()
+
+
+def test_a_browser_on_a_selenium_grid_is_refused(monkeypatch):
+    monkeypatch.setenv("SELENIUM_REMOTE_URL", "grid.invalid")
+    with pytest.raises(CrawlsiftError, match="unset SELENIUM_REMOTE_URL"):
         new_renderer().check_available()

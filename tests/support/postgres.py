@@ -39,16 +39,14 @@ class Server:
     def crash(self):
         self._control("stop", "-m", "immediate")
 
-    def new_store(self):
+    def new_store(self, options=""):
         """Return the URL of an empty database, with the password."""
         import psycopg
 
-        name, server = (
-            f"s{uuid.uuid4().hex}",
-            f"postgresql://crawler:{PASSWORD}@127.0.0.1:{self.port}",
-        )
+        name = f"s{uuid.uuid4().hex}"
+        server = f"postgresql://crawler:{PASSWORD}@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return f"{server}/{name}"
 
     def _control(self, *arguments):

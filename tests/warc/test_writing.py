@@ -1,11 +1,13 @@
 """What a crawl leaves in its WARCs, as warcio reads it."""
 
 import base64
+import errno
 import gzip
 import hashlib
+from pathlib import Path
 
 from tests.support.running import archived, archived_responses, exported, run_crawl
-from tests.support.server import chunked, html, page, reply
+from tests.support.server import PROSE, chunked, html, page, reply
 
 
 def test_request_and_response_are_stored_as_on_the_wire(serve, tmp_path):
@@ -53,3 +55,18 @@ def test_files_rotate_and_each_record_names_its_place(serve, tmp_path):
         place = record["warc"]
         member = (tmp_path / place["file"]).read_bytes()[place["offset"] :][: place["length"]]
         assert f"WARC-Target-URI: {record['url']}\r\n".encode() in gzip.decompress(member)
+
+
+def test_a_file_that_cannot_be_renamed_is_read_and_sealed_later(serve, tmp_path, monkeypatch):
+    def refuse_as_windows_does(*_):
+        raise PermissionError(errno.EACCES, "it is being used by another process")
+
+    site = serve({"/": page()})
+    with monkeypatch.context() as in_use:
+        in_use.setattr(Path, "rename", refuse_as_windows_does)
+        in_use.setattr("crawlsift.warc.writer._RENAMING_PAUSES", (0, 0))
+        assert run_crawl(site.url, collection=tmp_path)["/"].ok
+    assert [path.suffix for path in (tmp_path / "archive").iterdir()] == [".open"]
+    assert PROSE in exported(tmp_path, "--markdown")[0]["markdown"]
+    run_crawl(site.url, collection=tmp_path)
+    assert "/" in archived_responses(tmp_path)

@@ -48,13 +48,14 @@ _FLAGS = (
 # Chromium and Playwright both grow slowly, so both are started afresh now and then.
 _PAGES_PER_LIFE = 100
 _SECONDS_TO_CLOSE = 3
+_SECONDS_FOR_DRIVER = 30
 
 
 class Chromium:
     def __init__(self, executable: str | None, user_agent: str) -> None:
         self._executable = executable
         self._user_agent = user_agent
-        self._playwright: Playwright | None = None
+        self._driver: asyncio.Task[Playwright] | None = None
         self._browser: Browser | None = None
         self._process_id: int | None = None
         self._pages_left = 0
@@ -66,12 +67,14 @@ class Chromium:
         if self._browser and self._browser.is_connected() and self._pages_left > 0:
             return
         await self.stop()
-        self._playwright = await async_playwright().start()
-        executable = self._executable or self._playwright.chromium.executable_path
+        # Playwright cannot stop a driver whose start was cancelled, so `stop` awaits it.
+        self._driver = asyncio.create_task(async_playwright().start())
+        playwright = await asyncio.shield(self._driver)
+        executable = self._executable or playwright.chromium.executable_path
         if not Path(executable).exists():
             raise CrawlsiftError(f"no browser was found; {HOW_TO_GET_A_BROWSER}")
         try:
-            await self._launch(self._playwright, executable)
+            await self._launch(playwright, executable)
         except PlaywrightError as error:
             hint = " (its sandbox cannot be set up)" if "sandboxing failed" in error.message else ""
             cause = error.message.partition("\n")[0]
@@ -101,16 +104,17 @@ class Chromium:
         self._pages_left = pages_left
 
     async def stop(self) -> None:
-        browser, playwright, process_id = self._browser, self._playwright, self._process_id
-        self._browser = self._playwright = self._process_id = None
+        browser, driver, process_id = self._browser, self._driver, self._process_id
+        self._browser = self._driver = self._process_id = None
         if browser and browser.is_connected():
             try:
                 await asyncio.wait_for(browser.close(), _SECONDS_TO_CLOSE)
             except Exception:  # noqa: BLE001 - It is wedged, or its driver has died.
                 _kill(process_id)
-        if playwright:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(playwright.stop(), _SECONDS_TO_CLOSE)
+        if driver:
+            with suppress(Exception):  # It never started, has died, or is wedged.
+                async with asyncio.timeout(_SECONDS_FOR_DRIVER):
+                    await (await driver).stop()
 
     async def _launch(self, playwright: Playwright, executable: str) -> None:
         self._browser = await playwright.chromium.launch(

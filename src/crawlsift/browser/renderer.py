@@ -1,6 +1,7 @@
 """The thread that renders pages, a few at a time."""
 
 import asyncio
+import sys
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from crawlsift.browser.chromium import Chromium
 
 _Result = TypeVar("_Result")
+_DRIVER_DIED = "Connection closed while reading from the driver"
 
 
 class Renderer:
@@ -40,7 +42,7 @@ class Renderer:
         self._loop: asyncio.AbstractEventLoop | None = None
 
     def __enter__(self) -> Self:
-        self._loop = asyncio.new_event_loop()
+        self._loop = _new_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="browser", daemon=True)
         self._thread.start()
         return self
@@ -123,3 +125,19 @@ class Renderer:
         for task in leftovers:
             task.cancel()
         await asyncio.gather(*leftovers, return_exceptions=True)
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":
+        # Jupyter and Dask make a loop the default that cannot start processes there.
+        loop = asyncio.ProactorEventLoop()
+    else:
+        loop = asyncio.new_event_loop()
+    loop.set_exception_handler(_log_unless_reported)
+    return loop
+
+
+def _log_unless_reported(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A driver's death fails its page. Playwright also puts it in a future that it never reads."""
+    if str(context.get("exception")) != _DRIVER_DIED:
+        loop.default_exception_handler(context)

@@ -29,6 +29,9 @@ class StoreAddress:
         for parameter in query.split("&") if query else ():
             if parameter.startswith("password="):
                 password = parameter.removeprefix("password=")
+            elif parameter.startswith(("sslpassword=", "oauth_client_secret=")):
+                name = parameter.partition("=")[0]
+                raise UsageError(f"the folder would remember {name}; put it in ~/.pg_service.conf")
             else:
                 parameters.append(parameter)
         url = f"{scheme}{f'{user}@' if user else ''}{place}?{'&'.join(parameters)}"

@@ -44,6 +44,10 @@ _SPELLINGS = {
 }
 _SESSION = """
 SET search_path = crawlsift; SET jit = off; SET client_min_messages = error;
+-- The defaults, which the server, the role or PGOPTIONS may have changed. Runs wait for each
+-- other, a reader may rest for hours, and times must come back to the microsecond.
+SET default_transaction_isolation = 'read committed'; SET extra_float_digits = 1;
+SET statement_timeout = 0; SET lock_timeout = 0; SET idle_session_timeout = 0;
 -- A crash then loses the last changes, but in order. `commit` waits for the disk.
 SET synchronous_commit = off
 """
@@ -58,6 +62,7 @@ class PostgresDatabase:
         self._url = address.url
         self._heard_at = -math.inf
         self._is_closed = threading.Event()
+        self._turn = threading.Lock()
         with self._translated_errors():
             self._connection = psycopg.connect(
                 address.url,
@@ -67,14 +72,19 @@ class PostgresDatabase:
                 client_encoding="utf8",
                 application_name="crawlsift",
                 connect_timeout=LEASE_SECONDS,
-                tcp_user_timeout=LEASE_SECONDS * 3000,
+                # Linux heeds the first; elsewhere only the probes notice a server that is gone.
+                tcp_user_timeout=3 * LEASE_SECONDS * 1000,
                 keepalives_idle=LEASE_SECONDS,
+                keepalives_interval=LEASE_SECONDS // 3,
             )
         self._binder = psycopg.ClientCursor(self._connection)
 
     def prepare(self, *, to_write: bool) -> None:
         if self._connection.info.server_version < 140000:
             raise CollectionError(f"the store {self._url} must be PostgreSQL 14 or later")
+        # SQL_ASCII takes any bytes. Any other would refuse the first page in a foreign script.
+        if self._connection.info.parameter_status("server_encoding") not in ("UTF8", "SQL_ASCII"):
+            raise CollectionError(f"the store {self._url} must be created with ENCODING 'UTF8'")
         self._send(_SESSION)
         if to_write:
             self._join()
@@ -85,7 +95,7 @@ class PostgresDatabase:
 
     def close(self) -> None:
         self._is_closed.set()
-        with self._connection.lock:
+        with self._turn:
             self._connection.close()
 
     def execute(self, statement: str, parameters: Parameters = (), /) -> Cursor:
@@ -129,9 +139,8 @@ class PostgresDatabase:
         self._send(f"SET idle_session_timeout = '{LEASE_SECONDS}s'")
         while not self.run:
             run = SystemRandom().randrange(1, 2**31)
-            self.run = (
-                run * self._send(f"SELECT pg_try_advisory_lock({_RUNS}, {run})").fetchone()[0]
-            )
+            if self._send(f"SELECT pg_try_advisory_lock({_RUNS}, {run})").fetchone()[0]:
+                self.run = run
         self._compare_clocks()
         threading.Thread(target=self._stay_alive, name="crawlsift-store", daemon=True).start()
 
@@ -176,16 +185,18 @@ class PostgresDatabase:
             return self._binder.mogrify(_template(statement), values)
 
     def _send(self, message: str) -> Cursor:
-        with self._translated_errors():
+        with self._turn, self._translated_errors():
             for tries_left in reversed(range(_TRIES)):
                 sent_at = time.time()
                 try:
                     cursor = self._connection.execute(message.encode())
                     break
-                except psycopg.errors.DeadlockDetected:
+                except psycopg.Error as error:
+                    # A failed transaction would refuse all that follows, and never count as idle.
+                    with suppress(psycopg.OperationalError):
+                        self._connection.rollback()
                     # Two statements on many rows can still meet. Ours are all safe to repeat.
-                    self._connection.rollback()
-                    if not tries_left:
+                    if not (tries_left and isinstance(error, psycopg.errors.DeadlockDetected)):
                         raise
         self._heard_at = sent_at
         return cursor
@@ -208,15 +219,11 @@ class PostgresDatabase:
 def _template(statement: str) -> str:
     def respell(match: re.Match[str]) -> str:
         name, question_mark, hint_for_sqlite = match.groups()
-        return (
-            f"%({name})s"
-            if name
-            else "%s"
-            if question_mark
-            else ""
-            if hint_for_sqlite
-            else match[0]
-        )
+        if name:
+            return f"%({name})s"
+        if question_mark:
+            return "%s"
+        return "" if hint_for_sqlite else match[0]
 
     return _PLACEHOLDER.sub(respell, statement.replace("%", "%%"))
 

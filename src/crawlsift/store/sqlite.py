@@ -1,14 +1,19 @@
 """The default store: one SQLite file, with one writer and any number of readers."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from pathlib import Path
+from pathlib import Path, PurePath
 from random import SystemRandom
+from urllib.parse import quote
 
+from crawlsift.errors import CollectionError
 from crawlsift.store import schema
 
 Error = sqlite3.Error
+
+_LEAST_VERSION = (3, 35)  # For RETURNING.
 
 
 class SqliteDatabase(sqlite3.Connection):
@@ -29,8 +34,8 @@ class SqliteDatabase(sqlite3.Connection):
         return bool(schema.migrations_after(self._version(), name))
 
     def copy(self) -> "SqliteDatabase":
-        """It lies in a temporary file."""
-        copy = _connect("")
+        """Return a copy in a temporary file, which vanishes on closing."""
+        copy = _connect(None)
         self.backup(copy)
         return copy
 
@@ -40,7 +45,7 @@ class SqliteDatabase(sqlite3.Connection):
 
 @contextmanager
 def open_to_write(file: Path, name: str, *, is_temporary: bool) -> Iterator[SqliteDatabase]:
-    with closing(_connect(_uri(file, "mode=rwc"))) as database:
+    with closing(_connect(file, "mode=rwc")) as database:
         migrations = schema.migrations_after(database._version(), name)
         database.run = SystemRandom().randrange(1, 2**31)
         database.execute("PRAGMA journal_mode = WAL")
@@ -53,17 +58,25 @@ def open_to_write(file: Path, name: str, *, is_temporary: bool) -> Iterator[Sqli
 
 
 def connect_to_read(file: Path) -> SqliteDatabase:
-    database = _connect(_uri(file, "mode=rw"))
+    database = _connect(file, "mode=rw")
     try:
         database.execute("PRAGMA schema_version")
-    except sqlite3.OperationalError:
-        # A write-ahead log needs a writable folder; where there is none, nobody writes either.
+    except sqlite3.Error as error:
         database.close()
-        return _connect(_uri(file, "immutable=1"))
-    except sqlite3.Error:
-        database.close()
-        raise
+        if _code_of(error) not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+            raise
+        return _connect_without_log(file)
     return database
+
+
+def _connect_without_log(file: Path) -> SqliteDatabase:
+    """A write-ahead log needs a writable folder; where there is none, nobody writes either."""
+    log = file.with_name(f"{file.name}-wal")
+    if log.is_file() and log.stat().st_size:
+        raise sqlite3.OperationalError(
+            "its last run was cut short, and it is read-only here; copy it to a writable folder"
+        )
+    return _connect(file, "immutable=1")
 
 
 @contextmanager
@@ -72,12 +85,12 @@ def file_lock(file: Path, patience: float = 0) -> Iterator[bool]:
 
     SQLite's own lock works on every system and between threads, and dies with its process.
     """
-    with closing(_connect(_uri(file, "mode=rwc"), timeout=patience)) as lock:
+    with closing(_connect(file, "mode=rwc", timeout=patience)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
             lock.execute("BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            if _code_of(error) != sqlite3.SQLITE_BUSY:
                 raise
         yield lock.in_transaction
 
@@ -85,15 +98,28 @@ def file_lock(file: Path, patience: float = 0) -> Iterator[bool]:
 def cause_of(error: OSError | sqlite3.Error) -> str:
     if isinstance(error, OSError):
         return error.strerror or str(error)
-    is_io_error = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_IOERR
+    is_io_error = _code_of(error) == sqlite3.SQLITE_IOERR
     return f"{error} (is the disk full?)" if is_io_error else str(error)
 
 
-def _uri(file: Path, parameters: str) -> str:
-    return f"{file.absolute().as_uri()}?{parameters}"
+def _code_of(error: sqlite3.Error) -> int:
+    """The low byte of an extended result code is the primary one."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def _connect(uri: str, timeout: float = 30) -> SqliteDatabase:
+def _uri(file: PurePath, parameters: str) -> str:
+    """``as_uri`` would make a Windows share's server the authority, which SQLite refuses."""
+    path = quote(os.fsencode(file.as_posix()), safe="/:")
+    return f"file:///{path.removeprefix('/')}?{parameters}"
+
+
+def _connect(file: Path | None, parameters: str = "", timeout: float = 30) -> SqliteDatabase:
+    if sqlite3.sqlite_version_info < _LEAST_VERSION:
+        raise CollectionError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and crawlsift needs 3.35 or later;"
+            " the Pythons of uv and conda bring their own"
+        )
+    uri = _uri(file.absolute(), parameters) if file else ""
     # A loop over pages may be resumed on another thread, though never on two at once.
     return sqlite3.connect(
         uri, uri=True, timeout=timeout, check_same_thread=False, factory=SqliteDatabase

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import IO
 
@@ -27,6 +27,7 @@ _MHTML_START = re.compile(rb"^Content-Type:\s*multipart/related", re.IGNORECASE 
 _SCREENSHOT_SUFFIXES = (".png", ".jpg", ".jpeg")
 _WACZ_NAME = re.compile(r"\.wacz$", re.IGNORECASE)
 _LZ4_MAGIC = b"\x04\x22\x4d\x18"
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # On Windows, `fromtimestamp` knows no time before it.
 _MAX_WACZ_NESTING = 2
 MAX_WACZ_MEMBERS = 2000
 """Archives in one WACZ. The whole directory is read anew for each of them."""
@@ -114,7 +115,7 @@ class Source:
         return Capture(
             record_id=content_id(html),
             url=self.path.absolute().as_uri(),
-            fetched_at=datetime.fromtimestamp(int(self.path.stat().st_mtime), UTC),
+            fetched_at=_EPOCH + timedelta(seconds=int(self.path.stat().st_mtime)),
             role=Role.PAGE,
             headers=Headers((("content-type", MHTML_TYPE if is_mhtml else "text/html"),)),
             rendering=Rendering(screenshot=screenshot) if screenshot else None,

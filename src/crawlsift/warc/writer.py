@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -24,6 +25,7 @@ ROLE_FIELD = "Crawlsift-Role"
 SEED_FIELD = "Crawlsift-Seed"
 CAPTURE_FIELD = "Crawlsift-Capture"
 _GZIP_CONTAINER = 31
+_RENAMING_PAUSES = (0, 0.1, 0.5, 2)
 
 
 class WarcWriter:
@@ -169,7 +171,13 @@ def seal_file(path: Path, size: int) -> None:
         path.unlink()
         return
     os.truncate(path, size)
-    path.rename(path.with_name(path.name.removesuffix(OPEN_SUFFIX)))
+    # Windows renames no file that a reader or a virus scanner has open. If that lasts, the file
+    # stays as a crash would leave it: readers find it, and the next run seals it.
+    for pause in _RENAMING_PAUSES:
+        time.sleep(pause)
+        with suppress(PermissionError):
+            path.rename(path.with_name(path.name.removesuffix(OPEN_SUFFIX)))
+            return
 
 
 def _revisit_fields(original: Original, status: int | None) -> dict[str, str | None]:

@@ -16,6 +16,7 @@ def dask_client(address: str) -> Iterator[Any]:
     require_extra("cluster", "distributed", needed_by="--dask")
     from distributed import Client, KilledWorker
     from distributed.client import FutureCancelledError
+    from distributed.comm import CommClosedError
 
     try:
         client: Any = Client(address, timeout=_PATIENCE, set_as_default=False)
@@ -25,7 +26,7 @@ def dask_client(address: str) -> Iterator[Any]:
         _check_workers(client, address)
         try:
             yield client
-        except (KilledWorker, FutureCancelledError) as error:
+        except (KilledWorker, FutureCancelledError, CommClosedError) as error:
             message = f"the Dask cluster gave up: {error}. The same command continues."
             raise CrawlsiftError(message) from error
 
