@@ -114,6 +114,11 @@ class HostTable:
         rows = self._database.execute("SELECT name, trouble FROM hosts WHERE trouble IS NOT NULL")
         return {host: Trouble[name] for host, name in rows}
 
+    def resting_past(self, moment: float) -> dict[str, float]:
+        """Return until when each host is left alone, if that is after some moment."""
+        query = "SELECT name, rest_until FROM hosts WHERE rest_until > ?"
+        return dict(self._database.execute(query, (moment,)).fetchall())
+
     def next_ready_at(self) -> float:
         query = "SELECT min(ready_at) FROM hosts WHERE ready_at IS NOT NULL"
         ready_at: float | None = self._database.execute(query).fetchone()[0]

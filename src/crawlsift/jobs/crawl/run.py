@@ -13,6 +13,7 @@ from crawlsift.fetch.http import HttpFetcher
 from crawlsift.fetch.request import ClientSettings
 from crawlsift.fetch.schemes import Fetchers
 from crawlsift.frontier.budget import PageBudget
+from crawlsift.frontier.politeness import LONG_REST
 from crawlsift.frontier.seeds import SeedList
 from crawlsift.jobs.archive import Archive
 from crawlsift.jobs.browsing import Browsing
@@ -97,6 +98,7 @@ class CrawlJob(Job):
             has_new_seeds, course = self._put_seeds(collection), self._course(collection, settings)
             frontier = Frontier(collection, options, course, has_new_seeds=has_new_seeds)
             judge = SiteJudge(collection, settings, pool)
+            yield from _rests_from_earlier_runs(collection, time.time())
             stopped_by = yield from self._crawl(frontier, team, pool, judge)
             self._finish(collection, judge, pool, stopped_by)
 
@@ -180,6 +182,12 @@ class CrawlJob(Job):
             trusted = (split(seed.url).hostname for seed in scope.seeds.values())
         guard = AddressGuard(trusted, allow_private=options.allow_private)
         return HttpFetcher(settings, guard, self._resolver)
+
+
+def _rests_from_earlier_runs(collection: Collection, now: float) -> Iterable[Notice]:
+    """Without a word, a run that waits out a Retry-After would seem to hang."""
+    for host, until in collection.hosts.resting_past(now + LONG_REST).items():
+        yield Notice("host", f"{host} is left alone for {until - now:,.0f} s more")
 
 
 def crawl_job(seeds: SeedList, options: CrawlOptions) -> CrawlJob:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.fetch.request import Request
 from crawlsift.fetch.schemes import Fetchers
-from crawlsift.frontier.politeness import LONGEST_WAIT, Trouble
+from crawlsift.frontier.politeness import LONG_REST, LONGEST_WAIT, Trouble
 from crawlsift.frontier.robots import MAX_ROBOTS_SIZE
 from crawlsift.frontier.task import Task
 from crawlsift.frontier.traps import domain_of
@@ -37,7 +37,6 @@ _VISIT_SECONDS = 10.0
 _MOST_REQUESTS = 400
 _MOST_HOSTS_ON_TRIAL = 3
 _SHORT_WAIT = 0.05
-_REST_WORTH_A_NOTICE = 30
 
 
 class Walled(NamedTuple):
@@ -180,7 +179,7 @@ class Scheduler:
         elif walls.must_await_verdicts(self._frontier.course.most_unjudged):
             self._parked[host] = visit
         elif walls.is_blocking:
-            self._rest(visit, Trouble.LOGIN if walls.wants_login else Trouble.WALLS, now)
+            self._rest(visit, walls.trouble, now)
         elif walls.control is not None:
             self.run_errand(self._request_for(replace(walls.control, role=Role.PROBE)))
             self._wait(visit, now)
@@ -334,9 +333,7 @@ class Scheduler:
 
     def _announce_rest(self, visit: Visit, seconds: float) -> None:
         pace = visit.lease.pace
-        is_long = (
-            seconds > LONGEST_WAIT or pace.rest_until - pace.answered_at >= _REST_WORTH_A_NOTICE
-        )
+        is_long = seconds > LONGEST_WAIT or pace.rest_until - pace.answered_at >= LONG_REST
         if is_long and seconds > _VISIT_SECONDS:
             message = f"{visit.lease.host} is left alone for {seconds:,.0f} s"
             self._reports.append(Notice("host", message))
