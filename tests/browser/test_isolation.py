@@ -11,8 +11,9 @@ ESCAPES = """
 <img src="http://HOST/image"><iframe src="http://HOST/frame"></iframe><body>
 <script>
   const report = document.documentElement.dataset;
-  new WebSocket("ws://HOST/socket").onclose = () => { report.socket = "closed" };
-  new Worker("/worker.js").onmessage = ({data}) => { report.worker = data };
+  new WebSocket("ws://HOST/socket").onclose = () => { report.socket = "closed"; fetch("/1") };
+  new Worker("/worker.js").onmessage = ({data}) => { report.worker = data; fetch("/2") };
+  fetch("/hold");
   new EventSource("http://HOST/events");
   navigator.sendBeacon("http://HOST/beacon");
   navigator.serviceWorker.register("/service.js").catch(() => {});
@@ -40,13 +41,13 @@ def test_nothing_gets_past_the_network_that_was_passed_in(renderer):
         udp.bind(("127.0.0.1", 0))
         host, udp_host = (f"127.0.0.1:{listener.getsockname()[1]}" for listener in (tcp, udp))
         page, worker = (s.replace("HOST", host).replace("UDP", udp_host) for s in (ESCAPES, WORKER))
-        network = Routes({f"http://{host}/worker.js": javascript(worker)})
+        network = Routes({f"http://{host}/worker.js": javascript(worker)}, awaited=["/1", "/2"])
         rendering = renderer.submit(capture_of(page, f"http://{host}/"), network).result()
         assert select.select([tcp, udp], [], [], 0)[0] == []
     reports = [reported(rendering, name) for name in ("socket", "worker", "done")]
     assert reports == ["closed", "closed", "yes"]
     asked = {target.removeprefix(f"http://{host}") for target in network.targets}
-    assert asked == {"/image", "/frame", "/worker.js"}
+    assert asked == {"/image", "/frame", "/worker.js", "/1", "/2"}
 
 
 def test_a_saved_page_cannot_read_the_files_beside_it(renderer, tmp_path):

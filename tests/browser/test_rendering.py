@@ -68,11 +68,12 @@ def test_every_hop_of_every_frame_and_worker_is_routed_and_only_get(renderer):
             "/worker.js": javascript("fetch('/from-worker')"),
             "http://other.test/frame": reply('<img src="/in-frame.png">'),
             "http://other.test/api": reply("shared", **allowed),
-        }
+        },
+        awaited=["/from-worker"],
     )
     page = """<script src="/old.js"></script><iframe src="http://other.test/frame"></iframe>
       <script>
-        fetch("/order", {method: "POST"}); navigator.sendBeacon("/beacon");
+        fetch("/order", {method: "POST"}); navigator.sendBeacon("/beacon"); fetch("/hold");
         fetch("http://other.test/api", {headers: {"X-Key": "7"}}).then((r) => r.text())
           .then((text) => { document.documentElement.dataset.api = text });
       </script>"""
@@ -107,6 +108,15 @@ def test_lazy_content_is_scrolled_in_but_not_without_end(renderer, box):
     parts = visible_text(render(renderer, box + page))[:-1]
     assert parts[:2] == ["part 1", "part 2"]
     assert len(parts) < 10
+
+
+def test_a_page_is_not_at_rest_while_its_next_frame_is_late(renderer):
+    """A view transition holds frames back, as a loaded machine does."""
+    page = """<p>first</p><script>document.startViewTransition(() => {
+      requestAnimationFrame(() => document.body.append("drawn"));
+      return new Promise((resume) => setInterval(resume, 2000));
+    })</script>"""
+    assert visible_text(render(renderer, page)) == ["first", "drawn"]
 
 
 def test_a_script_may_lead_elsewhere_unless_that_is_blocked(renderer):

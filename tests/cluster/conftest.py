@@ -1,6 +1,9 @@
+import signal
+import threading
 import time
 from collections import Counter
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import pairwise
 
 import psutil
@@ -17,19 +20,30 @@ class Web:
 
     def __init__(self, serve, sites=4, pages=25):
         self.sites = [serve() for _ in range(sites)]
+        self._may_answer = threading.Event()
+        self._may_answer.set()
+        self._held = set()
         for site, neighbour in zip(self.sites, [*self.sites[1:], self.sites[0]], strict=True):
             for n in range(pages):
                 below = [f"/{child}" for child in (2 * n + 1, 2 * n + 2) if child < pages]
-                site.routes[f"/{n}"] = article((site.url, n), *below, f"{neighbour.url}{n}")
+                answer = article((site.url, n), *below, f"{neighbour.url}{n}")
+                site.routes[f"/{n}"] = partial(self._answer, site, answer)
         self.seeds = [f"{site.url}0" for site in self.sites]
         self.flags = ["--delay", DELAY, "--workers", 0, "--no-probes", "--no-sitemaps"]
 
     def await_requests(self, count):
-        for _ in range(2400):
-            if sum(len(site.requests) for site in self.sites) >= count:
-                return
-            time.sleep(0.05)
-        pytest.fail("the crawl does not get on")
+        _await(lambda: sum(len(site.requests) for site in self.sites) >= count)
+
+    def freeze(self, process):
+        """Stop the only process while it waits for every site.
+
+        At a moment left to chance, it might be past its last check and in the act of sending.
+        """
+        self._may_answer.clear()
+        _await(lambda: len(self._held) == len(self.sites))
+        process.send_signal(signal.SIGSTOP)
+        _await(lambda: psutil.Process(process.pid).status() == psutil.STATUS_STOPPED)
+        self._may_answer.set()
 
     def check(self, collection, most_repeats):
         """No page is lost, no gap is short, and little was asked for twice."""
@@ -40,6 +54,20 @@ class Web:
             assert min(gaps) >= DELAY
         asked = Counter(site.origin + target for site in self.sites for target in site.targets)
         assert asked.total() - len(asked) <= most_repeats
+
+    def _answer(self, site, answer, _):
+        if not self._may_answer.is_set():
+            self._held.add(site)
+            self._may_answer.wait()
+        return answer
+
+
+def _await(condition):
+    for _ in range(2400):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("the crawl does not get on")
 
 
 @pytest.fixture

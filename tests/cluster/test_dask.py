@@ -21,7 +21,8 @@ def cluster(start, tmp_path):
     port = unused_port()
     address = f"tcp://127.0.0.1:{port}"
     local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    start("scheduler", "--port", port, *local, program="dask")
+    scheduler = start("scheduler", "--port", port, *local, program="dask")
+    assert any("Scheduler at" in line for line in scheduler.stderr)
     worker = ("worker", address, "--nthreads", 1, "--no-nanny", "--local-directory", tmp_path)
     return address, lambda: start(*worker, *local, program="dask")
 

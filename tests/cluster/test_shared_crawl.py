@@ -52,7 +52,7 @@ def test_a_killed_process_costs_only_its_work_in_flight(join, web, tmp_path):
 def test_a_process_that_is_frozen_past_its_lease_does_no_harm_on_waking(join, web, tmp_path):
     sleeper = join()
     web.await_requests(20)
-    sleeper.send_signal(signal.SIGSTOP)
+    web.freeze(sleeper)
     other = join()
     web.await_requests(50)
     sleeper.send_signal(signal.SIGCONT)

@@ -6,8 +6,14 @@ import time
 import zlib
 
 import brotli
+import pycurl
 import pytest
 
+from crawlsift.fetch.addresses import AddressGuard
+from crawlsift.fetch.exchange import Exchange
+from crawlsift.fetch.http import HttpFetcher
+from crawlsift.fetch.request import ClientSettings, Request
+from crawlsift.page import Role
 from crawlsift.wire.compression import zstd
 from tests.support.running import archived_responses, run_crawl
 from tests.support.server import (
@@ -115,7 +121,7 @@ def trickle(_):
 
 def test_a_trickling_page_is_cut_at_the_deadline(serve, tmp_path):
     site = serve({"/": trickle})
-    result = run_crawl(site.url, collection=tmp_path, timeout=1)["/"]
+    result = run_crawl(site.url, collection=tmp_path, timeout=3)["/"]
     assert result.problems[0].evidence == ("the body was cut at the time limit",)
     assert archived_responses(tmp_path)["/"]["WARC-Truncated"] == "time"
 
@@ -146,7 +152,7 @@ LENGTH = b"Content-Length: %d\r\n" % len(HTML)
     ids=lambda pieces: repr(pieces[0][:45]),
 )
 def test_sloppy_servers_are_read_as_a_browser_reads_them(serve, pieces):
-    result = run_crawl(serve({"/": pieces}).url, timeout=10)["/"]
+    result = run_crawl(serve({"/": pieces}).url)["/"]
     assert (result.ok, result.status, result.text, result.problems) == (True, 200, PROSE, ())
 
 
@@ -170,3 +176,27 @@ def test_one_connection_serves_a_whole_site_under_an_honest_name(serve):
     (agent,) = {request.headers["user-agent"] for request in site.requests}
     assert agent.startswith("crawlsift/")
     assert agent.endswith(" (+mailto:archive@a.test)")
+
+
+def fetch_one(url, **settings):
+    settings = ClientSettings(user_agent="tester", timeout=60, **settings)
+    with HttpFetcher(settings, AddressGuard([], allow_private=True)) as fetcher:
+        return fetcher.submit(Request(url=url, role=Role.PAGE, max_body_size=9999)).result()
+
+
+def test_a_server_seems_no_faster_when_the_fetcher_is_held_up_after_sending(serve, monkeypatch):
+    on_debug = Exchange._on_debug
+
+    def held_up(self, kind, data):
+        on_debug(self, kind, data)
+        time.sleep(0.1 if kind == pycurl.INFOTYPE_HEADER_OUT else 0)
+
+    monkeypatch.setattr(Exchange, "_on_debug", held_up)
+    site = serve(default=lambda _: time.sleep(0.2) or page())
+    assert fetch_one(site.url).latency >= 0.2
+
+
+def test_a_request_can_be_withheld_at_the_last_moment(serve):
+    site = serve()
+    assert fetch_one(site.url, may_send=lambda: False).failure is not None
+    assert site.requests == []

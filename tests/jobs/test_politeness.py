@@ -1,5 +1,6 @@
 """Asserted on what the server saw. Only lower bounds on time, which a slow machine keeps too."""
 
+import threading
 import time
 from email.utils import formatdate
 from itertools import pairwise
@@ -65,14 +66,19 @@ def test_crawl_delay_holds_at_a_delay_of_zero_and_across_runs(serve, tmp_path):
 
 @pytest.mark.parametrize("as_date", [False, True])
 def test_429_rests_that_host_while_others_go_on(serve, as_date):
+    has_refused = threading.Event()
+
     def throttle(_):
         busy.routes["/a"] = page()
-        when = formatdate(time.time() + 4, usegmt=True) if as_date else 3
-        return reply(status=429, Retry_After=when)
+        # A date loses the fraction of its second.
+        when = formatdate(time.time() + 4.5, usegmt=True) if as_date else 3
+        yield reply(status=429, Retry_After=when)
+        has_refused.set()
 
     busy = serve({"/": page("/a", "/b"), "/a": throttle, "/b": page()})
     calm = serve(default=page("/1", "/2", "/3", "/4"))
-    result = run_crawl(busy.url, calm.url, retries=1, delay=0.1, no_sitemaps=True)
+    calm.routes["/1"] = lambda _: has_refused.wait(50) and page()  # Or it might be done by then.
+    result = run_crawl(busy.url, calm.url, retries=1, no_sitemaps=True)
     refused, resumed = busy.requests[2:4]
     assert resumed.received_at - refused.answered_at >= 3
     assert any(refused.answered_at < r.received_at < resumed.received_at for r in calm.requests)

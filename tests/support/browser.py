@@ -4,6 +4,7 @@ import re
 import shutil
 from concurrent.futures import Future
 from importlib.util import find_spec
+from urllib.parse import urlsplit
 
 from crawlsift.browser import Renderer
 from crawlsift.capture import Capture
@@ -42,14 +43,25 @@ def javascript(source, **headers):
 
 
 class Routes:
-    """A Network. A route is a reply, or a future that the test settles; the rest is blocked."""
+    """A Network. A route is a reply, or a future that the test settles; the rest is blocked.
 
-    def __init__(self, routes=()):
+    Nothing shows that a worker is still starting. So until the ``awaited`` targets have been asked
+    for, a request for ``/hold`` goes unanswered, which keeps the page from counting as at rest.
+    """
+
+    def __init__(self, routes=(), *, awaited=()):
         self.routes = dict(routes)
         self.requests = []
+        self._awaited = set(awaited)
+        self._hold = Future()
 
     def __call__(self, request):
+        if request.url.endswith("/hold"):
+            return self._hold
         self.requests.append(request)
+        self._awaited.discard(urlsplit(request.url).path)
+        if not (self._awaited or self._hold.done()):
+            self._hold.set_result(None)
         route = self.find(request.url.removeprefix(ORIGIN))
         if isinstance(route, Future):
             return route

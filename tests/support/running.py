@@ -82,8 +82,12 @@ def exported(collection, *flags):
 
 
 def unused_port():
-    with socket.create_server(("127.0.0.1", 0)) as placeholder:
-        return placeholder.getsockname()[1]
+    """A connection just closed lingers on it, which keeps the system from giving it to others."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = listener.getsockname()
+        with socket.create_connection(address):
+            listener.accept()[0].close()
+    return address[1]
 
 
 def archived(collection):

@@ -57,7 +57,7 @@ def in_turn(*replies):
 
 
 def silence(_):
-    time.sleep(5)
+    time.sleep(60)
     return [HANG_UP]
 
 

@@ -144,8 +144,7 @@ class HttpFetcher:
         exchange = self._running.pop(handle)
         self._load -= Counter([_server(exchange)])
         exchange.peer = handle.getinfo(pycurl.PRIMARY_IP) or None
-        if first_byte_at := handle.getinfo(pycurl.STARTTRANSFER_TIME):
-            exchange.latency = first_byte_at - handle.getinfo(pycurl.PRETRANSFER_TIME)
+        exchange.latency = _latency(handle)
         self._idle_handles.append(handle)
         if exchange.is_too_sloppy_for_curl(code, message):
             handle = self._client.new_handle()
@@ -161,6 +160,13 @@ class HttpFetcher:
         """A defect on the thread must surface in the caller, not leave it waiting."""
         for future in list(self._unfinished):
             future.set_exception(error)
+
+
+def _latency(handle: pycurl.Curl) -> float | None:
+    """PRETRANSFER_TIME is taken after sending, and so too late if this thread is held up."""
+    connected_at = max(map(handle.getinfo, (pycurl.CONNECT_TIME, pycurl.APPCONNECT_TIME)))
+    first_byte_at: float = handle.getinfo(pycurl.STARTTRANSFER_TIME)
+    return first_byte_at - connected_at if first_byte_at else None
 
 
 def _hostname(exchange: Exchange) -> str:

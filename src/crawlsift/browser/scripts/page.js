@@ -13,6 +13,16 @@ function rootsIn(root) {
   return [root, ...hosts.flatMap((host) => rootsIn(host.shadowRoot))];
 }
 
+let awaitsFrame = false;
+
+// Scroll events and lazy loading wait for a frame, which a loaded machine is slow to draw.
+function isBehindWithDrawing() {
+  if (awaitsFrame) return true;
+  awaitsFrame = true;
+  requestAnimationFrame(() => (awaitsFrame = false));
+  return false;
+}
+
 function progress() {
   const roots = rootsIn(document);
   const count = roots.reduce((sum, root) => sum + root.querySelectorAll("*").length, 0);
@@ -20,7 +30,7 @@ function progress() {
     animation.playState === "running" && animation.effect?.getComputedTiming().endTime <= 5000;
   return {
     is_loaded: document.readyState === "complete",
-    is_moving: roots.some((root) => root.getAnimations().some(isEnding)),
+    is_moving: isBehindWithDrawing() || roots.some((root) => root.getAnimations().some(isEnding)),
     shape: `${count} ${document.body?.textContent.length}`,
   };
 }
