@@ -1,19 +1,25 @@
-"""The manual's links lead somewhere, its commands are valid, and its programs run."""
+"""The manual's links lead somewhere, and its commands and programs run."""
 
+import json
 import re
 import shlex
+import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
 import pytest
 
 from crawlsift.cli import main, with_browser_mode
+from crawlsift.demo import serve_demo_site
+from tests.support.needs import require
 from tests.support.prose import article
-from tests.support.running import invoke
+from tests.support.running import exported, invoke
 from tests.support.server import html
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+HURRY = ["--delay=0", "--workers=0", "--retries=0"]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -54,26 +60,64 @@ def test_commands_are_valid(page):
         assert surplus == []
 
 
-@pytest.fixture
-def site(serve, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return serve({"/robots.txt": article("none")}, default=article("the only page"))
+@pytest.fixture(scope="module")
+def demo_site():
+    with serve_demo_site() as url:
+        yield url
 
 
-def test_the_commands_of_the_readme_run(site):
-    Path("seeds.txt").write_text(site.url)
-    Path("old-crawls").mkdir()
-    Path("old-crawls/page.html").write_text(html())
-    for arguments in commands(PAGES[0]):
-        arguments = [word.replace("https://example.org/", site.url) for word in arguments]
-        if arguments[0] != "review":  # It serves until it is stopped.
-            hurry = ["--delay=0", "--workers=0"] * ("crawl" in arguments[0])
-            invoke(*arguments, *hurry)
-    assert Path("corpus.jsonl.gz").stat().st_size > 200
+@pytest.fixture(scope="module")
+def workplace(demo_site, tmp_path_factory):
+    """The files and collections that the manual takes its reader to have."""
+    folder = tmp_path_factory.mktemp("manual")
+    invoke("crawl", demo_site, "-c", folder / "night", *HURRY, "--retries=1")
+    shutil.copytree(folder / "night", folder / "docs")
+    shutil.copytree(folder / "night", folder / "findings")
+    errors = exported(folder / "findings", "--all", "--kind=error")
+    labels = ({"type": "page", "id": error["id"], "problems": ["placeholder"]} for error in errors)
+    (folder / "findings/labels.jsonl").write_text("\n".join(map(json.dumps, labels)))
+    shutil.copytree(folder / "night/archive", folder / "old")
+    shutil.copytree(folder / "night/archive", folder / "old-crawls")
+    invoke("export", folder / "night", "-o", folder / "extra.wacz")
+    files = {
+        "seeds.txt": demo_site,
+        "saved.html": html(),
+        "notes.txt": "Tides and ferries",
+        "blocklist.txt": "adult.example",
+        "cookies.txt": "127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\t1",
+    }
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return folder
+
+
+def cheap_commands(page):
+    """The tests of the review, the browser and clusters run what needs those."""
+    is_elsewhere = re.compile(r"^review|--browser|--store|--dask|report big|/mnt/").search
+    return [words for words in commands(page) if not is_elsewhere(" ".join(words))]
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if cheap_commands(p)], ids=lambda page: page.name
+)
+def test_commands_run(page, demo_site, workplace, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(workplace, tmp_path / "here"))
+    for words in cheap_commands(page):
+        if any(word.endswith(".parquet") for word in words):
+            require(find_spec("pyarrow"), "needs pyarrow: pip install '.[parquet]'")
+        words = [re.sub(r"^https?://.*", demo_site, word) for word in words]
+        words += HURRY * ("crawl" in words[0]) + ["--workers=0"] * (words[0] == "audit")
+        words += ["--time-limit=0.2"] * ("--continuous" in words)
+        # The demo site has a CAPTCHA, which breaks the manual's gates.
+        result = invoke(*words, status=3 if "--fail-on" in words else 0)
+        assert result.output or "--since" in words
+        assert "-o" not in words or Path(words[words.index("-o") + 1]).stat().st_size
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
-def test_programs_run(page, site):
+def test_programs_run(page, serve, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    site = serve({"/robots.txt": article("none")}, default=article("the only page"))
     names = {"html": html(), "url": site.url}
     for block in blocks(page, "python"):
         exec(block.replace("https://example.org/", site.url), names)

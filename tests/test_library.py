@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -109,3 +110,48 @@ def test_cancelling_an_async_loop_stops_the_crawl(long_site):
 def test_misuse_raises_at_the_call(options, message):
     with pytest.raises(UsageError, match=message):
         crawl("http://a.test/", **options)
+
+
+SEED = "https://example.test/"
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: crawl(SEED, 500), "options go by name"),
+        (lambda: crawl(SEED.encode()), "must be str, not bytes"),
+        (lambda: crawl(Path("seeds")), "seed_file="),
+        (lambda: crawl("lists/seeds.csv"), "--seed-file"),
+        (lambda: crawl(SEED, max_pages=5), "did you mean 'page_limit'"),
+        (lambda: crawl(SEED, no_assets="yes"), "neither true nor false"),
+        (lambda: crawl(SEED, ignore_robots=True), "takes text, not bool"),
+        (lambda: crawl(SEED, exclude="*.pdf"), "for [*].pdf"),
+        (lambda: crawlsift.recrawl("docs", exclude="/tag/"), "keeps the crawl's scope"),
+        (lambda: crawlsift.analyze("<p>Hello", status="404"), "status must be int"),
+        (lambda: crawlsift.analyze("<p>Hello", url=SEED.encode()), "url must be str"),
+    ],
+)
+def test_a_mistaken_argument_is_named_at_once(call, message):
+    with pytest.raises((UsageError, TypeError), match=message):
+        call()
+
+
+@pytest.mark.parametrize("seed", ["example.test/robots.txt", "https://example.test/a.csv"])
+def test_a_url_may_end_like_a_list_of_seeds(seed):
+    assert isinstance(crawl(seed), crawlsift.Pages)
+
+
+def test_options_take_the_values_that_programs_have_at_hand(serve):
+    site = serve({"/": page("/a", "/b"), "/a": page(), "/b": page()})
+    pages = crawl(
+        site.url,
+        exclude=(pattern for pattern in ["/b$"]),
+        auth={site.host: ("ann", "secret")},
+        header={site.host: {"X-Token": "123"}},
+        delay=0,
+        workers=0,
+    )
+    assert len(list(pages)) == 2
+    sent = site.requests_for("/a")[0].raw.lower()
+    assert b"x-token: 123" in sent
+    assert b"authorization: basic yw5uonnly3jlda==" in sent

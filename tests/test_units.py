@@ -1,4 +1,4 @@
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -77,3 +77,9 @@ def test_what_could_mean_two_things_is_refused(parse, text, message):
 )
 def test_dates(texts, moment):
     assert set(map(parse_moment, texts)) == {datetime.fromisoformat(f"{moment}:00Z")}
+
+
+@pytest.mark.parametrize("text", ["7d", "1 week", "7 days ago"])
+def test_a_duration_as_a_date_is_so_long_ago(text):
+    before, moment, after = datetime.now(UTC), parse_moment(text), datetime.now(UTC)
+    assert before <= moment + timedelta(days=7) <= after

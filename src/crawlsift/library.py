@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.reading import with_reading
@@ -42,7 +42,7 @@ class _JobArguments(TypedDict, total=False):
     favor: Favor | None
     model: PathArgument | None
     extensions: Iterable[Extension]
-    browser: str | bool
+    browser: Literal["never", "auto", "always"] | bool
     browser_path: PathArgument | None
     close_popups: bool
     captcha_logo: PathArgument | Iterable[PathArgument]
@@ -73,8 +73,8 @@ class _FetchArguments(_JobArguments, total=False):
     ca_file: PathArgument | None
     allow_private: bool
     cookies: PathArgument | None
-    header: Mapping[str, str] | str | Iterable[str]
-    auth: Mapping[str, str] | str | Iterable[str]
+    header: Mapping[str, str | Mapping[str, str]] | str | Iterable[str]
+    auth: Mapping[str, str | tuple[str, str]] | str | Iterable[str]
     warc_size: int | str
 
 
@@ -82,7 +82,7 @@ class CrawlArguments(AuditArguments, _FetchArguments, total=False):
     """The flags of ``crawlsift crawl``."""
 
     seed_file: PathArgument | Iterable[PathArgument] | None
-    scope_type: str
+    scope_type: Literal["page", "prefix", "host", "domain", "any"]
     include: str | Iterable[str]
     exclude: str | Iterable[str]
     depth: int | None
@@ -98,7 +98,7 @@ class CrawlArguments(AuditArguments, _FetchArguments, total=False):
 class RecrawlArguments(_FetchArguments, total=False):
     """The flags of ``crawlsift recrawl``."""
 
-    policy: str
+    policy: Literal["age", "freshness", "uniform"]
     only: str | Iterable[str]
     continuous: bool
     rate: str
@@ -170,8 +170,7 @@ def analyze(
     as a browser would decode them. Without ``url``, relative links stay relative. ``model``
     names the result of ``crawlsift train``, and is the one file that is read.
     """
-    if not isinstance(html, str | bytes | bytearray | memoryview):
-        raise TypeError(f"html must be str or bytes, not {type(html).__name__}")
+    _check_types(html, url, status, headers)
     given = Headers.from_pairs(_header_pairs(headers or {}))
     media_type = given.media_type or "text/html"
     charset = "utf-8" if isinstance(html, str) else given.charset
@@ -217,7 +216,7 @@ def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Page
     seed_files = _flatten([config.options.pop("seed_file", None) or ()])
     listed = config.options.pop("seeds", ())
     parsed = CrawlOptions.parse(config.options)
-    texts = map(str, _flatten(urls or [listed]))
+    texts = map(_seed_text, _flatten(urls or [listed]))
     seeds = gather_seeds(texts, map(Path, seed_files), parsed.schemes, config.seed_settings)
     return Pages(crawl_job(seeds, parsed))
 
@@ -250,9 +249,29 @@ def audit(
     return Pages(AuditJob(inputs, JobOptions.parse(config.options)))
 
 
+def _check_types(html: object, url: object, status: object, headers: object) -> None:
+    for name, value, is_right, expected in (
+        ("html", html, isinstance(html, str | bytes | bytearray | memoryview), "str or bytes"),
+        ("url", url, not isinstance(url, bytes), "str"),
+        ("status", status, status is None or hasattr(status, "__index__"), "int"),
+        ("headers", headers, not isinstance(headers, str | bytes), "a mapping or pairs"),
+    ):
+        if not is_right:
+            raise TypeError(f"{name} must be {expected}, not {type(value).__name__}")
+
+
+def _seed_text(url: object) -> str:
+    """The URL classes of HTTP clients are as good as text."""
+    if isinstance(url, os.PathLike):
+        raise UsageError(f"{url} is a path and no URL; give a list as seed_file=")
+    if isinstance(url, bytes | int):
+        raise TypeError(f"a seed must be str, not {type(url).__name__}; options go by name")
+    return str(url)
+
+
 def _flatten(arguments: Iterable[Any]) -> Iterator[Any]:
     for argument in arguments:
-        is_several = isinstance(argument, Iterable) and not isinstance(argument, str)
+        is_several = isinstance(argument, Iterable) and not isinstance(argument, str | bytes)
         yield from argument if is_several else [argument]
 
 

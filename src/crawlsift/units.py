@@ -1,4 +1,4 @@
-"""Numbers, sizes, durations and dates as people write them: ``10,000``, ``1,5 GB``, ``1h30m``."""
+"""Numbers, sizes, times and patterns as people write them: ``10,000``, ``1,5 GB``, ``1h30m``."""
 
 import re
 from contextlib import suppress
@@ -74,7 +74,10 @@ def parse_rate(value: str) -> float:
 
 
 def parse_moment(value: str) -> datetime:
-    """Read a date, or the start of a year or month. A time without a zone is in UTC."""
+    """Read a date, or the start of a year or month. A time without a zone is in UTC.
+
+    A duration with its unit, such as ``7d``, means so long ago.
+    """
     text = re.sub(r" ?(?:UTC|GMT)$", "", _plain(value).upper())
     if len(text) == 14 and text.isdigit():  # As in the URLs of replay tools.
         text = f"{text[:8]}T{text[8:]}"
@@ -82,7 +85,18 @@ def parse_moment(value: str) -> datetime:
         with suppress(ValueError):
             moment = datetime.fromisoformat(reading)
             return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    raise UsageError(f"{value!r} is not a date; write it like 2026-01-31 or 2026-01-31T08:00Z")
+    if text[-1:].isalpha():
+        with suppress(UsageError, OverflowError):
+            return datetime.now(UTC) - timedelta(seconds=parse_duration(text.removesuffix(" AGO")))
+    raise UsageError(f"{value!r} is not a date; write it like 2026-01-31, 2026-01-31T08:00Z or 7d")
+
+
+def parse_pattern(value: str | re.Pattern[str]) -> re.Pattern[str]:
+    try:
+        return re.compile(value)
+    except (re.error, TypeError, OverflowError, RecursionError) as error:
+        hint = r"; write \.pdf$ for *.pdf" if str(value).startswith("*") else ""
+        raise UsageError(f"{value!r} is not a regular expression: {error}{hint}") from None
 
 
 def _iso_spellings(text: str) -> list[str]:

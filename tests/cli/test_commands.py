@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from tests.support.running import COMMAND, exported, run_command, run_crawl, unused_port
+from tests.support.running import COMMAND, exported, invoke, run_command, run_crawl, unused_port
 from tests.support.server import PROSE, html, page, redirect, reply, silence
 
 
@@ -152,3 +152,20 @@ def test_the_shell_completes_flags_choices_and_paths():
     assert completions("crawlsift recrawl --pol") == ["plain,--policy"]
     assert completions("crawlsift recrawl --policy a") == ["plain,age"]
     assert completions("crawlsift crawl --seed-file se") == ["file,se"]
+
+
+def test_help_has_sections_and_knows_the_flags_of_other_crawlers():
+    politeness = invoke("crawl", "--help").stdout.partition("Politeness:")[2].split("\n\n")[0]
+    assert "--delay" in politeness
+    assert "--depth" not in politeness
+    assert "--delay" in invoke("crawl", "--wait=2", status=2).stderr
+
+
+def test_the_summary_counts_seeds_by_outcome_and_each_page_once(serve, tmp_path):
+    copy = page(head='<meta name="robots" content="noindex">')
+    site = serve({"/": page("/reply"), "/reply": copy})
+    seeds = site.url, f"{site.url}nothing/"
+    text = invoke("crawl", *seeds, "-c", tmp_path, "--delay=0", "--workers=0").stdout
+    assert "seeds    1 gone, 1 complete" in text
+    assert "2 of 2 ok (not exported: 1 noindex)" in text
+    assert ",1 error," in (tmp_path / "reports/seeds.csv").read_text("utf-8")

@@ -127,3 +127,24 @@ def test_a_seed_that_leads_nowhere_says_why(serve):
     first, second = run_crawl(shy.url, closed.url).summary["seeds"]
     assert "--ignore-robots" in first["next_step"]
     assert second["outcome"] == "blocked"
+
+
+def test_a_site_that_loses_its_database_is_down_and_not_blocking(serve, monkeypatch):
+    monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
+    down = reply("<h1>Error establishing a database connection</h1>", 500)
+    site = serve(default=lambda _: down if len(site.targets) > 1 else page(*NUMBERS))
+    (seed,) = run_crawl(site.url, no_sitemaps=True).summary["seeds"]
+    assert (seed["outcome"], seed["next_step"]) == ("unreachable", "Run the same command later.")
+
+
+def test_a_rest_that_the_host_asked_for_is_named_in_later_runs_too(serve, tmp_path):
+    site = serve({"/": page("/a", "/b"), "/a": reply("Back soon", 503, Retry_After="3600")})
+    run_crawl(site.url, collection=tmp_path, no_sitemaps=True)
+    later = run_crawl(site.url, collection=tmp_path, no_sitemaps=True)
+    assert "is left alone for" in later.notices[0].message
+    assert "asks to be left alone until" in later.summary["seeds"][0]["reason"]
+
+
+def test_a_request_for_a_password_is_answered_with_the_way_to_give_one(serve):
+    site = serve({"/": reply("<h1>401 Authorization Required</h1>", 401)})
+    assert "--auth" in run_crawl(site.url).summary["seeds"][0]["next_step"]

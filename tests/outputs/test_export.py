@@ -211,6 +211,7 @@ def test_the_changes_turn_one_export_into_the_next(history, years, flags):
 def test_filters(history):
     assert paths(exported(history, "--host", "https://B.test/")) == ["/back", "/new"]
     assert exported(history, "--host", "ww.b.test") == []
+    assert paths(exported(history, "--host", "b.test", "--exclude", "/b[a-z]{1,3}$")) == ["/new"]
     assert paths(exported(history, "--latest", "--kind", "error")) == [
         "/blocked",
         "/brief",

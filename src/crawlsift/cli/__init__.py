@@ -40,6 +40,9 @@ class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, with_browser_mode(args))
 
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # In the order of the work.
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -61,7 +64,13 @@ class _Commands(click.Group):
 )
 @click.version_option(__version__, prog_name="crawlsift")
 def main() -> None:
-    """A polite web crawler and web-archive auditor that knows which pages are worth keeping."""
+    """A polite web crawler and web-archive auditor that knows which pages are worth keeping.
+
+    \b
+    crawlsift demo
+    crawlsift crawl https://example.org/docs/ -c docs
+    crawlsift export docs -o corpus.jsonl
+    """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # Imports and pages make many objects, and hardly any cycles.
     for stream in (sys.stdout, sys.stderr):

@@ -2,11 +2,12 @@ from pathlib import Path
 
 import click
 
+from crawlsift.cli.help import SectionedCommand
 from crawlsift.cli.options import analysis_options, job_options, timeout_option, topic_option
 from crawlsift.cli.store import dask_option
 
 
-@click.command()
+@click.command(cls=SectionedCommand)
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=Path)
 @click.option("-c", "--collection", metavar="DIR", help="Where the results are kept.")
 @topic_option

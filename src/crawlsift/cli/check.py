@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from crawlsift.cli.help import SectionedCommand
 from crawlsift.cli.options import analysis_options, network_options
 from crawlsift.terminal import printable
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 _SHOWN_OF_A_BLOCK = 100
 
 
-@click.command()
+@click.command(cls=SectionedCommand)
 @click.argument("targets", nargs=-1, required=True, metavar="URL|FILE...")
 @click.option("--json", "as_json", is_flag=True, help="Print a page record a line.")
 @click.option("--markdown", is_flag=True, help="Give the main text as Markdown.")

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from crawlsift.cli.config import seed_settings
+from crawlsift.cli.help import SectionedCommand
 from crawlsift.cli.options import (
     analysis_options,
     job_options,
@@ -13,8 +14,8 @@ from crawlsift.cli.options import (
 from crawlsift.cli.store import dask_option
 
 
-@click.command()
-@click.argument("seeds", nargs=-1, metavar="URL...")
+@click.command(cls=SectionedCommand)
+@click.argument("seeds", nargs=-1, metavar="[URL]...")
 @click.option("-c", "--collection", required=True, metavar="DIR", help="Where everything is kept.")
 @click.option(
     "--seed-file",
@@ -27,8 +28,15 @@ from crawlsift.cli.store import dask_option
     type=click.Choice(["page", "prefix", "host", "domain", "any"]),
     help="What belongs to a seed.  [default: prefix, its folder]",
 )
-@click.option("--include", multiple=True, metavar="RE", help="Also crawl URLs that match.")
-@click.option("--exclude", multiple=True, metavar="RE", help="Never fetch URLs that match.")
+@click.option(
+    "--include", multiple=True, metavar="RE", help="Also crawl URLs that match. Repeatable."
+)
+@click.option(
+    "--exclude",
+    multiple=True,
+    metavar="RE",
+    help="Never fetch URLs that match, assets included. Repeatable.",
+)
 @click.option("--depth", metavar="N", help="Most links from a seed.  [default: no limit]")
 @click.option("--ascend", is_flag=True, help="Also try the folders above each page, within scope.")
 @click.option("--no-sitemaps", is_flag=True, help="Do not read sitemaps.")
@@ -62,6 +70,7 @@ def crawl(
     \b
     crawlsift crawl https://example.org/docs/ -c docs
     crawlsift crawl --seed-file seeds.txt -c night --time-limit 10h
+    crawlsift crawl https://example.org/ -c site --exclude '\\?sort=' --fail-on 'junk>5%'
     """
     from crawlsift.cli.running import run_job
     from crawlsift.jobs.crawl.run import crawl_job

@@ -5,7 +5,7 @@ import click
 @click.option("-c", "--collection", metavar="DIR", help="[default: a new temporary folder]")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 def demo(collection: str | None, as_json: bool) -> None:
-    """Crawl a small bundled site that has real problems, and show the report.
+    """Crawl a bundled site with real problems, and show the report.
 
     The site is served on this machine's loopback address; nothing leaves it.
     """

@@ -16,7 +16,12 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 
 @click.command()
 @click.argument("collection", metavar="DIR", type=Path)
-@click.option("-o", "--output", metavar="FILE", help="[default: standard output]")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="A file, or a folder for markdown and text.  [default: stdout]",
+)
 @click.option(
     "--format",
     "format_name",
@@ -25,9 +30,14 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 )
 @click.option("--latest", is_flag=True, help="The latest record of every URL, ok or not.")
 @click.option("--all", "everything", is_flag=True, help="Every record.")
-@click.option("--since", metavar="DATE", help="What was added, changed and removed since then.")
+@click.option(
+    "--since",
+    metavar="DATE",
+    help="What was added, changed and removed since then.",
+)
 @click.option("--lang", multiple=True, metavar="CODE", help="Only these languages, as in en,de.")
 @click.option("--host", multiple=True, metavar="HOST", help="Only this host and those under it.")
+@click.option("--exclude", multiple=True, metavar="RE", help="Leave out URLs that match.")
 @click.option("--kind", multiple=True, metavar="KIND", help="Only pages with this major problem.")
 @click.option(
     "--drop", multiple=True, metavar="KIND", help="Leave out pages with this major problem."
@@ -51,11 +61,12 @@ def export(
     """Write a collection's pages for other tools.
 
     By default: the latest ok page of each URL, unless it is a duplicate, is since gone, or asks
-    not to be indexed. A name in .gz is compressed.
+    not to be indexed. A name in .gz is compressed. A DATE is like 2026-01-31, or 7d for a week ago.
 
     \b
     crawlsift export docs -o corpus.jsonl.gz --lang en --drop adult
     crawlsift export docs -o docs.wacz --rejects left-out.csv
+    crawlsift export blog -o posts.parquet --exclude '/(tag|category|author|page)/'
     crawlsift export docs -o pages/ --format markdown
     crawlsift export docs --since 2026-01-31 | jq '{change, url}'
     """

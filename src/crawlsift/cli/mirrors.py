@@ -3,15 +3,17 @@ from typing import TYPE_CHECKING
 
 import click
 
+from crawlsift.cli.help import SectionedCommand
 from crawlsift.cli.options import network_options
 from crawlsift.cli.store import attach, store_option
 from crawlsift.terminal import printable
 
 if TYPE_CHECKING:
-    from crawlsift.jobs.mirrors import MirrorReport, Replica
+    from crawlsift.jobs.mirrors import MirrorReport
+    from crawlsift.outputs.replicas import Replica
 
 
-@click.command()
+@click.command(cls=SectionedCommand)
 @click.argument("collection", metavar="DIR", type=Path)
 @click.option("--json", "as_json", is_flag=True, help="Print a pair of replicas a line.")
 @click.option("--confirm", is_flag=True, help="Ask suspected replicas for each other's pages.")

@@ -91,7 +91,9 @@ pace_options = _together(
 
 network_options = _together(
     timeout_option,
-    click.option("--retries", metavar="N", help="Further tries after a passing fault."),
+    click.option(
+        "--retries", metavar="N", help="Further tries after a passing fault.  [default: 3]"
+    ),
     click.option("--max-body-size", metavar="SIZE", help="Cut larger bodies.  [default: 100MB]"),
     click.option(
         "--ignore-robots",
@@ -104,15 +106,22 @@ network_options = _together(
     ),
     click.option("--cookies", metavar="FILE", help="Send the cookies of this cookies.txt."),
     click.option(
-        "--header", multiple=True, metavar="'HOST=NAME: VALUE'", help="Send a header to one host."
+        "--header",
+        multiple=True,
+        metavar="'HOST=NAME: VALUE'",
+        help="Send a header to one host. Repeatable.",
     ),
     click.option(
         "--auth",
         multiple=True,
         metavar="HOST=USER:PASSWORD",
-        help="Basic authentication for a host.",
+        help="Basic authentication for a host. Repeatable.",
     ),
-    click.option("--proxy", metavar="URL", help="[default: from http_proxy and https_proxy]"),
+    click.option(
+        "--proxy",
+        metavar="URL",
+        help="Go through this proxy.  [default: from http_proxy and https_proxy]",
+    ),
     click.option("--ca-file", metavar="FILE", help="Trust the certificates in this PEM file."),
     click.option(
         "--allow-private", is_flag=True, help="Follow links to private and loopback addresses."

@@ -1,9 +1,10 @@
 import click
 
+from crawlsift.cli.help import SectionedCommand
 from crawlsift.cli.options import analysis_options, job_options, network_options, pace_options
 
 
-@click.command()
+@click.command(cls=SectionedCommand)
 @click.argument("collection", metavar="DIR")
 @click.option("--page-limit", metavar="N", help="Most pages in this run.  [default: all]")
 @click.option("--page-limit-per-seed", metavar="N", help="Most pages of each seed in this run.")
@@ -32,7 +33,8 @@ from crawlsift.cli.options import analysis_options, job_options, network_options
 def recrawl(as_json: bool, **options: object) -> None:
     """Fetch again what has most likely changed, or what went wrong.
 
-    New links are followed within the scope of the first crawl.
+    New links are followed within the scope of the first crawl. Its other flags, such as --delay
+    and --auth, must be given again; one --config file can serve both.
 
     \b
     crawlsift recrawl docs --page-limit 500

@@ -8,7 +8,13 @@ from crawlsift.errors import require_extra
 
 @click.command()
 @click.argument("collection", metavar="DIR", type=Path)
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="Where to listen.  [default: any free one]",
+)
 @click.option("--open", "opens_browser", is_flag=True, help="Open the page in your browser.")
 @store_option
 def review(collection: Path, store: str | None, port: int, opens_browser: bool) -> None:

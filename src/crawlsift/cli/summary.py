@@ -24,7 +24,11 @@ def describe_summary(summary: Summary) -> str:
     if len(listed) < len(seeds):
         lines.append(f"... and {len(seeds) - len(listed):,} more sites; --json lists them all")
     if len(seeds) > 1:
-        lines += [click.style("Total", bold=True), *_tally_lines(summary.total)]
+        # Of hundreds of seeds, the bad ones have long left the screen.
+        outcomes = Counter(str(seed.verdict.outcome) for seed in seeds if seed.verdict)
+        lines.append(click.style("Total", bold=True))
+        lines += [f"  {'seeds':<9}{breakdown(outcomes)}"] if outcomes else []
+        lines += _tally_lines(summary.total)
     if summary.recrawl:
         lines += _recrawl_lines(summary.recrawl)
     lines += _listing("Closed traps (--include reopens one)", summary.traps)
@@ -71,9 +75,9 @@ def _tally_lines(tally: Tally) -> Iterator[str]:
     left_out = breakdown(+Counter(duplicate=tally.duplicates, noindex=tally.noindex))
     others = {"asset": tally.assets, "file": tally.files, "redirect": tally.redirects}
     dead = {"dead_redirect": tally.dead_redirects} if tally.dead_redirects else {}
+    pages = f"{tally.ok:,} of {tally.pages:,} ok" if tally.pages else ""
     facts = {
-        "pages": f"{tally.ok:,} of {tally.pages:,} ok"
-        + (f" (not exported: {left_out})" if left_out else ""),
+        "pages": f"{pages} (not exported: {left_out})" if left_out else pages,
         "problems": breakdown(tally.problems + Counter(dead)),
         "failed": breakdown(tally.failed),
         "skipped": breakdown(tally.skipped),

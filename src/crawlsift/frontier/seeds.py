@@ -29,7 +29,8 @@ class BadSeed:
     cause: str
 
     def __str__(self) -> str:
-        return f"{self.where}: {_PASSWORD.sub('', self.text[:2000])[:200]!r} {self.cause}"
+        text = _PASSWORD.sub("", self.text[:2000])[:200]
+        return f"{self.where}: {text!r} {self.cause}" if text else f"{self.where}: {self.cause}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """Options from a TOML file, which one project's crawls, recrawls and audits can share."""
 
-import difflib
 import os
 import re
 import tomllib
@@ -12,6 +11,7 @@ from typing import Any
 from crawlsift.errors import UsageError
 from crawlsift.frontier.seeds import seed_url
 from crawlsift.jobs import option_values as read
+from crawlsift.jobs.option_names import intended_option
 from crawlsift.jobs.options import CrawlOptions, JobOptions, RecrawlOptions
 from crawlsift.urls import duplicate_key
 from crawlsift.wire.text import decode_typed_text
@@ -83,6 +83,9 @@ def read_config(file: str | os.PathLike[str], command: str) -> Config:
 def with_config(given: Mapping[str, Any], command: str) -> Config:
     """Lay a function's keyword arguments over the file that ``config`` names among them."""
     options = dict(given)
+    for name in options if command == "recrawl" else ():
+        if name.removeprefix("no_") in _ONLY_FOR_CRAWL:
+            raise UsageError(f"{name!r} is an option of crawl; a recrawl keeps the crawl's scope")
     if (file := options.pop("config", None)) is None:
         return Config(options)
     config = read_config(file, command)
@@ -136,8 +139,8 @@ def _hint(name: str, known: Collection[str]) -> str:
     if name in _KEYS:
         return "; options for all belong above the first table"
     negated = (f"no_{switch}" for switch in _SWITCHES if switch in known)
-    close = difflib.get_close_matches(name, sorted([*known, *negated]), n=1)
-    return f"; did you mean {_flag(close[0])!r}?" if close else ""
+    meant = intended_option(name, [*known, *negated])
+    return f"; did you mean {_flag(meant)!r}?" if meant else ""
 
 
 def _value(name: str, value: Any) -> Any:

@@ -1,10 +1,9 @@
 """The replica sites of a collection."""
 
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from crawlsift.fetch.addresses import Resolver, system_resolver
 from crawlsift.frontier.scope import ScopeType
@@ -12,28 +11,12 @@ from crawlsift.frontier.seeds import parse_seeds
 from crawlsift.jobs.corrections import open_corrected
 from crawlsift.jobs.crawl.run import CrawlJob
 from crawlsift.jobs.options import CrawlOptions
+from crawlsift.outputs.replicas import Replica, find_replicas
 from crawlsift.replicas.detection import Finding, Method, detect, questions, with_answers
-from crawlsift.replicas.keeping import Contender, Mirror, choose, is_named
 from crawlsift.replicas.reduction import Reduction, measure_reduction
-from crawlsift.replicas.sites import Root, Site
+from crawlsift.replicas.sites import Site
 from crawlsift.store.collection import Collection
 from crawlsift.urls import split
-
-
-@dataclass(frozen=True, slots=True)
-class Replica:
-    mirror: Mirror
-    score: float
-    evidence: tuple[str, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "sites": [self.mirror.kept.url, self.mirror.copy.url],
-            "score": round(self.score, 4),
-            "evidence": list(self.evidence),
-            "keep": self.mirror.kept.url,
-            "keep_reason": self.mirror.reason,
-        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,28 +47,10 @@ def find_mirrors(
         found = [finding for finding in findings if finding.is_replica]
         return MirrorReport(
             len(sites),
-            list(_with_choices(found, collection, options.keep_site)),
+            list(find_replicas(collection, found, options.keep_site)),
             sum(not (f.is_replica or f.was_answered) and bool(questions(f)) for f in findings),
             measure_reduction(sum(map(len, sites)), collection.replicas.duplicates(), found),
         )
-
-
-def _with_choices(
-    findings: Iterable[Finding], collection: Collection, keep: Sequence[str]
-) -> Iterable[Replica]:
-    skipped = {frozenset((m.copy.host, m.kept.host)): m for m in collection.replicas.mirrors()}
-    contenders: dict[Root, Contender] = {}
-    for finding in findings:
-        one, other = roots = finding.comparison.roots
-        for root in set(roots) - contenders.keys():
-            contenders[root] = collection.replicas.contender(root)
-        mirror, evidence = choose(contenders[one], contenders[other], keep), finding.evidence
-        if decided := skipped.get(frozenset((one.host, other.host))):
-            evidence += (f"--skip-mirrors has confirmed {decided.copy.url} as the copy",)
-            if not is_named(mirror.kept, keep):
-                copy, kept = roots if one.host == decided.copy.host else (other, one)
-                mirror = Mirror(copy, kept, decided.reason)
-        yield Replica(mirror, finding.score, evidence)
 
 
 def _confirmed(

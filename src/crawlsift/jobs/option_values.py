@@ -9,14 +9,14 @@ from typing import Any
 
 from crawlsift.analysis.trained import TrainedModel
 from crawlsift.capture import Reason
-from crawlsift.errors import UsageError
+from crawlsift.errors import UsageError, require_extra
 from crawlsift.extensions import Extension, checked
 from crawlsift.frontier.seeds import BadSeed, seed_url
 from crawlsift.frontier.url_lists import list_entries
 from crawlsift.outputs.gates import Gate
 from crawlsift.page import Kind
 from crawlsift.store.models import read_model
-from crawlsift.units import parse_count
+from crawlsift.units import parse_pattern
 from crawlsift.urls import split, without_www
 from crawlsift.wire.text import decode_typed_text
 
@@ -27,10 +27,6 @@ _AROUND_A_DOMAIN = re.compile(
 )
 _PLAIN_DOMAINS = re.compile(r"(?:(?:[a-z\d-]++\.)++[a-z]++\r?\n)++")
 _PROXY = re.compile(r"(?:(?:https?|socks4a?|socks5h?)://)?[^\s/]+/?")
-
-
-def count(value: object) -> int:
-    return parse_count(value)
 
 
 def positive(read: Callable[[Any], float]) -> Callable[[Any], float]:
@@ -49,16 +45,20 @@ def switch(value: object) -> bool:
 
 
 def several(value: Any) -> Iterable[Any]:
-    return value if isinstance(value, list | tuple | set | frozenset) else [value]
+    is_one = isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable)
+    return [value] if is_one else list(value)
+
+
+def string(value: object) -> str:
+    """``str`` would make a host of ``True``, and "b'...'" of bytes."""
+    if not isinstance(value, str | os.PathLike):
+        raise UsageError(f"takes text, not {type(value).__name__}")
+    return str(value)
 
 
 def regular_expressions(value: object) -> tuple[str, ...]:
     patterns = []
-    for pattern in several(value):
-        try:
-            compiled = re.compile(pattern)
-        except (re.error, TypeError, OverflowError, RecursionError) as error:
-            raise UsageError(f"{pattern!r} is not a regular expression: {error}") from None
+    for compiled in map(parse_pattern, several(value)):
         lost_flag = compiled.flags & ~re.compile(compiled.pattern).flags & re.IGNORECASE
         patterns.append(f"(?i){compiled.pattern}" if lost_flag else compiled.pattern)
     return tuple(patterns)
@@ -66,7 +66,7 @@ def regular_expressions(value: object) -> tuple[str, ...]:
 
 def host_names(value: object) -> tuple[str, ...]:
     hosts = []
-    for text in map(str, several(value)):
+    for text in map(string, several(value)):
         try:
             host = split(seed_url(text if "://" in text else f"http://{text}")).host
         except ValueError:
@@ -157,9 +157,9 @@ def file_contents(value: object) -> tuple[bytes, ...]:
 
 
 def header_text(value: object) -> str:
-    if not str(value).isprintable():
+    if not (text := string(value)).isprintable():
         raise UsageError(f"{value!r} holds control characters")
-    return str(value).strip()
+    return text.strip()
 
 
 def proxy_url(value: object) -> str:
@@ -192,10 +192,9 @@ def image_files(value: object) -> tuple[bytes, ...]:
     names = list(several(value))
     if not names:
         return ()
+    require_extra("browser", "PIL", "cv2", needed_by="--captcha-logo")
     from crawlsift.analysis import screenshots
 
-    if not screenshots.can_match_logos():
-        raise UsageError("needs the browser extra: pip install 'crawlsift[browser]'")
     images = file_contents(names)
     for name, image in zip(names, images, strict=True):
         if screenshots.read_pixels(image) is None:

@@ -1,6 +1,5 @@
 """The options of a job, spelled as on the command line."""
 
-import difflib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -15,11 +14,12 @@ from crawlsift.fetch.secrets import Cookie, HostField, Secrets
 from crawlsift.frontier.scope import ScopeRules, ScopeType
 from crawlsift.jobs import option_values as read
 from crawlsift.jobs import secret_values
+from crawlsift.jobs.option_names import intended_option
 from crawlsift.outputs.gates import Gate
 from crawlsift.page import Kind
 from crawlsift.store.address import StoreAddress
 from crawlsift.store.models import model_in_force
-from crawlsift.units import parse_duration, parse_rate, parse_size
+from crawlsift.units import parse_count, parse_duration, parse_rate, parse_size
 from crawlsift.urls import split
 from crawlsift.version import SOFTWARE
 
@@ -35,7 +35,7 @@ class JobOptions:
     collection: Path | None = _option(None, read.path)
     store: StoreAddress | None = _option(None, StoreAddress.parse)
     dask: str | None = _option(None, str)
-    workers: int | None = _option(None, read.count)
+    workers: int | None = _option(None, parse_count)
     fail_on: tuple[Gate, ...] = _option((), read.gates)
 
     threshold: tuple[tuple[Kind, float], ...] = _option((), read.kind_scores)
@@ -90,16 +90,19 @@ class JobOptions:
     def parse(cls, given: Mapping[str, object]) -> Self:
         """Check and convert what a user gave. None stands for the default."""
         readers = {option.name: option.metadata["read"] for option in fields(cls)}
-        values = {}
+        values: dict[str, Any] = {}
         for name, value in given.items():
-            if readers.get(name.removeprefix("no_")) is read.switch and name.startswith("no_"):
-                name, value = name.removeprefix("no_"), value is not True
-            if name not in readers:
-                close = difflib.get_close_matches(name, readers, n=1)
-                hint = f"; did you mean {close[0]!r}?" if close else ""
+            is_negated = name.startswith("no_") and readers.get(name[3:]) is read.switch
+            if not (is_negated or name in readers):
+                meant = intended_option(name, readers)
+                hint = f"; did you mean {meant!r}?" if meant else ""
                 raise UsageError(f"there is no option {name!r}{hint}")
+            if value is None:
+                continue
             try:
-                if value is not None:
+                if is_negated:
+                    values[name[3:]] = not read.switch(value)
+                else:
                     values[name] = readers[name](value)
             except UsageError as error:
                 raise UsageError(f"--{name.replace('_', '-')}: {error}") from None
@@ -111,7 +114,7 @@ class CrawlOptions(JobOptions):
     scope_type: ScopeType = _option(ScopeType.PREFIX, read.one_of(*ScopeType))
     include: tuple[str, ...] = _option((), read.regular_expressions)
     exclude: tuple[str, ...] = _option((), read.regular_expressions)
-    depth: int | None = _option(None, read.count)
+    depth: int | None = _option(None, parse_count)
     ascend: bool = _option(False, read.switch)
     sitemaps: bool = _option(True, read.switch)
     assets: bool = _option(True, read.switch)
@@ -119,16 +122,16 @@ class CrawlOptions(JobOptions):
     skip_mirrors: bool = _option(False, read.switch)
     forms: bool = _option(False, read.switch)
     form_words: tuple[str, ...] = _option((), read.words)
-    form_limit: int = _option(100, read.positive(read.count))
+    form_limit: int = _option(100, read.positive(parse_count))
     keep_site: tuple[str, ...] = _option((), read.host_names)
 
-    page_limit: int | None = _option(None, read.positive(read.count))
-    page_limit_per_seed: int | None = _option(None, read.positive(read.count))
+    page_limit: int | None = _option(None, read.positive(parse_count))
+    page_limit_per_seed: int | None = _option(None, read.positive(parse_count))
     size_limit: int | None = _option(None, read.positive(parse_size))
     time_limit: float | None = _option(None, read.positive(parse_duration))
 
     delay: float = _option(1.0, parse_duration)
-    retries: int = _option(3, read.count)
+    retries: int = _option(3, parse_count)
     ignore_robots: tuple[str, ...] = _option((), read.host_names)
 
     max_body_size: int = _option(100 * 10**6, read.positive(parse_size))

@@ -3,7 +3,7 @@
 import base64
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from crawlsift.errors import UsageError
 from crawlsift.fetch.secrets import Cookie, HostField
@@ -50,7 +50,7 @@ def host_headers(value: object) -> tuple[HostField, ...]:
     fields = []
     for site, text in _by_site(value, "example.org=X-Api-Key: 123"):
         if (header := _HEADER.fullmatch(text.strip())) is None:
-            raise UsageError(f"the one for {site} is not like Name: value")
+            raise UsageError(f"what is given for the host {site} is not like Name: value")
         if header[1].lower() in _FRAMING_FIELDS:
             raise UsageError(f"{header[1]} cannot be set")
         fields.append(_field(site, header[1].lower(), header[2]))
@@ -61,20 +61,30 @@ def host_logins(value: object) -> tuple[HostField, ...]:
     fields = []
     for site, login in _by_site(value, "example.org=user:password"):
         if ":" not in login:
-            raise UsageError(f"the one for {site} is not like user:password")
+            raise UsageError(f"what is given for the host {site} is not like user:password")
         token = base64.b64encode(login.encode()).decode()
         fields.append(_field(site, "authorization", f"Basic {token}"))
     return tuple(fields)
 
 
 def _by_site(value: object, example: str) -> Iterator[tuple[str, str]]:
-    pairs = value.items() if isinstance(value, dict) else None
-    for text in map("{0[0]}={0[1]}".format, pairs) if pairs else map(str, several(value)):
+    for text in _as_flags(value) if isinstance(value, Mapping) else map(str, several(value)):
         site, equals, secret = text.partition("=")
         is_site = re.fullmatch(r"(?:https?://)?(?:\[[\da-f:]+\]|[\w.-]+)(?::\d+)?/?", site.strip())
         if not (equals and is_site and secret.isprintable()):
             raise UsageError(f"name the host first, as in '{example}', all on one line")
         yield site.strip(), secret
+
+
+def _as_flags(by_site: Mapping[object, object]) -> Iterator[str]:
+    """HTTP clients take headers as a mapping and a login as a pair, so programs give them so."""
+    for site, secret in by_site.items():
+        if isinstance(secret, Mapping):
+            yield from (f"{site}={name}: {text}" for name, text in secret.items())
+        elif isinstance(secret, tuple):
+            yield f"{site}={':'.join(map(str, secret))}"
+        else:
+            yield f"{site}={secret}"
 
 
 def _field(site: str, name: str, value: str) -> HostField:

@@ -1,6 +1,8 @@
 """How a seed fared: in a word, with the reason, and with what to do next."""
 
 import re
+import shlex
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ from crawlsift.frontier.scope import Seed
 from crawlsift.page import NOFOLLOW_NOTE, Kind, Outcome, Page
 from crawlsift.store.collection import Collection
 from crawlsift.units import format_count
-from crawlsift.urls import duplicate_key
+from crawlsift.urls import duplicate_key, split
 
 
 class SeedOutcome(StrEnum):
@@ -34,8 +36,9 @@ class SeedVerdict(NamedTuple):
     next_step: str | None
 
 
-_BLOCKING_STATUSES = (401, 403, 407, 429, 451)
+_BLOCKING_STATUSES = (403, 407, 429, 451)
 _REFUSAL = re.compile(r"denied|forbidden|blocked|unauthori[sz]ed|verweigert|refusé|denegado", re.I)
+_LAST_DATE = 2**32  # A Crawl-delay can be any number.
 _TRY_LATER = "Run the same command later."
 _ASK_FOR_ACCESS = (
     "Ask the site to let crawlsift in, or run the same command later with more --delay."
@@ -43,17 +46,23 @@ _ASK_FOR_ACCESS = (
 _LOG_IN = "If you may enter, give valid --cookies, --auth or --header, and run the same command."
 _STEPS_BY_FAILURE: dict[str | None, str] = {
     Reason.DNS: "Check the spelling; the domain may have expired.",
+    Reason.PROXY: "Check --proxy, or the variables http_proxy and https_proxy.",
     Reason.TLS: "If you trust the site's certificate, name it with --ca-file.",
     Reason.TIMEOUT: "Run the same command later, or with a longer --timeout.",
     Reason.PRIVATE_ADDRESS: "If that is meant, give --allow-private.",
     Reason.TOO_MANY_REDIRECTS: "See where the URL leads in a browser.",
     Reason.BAD_REDIRECT: "See where the URL leads in a browser.",
 }
+_BY_TROUBLE = {
+    Trouble.WALLS: (SeedOutcome.BLOCKED, "the host began to answer with walls", _ASK_FOR_ACCESS),
+    Trouble.LOGIN: (SeedOutcome.BLOCKED, "the login was lost", _LOG_IN),
+    Trouble.SILENCE: (SeedOutcome.UNREACHABLE, "the host stopped serving", _TRY_LATER),
+}
 _BY_KIND = {
-    Kind.PLACEHOLDER: (SeedOutcome.PARKED, "Look for the site's new address, or drop the seed."),
+    Kind.PLACEHOLDER: (SeedOutcome.PARKED, "Look for the site's new address."),
     Kind.CAPTCHA: (SeedOutcome.BLOCKED, _ASK_FOR_ACCESS),
     Kind.LOGIN_WALL: (SeedOutcome.BLOCKED, _LOG_IN),
-    Kind.CONSENT_WALL: (SeedOutcome.BLOCKED, "Crawl it anew with --browser always."),
+    Kind.CONSENT_WALL: (SeedOutcome.BLOCKED, "Run the same command with --browser always."),
 }
 
 
@@ -68,33 +77,47 @@ def redirect_chain(collection: Collection, url: str) -> list[Page]:
 
 
 def judge_seed(
-    seed: Seed, chain: list[Page], *, good_pages: int, queued: int, trouble: Trouble | None
+    seed: Seed,
+    chain: list[Page],
+    *,
+    good_pages: int,
+    queued: int,
+    trouble: Trouble | None,
+    rests_until: float | None,
 ) -> SeedVerdict:
     if chain and (verdict := _judge_own_page(seed, chain, leads_on=good_pages > 0)):
         return verdict
-    left = f"{format_count(queued, 'URL')} still queued"
-    if queued and trouble is Trouble.WALLS:
-        reason = f"the host began to answer with walls; {left}"
-        return SeedVerdict(SeedOutcome.BLOCKED, reason, _ASK_FOR_ACCESS)
-    if queued and trouble is Trouble.LOGIN:
-        return SeedVerdict(SeedOutcome.BLOCKED, f"the login was lost; {left}", _LOG_IN)
-    if queued and trouble is Trouble.SILENCE:
-        return SeedVerdict(SeedOutcome.UNREACHABLE, f"the host stopped serving; {left}", _TRY_LATER)
     if queued:
-        return SeedVerdict(SeedOutcome.LIMITED, left, "Raise the limit, or run the same command.")
+        return _judge_unfinished(queued, trouble, rests_until)
     if chain and _junk_kinds(chain[-1]).keys() == {Kind.UNRENDERED}:
         reason = "its page is a script shell, so there may be more"
-        return SeedVerdict(SeedOutcome.COMPLETE, reason, "Crawl it anew with --browser auto.")
+        step = "Run recrawl with --only unrendered --browser always."
+        return SeedVerdict(SeedOutcome.COMPLETE, reason, step)
     if chain and NOFOLLOW_NOTE in chain[-1].notes and good_pages <= 1 and seed.follows_links:
-        step = "With the owner's leave, crawl it anew with --ignore-robots HOST."
+        step = f"If the owner agrees, crawl it into a new collection with {_ignoring(chain[-1])}."
         return SeedVerdict(SeedOutcome.COMPLETE, f"its page {NOFOLLOW_NOTE}", step)
     return SeedVerdict(SeedOutcome.COMPLETE, "every URL in scope was tried", None)
+
+
+def _judge_unfinished(
+    queued: int, trouble: Trouble | None, rests_until: float | None
+) -> SeedVerdict:
+    left = f"{format_count(queued, 'URL')} still queued"
+    if trouble is not None:
+        outcome, cause, step = _BY_TROUBLE[trouble]
+        return SeedVerdict(outcome, f"{cause}; {left}", step)
+    if rests_until is not None:
+        moment = datetime.fromtimestamp(min(rests_until + 60, _LAST_DATE), UTC)
+        reason = f"the host asks to be left alone until {moment:%Y-%m-%d %H:%M} UTC; {left}"
+        return SeedVerdict(SeedOutcome.LIMITED, reason, "Run the crawl again after that.")
+    step = "Run the crawl again to continue; if it reached a limit, raise that."
+    return SeedVerdict(SeedOutcome.LIMITED, left, step)
 
 
 def _judge_own_page(seed: Seed, chain: list[Page], *, leads_on: bool) -> SeedVerdict | None:
     landing = chain[-1]
     if landing.reason == Reason.ROBOTS:
-        step = "Ask the owner; with their leave, give --ignore-robots HOST."
+        step = f"Ask the owner; with their leave, give {_ignoring(landing)}."
         return SeedVerdict(SeedOutcome.FORBIDDEN, "robots.txt forbids it", step)
     if landing.outcome in (Outcome.FAILED, Outcome.SKIPPED):
         step = _STEPS_BY_FAILURE.get(landing.reason, _TRY_LATER)
@@ -115,11 +138,17 @@ def _judge_own_page(seed: Seed, chain: list[Page], *, leads_on: bool) -> SeedVer
 
 
 def _judge_error(status: int | None, reason: str) -> SeedVerdict:
+    if status == 401:
+        return SeedVerdict(SeedOutcome.BLOCKED, reason, _LOG_IN)
     if status in _BLOCKING_STATUSES or (status == 200 and _REFUSAL.search(reason)):
         return SeedVerdict(SeedOutcome.BLOCKED, reason, _ASK_FOR_ACCESS)
     if (status or 0) >= 500:
         return SeedVerdict(SeedOutcome.UNREACHABLE, reason, _TRY_LATER)
-    return SeedVerdict(SeedOutcome.GONE, reason, "Look for the page's new address, or drop it.")
+    return SeedVerdict(SeedOutcome.GONE, reason, "Look for the page's new address.")
+
+
+def _ignoring(page: Page) -> str:
+    return f"--ignore-robots {shlex.quote(split(page.url or '').host)}"
 
 
 def _junk_kinds(page: Page) -> dict[Kind, str]:

@@ -1,5 +1,6 @@
 """The closing summary of a crawl or an audit."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -7,6 +8,7 @@ from enum import StrEnum
 from typing import Any
 
 from crawlsift.capture import Reason
+from crawlsift.frontier.politeness import LONG_REST
 from crawlsift.frontier.seeds import BadSeed
 from crawlsift.outputs.gates import BAD_SEEDS, JUNK, Gate
 from crawlsift.outputs.seed_outcome import SeedVerdict, judge_seed, redirect_chain
@@ -76,7 +78,7 @@ class Tally:
             self.pages += group.size
             self.ok += group.size * group.ok
             self.noindex += group.size * (group.ok and group.noindex)
-            self.duplicates += group.size * group.is_duplicate
+            self.duplicates += group.size * (group.is_duplicate and not group.noindex)
             self.problems.update(dict.fromkeys(group.kinds.split(), group.size))
         elif not group.ok:
             self.broken_files += group.size
@@ -253,6 +255,7 @@ def summarize_crawl(
     total, by_seed = _tally(collection.selections.groups(Selection.LATEST))
     unfetched, invalid_links = collection.queue.tally(), collection.seeds.invalid_links()
     troubles = collection.hosts.troubles()
+    rests = collection.hosts.resting_past(time.time() + LONG_REST)
     seeds = []
     for seed in collection.seeds.all():
         tally = by_seed[seed.url]
@@ -260,8 +263,15 @@ def summarize_crawl(
             counts.add_unfetched(unfetched[seed.id] + Counter(invalid=invalid_links[seed.id]))
         chain = redirect_chain(collection, seed.url)
         landing = chain[-1] if chain else None
-        trouble = troubles.get(split(landing.url if landing and landing.url else seed.url).host)
-        verdict = judge_seed(seed, chain, good_pages=tally.ok, queued=tally.queued, trouble=trouble)
+        host = split(landing.url if landing and landing.url else seed.url).host
+        verdict = judge_seed(
+            seed,
+            chain,
+            good_pages=tally.ok,
+            queued=tally.queued,
+            trouble=troubles.get(host),
+            rests_until=rests.get(host),
+        )
         seeds.append(SeedSummary(seed.url, tally, verdict, landing))
     reached = total.pages or any(
         seed.landing is None or seed.landing.outcome is not Outcome.FAILED for seed in seeds

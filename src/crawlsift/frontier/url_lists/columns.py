@@ -21,9 +21,7 @@ def url_column(sheet: Sheet) -> Iterator[Entry | BadSeed]:
     header = _header(sheet.rows)
     if all(is_header(row.cells) for row in sheet.rows):
         yield BadSeed(
-            f"{sheet.place} {header.number + 1 if header else 1}",
-            "",
-            "is all there is: the list is empty",
+            f"{sheet.place} {header.number + 1 if header else 1}", "", "the list is empty"
         )
         return
     column = _choose_column(sheet, header)

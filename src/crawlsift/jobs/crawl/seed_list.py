@@ -1,5 +1,6 @@
 """Gathering seeds from arguments and files."""
 
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,6 +12,9 @@ from crawlsift.frontier.url_lists import MAX_LIST_SIZE, list_entries
 from crawlsift.jobs import option_values
 from crawlsift.urls import duplicate_key
 
+# Taken for a host, "seeds.csv" would stay in the collection as a seed that can never be reached.
+_LIST_NAME = re.compile(r"(?!\w+://)(?:[.~]*/|[^./:]+/|\w:\\)*[^/]+\.(?:txt|[ct]sv|xlsx?)", re.I)
+
 
 def gather_seeds(
     arguments: Iterable[str],
@@ -19,9 +23,11 @@ def gather_seeds(
     settings: Mapping[str, Mapping[str, object]] | None = None,
 ) -> SeedList:
     """A file named ``-`` is standard input. ``settings`` are by seed, in any spelling."""
-    entries: list[Entry | BadSeed] = [
-        (f"seed {number}", text) for number, text in enumerate(arguments, start=1)
-    ]
+    entries: list[Entry | BadSeed] = []
+    for number, text in enumerate(arguments, start=1):
+        if _LIST_NAME.fullmatch(text):
+            raise UsageError(f"{text} is a file's name and no URL; give a list with --seed-file")
+        entries.append((f"seed {number}", text))
     for path in files:
         entries += list_entries("standard input" if str(path) == "-" else str(path), _read(path))
     seeds = parse_seeds(entries, other_schemes)

@@ -10,7 +10,7 @@ from crawlsift.errors import UsageError
 from crawlsift.page import Kind, Page, Problem, Severity
 from crawlsift.store.rows import Row, microseconds
 from crawlsift.store.selection import Selection
-from crawlsift.units import parse_moment
+from crawlsift.units import parse_moment, parse_pattern
 from crawlsift.urls import duplicate_key, origin_of, split, web_url
 
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*")
@@ -23,6 +23,7 @@ class Criteria:
     selection: Selection = Selection.KEPT
     languages: frozenset[str] = frozenset()
     hosts: frozenset[str] = frozenset()
+    exclude: tuple[re.Pattern[str], ...] = ()
     kinds: frozenset[Kind] = frozenset()
     drop: frozenset[Kind] = frozenset()
     after: datetime | None = None
@@ -46,6 +47,7 @@ class Criteria:
         *,
         lang: Iterable[str] = (),
         host: Iterable[str] = (),
+        exclude: Iterable[str] = (),
         kind: Iterable[str] = (),
         drop: Iterable[str] = (),
         after: str | None = None,
@@ -56,6 +58,7 @@ class Criteria:
             selection=selection,
             languages=frozenset(map(_language, _listed(lang))),
             hosts=frozenset(map(_host, _listed(host))),
+            exclude=tuple(map(_pattern, exclude)),
             kinds=frozenset(map(Kind.parse, _listed(kind))),
             drop=frozenset(map(Kind.parse, _listed(drop))),
             after=_moment("--after", after),
@@ -69,6 +72,8 @@ class Criteria:
             return "date"
         if self.hosts and not self._is_on_a_host(row.key):
             return "host"
+        if any(pattern.search(row.page.url or "") for pattern in self.exclude):
+            return "excluded"
         if self.languages and row.page.lang not in self.languages:
             return "lang"
         if self.kinds and self.kinds.isdisjoint(_major_kinds(row.page)):
@@ -105,6 +110,13 @@ def _host(text: str) -> str:
     if url is None:
         raise UsageError(f"--host: {text!r} is not a host name")
     return split(duplicate_key(url)).host
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    try:
+        return parse_pattern(text)
+    except UsageError as error:
+        raise UsageError(f"--exclude: {error}") from None
 
 
 def _moment(flag: str, text: str | None) -> datetime | None:

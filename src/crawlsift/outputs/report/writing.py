@@ -1,7 +1,8 @@
 """Gathering a report, and writing its page and the full lists beside it."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from crawlsift.outputs.report.lookalikes import Grouping, major_problems
 from crawlsift.outputs.report.screenshots import thumbnails
 from crawlsift.outputs.report.timeline import downturns, timeline
 from crawlsift.outputs.spreadsheet import CsvWriter
-from crawlsift.outputs.summary import Outlook, Summary, Tally, summarize_collection
+from crawlsift.outputs.summary import Outlook, Summary, Tally, breakdown, summarize_collection
 from crawlsift.page import Role
 from crawlsift.store.collection import Collection
 from crawlsift.store.findings import Fault
@@ -97,7 +98,7 @@ def _fault_row(fault: Fault) -> tuple[object, ...]:
 def _short_lists(report: Report) -> Iterator[tuple[str, Sequence[str], Iterable[Iterable[object]]]]:
     summary = report.summary
     went_bad = {turn.site: turn.to_dict()["first_bad"] for turn in report.downturns}
-    seeds = ([*map(seed.get, _SEED_COLUMNS), went_bad.get(seed["seed"])] for seed in report.seeds())
+    seeds = ([*_seed_cells(seed), went_bad.get(seed["seed"])] for seed in report.seeds())
     yield "seeds.csv", (*_SEED_COLUMNS, "went_bad"), seeds
     damage = ((entry.file, entry.offset, entry.message) for entry in summary.damage)
     yield "damage.csv", ("file", "offset", "message"), damage
@@ -109,6 +110,12 @@ def _short_lists(report: Report) -> Iterator[tuple[str, Sequence[str], Iterable[
     yield "rules.csv", ("kind", "rule", "skipped", "evidence"), rules
 
 
+def _seed_cells(seed: Mapping[str, object]) -> Iterator[object]:
+    """This list is read by people, so counts by kind are words here and JSON only in --json."""
+    for cell in map(seed.get, _SEED_COLUMNS):
+        yield breakdown(Counter(cell)) if isinstance(cell, dict) else cell
+
+
 def _mirrors(collection: Collection) -> list[MirrorPair]:
     pairs = {
         frozenset((mirror.kept.host, mirror.copy.host)): MirrorPair(
@@ -118,13 +125,12 @@ def _mirrors(collection: Collection) -> list[MirrorPair]:
         for mirror in collection.replicas.mirrors()
     }
     # Detection needs numpy, which a crawl's own process does without until now.
-    from crawlsift.replicas.detection import detect
+    from crawlsift.outputs.replicas import find_replicas
 
-    for finding in detect(list(collection.replicas.sites())):
-        if finding.is_replica:
-            one, other = finding.comparison.roots
-            pair = MirrorPair((one.url, other.url), finding.evidence)
-            pairs.setdefault(frozenset((one.host, other.host)), pair)
+    for replica in find_replicas(collection):
+        kept, copy = replica.mirror.kept, replica.mirror.copy
+        pair = MirrorPair((kept.url, copy.url), replica.evidence)
+        pairs.setdefault(frozenset((kept.host, copy.host)), pair)
     return list(pairs.values())
 
 
