@@ -212,6 +212,12 @@ def test_a_continuous_recrawl_keeps_its_rate(serve, tmp_path):
     assert set(paper.site.targets) == set(paper.answers)
 
 
+def test_a_continuous_recrawl_does_not_forget_a_change_at_the_next_visit(serve, tmp_path):
+    paper = Paper(serve, tmp_path, pages=1)
+    paper.edit("/0")
+    assert paper.again(continuous=True, rate="2/s", page_limit=4) == {"changed": 1, "unchanged": 3}
+
+
 def test_misuse_is_named(tmp_path):
     with pytest.raises(CollectionError, match="not a collection"):
         recrawl(tmp_path)

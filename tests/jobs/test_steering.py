@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from tests.support.running import exported, invoke, run_crawl, unused_port
-from tests.support.server import html, page, reply, text_file
+from tests.support.server import PROSE, html, page, reply, text_file
 
 CHALLENGE = (
     "<title>Just a moment...</title><h1>Verify you are human</h1>"
@@ -132,7 +132,8 @@ def test_a_seed_that_leads_nowhere_says_why(serve):
 def test_a_site_that_loses_its_database_is_down_and_not_blocking(serve, monkeypatch):
     monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
     down = reply("<h1>Error establishing a database connection</h1>", 500)
-    site = serve(default=lambda _: down if len(site.targets) > 1 else page(*NUMBERS))
+    routes = {"/1": text_file(PROSE)}  # Static files need no database.
+    site = serve(routes, default=lambda _: down if len(site.targets) > 1 else page(*NUMBERS))
     (seed,) = run_crawl(site.url, no_sitemaps=True).summary["seeds"]
     assert (seed["outcome"], seed["next_step"]) == ("unreachable", "Run the same command later.")
 

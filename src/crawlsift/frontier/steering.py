@@ -6,6 +6,7 @@ from crawlsift.analysis.side_effects import is_sign_in_url
 from crawlsift.analysis.soft_errors import SAME_AS_MADE_UP
 from crawlsift.frontier.politeness import Trouble, back_off
 from crawlsift.frontier.task import Task
+from crawlsift.media import may_be_html
 from crawlsift.page import Kind, Page, Role
 from crawlsift.urls import split
 
@@ -89,9 +90,13 @@ class WallWatch:
         if self.has_login and is_sign_in_url(task.url):
             return
         self.wants_login = self.has_login and asks_to_sign_in(page)
-        if page.ok:
+        if page.ok and may_be_html(page.media_type):
             self.walled.clear()
             self.last_good = task
+        elif page.ok:
+            # A web server goes on handing out files when the application behind it is down.
+            if not self.is_broken:
+                self.walled.clear()
         elif self.wants_login or may_be_wall(page):
             self.walled.append(task)
             self.is_broken = (page.status or 0) >= 500 and not _junk_kinds(page) & _WALL_KINDS

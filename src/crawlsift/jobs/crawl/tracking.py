@@ -1,5 +1,6 @@
 """Asking for a known page as cheaply as its server allows, and learning from the answer."""
 
+from collections import Counter
 from dataclasses import replace
 
 from crawlsift.analysis.changes import has_changed
@@ -21,6 +22,8 @@ class Tracker:
         self._collection = collection
         self._histories = collection.histories
         self._renders_all = renders_all
+        self.findings: Counter[str] = Counter()
+        """Of each visit in this run. The store keeps only a URL's last."""
 
     def conditional(self, request: Request, task: Task) -> Request:
         history = self._history(task)
@@ -52,6 +55,7 @@ class Tracker:
         before, standing = self._history(task), Standing.of(page)
         is_changed = before is not None and page.ok and self._has_changed(before, capture, page)
         finding = Finding.of(before.standing if before else None, standing, has_changed=is_changed)
+        self.findings[finding] += 1
         history = replace(
             before or History(standing=standing, visited_at=now), standing=standing, visited_at=now
         )

@@ -1,6 +1,7 @@
 """The recrawl as a job."""
 
 import time
+from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
@@ -9,9 +10,14 @@ from crawlsift.errors import CollectionError
 from crawlsift.frontier.history import Finding
 from crawlsift.frontier.seeds import SeedList
 from crawlsift.jobs.crawl.course import Course
+from crawlsift.jobs.crawl.frontier import Frontier
 from crawlsift.jobs.crawl.run import CrawlJob
+from crawlsift.jobs.crawl.team import Team
+from crawlsift.jobs.events import Event
 from crawlsift.jobs.options import RecrawlOptions
 from crawlsift.jobs.recrawl.rounds import Rounds
+from crawlsift.jobs.site_judge import SiteJudge
+from crawlsift.jobs.workers import AnalysisPool
 from crawlsift.outputs.summary import RecrawlSummary, Stop, Summary
 from crawlsift.store.collection import Collection
 
@@ -40,8 +46,17 @@ class RecrawlJob(CrawlJob):
         collection.hosts.expire_robots()
         return self._rounds
 
+    def _crawl(
+        self, frontier: Frontier, team: Team, pool: AnalysisPool, judge: SiteJudge
+    ) -> Generator[Event, None, Stop]:
+        self._findings_by_visit = frontier.tracker.findings
+        return super()._crawl(frontier, team, pool, judge)
+
     def _summarize(self, collection: Collection, stopped_by: Stop | None) -> Summary:
-        counts = collection.histories.findings(since=self._rounds.began_at)
+        if self._recrawl_options.continuous:  # A page's next visit would hide its change.
+            counts = self._findings_by_visit
+        else:
+            counts = collection.histories.findings(since=self._rounds.began_at)
         freshness, age = collection.histories.outlook(time.time()) or (0.0, 0.0)
         recrawl = RecrawlSummary({name.value: counts[name] for name in Finding}, freshness, age)
         summary = super()._summarize(collection, stopped_by)
