@@ -24,6 +24,7 @@ from crawlsift.wire.head import Headers
 _ARCHIVE_NAME = re.compile(r"\.w?arc(?:\.gz|\.zstd?|\.lz4)?(?:\.open)?$", re.IGNORECASE)
 _HTML_NAME = re.compile(r"\.(?:x?html?|shtml|mhtml?|mht)$", re.IGNORECASE)
 _MHTML_START = re.compile(rb"^Content-Type:\s*multipart/related", re.IGNORECASE | re.MULTILINE)
+_PDF_TYPE = "application/pdf"
 _SCREENSHOT_SUFFIXES = (".png", ".jpg", ".jpeg")
 _WACZ_NAME = re.compile(r"\.wacz$", re.IGNORECASE)
 _LZ4_MAGIC = b"\x04\x22\x4d\x18"
@@ -59,8 +60,8 @@ class Source:
                     yield Damage(0, "LZ4 is not supported; unpack the file with `lz4 -d`")
                 elif start.startswith(b"PK"):
                     yield Damage(0, self._why_not_unwrapped(_archives_in(file)))
-                elif self._is_html(start):
-                    yield self._html_capture(start + file.read(MAX_DECODED_SIZE))
+                elif self._is_page(start):
+                    yield self._page_capture(start + file.read(MAX_DECODED_SIZE))
                 else:
                     for item in read_captures(file, name or self.name, offset):
                         if isinstance(item, Capture) and item.warc:
@@ -99,29 +100,35 @@ class Source:
             return f"WACZ files are nested over {_MAX_WACZ_NESTING} deep; unzip the outer one"
         return "the ZIP file holds no WARC"
 
-    def _is_html(self, start: bytes) -> bool:
+    def _is_page(self, start: bytes) -> bool:
         if self.members or start.startswith((b"WARC/", b"filedesc:")):
             return False
         if _ARCHIVE_NAME.search(self.path.name):
             return False
         return bool(_HTML_NAME.search(self.path.name)) or (
-            sniff_media_type(None, start) == "text/html"
+            sniff_media_type(None, start) in ("text/html", _PDF_TYPE)
         )
 
-    def _html_capture(self, html: bytes) -> Capture:
-        is_mhtml = not html.lstrip().startswith(b"<") and _MHTML_START.search(html, 0, 4096)
+    def _page_capture(self, body: bytes) -> Capture:
         beside = (self.path.with_suffix(suffix) for suffix in _SCREENSHOT_SUFFIXES)
         screenshot = next((path.read_bytes() for path in beside if path.is_file()), None)
         return Capture(
-            record_id=content_id(html),
+            record_id=content_id(body),
             url=self.path.absolute().as_uri(),
             fetched_at=_EPOCH + timedelta(seconds=int(self.path.stat().st_mtime)),
             role=Role.PAGE,
-            headers=Headers((("content-type", MHTML_TYPE if is_mhtml else "text/html"),)),
+            headers=Headers((("content-type", _saved_type(body)),)),
             rendering=Rendering(screenshot=screenshot) if screenshot else None,
-            body=html[:MAX_DECODED_SIZE],
-            truncated=Truncation.LENGTH if len(html) > MAX_DECODED_SIZE else None,
+            body=body[:MAX_DECODED_SIZE],
+            truncated=Truncation.LENGTH if len(body) > MAX_DECODED_SIZE else None,
         )
+
+
+def _saved_type(body: bytes) -> str:
+    if sniff_media_type(None, body[:1024]) == _PDF_TYPE:
+        return _PDF_TYPE
+    is_mhtml = not body.lstrip().startswith(b"<") and _MHTML_START.search(body, 0, 4096)
+    return MHTML_TYPE if is_mhtml else "text/html"
 
 
 def _archives_in(file: IO[bytes]) -> list[str]:
