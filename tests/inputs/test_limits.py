@@ -6,8 +6,8 @@ import json
 import os
 import subprocess
 import sys
-import zipfile
 import zlib
+from itertools import chain, repeat
 
 import pytest
 
@@ -15,8 +15,9 @@ from crawlsift.analysis.screenshots import read_pixels
 from crawlsift.frontier.sitemaps import read_sitemap
 from crawlsift.warc import unpacking
 from crawlsift.warc.captures import read_captures
-from tests.support.running import run_crawl
-from tests.support.server import chunked, html, page, reply
+from tests.support.running import exported
+from tests.support.server import html, page, redirect, reply
+from tests.support.workbooks import PARTS, SHEET, STRINGS, zipped
 
 resource = pytest.importorskip("resource")
 
@@ -25,16 +26,24 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 if sys.platform == "linux":
     resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
-from crawlsift.cli import main
-main()
 """
+_COMMAND = "from crawlsift.cli import main; main()"
+_EACH_SEED_FILE = """
+from crawlsift.cli import main
+for file in sys.argv[1:]:
+    assert main(["crawl", "--seed-file", file, "-c", f"{file}.c"], standalone_mode=False) == 2
+"""
+
+
+def run_under_caps(*arguments, program=_COMMAND):
+    command = [sys.executable, "-c", _CAPPED + program, *map(str, arguments)]
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
 
 
 def check_under_caps(*targets):
     """``check`` analyses in its own process, so a page that breaks a cap ends the command."""
-    command = [sys.executable, "-c", _CAPPED, "check", "--json", *map(str, targets)]
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
+    result = run_under_caps("check", "--json", *targets)
     assert result.returncode in (0, 4), result.stderr
     return [json.loads(line) for line in result.stdout.splitlines()], result.stderr
 
@@ -42,13 +51,6 @@ def check_under_caps(*targets):
 def record(name, block, *, length=None, fields=""):
     head = f"WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: http://a.test/{name}\r\n{fields}"
     return f"{head}Content-Length: {length or len(block)}\r\n\r\n".encode() + block + b"\r\n\r\n"
-
-
-def zipped(members):
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def test_each_oversized_page_costs_only_itself(tmp_path):
@@ -120,24 +122,55 @@ def test_searching_behind_damage_has_a_budget(monkeypatch):
     assert bytes_read() < unbounded / 2
 
 
-def test_oversized_replies_are_refused_by_name(serve):
-    endless = b"a: b\r\n" * 400_000
-    routes = {
-        "/": page("/fields", "/line", "/sloppy", "/chunks"),
-        "/fields": b"HTTP/1.1 200 OK\r\n" + endless,
-        "/line": b"HTTP/1.1 200 OK\r\na: " + b"b" * 400_000,
-        "/sloppy": b"HTTP/1.1 200 OK\r\nno colon\r\n" + endless,
-        "/chunks": chunked(b" " * 2000, 1),
+def test_each_endless_reply_costs_only_itself(serve, tmp_path):
+    def endless(start, piece):
+        return lambda _: chain([b"HTTP/1.1 200 OK\r\n" + start], repeat(piece * 2**14, 2**15))
+
+    too_large = "the response's header is too large"
+    cases = {
+        "/fields": (endless(b"", b"a: b\r\n"), too_large),
+        "/line": (endless(b"a: ", b"bbbb"), too_large),
+        "/sloppy": (endless(b"no colon\r\n", b"a: b\r\n"), too_large),
+        "/body": (endless(b"Content-Type: video/mp4\r\n\r\n", bytes(4)), "cut at the size limit"),
+        "/chunks": (
+            endless(b"Transfer-Encoding: chunked\r\n\r\n", b"1\r\n \r\n"),
+            "cut at the size limit",
+        ),
+        "/hop": (redirect("/hop/"), "too_many_redirects"),
+        "/sound": (page(), '"ok": true'),
     }
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("crawlsift.wire.chunks.MAX_CHUNKS", 1000)
-        crawled = run_crawl(serve(routes).url, max_body_size="500kB")
-    for path in ("/fields", "/line", "/sloppy"):
-        assert (crawled[path].reason, crawled[path].detail) == (
-            "protocol",
-            "the response's header is too large",
-        )
-    assert "cut at the size limit" in str(crawled["/chunks"].problems)
+    routes = {path: answer for path, (answer, _) in cases.items()}
+    routes["/robots.txt"] = endless(b"Content-Type: text/plain\r\n\r\n", b"# a\n")
+    routes["/sitemap.xml"] = reply(status=404)
+    site = serve(routes, default=lambda request: redirect(f"{request.target}x"))
+    seeds = (site.origin + path for path in cases)
+    flags = ("-c", tmp_path, "--delay", 0, "--workers", 0, "--retries", 0, "--no-probes")
+    result = run_under_caps("crawl", *seeds, *flags, "--max-body-size", "2MB")
+    assert result.returncode == 0, result.stderr
+    records = exported(tmp_path, "--all")
+    for path, (_, expected) in cases.items():
+        assert expected in json.dumps([r for r in records if r["seed"] == site.origin + path]), path
+
+
+def test_each_oversized_workbook_is_refused_by_name(tmp_path):
+    def with_sheet(xml, strings=PARTS[STRINGS]):
+        return zipped(PARTS | {SHEET: b"<sheet>%s</sheet>" % xml, STRINGS: strings})
+
+    long_text = b"<sst><si><t>%s</t></si></sst>" % (b"a" * 2**23)
+    cases = {
+        "bytes when unpacked": with_sheet(b" " * 2**26),
+        "2,000,000 cells": with_sheet(b'<row><c r="IV1"><v>1</v></c></row>' * 8000),
+        "characters in its cells": with_sheet(b'<row><c t="s"><v>0</v></c></row>' * 999, long_text),
+        "nested over 64 deep": with_sheet(b"<a>" * 10**6),
+        "has a document type": with_sheet(b"", b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'),
+    }
+    files = [tmp_path / f"{number}.xlsx" for number in range(len(cases))]
+    for file, content in zip(files, cases.values(), strict=True):
+        file.write_bytes(content)
+    result = run_under_caps(*files, program=_EACH_SEED_FILE)
+    assert result.returncode == 0, result.stderr
+    for cause, message in zip(cases, result.stderr.splitlines(), strict=True):
+        assert cause in message
 
 
 def test_a_sitemap_that_is_cut_yields_no_half_url():

@@ -1,5 +1,4 @@
 import io
-import zipfile
 
 import pytest
 from openpyxl import Workbook
@@ -10,6 +9,7 @@ from crawlsift.frontier.url_lists import list_entries
 from crawlsift.jobs.option_values import domain_list
 from tests.support.running import run_command
 from tests.support.server import page
+from tests.support.workbooks import PARTS, zipped
 
 A, B = "https://a.test/", "https://xn--bcher-kva.test/x"
 
@@ -156,11 +156,8 @@ def test_the_sheet_called_seeds_wins():
     assert read(workbook(blocked=[["c.test"]], Seeds=[["a.test"]])) == ([A], [])
 
 
-def test_a_workbook_that_unpacks_to_too_much_is_not_opened():
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
-        book.writestr("xl/sharedStrings.xml", bytes(2**26 + 1))
-    with pytest.raises(UsageError, match="unpacks to over 67,108,864 bytes"):
-        read(file.getvalue())
+def test_a_workbook_in_the_rarer_spellings_of_the_standard():
+    assert read(zipped(PARTS)) == ([A, "https://b.test/", "https://c.test/"], [])
 
 
 def test_a_password_is_not_repeated():

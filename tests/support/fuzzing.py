@@ -30,6 +30,7 @@ from crawlsift.warc.unpacking import Damage
 from crawlsift.wire.codings import MAX_DECODED_SIZE, decode_body
 from crawlsift.wire.compression import zstd
 from crawlsift.wire.head import Headers, parse_response
+from tests.support.workbooks import PARTS, zipped
 
 URL = "https://a.test/"
 
@@ -63,6 +64,15 @@ def seed_file(data):
     with suppress(UsageError):
         for url in parse_seeds(list_entries("seeds.csv", data)).urls:
             assert web_url(url) == url
+
+
+def workbook(data):
+    """The data is a whole file, or else its parts with a NUL byte between them."""
+    seed_file(
+        data
+        if data.startswith(b"PK")
+        else zipped(dict(zip(PARTS, data.split(b"\0"), strict=False)))
+    )
 
 
 def cookies(data):
@@ -163,6 +173,7 @@ TARGETS = {
             b"# c\n- www.a.test,b\nhttps://b.test/a b.pdf\n[a](http://c.test)\tx",
         ],
     ),
+    "workbook": (workbook, [b"\0".join(PARTS.values()), zipped(PARTS)]),
     "cookies": (cookies, [b"# c\n#HttpOnly_.a.test\tTRUE\t/\tFALSE\t99999999999\tsid\tx\n"]),
     "config": (
         config,
