@@ -145,7 +145,7 @@ def test_each_endless_reply_costs_only_itself(serve, tmp_path):
     site = serve(routes, default=lambda request: redirect(f"{request.target}x"))
     seeds = (site.origin + path for path in cases)
     flags = ("-c", tmp_path, "--delay", 0, "--workers", 0, "--retries", 0, "--no-probes")
-    result = run_under_caps("crawl", *seeds, *flags, "--max-body-size", "2MB")
+    result = run_under_caps("crawl", *seeds, *flags, "--max-body-size", "200kB")
     assert result.returncode == 0, result.stderr
     records = exported(tmp_path, "--all")
     for path, (_, expected) in cases.items():

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crawlsift.wire.chunks import dechunk, framed_size
 from crawlsift.wire.codings import MAX_DECODED_SIZE, decode_body
 from crawlsift.wire.compression import zstd
 from crawlsift.wire.head import Headers, parse_response
@@ -80,3 +81,9 @@ def test_a_body_stored_decoded_under_its_old_header_is_read_and_noted(coding):
 def test_a_plain_body_that_starts_like_a_chunk_is_not_dechunked():
     headers = Headers.from_pairs([("Transfer-Encoding", "chunked")])
     assert decode_body(headers, b"2\nis a number").data == b"2\nis a number"
+
+
+@given(st.binary(min_size=1, max_size=60), st.integers(1, 20), st.integers(1, 70))
+def test_a_chunked_body_is_cut_where_its_payload_reaches_a_size(payload, chunk_size, limit):
+    body = parse_response(chunked(payload, chunk_size)).body
+    assert dechunk(body[: framed_size(body, limit)]).payload == payload[:limit]

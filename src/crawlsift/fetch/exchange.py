@@ -13,7 +13,7 @@ import pycurl
 from crawlsift.capture import Capture, Failure, Reason, Truncation
 from crawlsift.fetch.request import Request
 from crawlsift.fetch.secrets import Secrets
-from crawlsift.wire.chunks import dechunk, without_framing
+from crawlsift.wire.chunks import dechunk, framed_size
 from crawlsift.wire.head import BLANK_LINE, MAX_HEAD_SIZE, Response, parse_response
 
 _PROXY_CREDENTIALS = re.compile(rb"^Proxy-Authorization:.*\n", re.IGNORECASE | re.MULTILINE)
@@ -85,7 +85,7 @@ class Exchange:
             response = self._response()
             room = _room(response, limit) if response else MAX_HEAD_SIZE - self._size
             # Each look reads all that has come, so looks grow rarer as the body grows.
-            step = max(room, limit // 16) if response else limit // 16
+            step = max(room if response else 0, self._size // 4)
             self._size_to_check_at = self._size + min(step, 3 * self._size)
             if room < 0 or self._size > _MAX_FRAMING_FACTOR * limit + _MAX_FRAMING_BYTES:
                 self._is_over_limit = True
@@ -112,7 +112,8 @@ class Exchange:
             self.fail(self._failure(code, message))
             return
         truncated = self._truncation(response, code, message)
-        response = _clipped(response, self.request.max_body_size)
+        if truncated is Truncation.LENGTH:
+            response = _clipped(response, self.request.max_body_size)
         if self._secrets is not None:
             head = self._secrets.redact_response(response.head, self.request.url)
             response = parse_response(head + response.body) or response
@@ -140,7 +141,9 @@ class Exchange:
                 self.request_head += data
 
     def _response(self) -> Response | None:
-        response = parse_response(b"".join(self._pieces))
+        message = b"".join(self._pieces)
+        # An endless header would else be parsed anew at each look.
+        response = parse_response(message) if BLANK_LINE.search(message) else None
         has_head = response and response.status >= 200 and BLANK_LINE.search(response.head)
         return response if has_head else None
 
@@ -197,10 +200,6 @@ def _room(response: Response, limit: int) -> int:
     return -1 if dechunked.is_over_limit else limit - len(dechunked.payload)
 
 
-def _payload_size(response: Response) -> int:
-    return len(without_framing(response.body, chunked=response.headers.is_chunked))
-
-
 def _has_whole_body(response: Response) -> bool | None:
     """Return None if only the end of the connection marks the end of the body."""
     if response.status in (204, 304):
@@ -215,6 +214,6 @@ def _has_whole_body(response: Response) -> bool | None:
 
 
 def _clipped(response: Response, limit: int) -> Response:
-    while len(response.body) > limit and (excess := _payload_size(response) - limit) > 0:
-        response = replace(response, body=response.body[:-excess])
-    return response
+    is_framed = response.headers.is_chunked and dechunk(response.body) is not None
+    size = framed_size(response.body, limit) if is_framed else limit
+    return replace(response, body=response.body[:size])

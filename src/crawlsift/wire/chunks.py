@@ -34,6 +34,19 @@ def dechunk(body: bytes) -> Dechunked | None:
     return None
 
 
+def framed_size(body: bytes, payload_size: int) -> int:
+    """Return how much of a chunked body holds no more than this much payload."""
+    position = 0
+    for _ in range(MAX_CHUNKS):
+        size_line = _SIZE_LINE.match(body, position)
+        if size_line is None or not (size := int(size_line[1], 16)):
+            return len(body)
+        if size > payload_size:
+            return size_line.end() + payload_size
+        position, payload_size = size_line.end() + size, payload_size - size
+    return position
+
+
 def without_framing(body: bytes, *, chunked: bool) -> bytes:
     """Return the payload in WARC's sense: framing removed, content coding kept."""
     dechunked = dechunk(body) if chunked else None

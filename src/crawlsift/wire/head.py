@@ -88,9 +88,8 @@ def parse_response(message: bytes) -> Response | None:
         end = blank_line.end() if blank_line else len(message)
         status = int(status_line[1])
         if status >= 200 or not _STATUS_LINE.match(message, end):
-            fields = message[status_line.end() : min(end, start + MAX_HEAD_SIZE)].partition(b"\n")[
-                2
-            ]
+            head_end = min(end, start + MAX_HEAD_SIZE)
+            _, _, fields = message[status_line.end() : head_end].partition(b"\n")
             return Response(status, Headers.parse(fields), message[start:end], message[end:])
         start = end
     return None
