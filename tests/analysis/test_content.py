@@ -197,3 +197,26 @@ def test_real_manuals_come_out_whole_and_in_english(manual, name, wanted, unwant
     text = extract(document, base_url=None).text
     assert [part for part in (*wanted, unwanted) if part in text] == list(wanted)
     assert detect_language(text, declared=document.declared_language) == "en"
+
+
+THREAD = "".join(
+    f"<div><b>Reader {n}</b><p>{p} I agree.</p></div>" for n, p in enumerate(PARAGRAPHS)
+)
+
+
+@pytest.mark.parametrize("name", ['id="comments"', 'class="lista-komentarzy"'])
+def test_a_thread_of_comments_goes_unless_recall_is_favoured(name):
+    html = article().replace("</article>", f"<div {name}>{THREAD}</div></article>")
+    assert verdict(extracted(html), "I agree").reason == "comments"
+    assert verdict(extracted(html, favor="recall"), "I agree").reason != "comments"
+
+
+def test_an_article_that_is_open_to_comments_stays():
+    html = article().replace("<article>", '<article class="post comments-open">')
+    assert extracted(html).text.endswith("\n\n".join(PARAGRAPHS))
+
+
+def test_a_wiki_heading_loses_its_edit_link():
+    link = '<span class="mw-editsection">[<a href="/edit">bearbeiten</a>]</span>'
+    html = '<meta name="generator" content="MediaWiki 1.39">' + article(f"<h2>Weirs{link}</h2>")
+    assert "\n\nWeirs\n\n" in extracted(html).text

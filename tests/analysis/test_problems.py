@@ -49,6 +49,7 @@ NOTICES = {
         ("Acceso denegado", "No tiene permiso para ver este directorio."),
         ("Página não encontrada", "O endereço pode ter mudado."),
         ("Pagina non trovata", "Il contenuto che cerchi potrebbe essere stato spostato."),
+        ("Serviço indisponível", "Tente mais tarde."),
         ("Oeps", "Deze pagina bestaat niet meer."),
         ("Nie znaleziono strony", "Sprawdź, czy adres jest poprawny."),
         ("Przerwa techniczna", "Serwis będzie dostępny po godzinie 14."),
@@ -66,6 +67,7 @@ NOTICES = {
         ("Are you human?", "What is seven plus four?"),
         ("Security check", "Type the characters you see in the picture to continue."),
         ("Sicherheitsabfrage", "Bitte bestätigen Sie, dass Sie kein Roboter sind."),
+        ("One moment, please", "Your request is being verified."),
         ("Vérification", "Merci de confirmer que vous n'êtes pas un robot."),
         ("Un momento", "Demuestra que no eres un robot para continuar."),
         ("Verificação de segurança", "Confirme que você é humano."),
@@ -83,6 +85,7 @@ NOTICES = {
         ("Account suspended", "Contact your hosting provider for more information."),
         ("Welcome to nginx!", "If you see this page, the web server is successfully installed."),
         ("It works!", ""),
+        ("Hello world!", "Welcome to WordPress. This is your first post. Edit or delete it."),
         ("Willkommen", "Hier entsteht eine neue Internetpräsenz."),
         ("Site en construction", "Revenez nous voir."),
         ("Dominio en venta", "Este dominio está en venta."),
@@ -108,6 +111,24 @@ def test_a_notice_is_junk_and_is_quoted(layout, kind, heading, text):
     page = analyze(layout(heading, text), status=200)
     assert (page.ok, [problem.kind for problem in page.problems]) == (False, [kind])
     assert any(f'"{heading}"' in e or f'"{text}"' in e for e in page.problems[0].evidence)
+
+
+RELOAD = '<script>document.cookie = "pass=" + answer(); location.reload()</script>'
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("unrendered", "<script src=/main.js></script>"),
+        ("unrendered", "<shop-front></shop-front><script>import('/start.js')</script>"),
+        ("unrendered", f"<ul>{MENU}</ul><main><div></div></main><script src=/main.js></script>"),
+        ("captcha", f"<p>Please wait a few seconds.</p>{RELOAD}"),
+        ("captcha", '<p>Karibu tena.</p><form><div class="h-captcha"></div></form>'),
+        ("login_wall", "<form><input name=a><input type=password><button>Ingia</button></form>"),
+    ],
+)
+def test_markup_gives_away_a_wall_that_has_no_telling_words(kind, body):
+    assert found(f"<title>Miller</title><body>{body}") == [f"{kind} major"]
 
 
 HONEST = [
@@ -175,6 +196,11 @@ def test_an_article_about_such_pages_is_not_one(layout, heading, text):
     [
         "<title>Page 17</title><p>page 17</p>",
         "<title>Page 17</title><p>page 17</p><script src=/app.js></script>",
+        "<title>Page 17</title><p>page 17</p>" + "<script src=/app.js></script>" * 2,
+        '<title>Heron</title><img src="heron.jpg">' + "<script src=/app.js></script>" * 2,
+        bare("Notes", "Welcome to WordPress. This is your first post.", f"<p>{PROSE}</p>" * 12),
+        f"<title>Notes – Just another WordPress site</title>{f'<p>{PROSE}</p>' * 12}",
+        f'<p>{PROSE}</p><div id="blazor-error-ui">An unhandled error has occurred.</div>',
         "hello",
         '<a href="/a">a</a> <a href="/b">b</a>',
         '<a href="/next"></a>',

@@ -17,6 +17,8 @@ from training.problems.corpus import Example, Sample, labels_of
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)")
 _PASSWORD_FORM = '<form><input name="user"><input type="password"><button>{}</button></form>'
+_SCRIPT = '<script src="/site.js"></script>'
+_RELOADING_SCRIPT = '<script>document.cookie = "k=1"; location.reload()</script>'
 _WIDGETS = (
     '<div class="g-recaptcha" data-sitekey="k"></div>',
     '<div class="cf-turnstile"></div>',
@@ -30,7 +32,7 @@ _NOTICES = {
     "error": (
         "page missing, status page missing, trouble status, status missing, denied, status denied,"
         " failure, status failure, page outage, outage, page unavailable, apology page missing,"
-        " 1 missing, status trouble",
+        " 1 missing, status trouble, missing, missing _",
         "apology, trouble, status, unavailable, missing, stoppage, 1",
         "apology page _ missing, page missing _ advice, page 1 missing, failure _ advice,"
         " _ denied 1, page _ outage _ advice, apology _ page unavailable advice, apology failure,"
@@ -44,7 +46,7 @@ _NOTICES = {
     ),
     "placeholder": (
         "domain for_sale, host for_sale, domain parked, page unfinished, default_page, suspended,"
-        " unfinished, host soon, page soon",
+        " unfinished, host soon, page soon, starter",
         "soon",
         "domain host for_sale, domain 1 parked _, page 1 unfinished, _ default_page _,"
         " suspended _, _ page soon, _ domain _ for_sale, page unfinished _ soon",
@@ -85,7 +87,9 @@ class Composer:
         self.language = self.random.choice(["en", "en", *self.phrases["missing"]])
         recipes: dict[Callable[[], tuple[str, dict[str, str | None]]], int] = {
             self._notice: 30,
-            self._shell: 2,
+            self._shell: 7,
+            self._browser_check: 2,
+            self._bare_form: 4,
             self._short_page: 20,
             self._wordless_page: 6,
             self._page_with_a_weak_cue: 18,
@@ -128,11 +132,40 @@ class Composer:
         return self._page(title, heading, body, extra, framed=framed), {kind: "major"}
 
     def _shell(self):
-        notice = f"<noscript>{self._say('_ needs_script _')}</noscript>" * self._chance(0.6)
-        inside = self._say("loading") * self._chance(0.4)
-        script = self.random.choice(['<script src="/main.js"></script>', "<script>run()</script>"])
-        body = f'{notice}<div id="{self.random.choice(["root", "app"])}">{inside}</div>{script}'
-        return f"<title>{self.donor.title}</title><body>{body}", {"unrendered": "major"}
+        notice = f"<noscript>{self._say('_ needs_script _')}</noscript>" * self._chance(0.3)
+        inside = self._say("loading, loading, wait, _ needs_script") * self._chance(0.3)
+        inside += '<img src="logo.svg">' * self._chance(0.15)
+        if is_framed := self._chance(0.3):
+            loading = self._say("loading") * self._chance(0.4)
+            body = self.random.choice(['<div id="app"></div>', f"<main>{loading}</main>"])
+        elif self._chance(0.1):
+            body = "<p>{{ item.name }}</p>" * self.random.randint(1, 9)
+        else:
+            name = self.random.choice(["root", "app", "main", self._words(1, 1)])
+            body = f'<div id="{name}">{inside}</div>' * self._chance(0.85)
+        if is_framed:
+            banner = f"<p>{self._say('_ cookies _ _ _ _')}</p>" * self._chance(0.3)
+            body = f"{self._links(0, 30)}{body}{self._links(0, 12)}© {self._words(0, 9)}{banner}"
+        script = self.random.choice([*[_SCRIPT * n for n in (1, 1, 2, 6)], "<script>go()</script>"])
+        title = self.random.choice([self.donor.title, self._words(0, 2)])
+        return f"<title>{title}</title><body>{notice}{body}{script}", {"unrendered": "major"}
+
+    def _browser_check(self):
+        title, line = self._say("wait, wait, 1"), self._say("wait, _ wait, wait _")
+        page = self._page(title, "", [line] * self._chance(0.8), _RELOADING_SCRIPT, framed=0)
+        return page, {"captcha": "major" if line in page else None, "unrendered": None}
+
+    def _bare_form(self):
+        """Without a site around it, the form says it all, in whatever words."""
+        title, lines = self._words(1, 3), self._sentences(0, 1)
+        if self._chance(0.4):
+            form, kind = f"<form>{self.random.choice(_WIDGETS[:2])}</form>", "captcha"
+        elif self._chance(0.7):
+            form, kind = _PASSWORD_FORM.format(self._words(1, 1)), "login_wall"
+        else:  # The password comes in a second step.
+            title, lines = self._say("sign_in, sign_in 1"), [self._say("credentials")]
+            form, kind = '<form><input type="email"></form>' * self._chance(0.7), "login_wall"
+        return self._page(title, title * self._chance(0.6), lines, form, framed=0), {kind: "major"}
 
     def _short_page(self):
         title = self.random.choice([self.donor.title, self._words(1, 3), self._words(1, 1), ""])
@@ -146,8 +179,8 @@ class Composer:
         frames = '<frameset><frame src="a.html"><frame src="b.html"></frameset>'
         media = ('<img src="a.jpg">', '<iframe src="a.html"></iframe>', '<video src="a"></video>')
         body = self.random.choice([frames, *media, *(self._links(1, n) for n in (2, 5, 40))])
-        script = '<script src="/site.js"></script>' * self._chance(0.25)
-        return f"<title>{title}</title>{script}{body}", {}
+        script = _SCRIPT * self._chance(0.5 if body == media[0] else 0.25)
+        return f"<title>{title}</title>{script}{body}{self._links(0, 2)}", {}
 
     def _page_with_a_weak_cue(self):
         cue = self.random.choice(_WEAK_CUES + ("trouble", "status") * 3)
@@ -197,7 +230,7 @@ class Composer:
             body = self._frame(body)
         if self._chance(0.1):
             body = f"<noscript>{self._say('_ needs_script')}</noscript>{body}"
-        scripts = '<script src="/site.js"></script>' * self.random.choice([0, 0, 0, 1, 1, 2, 5])
+        scripts = _SCRIPT * self.random.choice([0, 0, 0, 1, 1, 2, 5])
         return f"<title>{title}</title>{scripts}<body>{body}"
 
     def _frame(self, body):

@@ -12,7 +12,7 @@ from crawlsift.analysis.problems.features import TERM_PLACES, term_value
 from crawlsift.analysis.problems.model import ProblemModel
 from training.problems.corpus import SEED, Example
 
-VERSION = "problems-3"
+VERSION = "problems-4"
 KINDS = ("error", "captcha", "placeholder", "login_wall", "unrendered")
 
 
@@ -47,9 +47,9 @@ _LOWERS_ALL = (
 )
 _RAISED_BY = {
     "error": ("fault_share",),
-    "captcha": ("captcha_widget",),
+    "captcha": ("captcha_widget", "reloads_with_cookie"),
     "login_wall": ("asks_for_password",),
-    "unrendered": ("scripts", "script_sources", "mount_point", "unfilled_share"),
+    "unrendered": ("scripts", "script_sources", "mount_point", "empty_main", "unfilled_share"),
 }
 _OF_OTHER_KINDS = ("clarity", "terms", "signature")
 

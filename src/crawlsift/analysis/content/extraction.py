@@ -135,7 +135,7 @@ def _amended(choice: _Choice, document: Document, amendment: Amendment) -> _Choi
 
 
 def _choose(page: Candidates, favor: Favor, redirects: frozenset[str]) -> _Choice:
-    reasons = rule_out(page)
+    reasons = rule_out(page, favor)
     kept = select_blocks(page, reasons == 0, favor)
     watched = watched_links(page, kept)
     adverts = {row for row, url in watched if redirects and duplicate_key(url) in redirects}

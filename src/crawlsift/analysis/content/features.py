@@ -27,6 +27,7 @@ Column = NDArray[np.float64]
 _OPENING = 100
 _CUE_OPENING = 40
 _PARAGRAPH = 60
+_LIKENESS_OF_A_HEADLINE = 0.45
 _NAME_ATTRIBUTES = ("class", "id", "role", "itemprop")
 _LINKED_TYPE = re.compile(r'"@type": ?"(\w+)')
 _BYTE_KINDS = (
@@ -78,6 +79,8 @@ class Features:
     cue: Indices
     is_label: Mask
     is_repeat: Mask
+    headline: int | None
+    """The block that says what the title says, if one does."""
 
 
 def read_features(document: Document, links: Links, base_url: str | None) -> Features:
@@ -119,6 +122,7 @@ def read_features(document: Document, links: Links, base_url: str | None) -> Fea
         cue=cue,
         is_label=is_label,
         is_repeat=is_repeat,
+        headline=headline if likeness[0][headline] > _LIKENESS_OF_A_HEADLINE else None,
     )
 
 

@@ -34,6 +34,7 @@ class Reason(IntEnum):
     OUTSIDE_THE_MAIN_TEXT = 20
     CORRECTED_BY_A_PERSON = 21
     LIKE_CORRECTED_BLOCKS = 22
+    COMMENTS = 23
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", " ")

@@ -7,6 +7,7 @@ import numpy as np
 from crawlsift.analysis.content.adverts import mark_adverts
 from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.content.clutter import mark_clutter
+from crawlsift.analysis.content.comments import comment_threads
 from crawlsift.analysis.content.cues import Cue
 from crawlsift.analysis.content.features import Column
 from crawlsift.analysis.content.links import Signal
@@ -19,6 +20,7 @@ _SHIFT_OF_ODDS = {"precision": -1.5, None: 0.0, "recall": 2.0}
 # On listings, shops and forums that it has not seen, the model drops more than its odds say.
 _DOUBT, _DOUBT_IN_ODDS = 0.2, 0.3
 _LEAST_ODDS = -3.0
+_SURE_ODDS, _SHORTEST_TEXT = 1.5, 200
 _LEAST_HEADING_ODDS = -2.5
 _IS_WHOLE = tag_set("table ul ol dl pre")
 _IS_PROSE = tag_set("p ul ol dl blockquote")
@@ -31,9 +33,11 @@ _LEAST_CELLS = 4
 _LONGEST_CELL = 200
 
 
-def rule_out(page: Candidates) -> Indices:
+def rule_out(page: Candidates, favor: Favor) -> Indices:
     """Return for each block the reason why a rule drops it, if one does."""
     reasons = np.zeros(len(page.log_odds), dtype=np.intp)
+    if favor != "recall":
+        reasons[comment_threads(page)] = Reason.COMMENTS
     mark_adverts(page, reasons)
     mark_clutter(page, reasons)
     # If a notice or an advert is all there is, then that is what the page says.
@@ -51,6 +55,7 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor) -> Mask:
     if not allowed.any():
         return allowed
     kept = _best_cut(page, allowed, favor)
+    kept &= ~_above_the_headline(page, kept)
     if len(kept) <= _LARGEST_PLAIN_PAGE:
         kept |= _plain_text(page, kept) & allowed
     beside_headings = kept & ~page.is_heading
@@ -76,6 +81,15 @@ def _best_cut(page: Candidates, allowed: Mask, favor: Favor) -> Mask:
     least = min(_LEAST_ODDS, page.log_odds[rows[0]] - 1)
     kept: Mask = allowed & (page.log_odds >= max(page.log_odds[last], least))
     return kept
+
+
+def _above_the_headline(page: Candidates, kept: Mask) -> Mask:
+    """Where the sure text follows the headline, the doubtful text before it is a ticker."""
+    is_sure, headline = page.log_odds > _SURE_ODDS, page.features.headline or 0
+    sure_text = page.features.size * (kept & is_sure)
+    is_article = sure_text[headline:].sum() > max(_SHORTEST_TEXT, 4 * sure_text[:headline].sum())
+    above: Mask = ~is_sure & (np.arange(len(kept)) < headline * is_article)
+    return above
 
 
 def _is_furniture(page: Candidates) -> Mask:

@@ -64,6 +64,8 @@ def parse_document(
     script_sources, linked_data, inline_scripts = _read_scripts(by_tag["script"])
     references = find_references(root, by_tag, with_assets=with_assets)
     _strip(root, by_tag)
+    if any(name == "generator" and "MediaWiki" in content for name, content in meta):
+        root.remove(".mw-editsection")  # The "[edit]" that ends each heading.
     encoding, language = tree.encoding or "utf-8", root.attr("lang") or root.attr("xml:lang")
     markup = root.encode()
     # On a large page, the tree and the table together would set the peak of memory.

@@ -10,7 +10,8 @@ from crawlsift.analysis.document import Document, tag_code, tag_set
 from crawlsift.analysis.problems.faults import fault_length
 from crawlsift.analysis.problems.notices import WORDINGS, Notice
 from crawlsift.analysis.problems.observation import Observation
-from crawlsift.analysis.problems.reading import Place, Reading, serialised
+from crawlsift.analysis.problems.reading import Place, Reading
+from crawlsift.analysis.problems.scripts import IS_MEDIA, Scripts
 from crawlsift.page import Kind
 
 TERM_PLACES = (Place.TITLE, Place.HEADING, Place.TEXT, "markup")
@@ -18,14 +19,8 @@ TERM_PLACES = (Place.TITLE, Place.HEADING, Place.TEXT, "markup")
 _MOST_TERM_WORDS = 70
 _PARAGRAPH_LENGTH = 100
 _BLOCKS_OF_A_SECTION = 10
-_IS_MEDIA = tag_set("img video audio canvas object embed")
 _IS_FRAME = tag_set("frame iframe")
-_PLACEHOLDER_SYNTAX = re.compile(r"\{\{.{1,200}?\}\}|\[\[.{1,80}?\]\]")
-_MOUNT_POINT = re.compile(
-    rb"""<(?:div|main)\ [^>]{0,80}?\bid="(?:[\w-]*(?:root|app|App|mount)|__next|__nuxt|___gatsby)"
-    [^>]{0,200}>\s*</ | <(?:app-root|[\w-]+-app)[ >] | \ (?:ng|ui)-view[ =>]""",
-    re.VERBOSE,
-)
+_PHOTO = re.compile(rb"\.(?:jpe?g|webp|avif)\b", re.IGNORECASE)
 _MARKUP_WORDS = {
     Kind.ERROR: frozenset({"404", "error", "notfound", "errorpage", "maintenance", "found"}),
     Kind.CAPTCHA: frozenset({"captcha", "challenge", "recaptcha", "turnstile", "verification"}),
@@ -39,7 +34,7 @@ _CUES = sorted({cue for w in WORDINGS.values() for cue in (*w.claims, *w.support
 def measure(observation: Observation, markup: list[str]) -> dict[str, float]:
     """Return the page's features by name, always the same names in the same order."""
     reading, forms = observation.reading, observation.forms
-    features = _shape(observation.subject.document, reading) | _scripts(observation)
+    features = _shape(observation.subject.document, reading) | _scripts(observation.scripts)
     features |= {
         "password_fields": forms.password_fields,
         "asks_for_password": forms.password_fields > 0,
@@ -75,16 +70,6 @@ def term_value(terms: list[str]) -> float:
     return 2 / sqrt(len(terms) + 4)
 
 
-def count_scripts(html: bytes) -> int:
-    return html.count(b"<script") or html.count(b"<SCRIPT")
-
-
-def mount_point(document: Document) -> str | None:
-    """Return the empty element that a script is meant to fill."""
-    match = _MOUNT_POINT.search(serialised(document.elements), 0, 20_000)
-    return match[0].decode(errors="replace").removesuffix("</").strip() if match else None
-
-
 def _shape(document: Document, reading: Reading) -> dict[str, float]:
     prose = reading.length * reading.is_prose
     tags, containers = document.elements.tag, document.blocks.container
@@ -98,23 +83,27 @@ def _shape(document: Document, reading: Reading) -> dict[str, float]:
         or tag_code("time") in tags,
         "quoted_length": int(reading.length @ reading.is_quoted),
         "links": len(document.references.links),
-        "media": int(np.count_nonzero(_IS_MEDIA[tags])),
+        "media": int(np.count_nonzero(IS_MEDIA[tags])),
+        "photos": _count_photos(document),
         "frames": int(np.count_nonzero(_IS_FRAME[tags])),
         "is_frameset": tag_code("frameset") in tags[:3],
     }
 
 
-def _scripts(observation: Observation) -> dict[str, float]:
-    """These matter only on a page with little text, and are not worth their time elsewhere."""
-    document, html = observation.subject.document, observation.subject.html
-    if observation.reading.shown_length > 1500:
-        return {"scripts": 0, "script_sources": 0, "mount_point": 0, "unfilled_share": 0}
-    unfilled = sum(map(len, _PLACEHOLDER_SYNTAX.findall(" ".join(document.blocks.text)[:5000])))
+def _count_photos(document: Document) -> int:
+    """A shell has its logo and its spinner, but those are seldom photographs."""
+    sources = document.elements.attribute("src")
+    return len(_PHOTO.findall(b" ".join(sources.values(sources.rows[:50], longest=300))))
+
+
+def _scripts(scripts: Scripts) -> dict[str, float]:
     return {
-        "scripts": count_scripts(html),
-        "script_sources": len(document.script_sources),
-        "mount_point": mount_point(document) is not None,
-        "unfilled_share": unfilled / (observation.reading.shown_length + 1),
+        "scripts": scripts.count,
+        "script_sources": scripts.sources,
+        "mount_point": scripts.mount_point is not None,
+        "empty_main": scripts.has_empty_main,
+        "unfilled_share": scripts.unfilled_share,
+        "reloads_with_cookie": scripts.reloads_with_cookie,
     }
 
 

@@ -11,11 +11,13 @@ from crawlsift.analysis.problems.model import ProblemModel
 from crawlsift.analysis.problems.observation import Observation, markup_words
 from crawlsift.analysis.problems.reading import PROSE_OF_A_LONG_PAGE, Place, quote
 from crawlsift.page import Kind, Problem, Severity
+from crawlsift.units import format_count
 
-_LEAST_SCORE, _SIGNATURE_SCORE = 0.01, 0.98
+_LEAST_SCORE, _SCORE_OF_A_BARE_SHELL, _SIGNATURE_SCORE = 0.01, 0.8, 0.98
 # Beside this much prose a notice must be more than a hint, and on a long page it must be clear.
 _PROSE_OF_A_SHORT_PAGE = 600
 _CLARITY_OF_A_STATEMENT = 0.75
+_TEXT_OF_A_LABEL = 20
 _SHORTEST_ARTICLE = 300
 _ODDS_AGAINST_A_HINT, _ODDS_AGAINST_A_MENTION = 8, 30
 _SIGNS_OF_ERROR = frozenset({"trouble", "stoppage", "status", "apology", "advice"})
@@ -47,8 +49,29 @@ def _scores(observation: Observation, model: ProblemModel) -> dict[Kind, float]:
         is_announced = measured[f"{kind}.title_strength"] or measured[f"{kind}.heading_strength"]
         if is_article and not is_announced:
             odds_against = _ODDS_AGAINST_A_MENTION
-        scores[kind] = raw[kind] / (raw[kind] + odds_against * (1 - raw[kind]))
+        scores[kind] = _lowered(raw[kind], odds_against)
+    if Kind.UNRENDERED in scores and _has_only_scripts(observation, measured):
+        scores[Kind.UNRENDERED] = max(scores[Kind.UNRENDERED], _SCORE_OF_A_BARE_SHELL)
+    if scores.get(Kind.PLACEHOLDER, 0) > scores.get(Kind.ERROR, 1):
+        # An unfinished site apologises in the words of an error page.
+        scores[Kind.ERROR] = _lowered(scores[Kind.ERROR], _ODDS_AGAINST_A_HINT)
     return scores
+
+
+def _lowered(score: float, odds_against: float) -> float:
+    return score / (score + odds_against * (1 - score))
+
+
+def _has_only_scripts(observation: Observation, measured: dict[str, float]) -> bool:
+    """The model doubts these, as most such pages in its data were too empty to be labelled."""
+    scripts = observation.scripts
+    if measured["photos"] or measured["frames"] or measured["text_fields"]:
+        return False
+    if scripts.mount_point or scripts.has_empty_main:
+        return measured["prose_length"] <= _TEXT_OF_A_LABEL
+    if scripts.sources > 1:  # An application has its logo, and a link to skip to the content.
+        return not measured["prose_length"] and measured["links"] <= 1
+    return not (measured["shown_length"] or measured["links"] or measured["media"])
 
 
 def _is_suspected(observation: Observation, kind: Kind) -> bool:
@@ -68,12 +91,13 @@ def _is_stated(observation: Observation, kind: Kind) -> bool:
         case Kind.ERROR:
             return bool(observation.faults) or len(reading.cues & _SIGNS_OF_ERROR) > 1
         case Kind.CAPTCHA:
-            return forms.captcha is not None
+            is_check = observation.scripts.reloads_with_cookie and bool(observation.notices[kind])
+            return forms.captcha is not None or is_check
         case Kind.LOGIN_WALL:
             return forms.password_fields > 0
         case Kind.UNRENDERED:
             is_short = reading.prose_length < _PROSE_OF_A_SHORT_PAGE
-            return is_short and features.count_scripts(observation.subject.html) > 0
+            return is_short and observation.scripts.count > 0
     return False
 
 
@@ -93,19 +117,21 @@ def _evidence(observation: Observation, kind: Kind) -> tuple[str, ...]:
 
 
 def _facts(observation: Observation, kind: Kind) -> Iterator[str]:
-    subject, forms = observation.subject, observation.forms
+    forms, scripts = observation.forms, observation.scripts
     match kind:
         case Kind.ERROR:
             yield from (fault.evidence for fault in observation.faults[:1])
         case Kind.CAPTCHA if forms.captcha:
             yield forms.captcha
+        case Kind.CAPTCHA if scripts.reloads_with_cookie:
+            yield "a script sets a cookie and loads the page again"
         case Kind.LOGIN_WALL if forms.password_fields:
             yield f"a password field, and {_amount_of_text(observation)}"
         case Kind.UNRENDERED:
-            if mount_point := features.mount_point(subject.document):
-                yield f"left for a script to fill: {mount_point}"
-            if scripts := features.count_scripts(subject.html):
-                yield f"{scripts} script{'s' * (scripts > 1)}, and {_amount_of_text(observation)}"
+            if scripts.mount_point or scripts.has_empty_main:
+                yield f"left for a script to fill: {scripts.mount_point or '<main>'}"
+            if scripts.count:
+                yield f"{format_count(scripts.count, 'script')}, and {_amount_of_text(observation)}"
 
 
 def _amount_of_text(observation: Observation) -> str:

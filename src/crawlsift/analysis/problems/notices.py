@@ -10,6 +10,7 @@ _HOST_NAME = re.compile(
     r"[^\W_]{2}\.(?:com|net|org|info|biz|example|test|[a-z]{2})\b", re.IGNORECASE
 )
 _PLACEHOLDER_CLAIMS = frozenset({"for_sale", "parked", "soon", "unfinished"})
+_PROSE_OF_A_NEW_BLOG = 800
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ WORDINGS = {
     ),
     Kind.PLACEHOLDER: Wording(
         {"default_page": 3, "suspended": 3, "unfinished": 1.5, "soon": 1.5, "parked": 1.5}
-        | {"for_sale": 1, "greeting": 1},
+        | {"starter": 3, "for_sale": 1, "greeting": 1},
         {"domain": 2, "page": 1, "owner": 1},
     ),
     Kind.LOGIN_WALL: Wording(
@@ -65,8 +66,9 @@ def find_notices(reading: Reading, kind: Kind) -> list[Notice]:
     if reading.cues.isdisjoint(wording.claims):
         return []
     strengths = wording.claims | wording.support
+    is_lived_in = reading.prose_length > _PROSE_OF_A_NEW_BLOG
     notices = []
-    for passage in reading.saying(*wording.claims):
+    for passage in reading.saying(*wording.claims.keys() - {"starter" if is_lived_in else ""}):
         if "explainer" in passage.cues and passage.place in (Place.TITLE, Place.HEADING):
             continue
         cues = _with_host_name(passage) if kind is Kind.PLACEHOLDER else passage.cues

@@ -8,6 +8,7 @@ from crawlsift.analysis.problems.faults import Fault, find_faults
 from crawlsift.analysis.problems.forms import Forms, read_forms
 from crawlsift.analysis.problems.notices import WORDINGS, Notice, find_notices
 from crawlsift.analysis.problems.reading import Reading, skim
+from crawlsift.analysis.problems.scripts import Scripts, read_scripts
 from crawlsift.analysis.problems.signatures import find_signatures
 from crawlsift.analysis.problems.subject import Subject
 from crawlsift.page import Kind
@@ -23,6 +24,7 @@ class Observation:
     notices: dict[Kind, list[Notice]]
     signatures: dict[Kind, str]
     forms: Forms
+    scripts: Scripts
     faults: list[Fault]
 
 
@@ -34,6 +36,7 @@ def observe(subject: Subject) -> Observation:
         notices={kind: find_notices(reading, kind) for kind in WORDINGS},
         signatures=find_signatures(subject, reading),
         forms=read_forms(subject, reading),
+        scripts=read_scripts(subject, reading),
         faults=find_faults(subject.document, reading),
     )
 

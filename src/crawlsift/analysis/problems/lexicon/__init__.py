@@ -9,9 +9,9 @@ more language works without any training page in that language.
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 # Scripts that are written without spaces, or glue endings to words, are read by the character.
@@ -22,7 +22,7 @@ _LONGEST_GAP = 4
 _WORD = re.compile(rf"[^\W\d_{UNSPACED}]+|\d+|[{UNSPACED}]")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]+")
-_CHOICE = re.compile(r"\(([^()]*)\)")
+_NOTATION = re.compile(r"([(|),])")
 _UTF8_READ_AS_LATIN1 = re.compile("[\xc3\xc5\xd0\xd1\xe3-\xe9][\x80-\xbf]")
 
 Words = tuple[str, ...]
@@ -79,8 +79,7 @@ def phrases() -> Iterator[tuple[str, str, str]]:
     for path in sorted(Path(__file__).parent.glob("*.toml")):
         for cue, languages in tomllib.loads(path.read_text(encoding="utf-8")).items():
             for language, patterns in languages.items():
-                for pattern in patterns.split(","):
-                    yield from ((cue, language, phrase) for phrase in _expand(pattern.strip()))
+                yield from ((cue, language, phrase.strip()) for phrase in _expand(patterns))
 
 
 @cache
@@ -91,7 +90,7 @@ def _index() -> tuple[frozenset[str], dict[Words, Cues]]:
     """
     meanings: dict[Words, Cues] = {}
     for cue, _, phrase in phrases():
-        words = tuple(word for part in phrase.split(GAP) for word in (GAP, *words_of(part)))[1:]
+        words = _with_gaps(phrase) if GAP in phrase else words_of(phrase)
         if cue not in (known := meanings.get(words, ())):
             meanings[words] = (*known, cue)
         while (words := words[:-1]) and words not in meanings:
@@ -100,13 +99,29 @@ def _index() -> tuple[frozenset[str], dict[Words, Cues]]:
     return frozenset(openers), meanings
 
 
-def _expand(pattern: str) -> Iterable[str]:
-    choice = _CHOICE.search(pattern)
-    if choice is None:
-        return [pattern]
-    before, after = pattern[: choice.start()], pattern[choice.end() :]
-    options = (_expand(before + option + after) for option in choice[1].split("|"))
-    return dict.fromkeys(chain.from_iterable(options))
+def _with_gaps(phrase: str) -> Words:
+    return tuple(word for part in phrase.split(GAP) for word in (GAP, *words_of(part)))[1:]
+
+
+def _expand(patterns: str) -> list[str]:
+    """Spell out all alternatives, however they are nested."""
+    outer: list[tuple[list[str], list[str]]] = []
+    finished: list[str] = []
+    begun = [""]
+    for token in _NOTATION.split(patterns):
+        if token == "(":
+            outer.append((finished, begun))
+            finished, begun = [], [""]
+        elif token in ("|", ","):
+            finished += begun
+            begun = [""]
+        elif token == ")":
+            options = finished + begun
+            finished, before = outer.pop()
+            begun = [start + option for start in before for option in options]
+        elif token:
+            begun = [start + token for start in begun]
+    return finished + begun
 
 
 def _fold(text: str) -> str:
