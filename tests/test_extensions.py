@@ -106,6 +106,13 @@ def pdf(text):
 trailer << /Root 1 0 R /Info 5 0 R >>"""
 
 
+def test_a_saved_pdf_is_read_like_a_fetched_one(tmp_path):
+    require(find_spec("pypdfium2"), "needs the pdf extra")
+    (tmp_path / "report.pdf").write_text(pdf(PROSE))
+    (page,) = audit(tmp_path / "report.pdf", workers=0)
+    assert (page.media_type, page.text[:15]) == ("application/pdf", PROSE[:15])
+
+
 def test_text_and_pdf_files_get_text_language_and_duplicates(serve, tmp_path):
     require(find_spec("pypdfium2"), "needs the pdf extra")
     report = prose("report", 20)

@@ -99,7 +99,8 @@ class Renderer:
         except TimeoutError:
             failure = f"the page did not respond within {self._timeout:g} s"
         except Exception as error:  # noqa: BLE001 - Playwright raises plain ones if its driver dies.
-            failure = f"the browser failed: {str(error).partition(chr(10))[0]:.200}"
+            cause = str(error).partition("\n")[0]
+            failure = f"the browser failed: {cause:.200}"
         else:
             return visit.result("the page closed its tab")
         await browser.stop()

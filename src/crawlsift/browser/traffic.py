@@ -8,12 +8,12 @@ from typing import Any
 
 from crawlsift.browser.network import BrowserRequest, Network
 from crawlsift.capture import Capture
+from crawlsift.media import HTML_TYPES, MHTML_TYPE
 from crawlsift.wire.codings import decode_body
 
 Event = dict[str, Any]
 Command = tuple[str, dict[str, Any]]
 
-MHTML_TYPE = "multipart/related"
 _MOST_REQUESTS = 500
 # A script that asks one address more often than this is polling, and will never be done.
 _MOST_AWAITED_REPEATS = 8
@@ -32,7 +32,6 @@ _DROPPED_HEADER = re.compile(
 )
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
-_RENDERED_TYPES = ("text/html", "application/xhtml+xml", MHTML_TYPE)
 
 
 class Traffic:
@@ -134,7 +133,7 @@ def _start_url(capture: Capture) -> str:
 
 def _main_response(capture: Capture) -> Command:
     fields = list(capture.headers.fields)
-    if capture.headers.media_type not in _RENDERED_TYPES:
+    if capture.headers.media_type not in HTML_TYPES:
         fields = [field for field in fields if field[0] != "content-type"]
         fields.append(("content-type", "text/html"))
     body = decode_body(capture.headers, capture.body).data

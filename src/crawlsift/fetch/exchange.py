@@ -25,6 +25,11 @@ _MAX_FRAMING_BYTES = 2**19
 
 # Codes of libcurl for which pycurl has no name, or a misleading one.
 _E_WEIRD_SERVER_REPLY, _E_PROXY, _E_TOO_LARGE = 8, 97, 100
+_SLOPPY_REPLY = (
+    _E_WEIRD_SERVER_REPLY,
+    pycurl.E_UNSUPPORTED_PROTOCOL,
+    pycurl.E_BAD_CONTENT_ENCODING,
+)
 _CURL_REASONS = {
     pycurl.E_COULDNT_RESOLVE_HOST: Reason.DNS,
     pycurl.E_COULDNT_RESOLVE_PROXY: Reason.PROXY,
@@ -99,11 +104,8 @@ class Exchange:
 
     def is_too_sloppy_for_curl(self, code: int, message: str) -> bool:
         """Whether libcurl gave up on a response that a browser would show."""
-        return bool(self.request_head) and (
-            code in (_E_WEIRD_SERVER_REPLY, pycurl.E_UNSUPPORTED_PROTOCOL)
-            or code == pycurl.E_BAD_CONTENT_ENCODING
-            or (code == pycurl.E_RECV_ERROR and "chunk" in message)
-        )
+        has_bad_chunks = code == pycurl.E_RECV_ERROR and "chunk" in message
+        return bool(self.request_head) and (code in _SLOPPY_REPLY or has_bad_chunks)
 
     def conclude(self, code: int = pycurl.E_OK, message: str = "") -> None:
         """Deliver whatever arrived before libcurl ended the transfer with this code."""

@@ -11,7 +11,9 @@ from crawlsift.urls import split
 REDACTED = b"[redacted]"
 # Shorter values would be found by chance in dates and lengths.
 _SHORTEST_SOUGHT = 8
-_SET_COOKIE_VALUE = re.compile(rb"^(set-cookie2?:[^=\r\n]*=)[^;\r\n]*", re.I | re.MULTILINE)
+_SET_COOKIE_VALUE = re.compile(
+    rb"^(set-cookie2?:[^=\r\n]*=)[^;\r\n]*", re.IGNORECASE | re.MULTILINE
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +80,8 @@ class Secrets:
         head = _SET_COOKIE_VALUE.sub(rb"\1" + REDACTED, head)
         for value in self.fields_for(url).values():
             token = value.rpartition(" ")[2]
-            for spelling in (token, quote(token, safe="")) * (len(token) >= _SHORTEST_SOUGHT):
+            if len(token) < _SHORTEST_SOUGHT:
+                continue
+            for spelling in (token, quote(token, safe="")):
                 head = head.replace(spelling.encode(), REDACTED)
         return head

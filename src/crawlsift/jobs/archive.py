@@ -92,15 +92,8 @@ class Archive:
         if not path.exists():
             return
         with path.open("rb") as file:
-            captures = (
-                item for item in read_captures(file, name, start) if isinstance(item, Capture)
-            )
-            for capture, following in pairwise(chain(captures, [None])):
-                assert capture is not None
-                is_rendered = following and following.role is Role.RENDERING
-                if following and is_rendered and following.refers_to == capture.id:
-                    capture = replace(capture, rendering=following.rendering)
-                yield capture
+            items = read_captures(file, name, start)
+            yield from _with_renderings(item for item in items if isinstance(item, Capture))
         self._settled[name] = path.stat().st_size
 
     def _sync(self) -> None:
@@ -109,6 +102,15 @@ class Archive:
 
     def _name(self, path: Path) -> str:
         return f"{self._folder.name}/{path.name.removesuffix(OPEN_SUFFIX)}"
+
+
+def _with_renderings(captures: Iterator[Capture]) -> Iterator[Capture]:
+    """A page's rendering is archived right after it."""
+    for capture, after in pairwise(chain(captures, [None])):
+        assert capture is not None
+        if after and after.role is Role.RENDERING and after.refers_to == capture.id:
+            capture = replace(capture, rendering=after.rendering)
+        yield capture
 
 
 def _is_settled(path: Path, settled: int) -> bool:

@@ -27,7 +27,8 @@ def dask_client(address: str) -> Iterator[Any]:
         try:
             yield client
         except (KilledWorker, FutureCancelledError, CommClosedError) as error:
-            message = f"the Dask cluster gave up: {error}. The same command continues."
+            cause = str(error).partition("\n")[0].rstrip(".")
+            message = f"the Dask cluster gave up: {cause}. The same command continues."
             raise CrawlsiftError(message) from error
 
 
