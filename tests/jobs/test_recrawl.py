@@ -203,12 +203,12 @@ def test_robots_is_read_anew(serve, tmp_path):
 def test_a_continuous_recrawl_keeps_its_rate(serve, tmp_path):
     paper = Paper(serve, tmp_path, pages=3)
     paper.site.requests.clear()
-    flags = ("--continuous", "--rate", "3/s", "--page-limit", 9, "--delay", 0, "--json")
+    flags = ("--continuous", "--rate", "3/s", "--page-limit", 15, "--delay", 0, "--json")
     result = run_command("recrawl", tmp_path, *flags)
     assert json.loads(result.stdout)["stopped_by"] == "page_limit"
     times = [r.received_at for r in paper.site.requests if r.target in paper.answers]
-    assert len(times) == 9
-    assert times[-1] - times[0] > 1.5
+    assert len(times) == 15
+    assert times[-1] - times[0] > 3  # Four seconds, less what the first request was late.
     assert set(paper.site.targets) == set(paper.answers)
 
 
