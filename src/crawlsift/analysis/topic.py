@@ -11,7 +11,8 @@ from typing import Self
 Terms = Mapping[str, float]
 
 # Scripts without spaces are taken in overlapping pairs of characters.
-_TOKEN = re.compile(r"(?=([\u2e80-\ud7ff]{2}))|([^\W\d_\u2e80-\ud7ff][^\W_\u2e80-\ud7ff]+)")
+# It is slow to compile, and few runs have a topic.
+_TOKEN = r"(?=([\u2e80-\ud7ff]{2}))|([^\W\d_\u2e80-\ud7ff][^\W_\u2e80-\ud7ff]+)"
 _LETTERS_OF_A_STEM = 6
 _MOST_TEXT = 50_000
 _MOST_TERMS_OF_A_PAGE = 100
@@ -62,7 +63,7 @@ def page_terms(title: str | None, text: str, topic: Topic | None = None) -> dict
 
 def count_terms(text: str) -> Counter[str]:
     terms: Counter[str] = Counter()
-    for (pair, word), count in Counter(_TOKEN.findall(text.lower())).items():
+    for (pair, word), count in Counter(re.findall(_TOKEN, text.lower())).items():
         if word not in _STOP_WORD_SET:
             terms[pair or _stem(word)] += count
     return terms

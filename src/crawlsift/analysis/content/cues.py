@@ -1,8 +1,8 @@
 """Phrases with which pages label what is not their content, in some thirty languages."""
 
-import re
 from enum import IntEnum
 from itertools import groupby
+from operator import itemgetter
 
 
 class Cue(IntEnum):
@@ -81,29 +81,33 @@ CUE_OF_PHRASE = {
     for cue, phrases in _PHRASES.items()
     for phrase in phrases.split(",")
 }
-
-
-def _any_of(phrases: list[str]) -> str:
-    """Group by the first letter, so that most alternatives are never tried. The longest wins."""
-    ordered = sorted(phrases, key=lambda phrase: (phrase[0], -len(phrase)))
-    return "|".join(
-        f"{re.escape(first)}(?:{'|'.join(re.escape(phrase[1:]) for phrase in group)})"
-        for first, group in groupby(ordered, lambda phrase: phrase[0])
-    )
-
-
-# Scripts from Thai on have no spaces, so there a phrase may run into the next word.
-_CUE = re.compile(
-    rf"[\W\d]{{0,5}}?({_any_of(list(CUE_OF_PHRASE))})(?:(?![^\W\d])|(?<=[\u0e00-\uffff]))(\s*)(.?)"
-)
+_LONGEST_FIRST = sorted(CUE_OF_PHRASE, key=lambda phrase: (phrase[0], -len(phrase)))
+_BY_FIRST_LETTER = {first: tuple(same) for first, same in groupby(_LONGEST_FIRST, itemgetter(0))}
+_LONGEST_BULLET = 5
+_FIRST_UNSPACED_SCRIPT = "\u0e00"
 _LABEL_ENDS = frozenset(["", *":：|>»›→]】)）-–—…"])
 
 
 def opening_cue(opening: str) -> tuple[Cue, bool]:
     """Return the cue that a text opens with, and whether that stands apart as a label."""
-    match = _CUE.match(opening.lower())
-    if match is None:
-        return Cue.NONE, False
-    phrase, space, following = match.groups()
-    is_compound = following == "-" and not space and match.end() < len(opening.rstrip("-"))
-    return CUE_OF_PHRASE[phrase], following in _LABEL_ENDS and not is_compound
+    text = opening.lower()
+    for start, first in enumerate(text[: _LONGEST_BULLET + 1]):
+        if phrase := _phrase_at(text, start):
+            rest = text[start + len(phrase) :]
+            is_compound = rest.startswith("-") and bool(rest.strip("-"))
+            return CUE_OF_PHRASE[phrase], rest.lstrip()[:1] in _LABEL_ENDS and not is_compound
+        if first.isalpha():
+            break
+    return Cue.NONE, False
+
+
+def _phrase_at(text: str, start: int) -> str | None:
+    """Scripts from Thai on have no spaces, so there a phrase may run into the next word."""
+    phrases = _BY_FIRST_LETTER.get(text[start], ())
+    for phrase in phrases if text.startswith(phrases, start) else ():
+        stop = start + len(phrase)
+        if text.startswith(phrase, start) and (
+            not text[stop : stop + 1].isalpha() or phrase[-1] >= _FIRST_UNSPACED_SCRIPT
+        ):
+            return phrase
+    return None

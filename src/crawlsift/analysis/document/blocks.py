@@ -26,6 +26,11 @@ _STYLE_OF_TAG = (
 ).astype(np.uint8)
 # While the text is one array of bytes, these stand in the place of tags.
 _NEW_BLOCK, _NEW_LINE, _NOTHING = 0, 1, 2
+# And these in the place of white space that must not collapse.
+_WHITE_SPACE, _SET_ASIDE = b" \t\n\f\r", bytes(range(3, 8))
+_SETTING_ASIDE = np.frombuffer(bytes.maketrans(_WHITE_SPACE, _SET_ASIDE), dtype=np.uint8)
+_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(ord("\t"), ord(" "))), b" " * 23)
+_RESTORING = bytes.maketrans(bytes([_NEW_LINE]) + _SET_ASIDE, b"\n" + _WHITE_SPACE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +78,10 @@ def read_blocks(elements: Elements) -> Blocks:
     text[gap_start[is_boundary.nonzero()[0][run[1:][first] - 1]]] = _NEW_BLOCK
 
     keeps_spacing = gap_style & _PREFORMATTED > 0
-    texts = _split(_collapse(text, keeps_spacing.repeat(gap_size)), keeps_spacing[filled[first]])
+    if keeps_spacing.any():
+        preformatted = keeps_spacing.repeat(gap_size)
+        text[preformatted] = _SETTING_ASIDE.take(text[preformatted])
+    texts = _split(_collapse(text), keeps_spacing[filled[first]])
     # A block of nothing but no-break spaces has a length by now, but no text.
     kept = np.fromiter(map(bool, texts), np.bool_, len(texts))
     element = elements.open_after_tag[filled[first[kept]]]
@@ -136,16 +144,13 @@ def _cut_out_tags(markup: Markup, drop_gap: Mask) -> tuple[Bytes, Indices]:
     return text, gap_size
 
 
-def _collapse(text: Bytes, keeps_spacing: Mask) -> str:
+def _collapse(text: Bytes) -> str:
     """Make one space of each run of white space, as a browser does."""
-    is_text = text != _NOTHING
-    text = text[is_text]
-    is_space = (text <= ord(" ")) & (text > _NEW_LINE) & ~keeps_spacing[is_text]
-    text[is_space] = ord(" ")
-    text[text == _NEW_LINE] = ord("\n")
-    keep = ~is_space
+    text = np.frombuffer(text.tobytes().translate(_CONTROLS_AS_SPACES, bytes([_NOTHING])), np.uint8)
+    keep = text != ord(" ")
     keep[1:] |= keep[:-1].copy()
-    return turbohtml.unescape(text[keep].tobytes().replace(b"&nbsp;", b" ").decode())
+    collapsed = text[keep].tobytes().translate(_RESTORING)
+    return turbohtml.unescape(collapsed.replace(b"&nbsp;", b" ").decode())
 
 
 def _split(text: str, keeps_spacing: Mask) -> list[str]:

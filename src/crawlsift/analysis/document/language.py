@@ -43,8 +43,8 @@ def detect_language(text: str, *, declared: str | None) -> str | None:
     """Return an ISO 639-1 code where there is one, or None if nothing tells."""
     subtag = _PRIMARY_SUBTAG.match((declared or "").replace("_", "-"))
     stated = subtag[1].lower() if subtag else None
-    if stated == "en" and _is_plainly_english(text):
-        return stated
+    if stated in ("en", None) and _is_plainly_english(text):
+        return "en"
     sample = _sample(text)
     match = detect.detect_language(sample)
     if match.language is None:

@@ -22,6 +22,8 @@ _LONGEST_GAP = 4
 _WORD = re.compile(rf"[^\W\d_{UNSPACED}]+|\d+|[{UNSPACED}]")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]+")
+_STANDS_ALONE = re.compile(rf"\d+|[{UNSPACED}]")
+_NO_PART_OF_A_WORD = re.compile(r"[^\w(|),\u0e00-\u0e7f\u3040-\u30ff]+")
 _NOTATION = re.compile(r"([(|),])")
 _UTF8_READ_AS_LATIN1 = re.compile("[\xc3\xc5\xd0\xd1\xe3-\xe9][\x80-\xbf]")
 
@@ -76,10 +78,14 @@ def _longest(
 
 def phrases() -> Iterator[tuple[str, str, str]]:
     """Yield every cue, language and phrase."""
+    for cue, language, patterns in _entries():
+        yield from ((cue, language, phrase.strip()) for phrase in _expand(patterns))
+
+
+def _entries() -> Iterator[tuple[str, str, str]]:
     for path in sorted(Path(__file__).parent.glob("*.toml")):
         for cue, languages in tomllib.loads(path.read_text(encoding="utf-8")).items():
-            for language, patterns in languages.items():
-                yield from ((cue, language, phrase.strip()) for phrase in _expand(patterns))
+            yield from ((cue, language, patterns) for language, patterns in languages.items())
 
 
 @cache
@@ -89,18 +95,20 @@ def _index() -> tuple[frozenset[str], dict[Words, Cues]]:
     The start of a phrase is listed too, without a cue, so that a search knows to go on.
     """
     meanings: dict[Words, Cues] = {}
-    for cue, _, phrase in phrases():
-        words = _with_gaps(phrase) if GAP in phrase else words_of(phrase)
-        if cue not in (known := meanings.get(words, ())):
-            meanings[words] = (*known, cue)
-        while (words := words[:-1]) and words not in meanings:
-            meanings[words] = ()
+    for cue, _, patterns in _entries():
+        for words in map(tuple, map(str.split, _expand(_as_words(patterns)))):
+            if cue not in (known := meanings.get(words, ())):
+                meanings[words] = (*known, cue)
+            while (words := words[:-1]) and words not in meanings:
+                meanings[words] = ()
     openers = (w[0] for w, cues in meanings.items() if (len(w) == 1 and cues) or w[1:2] == (GAP,))
     return frozenset(openers), meanings
 
 
-def _with_gaps(phrase: str) -> Words:
-    return tuple(word for part in phrase.split(GAP) for word in (GAP, *words_of(part)))[1:]
+def _as_words(patterns: str) -> str:
+    """Do for all phrases at once what ``words_of`` would do for each, so that spaces part words."""
+    parts = (_NO_PART_OF_A_WORD.sub(" ", _fold(part)) for part in patterns.split(GAP))
+    return _STANDS_ALONE.sub(r" \g<0> ", f" {GAP} ".join(parts))
 
 
 def _expand(patterns: str) -> list[str]:
