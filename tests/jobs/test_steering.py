@@ -138,6 +138,25 @@ def test_a_site_that_loses_its_database_is_down_and_not_blocking(serve, monkeypa
     assert (seed["outcome"], seed["next_step"]) == ("unreachable", "Run the same command later.")
 
 
+def test_a_host_that_only_errs_is_rested_before_its_retries_run_out(serve, monkeypatch):
+    monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
+    monkeypatch.setattr("crawlsift.jobs.crawl.settlement.back_off", lambda _: 600)
+    start = page(*(f"/{n}" for n in range(100)))
+    site = serve(default=lambda _: reply(status=500) if len(site.targets) > 1 else start)
+    summary = run_crawl(site.url, retries=3, no_sitemaps=True).summary
+    assert len(site.targets) < 25
+    assert (summary["stopped_by"], summary["queued"]) == ("resting_hosts", 100)
+
+
+def test_a_broken_section_does_not_rest_its_host(serve, monkeypatch):
+    monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
+    monkeypatch.setattr("crawlsift.jobs.crawl.settlement.back_off", lambda _: 0.2)
+    routes = {f"/broken/{n}": reply(status=500) for n in range(20)}
+    site = serve({"/": page(*routes, "/last"), "/last": page(), **routes})
+    summary = run_crawl(site.url, retries=1, no_sitemaps=True).summary
+    assert (summary["pages"], summary["ok"], summary["queued"]) == (22, 2, 0)
+
+
 def test_a_rest_that_the_host_asked_for_is_named_in_later_runs_too(serve, tmp_path):
     site = serve({"/": page("/a", "/b"), "/a": reply("Back soon", 503, Retry_After="3600")})
     run_crawl(site.url, collection=tmp_path, no_sitemaps=True)

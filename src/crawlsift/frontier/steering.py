@@ -15,6 +15,9 @@ _WALL_KINDS = {Kind.CAPTCHA, Kind.LOGIN_WALL, Kind.CONSENT_WALL}
 _KINDS_WITH_REAL_LINKS = {Kind.TRUNCATED, Kind.UNRENDERED, Kind.LOGIN_WALL, Kind.CONSENT_WALL}
 _WALLS_BEFORE_SLOWING = 3
 _SLOW_STEPS = 2
+# An error that a retry may mend weighs less, and its steps of 1, 2, 4 and 8 s outlast a restart.
+_ERRORS_PER_WALL = 3
+_SLOW_STEPS_ON_ERRORS = 4
 
 
 def follows_links_of(page: Page, *, is_seed: bool) -> bool:
@@ -51,6 +54,8 @@ class WallWatch:
 
     unjudged: int = 0
     walled: list[Task] = field(default_factory=list)
+    erring: list[Task] = field(default_factory=list)
+    """Those that got a server error, and wait for their first retry."""
     last_good: Task | None = None
     patience: int = _WALLS_BEFORE_SLOWING
     is_blocking: bool = False
@@ -68,7 +73,9 @@ class WallWatch:
         return Trouble.SILENCE if self.is_broken else Trouble.WALLS
 
     def must_await_verdicts(self, most_unjudged: int) -> bool:
-        return self.unjudged >= (1 if self.walled else most_unjudged)
+        return self.unjudged >= (
+            1 if self.walled or self._errors_beyond_patience >= 0 else most_unjudged
+        )
 
     @property
     def needs_attention(self) -> bool:
@@ -76,37 +83,66 @@ class WallWatch:
 
     @property
     def gap(self) -> float:
-        beyond = len(self.walled) - self.patience
-        return back_off(min(beyond, _SLOW_STEPS - 1)) if beyond >= 0 else 0
+        step = max(
+            min(self._walls_beyond_patience, _SLOW_STEPS - 1),
+            min(self._errors_beyond_patience, _SLOW_STEPS_ON_ERRORS - 1),
+        )
+        return back_off(step) if step >= 0 else 0
 
     @property
     def control(self) -> Task | None:
         """The page to ask for again, once that is due. Without a good one, the home page."""
-        if len(self.walled) < self.patience + _SLOW_STEPS:
+        if self._walls_beyond_patience >= _SLOW_STEPS:
+            first = self.walled[0]
+        elif self._errors_beyond_patience >= _SLOW_STEPS_ON_ERRORS:
+            first = self.erring[0]
+        else:
             return None
-        return self.last_good or replace(self.walled[0], url=f"{split(self.walled[0].url).origin}/")
+        return self.last_good or replace(first, url=f"{split(first.url).origin}/")
+
+    @property
+    def _walls_beyond_patience(self) -> int:
+        return len(self.walled) - self.patience
+
+    @property
+    def _errors_beyond_patience(self) -> int:
+        return len(self.erring) - _ERRORS_PER_WALL * self.patience
 
     def observe(self, task: Task, page: Page) -> None:
         if self.has_login and is_sign_in_url(task.url):
             return
         self.wants_login = self.has_login and asks_to_sign_in(page)
         if page.ok and may_be_html(page.media_type):
-            self.walled.clear()
+            self._end_run()
             self.last_good = task
         elif page.ok:
             # A web server goes on handing out files when the application behind it is down.
             if not self.is_broken:
-                self.walled.clear()
+                self._end_run()
         elif self.wants_login or may_be_wall(page):
             self.walled.append(task)
-            self.is_broken = (page.status or 0) >= 500 and not _junk_kinds(page) & _WALL_KINDS
+            self.is_broken = _is_server_error(page)
+
+    def observe_retried(self, task: Task, page: Page) -> None:
+        """Or a fast crawl would ask for its whole queue before any URL had run out of tries."""
+        if task.attempts == 0 and _is_server_error(page):
+            self.erring.append(task)
+            self.is_broken = True
 
     def observe_control(self, page: Page) -> None:
         if may_be_wall(page) or (self.has_login and asks_to_sign_in(page)):
             self.is_blocking = True
         else:
-            self.walled.clear()
+            self._end_run()
             self.patience *= 2
+
+    def _end_run(self) -> None:
+        self.walled.clear()
+        self.erring.clear()
+
+
+def _is_server_error(page: Page) -> bool:
+    return (page.status or 0) >= 500 and not _junk_kinds(page) & _WALL_KINDS
 
 
 def _junk_kinds(page: Page) -> set[Kind]:

@@ -53,9 +53,11 @@ class HostWatch:
             walls.observe_control(record)
         elif (is_final and record.role is Role.PAGE) or (walls.has_login and record.location):
             walls.observe(fetched.task, record)
-            if walls.control and walls.last_good is None:
-                url = self._good_url_of(split(fetched.task.url).origin)
-                walls.last_good = replace(fetched.task, url=url) if url else None
+        elif not is_final:
+            walls.observe_retried(fetched.task, record)
+        if fetched.task and walls.control and walls.last_good is None:
+            url = self._good_url_of(split(fetched.task.url).origin)
+            walls.last_good = replace(fetched.task, url=url) if url else None
 
     def begin_rest(self, host: str, now: float) -> None:
         heapq.heappush(self._returns, (now + _FIRST_REST * 2 ** self._rests[host], host))
