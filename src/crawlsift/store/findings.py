@@ -1,5 +1,6 @@
 """What a report asks about a whole collection. Nothing here writes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,13 +8,21 @@ from crawlsift.page import Page, Role
 from crawlsift.store.database import Database
 from crawlsift.store.queue import ROLES, State
 from crawlsift.store.rows import Row, page_without_text, read_rows
-from crawlsift.store.selection import BESIDE, NOW, Omission, Selection, has_later, stands
+from crawlsift.store.selection import (
+    BESIDE,
+    NOW,
+    OMISSION_OF_THE_STANDING,
+    Omission,
+    has_later,
+    stands,
+)
 
 _BATCH_SIZE = 1000
 _IS_JUDGED = "role = 'page' AND outcome IN ('content', 'unchanged') AND reason IS NULL"
-_WITHOUT_RECORD = f"""urls.role != {ROLES.index(Role.PROBE)} AND NOT EXISTS (
-    SELECT 1 FROM records WHERE records.key = urls.key AND records.role NOT IN {BESIDE}
-)"""
+# The empty string has SQLite sort the keys, which is quicker than going by their index.
+_URLS_WITH_RECORD = f"""(
+    SELECT key || '' AS key FROM records WHERE role NOT IN {BESIDE} GROUP BY 1
+) AS recorded JOIN urls USING (key)"""
 
 
 class Fault(NamedTuple):
@@ -56,7 +65,7 @@ class Findings:
     def urls_with_text(self) -> dict[Omission | None, int]:
         """Count the URLs that a good page stands for, by why it is not kept."""
         rows = self._database.execute(
-            f"""SELECT {Selection.KEPT.omission}, count(*) FROM records
+            f"""SELECT {OMISSION_OF_THE_STANDING}, count(*) FROM records
                 WHERE {stands("records")} GROUP BY 1""",
             NOW,
         )
@@ -75,12 +84,17 @@ class Findings:
 
     def urls_without_record(self) -> dict[str, int]:
         """Count them under their refusals, as "shelved" and as "queued"."""
-        rows = self._database.execute(
-            f"""SELECT coalesce(refusal,
-                    CASE WHEN state = {State.SHELVED} THEN 'shelved' ELSE 'queued' END), count(*)
-                FROM urls WHERE {_WITHOUT_RECORD} GROUP BY 1"""
-        )
-        return dict(rows.fetchall())
+        # Most URLs have none, so it is the others that are looked up.
+        return self._count_urls("urls") - self._count_urls(_URLS_WITH_RECORD)
+
+    def _count_urls(self, source: str) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for state, refusal, size in self._database.execute(
+            f"""SELECT state, refusal, count(*) FROM {source}
+                WHERE role != {ROLES.index(Role.PROBE)} GROUP BY seed_id, state, refusal"""
+        ):
+            counts[refusal or ("shelved" if state == State.SHELVED else "queued")] += size
+        return counts
 
     def faults(self) -> Iterator[Fault]:
         query = f"""

@@ -36,6 +36,10 @@ class State(IntEnum):
 ROLES = (Role.ASSET, Role.FILE, Role.SITEMAP, Role.PAGE, Role.PROBE)
 _FILE, _SITEMAP = ROLES.index(Role.FILE), ROLES.index(Role.SITEMAP)
 _IN_RECRAWL = f"rank BETWEEN {RECRAWL_RANKS[0]} AND {RECRAWL_RANKS[-1]}"
+# These hold of every queued URL, and let an index that begins with the column be entered past it.
+_OF_ANY_HOST = "host_id IN (SELECT id FROM hosts)"
+_OF_ANY_SEED = "seed_id IN (SELECT id FROM seeds)"
+_QUEUED_IN_RECRAWL = f"{_OF_ANY_HOST} AND state = {State.QUEUED} AND {_IN_RECRAWL}"
 _IS_REVISIT = "EXISTS (SELECT 1 FROM histories WHERE url_id = urls.id)"
 
 _ADD = f"""
@@ -225,7 +229,7 @@ class UrlQueue:
     def line_up_new_links(self, turn: int) -> int:
         """Move what recrawls have found and not yet fetched to the front. Return how many."""
         rows = self._database.execute(
-            f"""SELECT id FROM urls WHERE state = {State.QUEUED} AND {_IN_RECRAWL}
+            f"""SELECT id FROM urls WHERE {_QUEUED_IN_RECRAWL}
                 AND role != {_SITEMAP} AND NOT {_IS_REVISIT} ORDER BY id"""
         ).fetchall()
         self._database.executemany(
@@ -236,8 +240,7 @@ class UrlQueue:
 
     def drop_revisits(self) -> int:
         return self._database.execute(
-            f"""UPDATE urls SET state = {State.DONE}
-                WHERE state = {State.QUEUED} AND {_IN_RECRAWL} AND {_IS_REVISIT}"""
+            f"UPDATE urls SET state = {State.DONE} WHERE {_QUEUED_IN_RECRAWL} AND {_IS_REVISIT}"
         ).rowcount
 
     def requeue_sitemaps(self, rank: int) -> None:
@@ -278,17 +281,27 @@ class UrlQueue:
             ((candidate.refusal or "", candidate.key) for candidate in candidates),
         )
 
+    def last_id(self) -> int:
+        """Roughly how many URLs are known, without counting them."""
+        return int(self._database.execute("SELECT max(id) FROM urls").fetchone()[0] or 0)
+
     def count_queued(self) -> int:
-        query = f"SELECT count(*) FROM urls WHERE state = {State.QUEUED}"
+        query = f"SELECT count(*) FROM urls WHERE {_OF_ANY_SEED} AND state = {State.QUEUED}"
         count: int = self._database.execute(query).fetchone()[0]
         return count
 
     def tally(self) -> dict[int, Counter[str]]:
         """Count each seed's unfetched URLs under "queued" and under the refusals."""
         tally: dict[int, Counter[str]] = defaultdict(Counter)
+        # Counting a range of an index takes a fifth of the time of grouping it.
         for seed_id, reason, count in self._database.execute(
-            f"""SELECT seed_id, coalesce(refusal, 'queued'), count(*) FROM urls
-                WHERE state <= {State.TAKEN} GROUP BY 1, 2"""
+            f"""SELECT id, 'queued', (
+                    SELECT count(*) FROM urls
+                    WHERE seed_id = seeds.id AND state IN ({State.QUEUED}, {State.TAKEN})
+                ) FROM seeds
+                UNION ALL SELECT seed_id, refusal, count(*) FROM urls
+                WHERE {_OF_ANY_SEED} AND state = {State.REFUSED}
+                GROUP BY seed_id, refusal"""
         ):
             tally[seed_id][reason] = count
         return tally

@@ -23,6 +23,14 @@ from crawlsift.wire.compression import zstd
 _BATCH_SIZE = 200
 
 _SOME_ORIGINALS = "SELECT seq FROM records WHERE digest = :digest AND has_payload LIMIT 20"
+# The mark spares most records a search for later ones, which would be half of a summary's work.
+# A new record can change it only for itself and for the one before it.
+_MARK_FOLLOWED = """
+UPDATE records SET is_followed = TRUE WHERE seq IN (
+    SELECT seq FROM records WHERE key = :key AND (fetched_us, seq) <= (:fetched_us, :seq)
+    ORDER BY fetched_us DESC, seq DESC LIMIT 2
+) AND seq != (SELECT seq FROM records WHERE key = :key ORDER BY fetched_us DESC, seq DESC LIMIT 1)
+"""
 
 _Columns = dict[str, str | int | None]
 
@@ -37,12 +45,13 @@ class RecordTable:
     def put(self, capture: Capture, analysis: Analysis) -> None:
         """Store a capture's record, or replace the one with its id."""
         page, key = analysis.page, duplicate_key(capture.url)
-        origin = origin_of(key)
+        origin, fetched_us = origin_of(key), microseconds(page.fetched_at)
         columns = self._content_columns(page) | {
             "id": page.id,
             "certainty": _certainty(page, analysis.suspicion),
             "key": key,
-            "fetched_us": microseconds(page.fetched_at),
+            "fetched_us": fetched_us,
+            "origin": origin,
             "site": page.seed or (f"{origin}/" if origin else key.partition(":")[0] + ":"),
             "digest": capture.payload_digest,
             "refers_to": capture.refers_to and duplicate_key(capture.refers_to),
@@ -59,16 +68,17 @@ class RecordTable:
             "duplicate_of": None,
         }
         updates = (f"{name} = excluded.{name}" for name in columns if name != "id")
-        self._database.execute(
+        (seq,) = self._database.execute(
             f"""INSERT INTO records ({", ".join(columns)}) VALUES (:{", :".join(columns)})
-                ON CONFLICT (id) DO UPDATE SET {", ".join(updates)}""",
+                ON CONFLICT (id) DO UPDATE SET {", ".join(updates)} RETURNING seq""",
             columns,
-        )
+        ).fetchone()
+        self._database.execute(_MARK_FOLLOWED, {"key": key, "fetched_us": fetched_us, "seq": seq})
         if origin is not None:
             self._note_for_site(origin, capture, analysis)
         if page.role is Role.PAGE and page.ok:
             leads_to = (*page.links, *analysis.outlinks.frames, *analysis.outlinks.assets)
-            self._links.put(key, microseconds(page.fetched_at), leads_to)
+            self._links.put(key, fetched_us, leads_to)
 
     def amend(self, page: Page) -> None:
         """Change the model's verdict in a stored record."""
@@ -155,7 +165,7 @@ class RecordTable:
         if page.role in (Role.PAGE, Role.PROBE, Role.RENDERING):
             self._sites.mark_stale(origin)
         if analysis.kept_links:
-            self._sites.put_kept_links(page.id, analysis.kept_links)
+            self._sites.put_kept_links(origin, page.id, analysis.kept_links)
         if page.location and not is_same_site(capture.url, page.location):
             self._sites.put_exit(capture.url)
         # What a page loads from its own site stands in its markup, or tells nothing.

@@ -42,6 +42,9 @@ class ReplicaTable:
             if pages:
                 yield Site(best, pages, address)
 
+    def has_several_hosts(self) -> bool:
+        return len({origin.partition("//")[2] for origin in self._origins()}) > 1
+
     def answers(self, root: Root, most: int) -> dict[str, int | None]:
         return {path: value for path, value, _ in self._answers_under(root.url, most)}
 

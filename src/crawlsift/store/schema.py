@@ -57,6 +57,7 @@ CREATE INDEX queued_urls ON urls (host_id, rank, id) WHERE state = 1;
 CREATE INDEX shelved_urls ON urls (rule) WHERE state = 6;
 CREATE INDEX taken_urls ON urls (taken_by) WHERE state = 2;
 CREATE INDEX deferred_urls ON urls (state) WHERE state = 3;
+CREATE INDEX urls_to_count ON urls (seed_id, state, refusal, role);
 CREATE INDEX sitemaps ON urls (role) WHERE role = 2;
 
 -- See frontier.history.
@@ -103,6 +104,7 @@ CREATE TABLE records (
     -- Of the capture.
     key            TEXT NOT NULL,
     fetched_us     INTEGER NOT NULL,
+    origin         TEXT,             -- of the key, if that is an http(s) URL
     site           TEXT NOT NULL,    -- the seed, or else the origin
     address        TEXT,
     warc_id        TEXT NOT NULL,
@@ -128,6 +130,7 @@ CREATE TABLE records (
 
     -- To compare it with others.
     length         INTEGER NOT NULL, -- of all its text
+    is_followed    BOOLEAN NOT NULL DEFAULT FALSE, -- by a later record of its key, in any role
     likeness       INTEGER,          -- see soft_errors.likeness
     fingerprint    INTEGER,
     bands          TEXT NOT NULL,
@@ -136,12 +139,16 @@ CREATE TABLE records (
 );
 CREATE INDEX records_by_key ON records (key, fetched_us);
 CREATE INDEX probes ON records (key) WHERE role = 'probe';
+CREATE INDEX renderings ON records (origin) WHERE role = 'rendering';
+CREATE INDEX redirects ON records (origin) WHERE outcome = 'redirect';
+CREATE INDEX faults ON records (seq) WHERE kinds != '' OR outcome = 'failed';
 CREATE INDEX payloads ON records (digest) WHERE has_payload;
 CREATE INDEX clustered_payloads ON records (digest) WHERE cluster IS NOT NULL;
 CREATE INDEX clustered_texts ON records (text_id) WHERE cluster IS NOT NULL;
 CREATE INDEX clusters ON records (cluster, duplicate_of, fetched_us) WHERE cluster IS NOT NULL;
 CREATE INDEX unclustered ON records (fetched_us) WHERE ok AND role = 'page' AND cluster IS NULL;
 CREATE INDEX lookalikes ON records (likeness, key) WHERE likeness IS NOT NULL;
+CREATE INDEX site_lookalikes ON records (origin, likeness) WHERE likeness IS NOT NULL;
 CREATE INDEX doubtful ON records (certainty, seq) WHERE certainty IS NOT NULL;
 CREATE INDEX corrected ON records (key) WHERE correction IS NOT NULL;
 CREATE INDEX orphans ON records (seq) WHERE reason = 'original_missing';
@@ -179,7 +186,9 @@ CREATE TABLE sites (
 CREATE INDEX stale_sites ON sites (origin) WHERE stale;
 
 -- Links in a record's main text; URLs that redirect to another site; what pages loaded.
-CREATE TABLE kept_links (record TEXT, key TEXT, PRIMARY KEY (record, key)) WITHOUT ROWID;
+CREATE TABLE kept_links (
+    origin TEXT, record TEXT, key TEXT, PRIMARY KEY (origin, record, key)
+) WITHOUT ROWID;
 CREATE TABLE exits (key TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE loads (page TEXT, url TEXT, PRIMARY KEY (page, url)) WITHOUT ROWID;
 

@@ -33,9 +33,9 @@ class Omission(StrEnum):
 
 
 def has_later(than: str, condition: str = "TRUE") -> str:
-    return f"""EXISTS (SELECT 1 FROM records AS later
+    return f"""({than}.is_followed AND EXISTS (SELECT 1 FROM records AS later
         WHERE later.key = {than}.key AND later.role NOT IN {BESIDE} AND later.fetched_us < :before
-        AND (later.fetched_us, later.seq) > ({than}.fetched_us, {than}.seq) AND {condition})"""
+        AND (later.fetched_us, later.seq) > ({than}.fetched_us, {than}.seq) AND {condition}))"""
 
 
 def stands(page: str) -> str:
@@ -51,6 +51,16 @@ _HAS_BETTER_DUPLICATE = f"""records.duplicate_of IS NOT NULL AND EXISTS (
         twin.duplicate_of IS NULL OR (twin.fetched_us, twin.seq) < (records.fetched_us, records.seq)
     )
 )"""
+_SET_ASIDE = ((Omission.NOINDEX, "records.noindex"), (Omission.DUPLICATE, _HAS_BETTER_DUPLICATE))
+
+
+def _first_of(*omissions: tuple[Omission, str]) -> str:
+    branches = " ".join(f"WHEN {test} THEN '{omission}'" for omission, test in omissions)
+    return f"CASE {branches} END"
+
+
+OMISSION_OF_THE_STANDING = _first_of(*_SET_ASIDE)
+"""Why a record that :func:`stands` is not kept, or NULL."""
 
 
 class Selection(Enum):
@@ -64,16 +74,13 @@ class Selection(Enum):
             (Omission.NOT_OK, "NOT records.ok"),
             (Omission.SUPERSEDED, has_later("records", "later.ok")),
             (Omission.GONE, has_later("records", "later.status IN (404, 410)")),
-            (Omission.NOINDEX, "records.noindex"),
-            (Omission.DUPLICATE, _HAS_BETTER_DUPLICATE),
+            *_SET_ASIDE,
         ),
     )
 
     def __init__(self, candidates: str, omissions: tuple[tuple[Omission, str], ...]) -> None:
-        tests = ((Omission.DATE, "records.fetched_us >= :before"), *omissions)
-        branches = " ".join(f"WHEN {test} THEN '{omission}'" for omission, test in tests)
         self.candidates = candidates
-        self.omission = f"CASE {branches} END"
+        self.omission = _first_of((Omission.DATE, "records.fetched_us >= :before"), *omissions)
         self.condition = f"{candidates} AND {self.omission} IS NULL"
 
 

@@ -9,13 +9,28 @@ from crawlsift.capture import Capture, Surroundings
 from crawlsift.page import Page
 from crawlsift.store.database import LONGEST_NAME, Database
 from crawlsift.store.rows import Row, microseconds, read_rows, unpack_text
-from crawlsift.urls import duplicate_key
+from crawlsift.urls import duplicate_key, origin_of
 
 # "0" is the character after "/", so this is a range of the index on keys.
 _OF_ORIGIN = "key >= :origin || '/' AND key < :origin || '0'"
 _MOST_LOOKALIKES = 60
 _MOST_RESOURCES = 500
 _TEMPLATE_SAMPLE = 300
+
+# These lead to a site's few pages in question without reading the records of all the others.
+_REDIRECTS_AND_LOOKALIKES = f"""
+SELECT seq FROM records WHERE origin = :origin AND outcome = 'redirect' AND role = 'page'
+UNION SELECT seq FROM records WHERE origin = :origin AND likeness IS NOT NULL AND likeness IN (
+    SELECT likeness FROM records WHERE origin = :origin AND likeness IS NOT NULL
+    GROUP BY likeness HAVING count(*) >= {soft_errors.FEWEST_UNRELATED_URLS}
+)"""
+_KEPT_EXITS = "kept_links JOIN exits USING (key) WHERE kept_links.origin = :origin"
+_WITH_SURROUNDINGS = f"""
+SELECT seq FROM records WHERE id IN (SELECT record FROM {_KEPT_EXITS})
+UNION SELECT seq FROM records WHERE key IN (
+    SELECT page FROM loads WHERE page >= :origin || '/' AND page < :origin || '0'
+    UNION SELECT key FROM records WHERE origin = :origin AND role = 'rendering'
+)"""
 
 
 def _renders(page: str) -> str:
@@ -56,14 +71,18 @@ class SiteTable:
         self.template.cache_clear()
 
     def sample_texts(self, origin: str) -> Iterator[str]:
-        """Yield some texts of good pages. Going by digest picks the same ones in any order."""
+        """Yield some texts of good pages. Likeness is a hash, so order plays no part."""
+        is_good = "origin = :origin AND likeness IS NOT NULL AND ok"
         rows = self._database.execute(
             f"""SELECT data FROM texts WHERE id IN (
                     SELECT id FROM texts WHERE id IN (
-                        SELECT text_id FROM records WHERE {_OF_ORIGIN} AND role = 'page' AND ok
-                    ) ORDER BY digest LIMIT {_TEMPLATE_SAMPLE}
+                        SELECT text_id FROM records WHERE {is_good} AND likeness IN (
+                            SELECT DISTINCT likeness FROM records WHERE {is_good}
+                            ORDER BY likeness LIMIT :most
+                        )
+                    ) ORDER BY digest LIMIT :most
                 )""",
-            {"origin": origin},
+            {"origin": origin, "most": _TEMPLATE_SAMPLE},
         )
         return (unpack_text(data) for (data,) in rows)
 
@@ -100,20 +119,13 @@ class SiteTable:
 
     def suspects(self, origin: str, *, answers_made_up_urls: bool) -> Iterator[Row]:
         """Yield the pages about which the site may have something to say."""
-        return self._each(
-            f"""SELECT seq FROM records WHERE {_OF_ORIGIN} AND role = 'page' AND (
-                    :all OR outcome = 'redirect' OR likeness IN (
-                        SELECT likeness FROM records WHERE {_OF_ORIGIN}
-                        GROUP BY likeness HAVING count(*) >= {soft_errors.FEWEST_UNRELATED_URLS}
-                    )
-                )""",
-            {"origin": origin, "all": answers_made_up_urls},
-        )
+        every_page = f"SELECT seq FROM records WHERE {_OF_ORIGIN} AND role = 'page'"
+        return self._each(every_page if answers_made_up_urls else _REDIRECTS_AND_LOOKALIKES, origin)
 
-    def put_kept_links(self, record_id: str, urls: Iterable[str]) -> None:
+    def put_kept_links(self, origin: str, record_id: str, urls: Iterable[str]) -> None:
         self._database.executemany(
-            "INSERT INTO kept_links VALUES (?, ?) ON CONFLICT DO NOTHING",
-            [(record_id, duplicate_key(url)) for url in urls],
+            "INSERT INTO kept_links VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+            [(origin, record_id, duplicate_key(url)) for url in urls],
         )
 
     def put_load(self, page_url: str, resource_url: str) -> None:
@@ -132,23 +144,23 @@ class SiteTable:
         """Yield the pages that were analysed without something that is known by now."""
         return self._each(
             f"""SELECT seq FROM records AS shown
-                WHERE {_OF_ORIGIN} AND role IN ('page', 'probe') AND text_id IS NOT NULL
-                AND outcome = 'content' AND informed <
-                    (SELECT count(*) FROM kept_links JOIN exits USING (key) WHERE record = shown.id)
+                WHERE seq IN ({_WITH_SURROUNDINGS}) AND role IN ('page', 'probe')
+                AND text_id IS NOT NULL AND outcome = 'content' AND informed <
+                    (SELECT count(*) FROM {_KEPT_EXITS} AND record = shown.id)
                     + (SELECT count(*) FROM (
                         SELECT 1 FROM loads WHERE page = shown.key LIMIT {_MOST_RESOURCES}
                     ) AS loaded)
                     + CAST(EXISTS (SELECT 1 FROM records WHERE {_renders("shown.")}) AS INTEGER)""",
-            {"origin": origin},
+            origin,
         )
 
     def surroundings(self, capture: Capture) -> Surroundings:
+        key = duplicate_key(capture.url)
         exits = self._column(
-            "SELECT key FROM kept_links JOIN exits USING (key) WHERE record = ?", capture.id
+            f"SELECT key FROM {_KEPT_EXITS} AND record = :id", origin=origin_of(key), id=capture.id
         )
         resources = self._column(
-            f"SELECT url FROM loads WHERE page = ? ORDER BY url LIMIT {_MOST_RESOURCES}",
-            duplicate_key(capture.url),
+            f"SELECT url FROM loads WHERE page = :key ORDER BY url LIMIT {_MOST_RESOURCES}", key=key
         )
         return Surroundings(exits=frozenset(exits), resources=tuple(resources))
 
@@ -164,13 +176,13 @@ class SiteTable:
         )
         return rows[0].page if rows else None
 
-    def _column(self, query: str, parameter: str) -> Sequence[str]:
-        return [value for (value,) in self._database.execute(query, (parameter,))]
+    def _column(self, query: str, **parameters: str | None) -> Sequence[str]:
+        return [value for (value,) in self._database.execute(query, parameters)]
 
-    def _each(self, query: str, parameters: dict[str, object]) -> Iterator[Row]:
-        for (seq,) in self._database.execute(query, parameters).fetchall():
+    def _each(self, query: str, origin: str) -> Iterator[Row]:
+        for (seq,) in self._database.execute(query, {"origin": origin}).fetchall():
             yield from read_rows(self._database, "seq = :seq", {"seq": seq})
 
     def _template(self, origin: str) -> frozenset[int]:
-        packed = self._column("SELECT template FROM sites WHERE origin = ?", origin)
+        packed = self._column("SELECT template FROM sites WHERE origin = :origin", origin=origin)
         return frozenset(map(int, "".join(packed).split()))

@@ -37,6 +37,9 @@ from crawlsift.page import Page, Role
 _LONGEST_SLEEP = 0.25
 _LAST_WAIT = 1.0
 _COMMIT_INTERVAL = 1.0
+# Counting a queue of millions takes a while, and may cost one part in a hundred.
+_WORK_PER_COUNTING = 100
+_URLS_COUNTED_A_SECOND = 10**7
 
 
 class CrawlLoop:
@@ -58,7 +61,9 @@ class CrawlLoop:
         self._judge = judge
         self._progress = progress
         self._bell: SimpleQueue[object] = SimpleQueue()
-        self._commit_at = self._recount_at = 0.0
+        self._commit_at = 0.0
+        seconds_to_count = frontier.collection.queue.last_id() / _URLS_COUNTED_A_SECOND
+        self._recount_at = time.time() + _WORK_PER_COUNTING * seconds_to_count
         options, ring = frontier.options, self._bell.put
         self._scheduler = Scheduler(frontier, team, fetcher, ring)
         self._stage = None
@@ -177,8 +182,7 @@ class CrawlLoop:
         self._commit_at = now + _COMMIT_INTERVAL
         if now >= self._recount_at:
             self._progress.queued = self._frontier.collection.queue.count_queued()
-            # Counting millions takes a while, and may cost one part in a hundred.
-            self._recount_at = now + 100 * (time.time() - now)
+            self._recount_at = now + _WORK_PER_COUNTING * (time.time() - now)
 
     def _wind_up(self, stop: Stop) -> None:
         self._scheduler.end_visits(time.time())

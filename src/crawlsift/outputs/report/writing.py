@@ -124,6 +124,8 @@ def _mirrors(collection: Collection) -> list[MirrorPair]:
         )
         for mirror in collection.replicas.mirrors()
     }
+    if not collection.replicas.has_several_hosts():
+        return list(pairs.values())
     # Detection needs numpy, which a crawl's own process does without until now.
     from crawlsift.outputs.replicas import find_replicas
 
