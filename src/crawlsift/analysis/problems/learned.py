@@ -49,6 +49,8 @@ def _scores(observation: Observation, model: ProblemModel) -> dict[Kind, float]:
         is_announced = measured[f"{kind}.title_strength"] or measured[f"{kind}.heading_strength"]
         if is_article and not is_announced:
             odds_against = _ODDS_AGAINST_A_MENTION
+        elif kind is Kind.UNRENDERED and _is_picture_page(observation, measured):
+            odds_against = _ODDS_AGAINST_A_HINT
         scores[kind] = _lowered(raw[kind], odds_against)
     if Kind.UNRENDERED in scores and _has_only_scripts(observation, measured):
         scores[Kind.UNRENDERED] = max(scores[Kind.UNRENDERED], _SCORE_OF_A_BARE_SHELL)
@@ -60,6 +62,11 @@ def _scores(observation: Observation, model: ProblemModel) -> dict[Kind, float]:
 
 def _lowered(score: float, odds_against: float) -> float:
     return score / (score + odds_against * (1 - score))
+
+
+def _is_picture_page(observation: Observation, measured: dict[str, float]) -> bool:
+    has_sign = observation.notices[Kind.UNRENDERED] or observation.scripts.mount_point
+    return bool(measured["photos"]) and not (has_sign or measured["unfilled_share"])
 
 
 def _has_only_scripts(observation: Observation, measured: dict[str, float]) -> bool:
