@@ -5,11 +5,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlsift.frontier.sitemaps import SitemapHints, parse_sitemap_date, read_sitemap
+from crawlsift.frontier.sitemaps import (
+    SitemapHints,
+    parse_sitemap_date,
+    read_sitemap,
+    unpack_sitemap,
+)
+from crawlsift.wire.codings import Content
+
+
+def entries_of(data):
+    return read_sitemap(unpack_sitemap(Content(data)).data, "http://a.test/sitemap.xml")
 
 
 def urls(data):
-    return [entry.url for entry in read_sitemap(data, "http://a.test/sitemap.xml")]
+    return [entry.url for entry in entries_of(data)]
 
 
 def test_hints_are_kept_and_extensions_are_not_mistaken_for_pages():
@@ -64,9 +74,7 @@ def test_the_counts_of_real_sitemaps(conformance):
     stated = [r for r in rows_of(conformance / "sitemaps/expected.jsonl") if r["expected_urls"]]
     assert len(stated) == 16
     for row in stated:
-        entries = list(
-            read_sitemap((conformance / "sitemaps" / row["file"]).read_bytes(), "http://a")
-        )
+        entries = list(entries_of((conformance / "sitemaps" / row["file"]).read_bytes()))
         assert sum(entry.url is not None for entry in entries) == row["expected_urls"], row
         assert {entry.is_sitemap for entry in entries} == {row.get("is_index", False)}
         assert [entry.url for entry in entries] == row.get("urls") or "urls" not in row

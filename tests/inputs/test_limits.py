@@ -11,10 +11,10 @@ from itertools import chain, repeat
 
 import pytest
 
-from crawlsift.analysis.screenshots import read_pixels
-from crawlsift.frontier.sitemaps import read_sitemap
+from crawlsift.frontier.sitemaps import read_sitemap, unpack_sitemap
 from crawlsift.warc import unpacking
 from crawlsift.warc.captures import read_captures
+from crawlsift.wire.codings import Content
 from tests.support.running import exported
 from tests.support.server import html, page, redirect, reply
 from tests.support.workbooks import PARTS, SHEET, STRINGS, zipped
@@ -35,10 +35,12 @@ for file in sys.argv[1:]:
 """
 
 
-def run_under_caps(*arguments, program=_COMMAND):
+def run_under_caps(*arguments, program=_COMMAND, **options):
     command = [sys.executable, "-c", _CAPPED + program, *map(str, arguments)]
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment)
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=environment, **options
+    )
 
 
 def check_under_caps(*targets):
@@ -55,9 +57,19 @@ def record(name, block, *, length=None, fields=""):
 
 def test_each_oversized_page_costs_only_itself(tmp_path):
     gigabytes = gzip.compress(b"<p>Hello<!--") + gzip.compress(b" " * 2**22, 1) * 500
+
+    def swollen(start, piece, **headers):
+        packed = gzip.compress(start) + gzip.compress(piece * (10**6 // len(piece)), 1) * 25
+        return reply(packed, Content_Encoding="gzip", **headers)
+
     parts = (f"Content-Type: multipart/related; boundary=b{n}\n\n--b{n}\n" for n in range(1100))
     cases = {
-        "tags": (reply(b"<p>a" * 2_000_000), "over 500,000 start tags"),
+        "tags": (reply(b"<p>a" * 2_000_000), "over 500,000 tags"),
+        "end-tags": (reply(b"a</p>" * 600_000), "over 500,000 tags"),
+        "blocks": (reply(b"a<hr>" * 200_001), "over 200,000 blocks"),
+        "text": (swollen(b"<p>", b"word "), "over 20,971,520 bytes of text"),
+        "picture": (swollen(html().encode() + b'<img src="data:;base64,', b"A"), '"ok": true'),
+        "parts": (reply("\n--b" * 50_001, media_type="multipart/related"), "over 50,000 MHTML"),
         "bomb": (reply(gigabytes, Content_Encoding="gzip"), "over 67,108,864"),
         "members": (
             reply(gzip.compress(b" ") * 50_000, Content_Encoding="gzip"),
@@ -68,7 +80,7 @@ def test_each_oversized_page_costs_only_itself(tmp_path):
             "only the first 100,000 of 100,001 links",
         ),
         "header": (b"HTTP/1.1 200 OK\n" + b"a:b\n" * 3_000_000 + b"\n", "bytes of the header"),
-        "mhtml": (reply("".join(parts), media_type="multipart/related"), "nested too deeply"),
+        "mhtml": (reply("".join(parts), media_type="multipart/related"), "over 8 multipart"),
         "nesting": (reply("<div>" * 5000 + html()), '"ok": true'),
         "url": (page("/" + "a" * 9000), '"ok": true'),
         "sound": (page(), '"ok": true'),
@@ -141,12 +153,14 @@ def test_each_endless_reply_costs_only_itself(serve, tmp_path):
     }
     routes = {path: answer for path, (answer, _) in cases.items()}
     routes["/robots.txt"] = endless(b"Content-Type: text/plain\r\n\r\n", b"# a\n")
-    routes["/sitemap.xml"] = reply(status=404)
+    start = gzip.compress(b"<urlset><url><loc>/sound</loc></url>")
+    routes["/sitemap.xml"] = reply(start + gzip.compress(b" " * 2**22) * 20, media_type=None)
     site = serve(routes, default=lambda request: redirect(f"{request.target}x"))
     seeds = (site.origin + path for path in cases)
     flags = ("-c", tmp_path, "--delay", 0, "--workers", 0, "--retries", 0, "--no-probes")
     result = run_under_caps("crawl", *seeds, *flags, "--max-body-size", "200kB")
     assert result.returncode == 0, result.stderr
+    assert "sitemap.xml is not read to its end: the body unpacks to over 67," in result.stderr
     records = exported(tmp_path, "--all")
     for path, (_, expected) in cases.items():
         assert expected in json.dumps([r for r in records if r["seed"] == site.origin + path]), path
@@ -175,12 +189,13 @@ def test_each_oversized_workbook_is_refused_by_name(tmp_path):
 
 def test_a_sitemap_that_is_cut_yields_no_half_url():
     packed = gzip.compress(b"".join(b"https://a.test/%d/end\n" % n for n in range(5000)))
-    *whole, lost = read_sitemap(packed[: len(packed) // 2], "https://a.test/")
-    assert (len(whole) > 1000, lost.url) == (True, None)
+    content = unpack_sitemap(Content(packed[: len(packed) // 2]))
+    whole = list(read_sitemap(content.data, "https://a.test/"))
+    assert (len(whole) > 1000, content.cut) == (True, "the gzip data ends early")
     assert all(entry.url.endswith("/end") for entry in whole)
 
 
-def test_an_image_with_too_many_pixels_is_not_decoded():
+def test_an_image_with_too_many_pixels_is_not_decoded_and_a_wide_one_is_scaled_down():
     pytest.importorskip("PIL")
 
     def black_png(side):
@@ -190,5 +205,11 @@ def test_an_image_with_too_many_pixels_is_not_decoded():
         framed = ((len(p) - 4).to_bytes(4) + p + zlib.crc32(p).to_bytes(4) for p in parts)
         return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
 
-    assert read_pixels(black_png(80)) is not None
-    assert read_pixels(black_png(9000)) is None
+    program = (
+        "from crawlsift.analysis.screenshots import read_pixels\n"
+        "print([getattr(read_pixels(bytes.fromhex(png), screens=3), 'shape', None)"
+        " for png in sys.stdin])"
+    )
+    images = "\n".join(black_png(side).hex() for side in (80, 8896, 9000))
+    result = run_under_caps(program=program, input=images)
+    assert result.stdout == "[(80, 80, 3), (2732, 2732, 3), None]\n", result.stderr

@@ -18,7 +18,7 @@ from crawlsift.capture import Capture
 from crawlsift.errors import UsageError
 from crawlsift.frontier.robots import RobotsRules
 from crawlsift.frontier.seeds import parse_seeds
-from crawlsift.frontier.sitemaps import read_sitemap
+from crawlsift.frontier.sitemaps import read_sitemap, unpack_sitemap
 from crawlsift.frontier.url_lists import list_entries
 from crawlsift.jobs.config import read_config
 from crawlsift.jobs.secret_values import cookie_file
@@ -27,7 +27,7 @@ from crawlsift.units import parse_count, parse_duration, parse_moment, parse_rat
 from crawlsift.urls import duplicate_key, split, web_url
 from crawlsift.warc.captures import read_captures
 from crawlsift.warc.unpacking import Damage
-from crawlsift.wire.codings import MAX_DECODED_SIZE, decode_body
+from crawlsift.wire.codings import MAX_DECODED_SIZE, Content, decode_body
 from crawlsift.wire.compression import zstd
 from crawlsift.wire.head import Headers, parse_response
 from tests.support.workbooks import PARTS, zipped
@@ -49,7 +49,7 @@ def response(data):
 
 
 def sitemap(data):
-    for entry in read_sitemap(data, URL):
+    for entry in read_sitemap(unpack_sitemap(Content(data)).data, URL):
         assert entry.url is None or (split(entry.url).host and duplicate_key(entry.url))
 
 

@@ -9,7 +9,7 @@ from crawlsift.analysis.directives import parse_refresh, robots_directives
 from crawlsift.analysis.document import Document, detect_language, parse_document
 from crawlsift.analysis.fingerprint import Sketch, sketch
 from crawlsift.analysis.forms import read_forms
-from crawlsift.analysis.limits import check_tags
+from crawlsift.analysis.limits import fit_for_parsing
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.mhtml import html_of_mhtml
 from crawlsift.analysis.result import Analysis, Form, Outlinks, RenderingNeed
@@ -39,8 +39,7 @@ class HtmlPage:
             url, media_type = self._rendered.final_url or url, "text/html"
         elif media_type == MHTML_TYPE:
             html = html_of_mhtml(html)
-        check_tags(html)
-        self._html = html
+        self._html = html = fit_for_parsing(html)
         self._document = parse_document(
             html,
             charset=charset,

@@ -1,14 +1,24 @@
 """MHTML, the single file in which browsers save a page with its images."""
 
 import codecs
+import re
 
-from crawlsift.analysis.limits import TooLargeError
+from crawlsift.analysis.limits import TooLargeError, check_count
+
+# The standard library's parser tries each line against the boundary of each enclosing part.
+_MOST_LINES = 2_000_000
+_MOST_PARTS = 50_000
+_MOST_CONTAINERS = 8
+_CONTAINER = re.compile(rb"[\r\n]content-type:\s*+multipart/", re.IGNORECASE)
 
 
 def html_of_mhtml(message: bytes) -> bytes:
     """Return the first HTML part, marked as UTF-8 if the part named its encoding."""
     from email import message_from_bytes
 
+    check_count(max(map(message.count, b"\r\n")), _MOST_LINES, "lines of MHTML")
+    check_count(message.count(b"\n--") + message.count(b"\r--"), _MOST_PARTS, "MHTML parts")
+    check_count(len(_CONTAINER.findall(message)), _MOST_CONTAINERS, "multipart containers")
     try:
         parts = list(message_from_bytes(message).walk())
     except RecursionError:

@@ -18,6 +18,8 @@ _MOST_PIXELS = 80_000_000
 _LUMA = np.array([0.299, 0.587, 0.114], dtype=np.float32)  # ITU-R BT.601
 _LOWE_RATIO = 0.75
 _SCREENS_SEARCHED = 3
+# Wider images are scaled down, as all that follows takes many bytes for each pixel.
+_WIDEST = 2 * VIEWPORT_WIDTH
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +60,10 @@ def read_pixels(image: bytes, *, screens: int | None = 1) -> Pixels | None:
                 return None
             if screens:
                 height = min(height, max(1, screens * width * VIEWPORT_HEIGHT // VIEWPORT_WIDTH))
-            top = opened.crop((0, 0, width, height)).convert("RGBA")
+            scale = min(1, _WIDEST / width)
+            size = round(width * scale), max(1, round(height * scale))
+            top = opened.resize(size, Image.Resampling.NEAREST, (0, 0, width, height))
+            top = top.convert("RGBA")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError, Warning):
         return None
     on_white = Image.alpha_composite(Image.new("RGBA", top.size, "white"), top)

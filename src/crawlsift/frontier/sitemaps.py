@@ -8,9 +8,8 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import chain
 
 from crawlsift.urls import web_url
 from crawlsift.wire.codings import Content, decompress
@@ -49,20 +48,19 @@ class SitemapEntry:
     hints: SitemapHints = SitemapHints()
 
 
-def read_sitemap(data: bytes, url: str) -> Iterator[SitemapEntry]:
-    """Yield the entries of a body whose HTTP codings are undone."""
+def unpack_sitemap(content: Content) -> Content:
+    """Take a body whose HTTP codings are undone, and return what can be read of it."""
     # Neither name nor media type says whether a gzip file is left; only the bytes do.
-    if data.startswith(GZIP_MAGIC):
-        content = decompress(Content(data), "gzip")
-        if content.cut:
-            # The last line may be half a URL. What was lost counts as one invalid entry.
-            data = content.data[: max(content.data.rfind(end) for end in (b"\n", b">")) + 1]
-            return chain(_entries(data, url), [SitemapEntry(None)])
-        data = content.data
-    return _entries(data, url)
+    if content.data.startswith(GZIP_MAGIC):
+        content = decompress(content, "gzip")
+    if not content.cut:
+        return content
+    # The last line may be half a URL.
+    end = max(map(content.data.rfind, (b"\n", b">"))) + 1
+    return replace(content, data=content.data[:end])
 
 
-def _entries(data: bytes, url: str) -> Iterator[SitemapEntry]:
+def read_sitemap(data: bytes, url: str) -> Iterator[SitemapEntry]:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", errors="replace").encode()
     data = data.removeprefix(codecs.BOM_UTF8)

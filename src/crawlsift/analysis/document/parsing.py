@@ -16,6 +16,7 @@ from crawlsift.analysis.document.references import (
     find_references,
 )
 from crawlsift.analysis.document.tags import VOID_NAMES
+from crawlsift.analysis.limits import MAX_BLOCKS, MAX_MARKUP_SIZE, MAX_TAGS, check_count
 
 _LONGEST_TITLE = 1000
 _NEVER_TEXT = (
@@ -70,7 +71,13 @@ def parse_document(
     markup = root.encode()
     # On a large page, the tree and the table together would set the peak of memory.
     del tree, root, by_tag
+    check_count(len(markup), MAX_MARKUP_SIZE, "bytes of text and markup")
+    # The parser opens unclosed formatting anew in each paragraph, so few tags can make many.
+    if len(markup) > 4 * MAX_TAGS:
+        check_count(markup.count(b"<") // 2, MAX_TAGS, "elements")
     elements = read_elements(Markup(markup))
+    blocks = read_blocks(elements)
+    check_count(len(blocks), MAX_BLOCKS, "blocks of text")
     return Document(
         encoding=encoding,
         title=" ".join(title[:_LONGEST_TITLE].split()) or None,
@@ -82,7 +89,7 @@ def parse_document(
         inline_scripts=inline_scripts,
         references=references,
         elements=elements,
-        blocks=read_blocks(elements),
+        blocks=blocks,
     )
 
 

@@ -11,10 +11,11 @@ from crawlsift.capture import Capture
 from crawlsift.fetch.secrets import Secrets
 from crawlsift.frontier.focus import LEAST_RELEVANCE, LONGEST_DETOUR
 from crawlsift.frontier.scope import Refusal, Scope, Seed
-from crawlsift.frontier.sitemaps import SitemapEntry, read_sitemap
+from crawlsift.frontier.sitemaps import SitemapEntry, read_sitemap, unpack_sitemap
 from crawlsift.frontier.task import Candidate, Task
 from crawlsift.jobs.crawl.course import Course
 from crawlsift.jobs.crawl.probing import Prober
+from crawlsift.jobs.events import Notice
 from crawlsift.media import role_of_link
 from crawlsift.page import Page, Role
 from crawlsift.store.collection import Collection
@@ -113,12 +114,19 @@ class Discovery:
         urls = [*announced, _default_sitemap(task)]
         self._admit(self._candidates(urls, task, 1, Role.SITEMAP), task)
 
-    def follow_sitemap(self, task: Task, capture: Capture) -> None:
-        entries = read_sitemap(decode_body(capture.headers, capture.body).data, task.url)
+    def follow_sitemap(self, task: Task, capture: Capture) -> list[Notice]:
+        content = decode_body(capture.headers, capture.body)
+        if capture.truncated:
+            content = replace(content, cut="its download was cut short")
+        content = unpack_sitemap(content)
+        entries = read_sitemap(content.data, task.url)
         while batch := list(islice(entries, _SITEMAP_BATCH)):
             found = [self._listed(entry, entry.url, task) for entry in batch if entry.url]
             self._admit(found, task)
             self._collection.seeds.count(task.seed_id, invalid_links=len(batch) - len(found))
+        if fault := content.cut or content.error:
+            return [Notice("sitemap", f"the sitemap {task.url} is not read to its end: {fault}")]
+        return []
 
     def note_loaded(self, asset: Capture) -> None:
         """Keep what the browser has loaded from being fetched again for its page's sake."""

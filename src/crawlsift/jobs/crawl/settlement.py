@@ -154,7 +154,7 @@ class Settlement:
         if task.role is Role.SITEMAP or (
             is_file and task.url in self._announced_sitemaps(task, now)
         ):
-            self._discovery.follow_sitemap(task, capture)
+            self.notices += self._discovery.follow_sitemap(task, capture)
         else:
             self._discovery.follow_links(
                 task, analysis, self._links(task, analysis), vouches=vouches
