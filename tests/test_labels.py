@@ -67,7 +67,7 @@ def test_a_file_saved_by_an_editor_is_read_and_added_to(tmp_path, encoding, end)
         (LINE[:-9], "not one JSON object"),
         (LINE.replace('"', "“"), "not one JSON object"),
         ("[]", "not a JSON object"),
-        ("[" * 100_000, "recursion"),
+        ("[" * 100_000, "while decoding a JSON array"),
         (LINE.replace("error", "eror"), "'eror' is not one of the kinds"),
         (LINE.replace('["error"]', '"error"'), '"problems" must be a list'),
         (LINE.replace('"a1"', "17"), '"id" must be a string'),

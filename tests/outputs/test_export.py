@@ -111,7 +111,8 @@ def test_a_folder_has_a_file_for_each_page(crawl, tmp_path):
 @given(st.lists(st.sampled_from([*"/\\.:?\0 ä", "..", "%2e%2e", "%2f", "nul", "c:", "字" * 99])))
 def test_no_url_names_a_file_outside_the_folder(pieces):
     path = PureWindowsPath(file_stem("http://" + "".join(pieces), "x"))
-    assert (path.anchor, path.is_reserved()) == ("", False)
+    assert path.anchor == ""
+    assert not any(part.partition(".")[0] == "nul" for part in path.parts)
     assert all(part.strip(".") == part and len(part.encode()) < 100 for part in path.parts)
     assert not set(str(path)) & set(":?\0")
 

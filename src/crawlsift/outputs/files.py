@@ -1,5 +1,6 @@
 """Files and folders that appear whole or not at all."""
 
+import errno
 import os
 import shutil
 import sys
@@ -58,4 +59,7 @@ def _naming_failures(target: Path | str) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
+        # That is how Windows tells of a pipe whose reader has gone.
+        if sys.platform == "win32" and error.errno == errno.EINVAL and not isinstance(target, Path):
+            raise BrokenPipeError from error
         raise CrawlsiftError(f"cannot write {target}: {error.strerror or error}") from error

@@ -94,7 +94,8 @@ class Collection:
         with sqlite.file_lock(lock) as is_free:
             yield is_free
         if is_free:
-            lock.unlink(missing_ok=True)
+            with suppress(PermissionError):  # On Windows, while another run is trying the lock.
+                lock.unlink(missing_ok=True)
 
     @contextmanager
     def private_copy(self) -> Iterator[Self]:
