@@ -52,7 +52,7 @@ _CUT_HEADER = Failure(Reason.DISCONNECT, "the response ends inside its header", 
 class Exchange:
     def __init__(self, request: Request, secrets: Secrets) -> None:
         self.request = request
-        self._secrets = secrets if secrets.open(request.url) else None
+        self._secrets = secrets if secrets.has_any_for(request.url) else None
         self.future: Future[Capture] = Future()
         self.addresses: Sequence[str] = ()
         self.is_proxied = False

@@ -60,7 +60,7 @@ class Secrets:
     def fields_for(self, url: str) -> dict[str, str]:
         return {each.name: each.value for each in self.fields if each.is_for(url)}
 
-    def open(self, url: str) -> bool:
+    def has_any_for(self, url: str) -> bool:
         """Whether any of them is meant for a URL's host."""
         if not self:
             return False

@@ -86,7 +86,7 @@ class BrowserNetwork:
         self._errands[key].wishes.append(wish)
 
     def _is_unsafe(self, url: str) -> bool:
-        return self._secrets.open(url) and is_unsafe_link(url)
+        return self._secrets.has_any_for(url) and is_unsafe_link(url)
 
     def _remember(self, key: _Key, capture: Capture) -> None:
         if is_worth_retrying(capture):

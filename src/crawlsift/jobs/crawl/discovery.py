@@ -228,7 +228,7 @@ class Discovery:
         return self._if_safe(found) if self._secrets else found
 
     def _if_safe(self, link: Candidate, anchor_text: str = "") -> Candidate:
-        is_signed_in = link.refusal is None and self._secrets.open(link.url)
+        is_signed_in = link.refusal is None and self._secrets.has_any_for(link.url)
         if is_signed_in and is_unsafe_link(link.url, anchor_text) and not self._is_asked_for(link):
             return replace(link, refusal=Refusal.UNSAFE)
         return link

@@ -36,7 +36,7 @@ class HostWatch:
         if _is_watched(fetched):
             walls = self.walls(split(fetched.capture.url).host)
             walls.unjudged += 1
-            walls.has_login = self._secrets.open(fetched.capture.url)
+            walls.has_login = self._secrets.has_any_for(fetched.capture.url)
 
     def has_just_asked_to_sign_in(self, host: str) -> bool:
         is_news = self.walls(host).wants_login and host not in self._signed_out
