@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Protocol, Self, cast
@@ -128,6 +128,9 @@ class WarcLocation:
     length: int | None
     """None if the record shares a compressed member with others."""
 
+    def to_dict(self) -> dict[str, Any]:
+        return {"file": self.file, "offset": self.offset, "length": self.length}
+
 
 class MarkdownSource(Protocol):
     def markdown(self) -> str: ...
@@ -195,7 +198,7 @@ class Page:
             "problems": [problem.to_dict() for problem in self.problems],
             "actions": list(self.actions),
             "notes": list(self.notes),
-            "warc": self.warc and asdict(self.warc),
+            "warc": self.warc and self.warc.to_dict(),
         }
 
     @classmethod

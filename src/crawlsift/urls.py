@@ -114,6 +114,7 @@ def split(url: str) -> UrlParts:
     return UrlParts(scheme, host, hostname, int(port) if port else default_port, path, query)
 
 
+@lru_cache(maxsize=4096)  # Each step of a page's way asks, and so do its neighbours' links.
 def duplicate_key(url: str) -> str:
     """Return the spelling shared by all URLs that almost surely name the same resource.
 

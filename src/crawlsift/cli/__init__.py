@@ -3,6 +3,7 @@
 Commands import what they need when they run, which keeps ``--help`` instant.
 """
 
+import atexit
 import gc
 import os
 import sys
@@ -73,6 +74,7 @@ def main() -> None:
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # Imports and pages make many objects, and hardly any cycles.
+    atexit.register(gc.freeze)  # Or Python spends a tenth of a second on a last search for them.
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")

@@ -1,3 +1,4 @@
+import gc
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from crawlsift.page import Page
 
 _SHOWN_OF_A_BLOCK = 100
+# More than the imports make, so that the garbage collector does not go over them for one page.
+_OBJECTS_OF_A_START = 250_000
 
 
 @click.command(cls=SectionedCommand)
@@ -29,6 +32,7 @@ def check(
     crawlsift check https://example.org/article
     crawlsift check saved/*.html --json
     """
+    gc.set_threshold(_OBJECTS_OF_A_START)
     from crawlsift.jobs.check import check
     from crawlsift.jobs.options import CrawlOptions
     from crawlsift.outputs.export import json_line

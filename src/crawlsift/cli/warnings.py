@@ -49,8 +49,7 @@ def _cause(page: Page) -> tuple[str, str]:
     junk = [problem for problem in page.problems if problem.makes_junk]
     if not junk:
         return page.reason or page.outcome.value, page.detail or ""
-    # A challenge usually comes with an error status, and is the more telling of the two.
-    return junk[-1].kind.value, junk[-1].evidence[0]
+    return junk[0].kind.value, next(iter(junk[0].evidence), "")
 
 
 def _host(url: str) -> str:

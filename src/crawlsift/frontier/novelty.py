@@ -1,8 +1,9 @@
 """Whether a page tells a crawl anything that its site has not told it already."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum
+from itertools import islice, repeat
 from urllib.parse import unquote
 
 from crawlsift.analysis.volatile import CALENDAR_WORDS, WORD, lasting_words
@@ -59,15 +60,9 @@ class LineMemory:
         if len(self._seen) > _REMEMBERED_LINES:
             self._seen.clear()
         text = f"{page.title}\n{(page.text or '')[:_TEXT_LOOKED_AT]}"
-        lines = {hash((domain, line)): line for line in text.splitlines() if line}
-        fresh = [line for number, line in lines.items() if number not in self._seen]
-        self._seen.update(lines)
         echoed = set(WORD.findall(unquote(url).lower()))
         details: set[str] = set()
-        # The first line of some substance nearly always settles it, so the order saves time.
-        for line in sorted(fresh, key=lambda line: len(line) < _SUBSTANTIAL_LINE)[
-            :_LINES_LOOKED_AT
-        ]:
+        for line in islice(self._fresh_lines(text, domain), _LINES_LOOKED_AT):
             words = lasting_words(line)
             gist = _gist(words, echoed)
             if gist and self._is_first((domain, *gist)):
@@ -82,6 +77,22 @@ class LineMemory:
         # A manual in three versions repeats each page three times; a trap repeats one for ever.
         is_telling = is_rare or (bool(details) and not _is_mere_echo(details, page, url, depth))
         return Novelty.SLIGHT if is_telling and not repeats_folders(url) else Novelty.NONE
+
+    def _fresh_lines(self, text: str, domain: str) -> Iterator[str]:
+        """Remember a text's lines, and return those that are new.
+
+        The first of some substance nearly always settles the matter, so the short ones come last.
+        """
+        lines = list(filter(None, text.splitlines()))
+        by_mark = dict(zip(map(hash, zip(repeat(domain), lines)), lines, strict=True))
+        marks = set(by_mark) - self._seen
+        self._seen |= marks
+        return (
+            line
+            for is_short in (False, True)
+            for mark, line in by_mark.items()
+            if mark in marks and (len(line) < _SUBSTANTIAL_LINE) is is_short
+        )
 
     def _is_first(self, thing: tuple[object, ...]) -> bool:
         is_first = hash(thing) not in self._seen

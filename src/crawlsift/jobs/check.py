@@ -16,7 +16,7 @@ from crawlsift.frontier.scope import ScopeType
 from crawlsift.frontier.seeds import parse_seeds, seed_url
 from crawlsift.jobs.events import Event, Notice
 from crawlsift.jobs.options import CrawlOptions
-from crawlsift.jobs.workers import analyze_safely
+from crawlsift.jobs.safe_analysis import analyze_safely
 from crawlsift.page import Page, Role
 from crawlsift.urls import duplicate_key, split
 from crawlsift.warc.sources import Source, has_source_name

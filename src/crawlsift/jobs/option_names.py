@@ -1,6 +1,5 @@
 """Which option somebody meant by a name that is none."""
 
-import difflib
 from collections.abc import Collection
 
 # What wget, curl, Scrapy, Crawlee and Browsertrix call these.
@@ -22,6 +21,8 @@ _NAMES_ELSEWHERE = {
 
 def intended_option(name: str, known: Collection[str]) -> str | None:
     """All names are spelled with underscores."""
+    import difflib  # Only a mistake needs it, and every command loads this module.
+
     ours = [option for option, others in _NAMES_ELSEWHERE.items() if name in others]
     guesses = [*ours, *difflib.get_close_matches(name, sorted(known), n=1)]
     return next((guess for guess in guesses if guess in known), None)

@@ -12,21 +12,20 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Self
 
-from crawlsift.analysis.pipeline import analyze_capture, failed_analysis, needs_parser
+from crawlsift.analysis.pipeline import analyze_capture, needs_parser
 from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.settings import AnalysisSettings
-from crawlsift.capture import Capture, Failure, Reason
+from crawlsift.capture import Capture
 from crawlsift.errors import CrawlsiftError
 from crawlsift.extensions import can_travel
-
-Analyzer = Callable[[Capture], Analysis]
+from crawlsift.jobs.safe_analysis import Analyzer, analyze_safely, broken_analysis
 
 SECONDS_PER_PAGE = 60
 # The arrays are small, so numpy's own threads would only spin.
@@ -37,16 +36,6 @@ def usable_cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
-
-
-def analyze_safely(analyzer: Analyzer, capture: Capture) -> Analysis:
-    try:
-        return analyzer(capture)
-    except (ImportError, OSError) as error:
-        # Analysis is pure, so these are about the installation and would hit every page.
-        raise CrawlsiftError(f"crawlsift is not installed completely: {error}") from error
-    except Exception as error:  # noqa: BLE001
-        return _broken(capture, f"{type(error).__name__}: {error}")
 
 
 class AnalysisPool:
@@ -109,7 +98,7 @@ class AnalysisPool:
         try:
             return self._worker().analyze([capture])[0]
         except _WorkerDiedError as error:
-            return _broken(capture, str(error))
+            return broken_analysis(capture, str(error))
 
     def _worker(self) -> "_Worker":
         if not self.size:
@@ -155,7 +144,7 @@ class _Worker:
         assert requests is not None
         assert answers is not None
         try:
-            requests.write(pickle.dumps(message))
+            pickle.dump(message, requests)  # Unlike `dumps`, this makes no copy of a large body.
             requests.flush()
             answer: list[Analysis] | CrawlsiftError = pickle.load(answers)
         except (OSError, EOFError, pickle.UnpicklingError):
@@ -199,7 +188,3 @@ def serve() -> None:
                 answer = error
             faulthandler.cancel_dump_traceback_later()
     os._exit(0)  # The parent is gone or done, so there is nothing to flush.
-
-
-def _broken(capture: Capture, cause: str) -> Analysis:
-    return failed_analysis(capture, Failure(Reason.ANALYSIS, f"the analysis broke: {cause}"))

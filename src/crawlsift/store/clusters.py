@@ -48,7 +48,7 @@ class ClusterTable:
         head = self._find_head(page, entry)
         if head is None or (entry.fetched_us, entry.seq) < (head.fetched_us, head.seq):
             self._lead(page, entry, head)
-            return replace(page, duplicate_of=None)
+            return replace(page, duplicate_of=None) if page.duplicate_of else page
         # The same URL at another time is the same page, not a duplicate of it.
         duplicate_of = head.page.id if head.key != entry.key else None
         self._database.execute(

@@ -25,9 +25,10 @@ from crawlsift.jobs.crawl.team import SeedsChangedError, Team
 from crawlsift.jobs.events import Event, Notice
 from crawlsift.jobs.job import Job
 from crawlsift.jobs.options import CrawlOptions
+from crawlsift.jobs.safe_analysis import Analyzer
 from crawlsift.jobs.site_judge import SiteJudge
 from crawlsift.jobs.topics import settings_with_topic
-from crawlsift.jobs.workers import AnalysisPool, Analyzer, usable_cores
+from crawlsift.jobs.workers import AnalysisPool, usable_cores
 from crawlsift.outputs.summary import Stop, Summary, summarize_crawl
 from crawlsift.store.collection import Collection
 from crawlsift.store.database import StoreUnreachableError
