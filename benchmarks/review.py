@@ -3,7 +3,7 @@
     python -m benchmarks.review 1000000
 
 Some made-up pages are audited, and their rows copied under other URLs: 500 pages a site, one in
-ten junk, one in twenty in doubt, and look-alikes in groups of 1,000. This shows speed, no more.
+ten junk, one in twenty in doubt, and look-alikes in groups of 20,000. This shows speed, no more.
 """
 
 import json
@@ -35,7 +35,7 @@ COPIED = {
     "record": f"json_set(record, '$.id', {ID}, '$.url', {KEY})",
     "digest": "'sha1:' || n",
     "certainty": "iif(n % 20 = 7, n * 7919 % 95, NULL)",
-    "likeness": "iif(ok, n, -1 - n / 10000)",
+    "likeness": "iif(ok, n, -1 - n / 200000)",
     "cluster": f"iif(ok, {ID}, NULL)",
 }
 

@@ -5,7 +5,7 @@ it: a crawl or an audit at each commit, and otherwise the first who wants to rea
 """
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -64,13 +64,6 @@ class Corrector:
         if page.id in self.labels:
             return True
         return bool(self._labelled_keys) and duplicate_key(page.url or "") in self._labelled_keys
-
-    def correction_of(self, collection: Collection, row: Row) -> Correction:
-        """Return what the labels say of a record, whether or not that has been applied yet."""
-        if not self.bears_on(row.page):
-            return Correction()
-        history = self._with_corrections(collection.corrections.history(row.key))
-        return next((said for other, said in history if other.seq == row.seq), Correction())
 
     def try_to_apply(self, reader: Collection) -> bool:
         """Apply the labels unless somebody else is writing. Tell whether all are in effect."""
@@ -136,19 +129,30 @@ class Corrector:
         collection.clusters.assign_each(homeless)
 
     def _outdated(self, collection: Collection, key: str) -> Iterator[tuple[Row, Correction]]:
-        for row, correction in self._with_corrections(collection.corrections.history(key)):
+        for row, correction in _with_corrections(collection, self.labels, key):
             if row.correction != correction or (
                 row.overlay and row.overlay.template != _template_mark(collection, row, correction)
             ):
                 yield row, correction
 
-    def _with_corrections(self, history: Sequence[Row]) -> Iterator[tuple[Row, Correction]]:
-        """A later capture that shows the same inherits what was said."""
-        said: dict[object, Correction] = {}
-        for row in history:
-            look = _look_of(row)
-            said[look] = said.get(look, Correction()).then(self.labels.of(row.page.id))
-            yield row, said[look]
+
+def correction_of(collection: Collection, labels: LabelFile, row: Row) -> Correction:
+    """Return what the labels say of a record, whether or not that has been applied yet."""
+    if not any(name in labels for name in collection.corrections.ids_of(row.key)):
+        return Correction()
+    history = _with_corrections(collection, labels, row.key)
+    return next((said for other, said in history if other.seq == row.seq), Correction())
+
+
+def _with_corrections(
+    collection: Collection, labels: LabelFile, key: str
+) -> Iterator[tuple[Row, Correction]]:
+    """A later capture that shows the same inherits what was said."""
+    said: dict[object, Correction] = {}
+    for row in collection.corrections.history(key):
+        look = _look_of(row)
+        said[look] = said.get(look, Correction()).then(labels.of(row.page.id))
+        yield row, said[look]
 
 
 def _look_of(row: Row) -> object:

@@ -10,8 +10,8 @@ from typing import Any, Self
 
 from crawlsift.analysis.corrections import corrected
 from crawlsift.errors import CrawlsiftError, UsageError
-from crawlsift.jobs.corrections import Corrector
-from crawlsift.labels import Label, PageLabel, parse_label
+from crawlsift.jobs.corrections import correction_of
+from crawlsift.labels import Label, LabelFile, PageLabel, parse_label
 from crawlsift.media import may_be_html
 from crawlsift.outputs.rereading import reading_of
 from crawlsift.page import Role
@@ -38,8 +38,7 @@ class Desk:
 
     def __init__(self, collection: Path) -> None:
         self._path = collection
-        self._corrector = Corrector(collection)
-        self._labels = self._corrector.labels
+        self._labels = LabelFile(collection)
         self._labels_lock = threading.RLock()
         self._upkeep = Upkeep(collection)
 
@@ -136,7 +135,7 @@ class Desk:
     def _opened(self) -> Iterator[Collection]:
         with Collection.open_to_read(self._path) as collection:
             with self._labels_lock:
-                self._corrector.refresh(collection)
+                self._labels.refresh()
             yield collection
 
     def _row(self, collection: Collection, record_id: str) -> Row:
@@ -147,7 +146,7 @@ class Desk:
 
     def _current(self, collection: Collection, row: Row) -> Row:
         with self._labels_lock:
-            said = self._corrector.correction_of(collection, row)
+            said = correction_of(collection, self._labels, row)
         if said == row.correction:
             return row
         page = corrected(row.uncorrected, said, row.uncorrected.text)

@@ -28,6 +28,10 @@ class CorrectionTable:
         condition = "key = :key AND role = 'page' ORDER BY fetched_us, seq"
         return read_rows(self._database, condition, {"key": key})
 
+    def ids_of(self, key: str) -> list[str]:
+        rows = self._database.execute("SELECT id FROM records WHERE key = ?", (key,))
+        return [record_id for (record_id,) in rows]
+
     def keys_of(self, record_ids: Iterable[str]) -> set[str]:
         return {key for _, key in self._look_up(record_ids)}
 
