@@ -84,6 +84,22 @@ def test_odd_urls_are_stored(tmp_path, store):
     assert [record["url"][14:] for record in printed("export", tmp_path / "c")] == paths
 
 
+def test_the_latest_capture_counts_in_whatever_order_they_are_stored(tmp_path, store):
+    captures = [(url, year) for url in "abcde" for year in range(2015, 2021)]
+    random.Random(0).shuffle(captures)
+    (tmp_path / "a.warc").write_bytes(
+        b"".join(
+            warc_record(f"http://a.test/{url}", article(f"{url}{year}"), date=f"{year}-01-01")
+            for url, year in captures
+        )
+    )
+    list(audit(tmp_path / "a.warc", collection=tmp_path / "c", store=store, workers=0))
+    latest = printed("export", tmp_path / "c", "--latest")
+    assert [record["fetched_at"][:4] for record in latest] == ["2020"] * 5
+    funnel = printed("report", tmp_path / "c", "--json")[0]["funnel"]
+    assert (funnel["seen"], funnel["kept"]) == (5, 5)
+
+
 def test_every_command_works_on_it(serve, tmp_path, store):
     book = {f"/{n}": article(n) for n in range(12)}
     odd = {

@@ -7,13 +7,16 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from queue import SimpleQueue
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-from crawlsift.browser import BrowserRequest, Renderer
 from crawlsift.capture import Capture
 from crawlsift.jobs.options import JobOptions
 from crawlsift.page import Role
 from crawlsift.rendering import Rendering
+
+# Most runs have no browser, and start sooner without its modules and asyncio.
+if TYPE_CHECKING:
+    from crawlsift.browser import BrowserRequest
 
 PAGES_AT_ONCE = 2
 
@@ -21,7 +24,7 @@ PAGES_AT_ONCE = 2
 class Wish(NamedTuple):
     """A request of the browser, waiting for its answer."""
 
-    request: BrowserRequest
+    request: "BrowserRequest"
     page: Capture
     answer: Future[Capture | None]
 
@@ -34,6 +37,8 @@ class Wish(NamedTuple):
 class Browsing:
     def __init__(self, options: JobOptions, *, close_popups: bool) -> None:
         """Raise at once if there is no browser. ``close_popups`` is the job's default."""
+        from crawlsift.browser import Renderer
+
         self._renderer = Renderer(
             executable=str(options.browser_path) if options.browser_path else None,
             user_agent=options.user_agent,
@@ -71,7 +76,7 @@ class Browsing:
         return future.result()
 
     def _wish(
-        self, page: Capture, ring: Callable[[object], None], request: BrowserRequest
+        self, page: Capture, ring: Callable[[object], None], request: "BrowserRequest"
     ) -> Future[Capture | None]:
         wish = Wish(request, page, Future())
         self._wishes.put(wish)
