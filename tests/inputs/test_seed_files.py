@@ -9,7 +9,7 @@ from crawlsift.frontier.url_lists import list_entries
 from crawlsift.jobs.option_values import domain_list
 from tests.support.running import run_command
 from tests.support.server import page
-from tests.support.workbooks import PARTS, zipped
+from tests.support.workbooks import PARTS, SHEET, STRINGS, zipped
 
 A, B = "https://a.test/", "https://xn--bcher-kva.test/x"
 
@@ -158,6 +158,12 @@ def test_the_sheet_called_seeds_wins():
 
 def test_a_workbook_in_the_rarer_spellings_of_the_standard():
     assert read(zipped(PARTS)) == ([A, "https://b.test/", "https://c.test/"], [])
+
+
+def test_a_workbook_may_name_a_table_of_strings_that_it_lacks():
+    sheet = b"<sheet><row><c><is><t>b.test</t></is></c></row></sheet>"
+    parts = {name: part for name, part in PARTS.items() if name != STRINGS}
+    assert read(zipped(parts | {SHEET: sheet})) == (["https://b.test/"], [])
 
 
 def test_a_password_is_not_repeated():

@@ -85,7 +85,8 @@ class _Workbook:
         book = next(iter(self._related_parts("", "officeDocument").values()), "")
         if not (book.startswith("xl/") and book.endswith(".xml")):
             raise UsageError(f"{self._name} is no Excel workbook; save it as text, CSV or xlsx")
-        tables = self._related_parts(book, "sharedStrings").values()
+        # Some writers name a table of strings that they had no use for, and leave it out.
+        tables = self._parts.keys() & self._related_parts(book, "sharedStrings").values()
         strings = [_text_of(item) for table in tables for item in self._elements(table, "si")]
         paths = self._related_parts(book, "worksheet")
         for sheet in self._elements(book, "sheet"):
