@@ -300,8 +300,8 @@ def composed_pages(examples: list[Example], count: int, seed: int) -> Iterator[S
 def _donor(example: Example) -> Donor | None:
     if {"major", "minor"} & set(example.sample.labels.values()):
         return None
-    document, reading = example.observation.subject.document, example.observation.reading
-    blocks = list(zip(document.blocks.text, reading.is_prose, strict=True))
+    document, skim = example.observation.subject.document, example.observation.skim
+    blocks = list(zip(document.blocks.text, skim.is_prose, strict=True))
     prose = [text for text, is_prose in blocks if is_prose and len(text) > 50][:12]
     sentences = [s for text in prose for s in _SENTENCE_END.split(text) if 25 < len(s) < 220][:20]
     labels = [text for text, is_prose in blocks if not is_prose and len(text) < 30][:30]

@@ -60,7 +60,7 @@ class Example:
 def examine(sample: Sample) -> Example:
     observation = observe(sample.subject())
     markup = markup_words(observation.subject.document)
-    terms = terms_by_place(observation.reading, markup)
+    terms = terms_by_place(observation.skim, markup)
     return Example(sample, observation, measure(observation, markup), terms)
 
 

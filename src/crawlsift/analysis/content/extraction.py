@@ -13,9 +13,10 @@ from crawlsift.analysis.content.manuals import manual_reasons
 from crawlsift.analysis.content.markdown import render_markdown
 from crawlsift.analysis.content.model import BlockModel, shipped_model
 from crawlsift.analysis.content.reasons import Reason, describe_noise
-from crawlsift.analysis.content.selection import Favor, chances, rule_out, select_blocks
+from crawlsift.analysis.content.selection import chances, rule_out, select_blocks
 from crawlsift.analysis.content.text import join_blocks, template_blocks
 from crawlsift.analysis.document import Document, Indices, Mask
+from crawlsift.analysis.settings import Favor
 from crawlsift.analysis.template import strip_template
 from crawlsift.analysis.trained import Amendment
 from crawlsift.analysis.trained.terms import block_terms
@@ -102,7 +103,7 @@ def extract(
     document: Document,
     *,
     base_url: str | None,
-    favor: Favor = None,
+    favor: Favor | None = None,
     template: frozenset[int] = frozenset(),
     redirects: frozenset[str] = frozenset(),
     model: BlockModel | None = None,
@@ -134,7 +135,7 @@ def _amended(choice: _Choice, document: Document, amendment: Amendment) -> _Choi
     return replace(choice, kept=kept, explain=lambda: (scores, reasons))
 
 
-def _choose(page: Candidates, favor: Favor, redirects: frozenset[str]) -> _Choice:
+def _choose(page: Candidates, favor: Favor | None, redirects: frozenset[str]) -> _Choice:
     reasons = rule_out(page, favor)
     kept = select_blocks(page, reasons == 0, favor)
     watched = watched_links(page, kept)

@@ -101,7 +101,7 @@ def read_features(document: Document, links: Links, base_url: str | None) -> Fea
         size * (1 - linked) * np.minimum(size / _PARAGRAPH, 1) ** 2 * ~(blocks.hidden | is_repeat)
     )
     likeness = _likeness(document, words, word_block, prose)
-    headline = int((likeness[0] + 0.7 * _is_first_heading(document) - linked / 4).argmax())
+    headline = int((likeness[0] + 0.7 * _is_top_heading(document) - linked / 4).argmax())
     rows: list[ArrayLike] = [
         *_link_features(links, cue, is_label),
         kinds,
@@ -163,7 +163,7 @@ def _repeats(texts: list[str]) -> tuple[Mask, Mask]:
     return first != np.arange(len(texts)), np.bincount(first)[first] > 1
 
 
-def _is_first_heading(document: Document) -> Mask:
+def _is_top_heading(document: Document) -> Mask:
     is_heading: Mask = document.elements.tag[document.blocks.container] == tag_code("h1")
     return is_heading
 

@@ -1,7 +1,5 @@
 """From the model's scores to the blocks that are kept."""
 
-from typing import Literal
-
 import numpy as np
 
 from crawlsift.analysis.content.adverts import mark_adverts
@@ -13,8 +11,7 @@ from crawlsift.analysis.content.features import Column
 from crawlsift.analysis.content.links import Signal
 from crawlsift.analysis.content.reasons import Reason
 from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
-
-Favor = Literal["precision", "recall"] | None
+from crawlsift.analysis.settings import Favor
 
 _SHIFT_OF_ODDS = {"precision": -1.5, None: 0.0, "recall": 2.0}
 # On listings, shops and forums that it has not seen, the model drops more than its odds say.
@@ -33,7 +30,7 @@ _LEAST_CELLS = 4
 _LONGEST_CELL = 200
 
 
-def rule_out(page: Candidates, favor: Favor) -> Indices:
+def rule_out(page: Candidates, favor: Favor | None) -> Indices:
     """Return for each block the reason why a rule drops it, if one does."""
     reasons = np.zeros(len(page.log_odds), dtype=np.intp)
     if favor != "recall":
@@ -44,13 +41,13 @@ def rule_out(page: Candidates, favor: Favor) -> Indices:
     return reasons * (reasons == Reason.HIDDEN) if reasons.all() else reasons
 
 
-def chances(page: Candidates, favor: Favor) -> Column:
+def chances(page: Candidates, favor: Favor | None) -> Column:
     shift = _SHIFT_OF_ODDS[favor] + _DOUBT_IN_ODDS * (page.page_type != "article")
     chance: Column = (1 + np.tanh((page.log_odds + shift) / 2, dtype=float)) / 2
     return chance
 
 
-def select_blocks(page: Candidates, allowed: Mask, favor: Favor) -> Mask:
+def select_blocks(page: Candidates, allowed: Mask, favor: Favor | None) -> Mask:
     """Choose among the allowed blocks, and at least one."""
     if not allowed.any():
         return allowed
@@ -70,7 +67,7 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor) -> Mask:
     return kept | _headings(page, kept) & allowed
 
 
-def _best_cut(page: Candidates, allowed: Mask, favor: Favor) -> Mask:
+def _best_cut(page: Candidates, allowed: Mask, favor: Favor | None) -> Mask:
     """Cut where the expected F1 is highest: the less sure the model is, the more stays."""
     rows = allowed.nonzero()[0]
     rows = rows[np.argsort(-page.log_odds[rows], kind="stable")]

@@ -55,10 +55,11 @@ class Markup:
     """The tags of a serialised page. The n-th start tag belongs to the element in row n."""
 
     def __init__(self, html: bytes) -> None:
-        self._data = html
-        self.bytes = np.frombuffer(self._data, dtype=np.uint8)
+        self.data = html
+        """One search in this can rule out a look at every element."""
+        self.bytes = np.frombuffer(self.data, dtype=np.uint8)
         # The eight bytes from each position on, as one number: a short name is one comparison.
-        self._words = np.ndarray(len(self._data) - _WORD + 1, "<u8", self._data, strides=(1,))
+        self._words = np.ndarray(len(self.data) - _WORD + 1, "<u8", self.data, strides=(1,))
 
         self.tag_last: Indices = (self.bytes == ord(">")).nonzero()[0]
         self.tag_first: Indices = (self.bytes == ord("<")).nonzero()[0]
@@ -79,7 +80,7 @@ class Markup:
         self._before_value = self._words[np.maximum(self._value_start - _WORD, 0)]
         self._attributes: dict[str, Attribute] = {}
         nowhere = np.zeros(len(self.start_tags), dtype=np.intp)
-        self._absent = Attribute(self._data, nowhere[:0], nowhere, nowhere)
+        self._absent = Attribute(self.data, nowhere[:0], nowhere, nowhere)
 
     def tag_codes(self) -> Indices:
         names = _cut_at_name_end(self._words[self.tag_first[self.start_tags] + 1])
@@ -88,7 +89,7 @@ class Markup:
 
     def text_after(self, tag: int) -> str:
         """Return the text, still escaped, between a tag and the next."""
-        return self._data[self.tag_last[tag] + 1 : self.tag_first[tag + 1]].decode()
+        return self.data[self.tag_last[tag] + 1 : self.tag_first[tag + 1]].decode()
 
     def attribute(self, name: str) -> Attribute:
         if name not in self._attributes:
@@ -106,7 +107,7 @@ class Markup:
         rows = self._value_row[found]
         start, stop = self._absent.start.copy(), self._absent.stop.copy()
         start[rows], stop[rows] = self._value_start[found], self._value_stop[found]
-        return Attribute(self._data, rows, start, stop)
+        return Attribute(self.data, rows, start, stop)
 
 
 def _cut_at_name_end(words: NDArray[np.uint64]) -> NDArray[np.uint64]:

@@ -8,7 +8,6 @@ import numpy as np
 from crawlsift.analysis.document import Elements
 from crawlsift.analysis.document.markup import Mask
 from crawlsift.analysis.problems.observation import Observation
-from crawlsift.analysis.problems.reading import serialised
 from crawlsift.page import Kind, Problem, Severity
 
 _FEWEST_SLOTS = 4
@@ -35,15 +34,15 @@ _SLOT_PATTERNS = {
 
 
 def ad_pages(observation: Observation) -> Iterator[Problem]:
-    reading, document = observation.reading, observation.subject.document
-    if reading.prose_length > _MOST_TEXT or not _could_have_slots(document.elements):
+    skim, document = observation.skim, observation.subject.document
+    if skim.prose_length > _MOST_TEXT or not _could_have_slots(document.elements):
         return
     is_slot = _slots(document.elements)
     slots = int(np.count_nonzero(is_slot))
     if slots < _FEWEST_SLOTS:
         return
     is_advert = document.elements.inherit(is_slot)[document.blocks.element]
-    own_text = int(reading.length @ (reading.is_shown & ~is_advert))
+    own_text = int(skim.length @ (skim.is_shown & ~is_advert))
     if own_text <= _MOST_TEXT_PER_SLOT * slots:
         score = round(0.9 - 0.4 * own_text / (_MOST_TEXT_PER_SLOT * slots), 3)
         evidence = f"{slots} advertising slots or links, and {own_text:,} characters of other text"
@@ -51,7 +50,7 @@ def ad_pages(observation: Observation) -> Iterator[Problem]:
 
 
 def _could_have_slots(elements: Elements) -> bool:
-    markup = serialised(elements)
+    markup = elements.markup.data
     return sum(markup.count(hint) for hint in _HINTS) >= _FEWEST_SLOTS
 
 

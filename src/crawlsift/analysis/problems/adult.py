@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from crawlsift.analysis.problems.lexicon import Words, find_phrases, words_of
 from crawlsift.analysis.problems.observation import Observation
-from crawlsift.analysis.problems.reading import quote
+from crawlsift.analysis.problems.skim import quote
 from crawlsift.analysis.problems.subject import Subject
 from crawlsift.page import Kind, Problem, Severity
 
@@ -70,7 +70,7 @@ def _listed_domain(url: str, domains: frozenset[str]) -> str | None:
 
 def _deserves_a_look(observation: Observation) -> bool:
     """Reading a whole page takes longer than parsing it, so most pages get only a glance."""
-    if not observation.reading.cues.isdisjoint(_VOCABULARY):
+    if not observation.skim.cues.isdisjoint(_VOCABULARY):
         return True
     document = observation.subject.document
     links = document.references.links

@@ -6,7 +6,7 @@ from math import log, tanh
 
 from crawlsift.analysis.problems.subject import Subject
 from crawlsift.analysis.trained import Amendment
-from crawlsift.analysis.trained.terms import Terms, page_terms, profile_of
+from crawlsift.analysis.trained.terms import Terms, profile_of, verdict_terms
 from crawlsift.page import Kind, Problem, Severity
 
 # No score is so sure that corrections could not outweigh it.
@@ -21,7 +21,7 @@ def amend(
     applying = {kind: each for kind, each in amendments.items() if each.applies_to(profile)}
     if not applying:
         return suspected
-    terms = page_terms(subject.document, profile)
+    terms = verdict_terms(subject.document, profile)
     problems = [p for p in suspected if p.severity is Severity.MINOR or p.kind not in applying]
     for kind, amendment in applying.items():
         shift = amendment.shift(terms)

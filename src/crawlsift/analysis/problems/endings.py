@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from crawlsift.analysis.problems.reading import quote
+from crawlsift.analysis.problems.skim import quote
 from crawlsift.analysis.problems.subject import Subject
 from crawlsift.page import Kind, Problem, Severity
 

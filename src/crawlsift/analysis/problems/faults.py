@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crawlsift.analysis.document import Document
-from crawlsift.analysis.problems.reading import Reading, quote
+from crawlsift.analysis.problems.skim import Skim, quote
 
 _HINTS = (" on line ", "rror", "SQLSTATE", "lug", "phpBB")
 _FAULT = re.compile(
@@ -38,10 +38,10 @@ class Fault:
     evidence: str
 
 
-def find_faults(document: Document, reading: Reading) -> list[Fault]:
+def find_faults(document: Document, skim: Skim) -> list[Fault]:
     """The two commonest messages are found anywhere, the others where the page was skimmed."""
     texts = document.blocks.text
-    rows = {passage.row for passage in reading.passages if passage.row >= 0}
+    rows = {passage.row for passage in skim.passages if passage.row >= 0}
     rows.update(range(len(texts))[:_FIRST_BLOCKS])
     whole = "".join(texts)
     if " on line " in whole or "[an error" in whole:
@@ -49,11 +49,11 @@ def find_faults(document: Document, reading: Reading) -> list[Fault]:
     rows = {row for row in rows if any(hint in texts[row] for hint in _HINTS)}
     faults = []
     for row in sorted(rows):
-        is_meant = reading.is_shown[row] and not reading.is_quoted[row]
+        is_meant = skim.is_shown[row] and not skim.is_quoted[row]
         if is_meant and (match := _FAULT.search(texts[row][:_SEARCHED_LENGTH])):
             faults.append(Fault(row, quote("text", texts[row][match.start() :].lstrip(". \n"))))
     return faults
 
 
-def fault_length(faults: list[Fault], reading: Reading) -> int:
-    return int(np.sum(reading.length[[fault.row for fault in faults]]))
+def fault_length(faults: list[Fault], skim: Skim) -> int:
+    return int(np.sum(skim.length[[fault.row for fault in faults]]))

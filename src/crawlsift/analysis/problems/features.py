@@ -10,8 +10,8 @@ from crawlsift.analysis.document import Document, tag_code, tag_set
 from crawlsift.analysis.problems.faults import fault_length
 from crawlsift.analysis.problems.notices import WORDINGS, Notice
 from crawlsift.analysis.problems.observation import Observation
-from crawlsift.analysis.problems.reading import Place, Reading
 from crawlsift.analysis.problems.scripts import IS_MEDIA, Scripts
+from crawlsift.analysis.problems.skim import Place, Skim
 from crawlsift.page import Kind
 
 TERM_PLACES = (Place.TITLE, Place.HEADING, Place.TEXT, "markup")
@@ -33,20 +33,20 @@ _CUES = sorted({cue for w in WORDINGS.values() for cue in (*w.claims, *w.support
 
 def measure(observation: Observation, markup: list[str]) -> dict[str, float]:
     """Return the page's features by name, always the same names in the same order."""
-    reading, forms = observation.reading, observation.forms
-    features = _shape(observation.subject.document, reading) | _scripts(observation.scripts)
+    skim, forms = observation.skim, observation.forms
+    features = _shape(observation.subject.document, skim) | _scripts(observation.scripts)
     features |= {
         "password_fields": forms.password_fields,
         "asks_for_password": forms.password_fields > 0,
         "text_fields": forms.text_fields,
         "text_areas": forms.text_areas,
         "captcha_widget": forms.captcha is not None,
-        "fault_share": fault_length(observation.faults, reading) / (reading.shown_length + 1),
-        "explains_in_title": _explains(reading, Place.TITLE) or _explains(reading, Place.HEADING),
-        "has_own_headline": _has_own_headline(reading),
-        "explains_in_text": _explains(reading, Place.TEXT),
+        "fault_share": fault_length(observation.faults, skim) / (skim.shown_length + 1),
+        "explains_in_title": _explains(skim, Place.TITLE) or _explains(skim, Place.HEADING),
+        "has_own_headline": _has_own_headline(skim),
+        "explains_in_text": _explains(skim, Place.TEXT),
     }
-    features |= {f"says.{cue}": cue in reading.cues for cue in _CUES}
+    features |= {f"says.{cue}": cue in skim.cues for cue in _CUES}
     for kind, notices in observation.notices.items():
         of_kind = _notices(notices, observation, kind)
         of_kind["signature"] = kind in observation.signatures
@@ -55,10 +55,10 @@ def measure(observation: Observation, markup: list[str]) -> dict[str, float]:
     return features
 
 
-def terms_by_place(reading: Reading, markup: list[str]) -> list[list[str]]:
+def terms_by_place(skim: Skim, markup: list[str]) -> list[list[str]]:
     """Return the distinct words and word pairs of each of ``TERM_PLACES``."""
     terms: dict[Place, list[str]] = {Place.TITLE: [], Place.HEADING: [], Place.TEXT: []}
-    for passage in reading.passages:
+    for passage in skim.passages:
         gathered = terms.get(passage.place, terms[Place.TEXT])
         if len(gathered) < 2 * _MOST_TERM_WORDS:
             gathered += [*passage.words, *map(" ".join, pairwise(passage.words))]
@@ -70,18 +70,18 @@ def term_value(terms: list[str]) -> float:
     return 2 / sqrt(len(terms) + 4)
 
 
-def _shape(document: Document, reading: Reading) -> dict[str, float]:
-    prose = reading.length * reading.is_prose
+def _shape(document: Document, skim: Skim) -> dict[str, float]:
+    prose = skim.length * skim.is_prose
     tags, containers = document.elements.tag, document.blocks.container
     is_paragraph, parents = tags[containers] == tag_code("p"), document.elements.parent[containers]
     return {
-        "shown_length": reading.shown_length,
-        "prose_length": reading.prose_length,
+        "shown_length": skim.shown_length,
+        "prose_length": skim.prose_length,
         "paragraph_length": int(prose[prose >= _PARAGRAPH_LENGTH].sum()),
         "article_length": int(np.bincount(parents, prose * is_paragraph, minlength=1).max()),
         "is_dated": bool(document.meta_contents("article:published_time"))
         or tag_code("time") in tags,
-        "quoted_length": int(reading.length @ reading.is_quoted),
+        "quoted_length": int(skim.length @ skim.is_quoted),
         "links": len(document.references.links),
         "media": int(np.count_nonzero(IS_MEDIA[tags])),
         "photos": _count_photos(document),
@@ -108,7 +108,7 @@ def _scripts(scripts: Scripts) -> dict[str, float]:
 
 
 def _notices(notices: list[Notice], observation: Observation, kind: Kind) -> dict[str, float]:
-    reading, document = observation.reading, observation.subject.document
+    skim, document = observation.skim, observation.subject.document
     features: dict[str, float] = {"hints": len(notices)}
     notices = [notice for notice in notices if notice.is_firm]
     for place in Place:
@@ -118,17 +118,17 @@ def _notices(notices: list[Notice], observation: Observation, kind: Kind) -> dic
     wording = WORDINGS[kind]
     strengths = wording.claims | wording.support if notices else {}
     in_body = [notice for notice in notices if notice.passage.row >= 0]
-    other_prose = reading.prose_besides([notice.passage for notice in in_body])
+    other_prose = skim.prose_besides([notice.passage for notice in in_body])
     row = max(in_body, key=lambda notice: notice.clarity).passage.row if in_body else 0
     parents = document.elements.parent[document.blocks.container]
     beside = other_prose[parents == parents[row]] if in_body else other_prose
-    following = other_prose[row:][reading.is_prose[row:]][:_BLOCKS_OF_A_SECTION]
+    following = other_prose[row:][skim.is_prose[row:]][:_BLOCKS_OF_A_SECTION]
     return features | {
         "strength": max((notice.strength for notice in notices), default=0),
         "clarity": max((notice.clarity for notice in notices), default=0),
-        "total_strength": sum(strengths.get(cue, 0) for cue in reading.cues),
+        "total_strength": sum(strengths.get(cue, 0) for cue in skim.cues),
         "places": len({notice.passage.place for notice in notices if notice.clarity >= 1}),
-        "share": 1 - int(other_prose.sum()) / reading.prose_length if reading.prose_length else 0,
+        "share": 1 - int(other_prose.sum()) / skim.prose_length if skim.prose_length else 0,
         "other_prose": int(other_prose.sum()),
         "prose_before": int(other_prose[:row].sum()),
         "text_beside": int(beside.sum()),
@@ -137,18 +137,18 @@ def _notices(notices: list[Notice], observation: Observation, kind: Kind) -> dic
     }
 
 
-def _has_own_headline(reading: Reading) -> bool:
+def _has_own_headline(skim: Skim) -> bool:
     """Whether title and heading agree on a subject, in more words than a notice would add."""
-    titles = {passage.words for passage in reading.passages if passage.place is Place.TITLE}
+    titles = {passage.words for passage in skim.passages if passage.place is Place.TITLE}
     return any(
         passage.words in titles and len(passage.words) - sum(passage.cues.values()) >= 3
-        for passage in reading.passages
+        for passage in skim.passages
         if passage.place is Place.HEADING
     )
 
 
-def _explains(reading: Reading, place: Place) -> bool:
+def _explains(skim: Skim, place: Place) -> bool:
     """Only the first heading counts: the later ones of an error page are often teasers."""
-    passages = [passage for passage in reading.passages if passage.place is place]
+    passages = [passage for passage in skim.passages if passage.place is place]
     read = passages[:1] if place is Place.HEADING else passages
     return any("explainer" in passage.cues for passage in read)

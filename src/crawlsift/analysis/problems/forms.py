@@ -7,12 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from crawlsift.analysis.document import Elements, tag_code, tag_set
-from crawlsift.analysis.problems.reading import (
+from crawlsift.analysis.problems.skim import (
     IS_PAGE_FRAME,
     PROSE_OF_A_LONG_PAGE,
-    Reading,
+    Skim,
     quote,
-    serialised,
 )
 from crawlsift.analysis.problems.subject import Subject
 
@@ -43,10 +42,10 @@ class Forms:
     """Evidence of a CAPTCHA that a visitor would see. A script that is merely loaded is none."""
 
 
-def read_forms(subject: Subject, reading: Reading) -> Forms:
+def survey_forms(subject: Subject, skim: Skim) -> Forms:
     elements = subject.document.elements
     captcha = _widget(elements) or _widget_frame(subject)
-    if reading.prose_length >= PROSE_OF_A_LONG_PAGE:  # No form there stands in the content's way.
+    if skim.prose_length >= PROSE_OF_A_LONG_PAGE:  # No form there stands in the content's way.
         return Forms(0, 0, 0, captcha)
     inputs = np.flatnonzero(elements.tag == tag_code("input"))
     values = elements.attribute("type").values(inputs[:200]) if len(inputs) else []
@@ -63,7 +62,7 @@ def read_forms(subject: Subject, reading: Reading) -> Forms:
 
 
 def _widget(elements: Elements) -> str | None:
-    markup = serialised(elements)
+    markup = elements.markup.data
     hints = sorted([*_positions(markup, b"tcha"), *_positions(markup, b"turnstile")])
     if not hints:
         return None

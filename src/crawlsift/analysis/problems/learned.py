@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from crawlsift.analysis.problems import features
 from crawlsift.analysis.problems.model import ProblemModel
 from crawlsift.analysis.problems.observation import Observation, markup_words
-from crawlsift.analysis.problems.reading import PROSE_OF_A_LONG_PAGE, Place, quote
+from crawlsift.analysis.problems.skim import PROSE_OF_A_LONG_PAGE, Place, quote
 from crawlsift.page import Kind, Problem, Severity
 from crawlsift.units import format_count
 
@@ -40,7 +40,7 @@ def _scores(observation: Observation, model: ProblemModel) -> dict[Kind, float]:
         return {}
     markup = markup_words(observation.subject.document)
     measured = features.measure(observation, markup)
-    raw = model.scores(measured, features.terms_by_place(observation.reading, markup))
+    raw = model.scores(measured, features.terms_by_place(observation.skim, markup))
     has_subject = measured["explains_in_title"] or measured["has_own_headline"]
     is_article = has_subject and measured["article_length"] >= _SHORTEST_ARTICLE
     scores = {}
@@ -82,7 +82,7 @@ def _has_only_scripts(observation: Observation, measured: dict[str, float]) -> b
 
 
 def _is_suspected(observation: Observation, kind: Kind) -> bool:
-    prose_length, notices = observation.reading.prose_length, observation.notices[kind]
+    prose_length, notices = observation.skim.prose_length, observation.notices[kind]
     if prose_length >= PROSE_OF_A_LONG_PAGE:
         is_clear = any(notice.clarity >= _CLARITY_OF_A_STATEMENT for notice in notices)
         return is_clear or (kind is Kind.ERROR and bool(observation.faults))
@@ -91,19 +91,19 @@ def _is_suspected(observation: Observation, kind: Kind) -> bool:
 
 
 def _is_stated(observation: Observation, kind: Kind) -> bool:
-    reading, forms = observation.reading, observation.forms
+    skim, forms = observation.skim, observation.forms
     if any(notice.is_firm for notice in observation.notices[kind]):
         return True
     match kind:
         case Kind.ERROR:
-            return bool(observation.faults) or len(reading.cues & _SIGNS_OF_ERROR) > 1
+            return bool(observation.faults) or len(skim.cues & _SIGNS_OF_ERROR) > 1
         case Kind.CAPTCHA:
             is_check = observation.scripts.reloads_with_cookie and bool(observation.notices[kind])
             return forms.captcha is not None or is_check
         case Kind.LOGIN_WALL:
             return forms.password_fields > 0
         case Kind.UNRENDERED:
-            is_short = reading.prose_length < _PROSE_OF_A_SHORT_PAGE
+            is_short = skim.prose_length < _PROSE_OF_A_SHORT_PAGE
             return is_short and observation.scripts.count > 0
     return False
 
@@ -112,7 +112,7 @@ def _evidence(observation: Observation, kind: Kind) -> tuple[str, ...]:
     notices = sorted(observation.notices[kind], key=lambda notice: -notice.clarity)
     passages = [notice.passage for notice in notices]
     if kind is Kind.ERROR and not passages:
-        passages = observation.reading.saying(*_SIGNS_OF_ERROR)
+        passages = observation.skim.saying(*_SIGNS_OF_ERROR)
     quotes: dict[tuple[str, ...], str] = {}
     for passage in passages:
         whole_title = quote("title", observation.subject.document.title or "")
@@ -142,4 +142,4 @@ def _facts(observation: Observation, kind: Kind) -> Iterator[str]:
 
 
 def _amount_of_text(observation: Observation) -> str:
-    return f"{observation.reading.shown_length:,} characters of text"
+    return f"{observation.skim.shown_length:,} characters of text"

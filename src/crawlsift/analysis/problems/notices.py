@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from crawlsift.analysis.problems.reading import Passage, Place, Reading
+from crawlsift.analysis.problems.skim import Passage, Place, Skim
 from crawlsift.page import Kind
 
 _HOST_NAME = re.compile(
@@ -61,14 +61,14 @@ class Notice:
         return self.strength - courtesy >= 2 or (self.clarity >= 1 and self.purity > 0.6)
 
 
-def find_notices(reading: Reading, kind: Kind) -> list[Notice]:
+def find_notices(skim: Skim, kind: Kind) -> list[Notice]:
     wording = WORDINGS[kind]
-    if reading.cues.isdisjoint(wording.claims):
+    if skim.cues.isdisjoint(wording.claims):
         return []
     strengths = wording.claims | wording.support
-    is_lived_in = reading.prose_length > _PROSE_OF_A_NEW_BLOG
+    is_lived_in = skim.prose_length > _PROSE_OF_A_NEW_BLOG
     notices = []
-    for passage in reading.saying(*wording.claims.keys() - {"starter" if is_lived_in else ""}):
+    for passage in skim.saying(*wording.claims.keys() - {"starter" if is_lived_in else ""}):
         if "explainer" in passage.cues and passage.place in (Place.TITLE, Place.HEADING):
             continue
         cues = _with_host_name(passage) if kind is Kind.PLACEHOLDER else passage.cues

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from crawlsift.analysis.document import Document
 from crawlsift.analysis.problems.faults import Fault, find_faults
-from crawlsift.analysis.problems.forms import Forms, read_forms
+from crawlsift.analysis.problems.forms import Forms, survey_forms
 from crawlsift.analysis.problems.notices import WORDINGS, Notice, find_notices
-from crawlsift.analysis.problems.reading import Reading, skim
 from crawlsift.analysis.problems.scripts import Scripts, read_scripts
 from crawlsift.analysis.problems.signatures import find_signatures
+from crawlsift.analysis.problems.skim import Skim, skim_page
 from crawlsift.analysis.problems.subject import Subject
 from crawlsift.page import Kind
 
@@ -20,7 +20,7 @@ _NAME_WORD = re.compile(r"[a-z]{3,}|[45]0\d")
 @dataclass(frozen=True, slots=True)
 class Observation:
     subject: Subject
-    reading: Reading
+    skim: Skim
     notices: dict[Kind, list[Notice]]
     signatures: dict[Kind, str]
     forms: Forms
@@ -29,15 +29,15 @@ class Observation:
 
 
 def observe(subject: Subject) -> Observation:
-    reading = skim(subject.document)
+    skim = skim_page(subject.document)
     return Observation(
         subject=subject,
-        reading=reading,
-        notices={kind: find_notices(reading, kind) for kind in WORDINGS},
-        signatures=find_signatures(subject, reading),
-        forms=read_forms(subject, reading),
-        scripts=read_scripts(subject, reading),
-        faults=find_faults(subject.document, reading),
+        skim=skim,
+        notices={kind: find_notices(skim, kind) for kind in WORDINGS},
+        signatures=find_signatures(subject, skim),
+        forms=survey_forms(subject, skim),
+        scripts=read_scripts(subject, skim),
+        faults=find_faults(subject.document, skim),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from crawlsift.analysis.document import Document, tag_code, tag_set
-from crawlsift.analysis.problems.reading import Reading, serialised
+from crawlsift.analysis.problems.skim import Skim
 from crawlsift.analysis.problems.subject import Subject
 
 IS_MEDIA = tag_set("img video audio canvas object embed")
@@ -39,21 +39,21 @@ class Scripts:
     """That is how a home-made browser check lets a browser in."""
 
 
-def read_scripts(subject: Subject, reading: Reading) -> Scripts:
+def read_scripts(subject: Subject, skim: Skim) -> Scripts:
     """Scripts matter only on a page with little text, and are not worth their time elsewhere."""
-    if reading.shown_length > _MOST_TEXT:
+    if skim.shown_length > _MOST_TEXT:
         return Scripts()
     document = subject.document
     count = subject.html.count(b"<script") or subject.html.count(b"<SCRIPT")
-    mount_point = _MOUNT_POINT.search(serialised(document.elements), 0, 20_000)
+    mount_point = _MOUNT_POINT.search(document.elements.markup.data, 0, 20_000)
     unfilled = _PLACEHOLDER_SYNTAX.findall(" ".join(document.blocks.text)[:5000])
     code = [script[:_LONGEST_SCRIPT] for script in document.inline_scripts]
     return Scripts(
         count=count,
         sources=len(document.script_sources),
         mount_point=_as_start_tag(mount_point[0]) if mount_point else None,
-        has_empty_main=count > 0 and _has_empty_main(document, reading),
-        unfilled_share=sum(map(len, unfilled)) / (reading.shown_length + 1),
+        has_empty_main=count > 0 and _has_empty_main(document, skim),
+        unfilled_share=sum(map(len, unfilled)) / (skim.shown_length + 1),
         reloads_with_cookie=any(_SETS_COOKIE.search(c) and _RELOADS.search(c) for c in code),
     )
 
@@ -62,12 +62,12 @@ def _as_start_tag(markup: bytes) -> str:
     return markup.decode(errors="replace").removesuffix("</").strip()
 
 
-def _has_empty_main(document: Document, reading: Reading) -> bool:
+def _has_empty_main(document: Document, skim: Skim) -> bool:
     elements = document.elements
     is_main = elements.tag == tag_code("main")
     if not is_main.any():
         return False
     is_inside = elements.inherit(is_main)
-    text = reading.length @ (reading.is_shown & is_inside[document.blocks.element])
-    most_text = _LONGEST_LOADING_NOTE if "loading" in reading.cues else 0
+    text = skim.length @ (skim.is_shown & is_inside[document.blocks.element])
+    most_text = _LONGEST_LOADING_NOTE if "loading" in skim.cues else 0
     return bool(text <= most_text and not np.any(is_inside & _IS_FILLING[elements.tag]))

@@ -6,7 +6,7 @@ every page of a protected site are not.
 
 from collections.abc import Iterator
 
-from crawlsift.analysis.problems.reading import Reading
+from crawlsift.analysis.problems.skim import Skim
 from crawlsift.analysis.problems.subject import Subject
 from crawlsift.page import Kind
 
@@ -29,8 +29,9 @@ _MARKS = {
         " cf-challenge-running /cdn-cgi/l/chk_ cf_captcha_kind",
         "DataDome": "captcha-delivery.com/",
         "PerimeterX": 'id="px-captcha captcha.px-cdn.net captcha.px-cloud.net',
-        "Akamai": "bm-verify= sec-if-cpt-container sec-cpt-if",
-        "Imperva": "edet=12& distil_r_captcha distilCaptchaForm distilIdentificationBlock",
+        "Akamai": "bm-verify= sec-if-cpt-container sec-cpt-if sec-text-if /_sec/verify?",
+        "Imperva": "edet=12& distil_r_captcha distilCaptchaForm distilIdentificationBlock"
+        " distil_ident_block",
         "AWS WAF": "gokuProps AwsWafIntegration.checkForceRefresh",
         "DDoS-Guard": "/.well-known/ddos-guard/js-challenge ddg-captcha ddg-l10n-title",
         "Anubis": "anubis_challenge /.within.website/x/cmd/anubis/",
@@ -45,6 +46,18 @@ _MARKS = {
         "Qrator": "/__qrator/qauth",
         "Alibaba Cloud": "acw_sc__v2 _____tmd_____/punish",
         "Imunify360": "wsidchk",
+        "Azure": "/.azwaf/",
+        "Bunny": "/.bunny-shield/",
+        "Google Cloud": "/recaptcha/challengepage",
+        "Hostinger": "/hcdn-cgi/jschallenge",
+        "LiteSpeed": "/.lsrecap/",
+        "StormWall": "__js_p_ __jhash_",
+        "Servicepipe": "id_captcha_frame_div",
+        "SafeLine": "/.safeline/challenge/",
+        "Jiasule": "__jsl_clearance",
+        "Yunsuo": "YunSuoAutoJump",
+        "Tencent EdgeOne": "EO_Bot_Ssid TEOCaptchaWidget",
+        "Zenedge": "/__zenedge/",
     },
     Kind.ERROR: {
         "Cloudflare": 'class="cf-error-code',
@@ -55,9 +68,11 @@ _MARKS = {
     Kind.PLACEHOLDER: {
         "a parking service": "data-adblockkey= /adsense/domains/caf.js",
         "Sedo": "sedoparking.com/",
-        "ParkingCrew": "parkingcrew.net/",
+        "ParkingCrew": "parkingcrew.net/ i.cdnpark.com/",
+        "Above.com": "tr_uuid=",
+        "ParkLogic": "parklogic.com/",
         "Bodis": "window.park=",
-        "GoDaddy": 'parking-lander/ location.href="/lander',
+        "GoDaddy": 'parking-lander/ location.href="/lander mcc.godaddy.com/park/',
         "cPanel": "/cgi-sys/defaultwebpage.cgi /cgi-sys/suspendedpage.cgi",
         "IIS": "iisstart.png iis-85.png",
     },
@@ -68,7 +83,11 @@ _MARKS_OF_EMPTY_CHALLENGES = {
     "AWS WAF": ".awswaf.com/",
     "Akamai": "/_sec/cp_challenge/",
     "Kasada": "KPSDK",
-    "F5": "/TSPD/",
+    "F5": "/TSPD/ /TSbd/ bobcmn",
+    "StackPath": "/sbbi/",
+    "Variti": "ipp_key",
+    "River Security": "$_ts",
+    "GeeTest": "static.geetest.com/",
     "DDoS-Guard": "check.ddos-guard.net/",
     "Reblaze": "window.rbzns",
 }
@@ -76,17 +95,17 @@ _LONGEST_EMPTY_PAGE = 300
 _MOST_SCRIPTS_OF_EMPTY_CHALLENGE = 2
 
 
-def find_signatures(subject: Subject, reading: Reading) -> dict[Kind, str]:
+def find_signatures(subject: Subject, skim: Skim) -> dict[Kind, str]:
     """Return a piece of evidence for each kind that a vendor's signature shows."""
     found = {}
     document = subject.document
     links = len(document.references.links)
-    if reading.prose_length <= _LONGEST_WALL and links <= _MOST_LINKS:
+    if skim.prose_length <= _LONGEST_WALL and links <= _MOST_LINKS:
         source = _source(subject)
         for kind, vendors in _MARKS.items():
             if evidence := next(_search(source, vendors, subject), None):
                 found[kind] = evidence
-        is_empty = reading.shown_length <= _LONGEST_EMPTY_PAGE and not (links or document.title)
+        is_empty = skim.shown_length <= _LONGEST_EMPTY_PAGE and not (links or document.title)
         is_plain = len(document.script_sources) <= _MOST_SCRIPTS_OF_EMPTY_CHALLENGE
         if is_empty and is_plain and not found:
             for evidence in _search(source, _MARKS_OF_EMPTY_CHALLENGES, subject):

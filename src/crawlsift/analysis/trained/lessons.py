@@ -10,7 +10,7 @@ from crawlsift.analysis.problems.amended import log_odds
 from crawlsift.analysis.problems.verdict import explained_by
 from crawlsift.analysis.trained import Amendment, TrainedModel
 from crawlsift.analysis.trained.fitting import Case, Caution, Lesson, Tally, cross_validate, fit
-from crawlsift.analysis.trained.terms import block_terms, page_terms, profile_of
+from crawlsift.analysis.trained.terms import block_terms, profile_of, verdict_terms
 from crawlsift.labels import Correction
 from crawlsift.page import Kind
 
@@ -43,7 +43,7 @@ class Course:
         """``proven`` are the kinds that the exchange itself shows, on which no model has a say."""
         subject = page.subject()
         profile = profile_of(subject.document, subject.url)
-        terms, suspected = page_terms(subject.document, profile), suspected_problems(subject)
+        terms, suspected = verdict_terms(subject.document, profile), suspected_problems(subject)
         for kind in set(Kind) - proven - explained_by(said.problems or ()):
             truth = None if said.problems is None else kind in said.problems
             case = Case(terms, log_odds(suspected, kind), truth)

@@ -35,7 +35,7 @@ def profile_of(document: Document, url: str | None) -> Profile:
     return Profile(host, frozenset(_template(document)), frozenset(_wording(document)))
 
 
-def page_terms(document: Document, profile: Profile) -> Terms:
+def verdict_terms(document: Document, profile: Profile) -> Terms:
     blocks = document.blocks
     sizes = {"text": (blocks.length - blocks.link_length).sum(), "links": blocks.link_length.sum()}
     magnitudes = (f"size:{name} {int(size).bit_length()}" for name, size in sizes.items())

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from crawlsift.analysis.document import Document, Elements, tag_set
+from crawlsift.analysis.document import Document, tag_set
 from crawlsift.analysis.document.markup import Indices, Mask
 from crawlsift.analysis.problems.lexicon import UNSPACED, Words, find_cues, words_of
 
@@ -70,7 +70,7 @@ class Passage:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Skim:
     passages: list[Passage]
     """The parts of the title, then blocks in document order."""
     cues: frozenset[str]
@@ -96,7 +96,7 @@ class Reading:
         return length
 
 
-def skim(document: Document) -> Reading:
+def skim_page(document: Document) -> Skim:
     blocks, elements = document.blocks, document.elements
     role = elements.inherit(_ROLE_OF_TAG[elements.tag])[blocks.element]
     if blocks.length @ (role & _FALLBACK > 0) > _LONGEST_SCRIPT_NOTICE:
@@ -122,7 +122,7 @@ def skim(document: Document) -> Reading:
     passages += [Passage.read(places[row], blocks.text[row], row) for row in sorted(places)]
 
     length = blocks.length * (_UNSPACED_WEIGHT if _is_unspaced(passages) else 1)
-    return Reading(
+    return Skim(
         passages=passages,
         cues=frozenset(cue for passage in passages for cue in passage.cues),
         length=length,
@@ -132,11 +132,6 @@ def skim(document: Document) -> Reading:
         shown_length=int(length @ is_shown),
         prose_length=int(length @ is_prose),
     )
-
-
-def serialised(elements: Elements) -> bytes:
-    """Return the body's markup, in which one search can rule out a look at every element."""
-    return elements.attribute("hidden").markup
 
 
 def quote(label: str, text: str) -> str:
