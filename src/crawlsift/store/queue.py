@@ -208,7 +208,7 @@ class UrlQueue:
     def is_vouched(self, task: Task) -> bool:
         """Say so as of now; a page may have named the URL since it was taken."""
         query = "SELECT vouched FROM urls WHERE id = ?"
-        return bool(task.is_vouched or self._database.execute(query, (task.id,)).fetchone()[0])
+        return bool(self._database.execute(query, (task.id,)).fetchone()[0])
 
     def retry(self, task: Task, due_at: float) -> None:
         self._database.execute(

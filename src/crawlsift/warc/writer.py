@@ -55,8 +55,8 @@ class WarcWriter:
         if capture.role is Role.RENDERING:
             request, response = b"", b"".join(self._rendering_records(capture))
         else:
-            digest = capture.payload_digest or payload_digest(capture)
-            capture = replace(capture, payload_digest=digest)
+            if not capture.payload_digest:
+                capture = replace(capture, payload_digest=payload_digest(capture))
             request, response = self._exchange_records(capture)
         offset = self._size + len(request)
         self._append(file, request + response)

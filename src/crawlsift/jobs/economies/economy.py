@@ -48,5 +48,6 @@ class Economies:
         is_asked_for = task.depth == 0 or self._scope.seeds[task.seed_id].asks_for(task.url)
         if is_asked_for or task.attempts or not task.may_be_page:
             return None
-        task = replace(task, is_vouched=self._queue.is_vouched(task))
+        if not task.is_vouched:
+            task = replace(task, is_vouched=self._queue.is_vouched(task))
         return next(filter(None, (member.objection(task, now) for member in self._members)), None)
