@@ -28,6 +28,7 @@ _FILE_EXTENSION = re.compile(
 _PROSE_EXTENSIONS = frozenset(
     {"txt", "text", "md", "rst", "htm", "html", "php", "asp", "aspx", "jsp", "cgi"}
 )
+_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|mp[34])$", re.IGNORECASE)
 _ASSET_TYPE = re.compile(r"^(?:image|font)/|^text/css$|script$|font-|fontobject")
 
 
@@ -54,6 +55,12 @@ def may_be_prose(url: str) -> bool:
     _, dot, extension = (match[1].lower() if match else "").rpartition("/")[2].rpartition(".")
     is_other_format = dot and extension.isalpha() and extension not in _PROSE_EXTENSIONS
     return not is_other_format and guess_role(url) in (Role.PAGE, Role.FILE)
+
+
+def picture_name(url: str) -> str | None:
+    """Return the folder and file of a picture or a recording. Its query may be a counter's."""
+    name = "/".join(url.partition("?")[0].rsplit("/", 2)[-2:])
+    return name if _PICTURE.search(name) else None
 
 
 def may_be_html(declared_type: str | None) -> bool:

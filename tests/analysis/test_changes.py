@@ -28,3 +28,25 @@ def test_a_stamp_that_comes_or_goes_is_no_change(stamp):
 )
 def test_a_small_real_change_is_one(later):
     assert has_changed(TEXT, later)
+
+
+@pytest.mark.parametrize(
+    ("line", "old", "new", "is_change"),
+    [
+        ("Visitor tickets cost {} euros.", 12, 19, True),
+        ("Updated price: {} euros", 100, 250, True),
+        ("Deadline: {}", "2027-01-05 12:00", "2027-03-09 17:00", True),
+        ("The timeout is {} ms.", 500, 2000, True),
+        ("Checksum: {}", "9f86d081884c7d65", "60303ae22b998861", True),
+        ("Lens: {}2.5", "+", "-", True),
+        ("You are visitor number {}", 12, 19, False),
+        ("Page generated in {} seconds", 0.012, 0.019, False),
+        ("Rendered: {} ms", 12, 19, False),
+        ("Updated {}", "3 May", "4 May", False),
+        ("{}", "2027-01-05 12:00", "2027-03-09 17:00", False),
+        ("© {} The Ferry Company", 2026, 2027, False),
+    ],
+)
+def test_a_number_is_a_stamp_only_where_it_is_about_the_page(line, old, new, is_change):
+    texts = (f"{TEXT}\n\n{line.format(value)}" for value in (old, new))
+    assert has_changed(*texts) is is_change

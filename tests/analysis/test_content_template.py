@@ -24,6 +24,11 @@ def test_repeated_paragraphs_go_and_honest_headings_stay():
     assert strip_template(site[0], template) == texts("Name", "mill{n}", "Description", own)[0]
 
 
+def test_a_short_line_that_tells_pages_apart_stays():
+    facts = ("This cake contains nuts.", "This cake is free of nuts.")
+    assert not learn_template(f"{n} {PARAGRAPHS[0]}\n\n{facts[n % 2]}" for n in range(10))
+
+
 def test_copies_of_a_page_are_no_template():
     assert not learn_template(texts(*PARAGRAPHS))
     assert not learn_template(texts(*PARAGRAPHS, "Printed at 10:0{n}"))

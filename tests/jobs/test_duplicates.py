@@ -119,6 +119,18 @@ def test_a_rule_that_fails_is_withdrawn_and_its_urls_are_fetched(serve):
     assert summary["ok"] - summary["duplicates"] == 151 + 110
 
 
+def test_a_rule_that_has_seen_one_value_does_not_skip_another(serve):
+    def answer(request):
+        path, _, number = request.target.partition("?page=")
+        following = [f"{path}?page=1", *[f"{path}?page=2"] * (path == "/thread/37")]
+        return article((path, number == "2"), *following)
+
+    site = serve({"/": article("home", *(f"/thread/{n}" for n in range(40)))}, default=answer)
+    result = run_crawl(site.url, no_sitemaps=True)
+    assert "the parameter page does not matter" in result.notices[0].message
+    assert result["/thread/37?page=2"].ok
+
+
 def test_the_pages_of_lists_are_not_taken_for_variants(serve):
     def answer(request):
         path, _, number = request.target.partition("?page=")

@@ -95,13 +95,22 @@ def test_a_long_rest_ends_the_run_and_binds_the_next_one(serve, tmp_path):
 
 def test_a_host_that_dies_keeps_its_queue_for_the_next_run(serve, tmp_path, monkeypatch):
     monkeypatch.setattr("crawlsift.frontier.politeness.back_off", lambda _: 0)
-    site = serve({"/": page(*(f"/{n}" for n in range(30)))}, default=[HANG_UP])
+    home = page(*(f"/{n}" for n in range(30)))
+    site = serve({"/": in_turn(home, [HANG_UP])}, default=[HANG_UP])
     site.routes["/robots.txt"] = text_file("")
     first = run_crawl(site.url, collection=tmp_path, retries=1, no_sitemaps=True)
     assert first.summary["queued"] == 30
     assert "has stopped serving" in first.notices[0].message
     site.default = page()
     assert run_crawl(site.url, collection=tmp_path, no_sitemaps=True).summary["ok"] == 31
+
+
+def test_a_run_of_broken_urls_is_no_dead_host(serve, monkeypatch):
+    monkeypatch.setattr("crawlsift.frontier.politeness.back_off", lambda _: 0)
+    routes = {"/": page(*(f"/{n}" for n in range(12)), "/last"), "/last": page(title="Last")}
+    site = serve(routes | {"/robots.txt": text_file("")}, default=[HANG_UP])
+    summary = run_crawl(site.url, retries=0, no_sitemaps=True).summary
+    assert (summary["ok"], summary["failed"], summary["queued"]) == (2, {"disconnect": 12}, 0)
 
 
 def test_a_byte_order_mark_does_not_hide_the_first_group(serve):

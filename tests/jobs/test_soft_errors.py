@@ -1,12 +1,14 @@
 """Soft errors without telling words, which only knowledge of the site can find."""
 
 import random
+from itertools import count
 
 import pytest
 
-from crawlsift import audit
+from crawlsift import audit, recrawl
 from crawlsift.analysis.soft_errors import SAME_AS_MADE_UP
 from tests.support.archives import warc_record
+from tests.support.prose import article
 from tests.support.running import exported, run_crawl
 from tests.support.server import page, redirect, reply
 
@@ -119,3 +121,46 @@ def test_the_verdict_does_not_depend_on_the_order_of_audits(tmp_path):
     for path in UNRELATED:
         audit_of(tmp_path, {path: bland()}, collection=tmp_path / "c")
     assert [record["ok"] for record in exported(tmp_path / "c", "--all")] == [False] * 5
+
+
+@pytest.mark.parametrize("line", ["You are visitor number {n}.", "Toy of the day: the {toy}."])
+def test_a_fallback_may_differ_each_time(serve, line):
+    numbers = count(1000)
+
+    def fallback(_):
+        varying = line.format(n=(n := next(numbers)), toy="".join(chr(49 + ord(d)) for d in str(n)))
+        return page("a/", "b/", "c/", title="Toys", body=f"<p>{BLURB}</p><p>{varying}</p>")
+
+    site = serve({"/": page("/old/", title="Home")}, default=fallback, is_soft=True)
+    result = run_crawl(site.url, probes=True, page_limit=50)
+    assert [path for path in result.paths if not result[path].ok] == ["/old/"]
+    assert len(site.requests) <= 8
+
+
+def test_a_page_that_adds_little_to_a_steady_fallback_is_real(serve):
+    def with_blurb(own=""):
+        return reply(f"<title>Toys</title>{own}<p>{BLURB}</p>")
+
+    routes = {"/yoyo": with_blurb("<h1>Yoyo</h1>"), "/1": with_blurb('<img src="/1.jpg">')}
+    site = serve({"/": page(*routes, "/gone")} | routes, default=with_blurb(), is_soft=True)
+    result = run_crawl(site.url, probes=True, no_assets=True)
+    assert [path for path in result.paths if not result[path].ok] == ["/gone"]
+
+
+def test_the_page_to_which_a_folder_leads_stays_ok_where_it_is_the_fallback(serve):
+    intro = bland(links=("/docs/gone",))
+    routes = {"/": page("/docs/"), "/docs/": redirect("/docs/intro")}
+    site = serve(routes, default=intro, is_soft=True)
+    result = run_crawl(site.url, probes=True)
+    assert [path for path in result.paths if not result[path].ok] == ["/docs/gone"]
+
+
+def test_a_recrawl_keeps_the_good_texts_of_a_site_that_now_falls_back(serve, tmp_path):
+    articles = {f"/{name}": article(name) for name in "abcde"}
+    site = serve({"/": page(*articles)} | articles, is_soft=True)
+    run_crawl(site.url, collection=tmp_path, probes=True)
+    before = exported(tmp_path)
+    site.routes, site.default = {"/": site.routes["/"]}, bland(links=())
+    list(again := recrawl(tmp_path, delay=0, workers=0))
+    assert (again.summary["recrawl"]["now_junk"], again.summary["recrawl"]["changed"]) == (5, 0)
+    assert sorted(r["text"] for r in exported(tmp_path)) == sorted(r["text"] for r in before)

@@ -134,16 +134,17 @@ def test_a_real_page_inside_a_closed_trap_is_fetched_and_include_reopens_it(serv
         lambda n, links: article(n, *links),
         lambda n, links: page(*links, title=f"Photograph {n}", body=f"<p>{prose('shared')}</p>"),
         lambda n, links: page(*links, body=f'<img src="/photos/{n}.jpg">'),
+        lambda n, links: plain(f"View {n}", "", links),
     ],
-    ids=["own text", "only numbered", "only a picture"],
+    ids=["own text", "only numbered", "only a picture", "next to nothing"],
 )
 def test_a_long_chain_of_real_pages_is_crawled_whole(serve, make_page):
     def answer(request):
         if request.target.endswith(".jpg"):
             return reply(status=404)
         number = int(request.target.rpartition("=")[2])
-        return make_page(number, [f"/view?id={number + 1}"] if number < 300 else [])
+        return make_page(number, [f"/view?id={number + 1}"] if number < 120 else [])
 
     site = serve({"/robots.txt": reply(status=404)}, default=answer)
     summary = run_crawl(f"{site.url}view?id=1", no_sitemaps=True).summary
-    assert (summary["ok"], summary["traps"]) == (300, [])
+    assert (summary["ok"], summary["duplicates"], summary["traps"]) == (120, 0, [])

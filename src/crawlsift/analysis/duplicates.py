@@ -20,6 +20,7 @@ _SLACK_OF_A_CANONICAL = 2
 _LONGEST_DETAIL = 8
 """A line of up to this many words is a label and its value, where every word counts."""
 _MOST_DIFFERING_LINES = 40
+_NEGATIONS = frozenset({"not", "no", "never", "cannot", "t", "nicht", "kein", "pas", "non", "не"})
 _WORDS_OF_A_VIEW = frozenset(
     {"print", "printer", "printable", "friendly", "version", "view", "mobile", "amp", "mirror"}
 )
@@ -41,7 +42,7 @@ def are_duplicates(one: Page, other: Page, *, is_canonical: bool = False) -> boo
     for line, twin in _twins(own, others):
         removed, added = Counter(line) - Counter(twin), Counter(twin) - Counter(line)
         is_detail = min(len(line), len(twin)) <= _LONGEST_DETAIL
-        if is_detail or any(not word.isalpha() for word in (*removed, *added)):
+        if is_detail or any(not w.isalpha() or w in _NEGATIONS for w in (*removed, *added)):
             return False
         reworded += max(_size(tuple(removed.elements())), _size(tuple(added.elements())))
     if all(any(len(line) <= _LONGEST_DETAIL // 2 for line in side) for side in (own, others)):

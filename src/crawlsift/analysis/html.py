@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from zlib import crc32
 
 from crawlsift.analysis import content, problems
 from crawlsift.analysis.content.anchors import read_anchors
@@ -16,7 +17,7 @@ from crawlsift.analysis.result import Analysis, Form, Outlinks, RenderingNeed
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
-from crawlsift.media import MHTML_TYPE
+from crawlsift.media import MHTML_TYPE, picture_name
 from crawlsift.page import NOFOLLOW_NOTE, Kind, Outcome, Page, Problem
 from crawlsift.rendering import Rendering
 from crawlsift.urls import resolve, web_url
@@ -25,6 +26,7 @@ from crawlsift.version import PRODUCT_TOKEN
 # Up to this delay nobody gets to read the page; a longer one is a page with a link.
 _LONGEST_REDIRECTING_REFRESH = 5
 _LONGEST_ANCHOR = 200
+_LONGEST_CAPTION, _MOST_PICTURES = 400, 100
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 
 
@@ -118,6 +120,7 @@ class HtmlPage:
             kept_links=extraction.kept_links,
             fingerprint=summary.simhash,
             bands=summary.bands,
+            pictures=self._pictures() if len(extraction.text) < _LONGEST_CAPTION else 0,
             suspicion=detection.suspicion,
             favor=self._settings.favor,
             rendering_need=self._rendering_need(page),
@@ -139,6 +142,14 @@ class HtmlPage:
             if url := web_url(anchor.url, None, self._settings.schemes):
                 texts.setdefault(url, anchor.text[:_LONGEST_ANCHOR])
         return texts
+
+    def _pictures(self) -> int:
+        sources = self._document.elements.attribute("src")
+        rows = sources.rows[:_MOST_PICTURES].tolist()
+        urls = LinkResolver(self._base_url).resolve_all(map(sources.text, rows))
+        return crc32(
+            " ".join(sorted(filter(None, map(picture_name, urls)))).encode(errors="replace")
+        )
 
     def _forms(self, resolver: LinkResolver) -> tuple[Form, ...]:
         if not self._settings.with_forms:

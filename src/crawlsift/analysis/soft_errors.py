@@ -4,11 +4,12 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import lru_cache
+from itertools import pairwise
 from urllib.parse import unquote
 
-from crawlsift.analysis.volatile import WORD, without_echo, without_stamps
+from crawlsift.analysis.volatile import WORD, lasting_words, without_echo, without_stamps
 from crawlsift.page import Kind, Outcome, Page, Problem, Severity
 from crawlsift.urls import duplicate_key, split, web_url, without_www
 
@@ -21,6 +22,7 @@ _SAME_AS_HOME = "same text as the home page, as have many unrelated URLs of this
 _SAME_AS_OTHERS = "same short text as many unrelated URLs of this host"
 
 _MADE_UP_NAME = re.compile(r"/crawlsift-no-such-page-[0-9a-f]{8}")
+_MADE_UP_WORD = "crawlsift"
 _LONGEST_NOTICE = 1500
 _MOST_DIFFERING_WORDS = 0.05
 _ECHOES_OF_THE_URL = 3
@@ -39,6 +41,7 @@ class Sighting:
     page: Page
     length: int
     """Of all the page's text, not only the main text."""
+    pictures: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,13 +51,13 @@ class SiteKnowledge:
     probes: Sequence[Sighting] = ()
     lookalikes: Sequence[str] = ()
     """The URLs that had the page's :func:`likeness` in its period."""
-    home: str | None = None
-    """Where the root redirects to."""
+    homes: frozenset[str] = frozenset()
+    """The keys of where the root and other folders redirect to. A fallback shows one of these."""
 
 
-def made_up_url(folder: str, now: datetime) -> str:
-    """Name a page that cannot exist. A folder keeps its name for a month, so it is asked once."""
-    seed = f"{split(folder).path} {now:%Y-%m}".encode()
+def made_up_url(folder: str, occasion: str) -> str:
+    """Name a page that cannot exist. The same occasion gives the same name, so it is asked once."""
+    seed = f"{split(folder).path} {occasion}".encode()
     return f"{folder}crawlsift-no-such-page-{hashlib.blake2b(seed, digest_size=4).hexdigest()}"
 
 
@@ -83,7 +86,7 @@ def judge_in_site(seen: Sighting, site: SiteKnowledge, *, threshold: float = 0) 
         return page
     if page.outcome is Outcome.REDIRECT:
         finding = _suspect_redirect(page, url, site)
-    elif page.text is None or _is_home(url, "/") or duplicate_key(url) == site.home:
+    elif page.text is None or _is_home(url, "/") or duplicate_key(url) in site.homes:
         finding = None
     else:
         finding = _like_a_probe(seen, url, site) or _shared_text(page, site)
@@ -117,7 +120,13 @@ def _probes_for(page: Page, url: str, site: SiteKnowledge) -> list[Sighting]:
 
 def _like_a_probe(seen: Sighting, url: str, site: SiteKnowledge) -> tuple[float, str] | None:
     probes = _probes_for(seen.page, url, site)
-    return (0.99, SAME_AS_MADE_UP) if any(_are_alike(seen, probe) for probe in probes) else None
+    probes = [p for p in probes if p.page.text is not None and (p.page.status or 200) < 400]
+    is_steady = len(probes) > 1 and all(_are_alike(probes[0], p, exactly=True) for p in probes[1:])
+    if any(_are_alike(seen, probe, exactly=is_steady) for probe in probes):
+        return 0.99, SAME_AS_MADE_UP
+    if any(_varies_like(seen.page, one.page, other.page) for one, other in pairwise(probes)):
+        return 0.9, SAME_AS_MADE_UP
+    return None
 
 
 def _shared_text(page: Page, site: SiteKnowledge) -> tuple[float, str] | None:
@@ -148,24 +157,44 @@ def _suspect_redirect(page: Page, url: str, site: SiteKnowledge) -> tuple[float,
     return None
 
 
-def _are_alike(one: Sighting, other: Sighting) -> bool:
+def _are_alike(one: Sighting, probe: Sighting, *, exactly: bool) -> bool:
     """Compare all but what a notice echoes of either URL, and numbers such as the time."""
-    if other.page.text is None or (other.page.status or 200) >= 400:
+    urls = unquote(f"{one.page.url} {probe.page.url}")
+    slack = LENGTH_TOLERANCE * probe.length + _ECHOES_OF_THE_URL * len(urls)
+    if abs(one.length - probe.length) > slack:
         return False
-    urls = unquote(f"{one.page.url} {other.page.url}")
-    slack = LENGTH_TOLERANCE * other.length + _ECHOES_OF_THE_URL * len(urls)
-    if abs(one.length - other.length) > slack:
+    if exactly and one.pictures != probe.pictures:
         return False
-    echoed = set(WORD.findall(urls.lower()))
+    does_echo = _MADE_UP_WORD in f"{probe.page.title} {probe.page.text}".lower()
+    echoed = set(WORD.findall(urls.lower())) if does_echo else set()
 
     def words(text: str | None) -> set[str]:
         found = set(WORD.findall(without_stamps(_TIME_OF_DAY.sub("", text or "")).lower()))
         return {word for word in found - echoed if not _LONG_NUMBER.fullmatch(word)}
 
-    if words(one.page.title) != words(other.page.title):
+    if words(one.page.title) != words(probe.page.title):
         return False
-    own, others = words(one.page.text), words(other.page.text)
-    return bool(own) and len(own ^ others) <= _MOST_DIFFERING_WORDS * len(own)
+    own, others = words(one.page.text), words(probe.page.text)
+    return bool(own) and len(own ^ others) <= (0 if exactly else _MOST_DIFFERING_WORDS * len(own))
+
+
+def _varies_like(page: Page, probe: Page, other_probe: Page) -> bool:
+    """Two probes show which lines of a notice stay, and how much room its tips or offers take."""
+    if not page.title == probe.title == other_probe.title:
+        return False
+    own, first, second = (
+        set(filter(None, map(lasting_words, without_echo(p.text or "", p.url).splitlines())))
+        for p in (page, probe, other_probe)
+    )
+    fixed = first & second
+    room = max(_count_words(first - fixed), _count_words(second - fixed))
+    # A site that makes up a whole page for any URL says nothing about its real ones.
+    is_notice = 0 < room <= _count_words(fixed)
+    return is_notice and fixed <= own and room / 2 <= _count_words(own - fixed) <= room * 2
+
+
+def _count_words(lines: set[tuple[str, ...]]) -> int:
+    return sum(map(len, lines))
 
 
 def _with_error(page: Page, score: float, evidence: str) -> Page:

@@ -14,6 +14,8 @@ PARAGRAPH_BREAK = "\n\n"
 _EDGE = 5000
 _LEAST_PAGES = 3
 _LEAST_SHARE_OF_PAGES = 0.3
+# A short line on half of the pages, such as "Contains nuts.", tells them from the other half.
+_LEAST_SHARE_FOR_A_LINE, _LONGEST_LINE = 0.7, 80
 # With less text of its own than either of these, a page is a copy that differs in a date or a name.
 _OWN_BYTES = 300
 _OWN_SHARE = 0.2
@@ -62,10 +64,14 @@ def _outer_paragraphs(text: str) -> list[str]:
 
 
 def _common_paragraphs(pages: list[list[str]]) -> set[str]:
-    least = max(_LEAST_PAGES, _LEAST_SHARE_OF_PAGES * len(pages))
     counts = Counter(chain.from_iterable(map(set, pages)))
     # Only the inside of a code listing gives an empty or indented paragraph.
-    return {p for p, count in counts.items() if count >= least and p[:1].strip()}
+    repeated = (p for p, count in counts.items() if count >= _LEAST_PAGES and p[:1].strip())
+    return {p for p in repeated if counts[p] >= _least_share(p) * len(pages)}
+
+
+def _least_share(paragraph: str) -> float:
+    return _LEAST_SHARE_FOR_A_LINE if _size(paragraph) <= _LONGEST_LINE else _LEAST_SHARE_OF_PAGES
 
 
 def _has_own_text(page: list[str], common: set[str]) -> bool:

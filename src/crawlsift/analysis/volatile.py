@@ -25,26 +25,35 @@ _CALENDAR_WORDS = """
 """
 CALENDAR_WORDS = frozenset(_CALENDAR_WORDS.split())
 
-_STAMP = re.compile(
-    r"""\b(?: \d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*Z? | \d\d?:\d\d:\d\d\s?(?:utc|gmt|z)
-            | (?=[a-z-]*\d)(?=[\d-]*[a-z])(?:[0-9a-f]{8}[0-9a-f-]* | [a-z\d]{16,}) | 1\d{9}\.\d+
-            | [\d.,]+\s*(?:ms|milliseconds|views|visits|visitors|hits|reads|likes|aufrufe|besucher)
-            | \d+\s+\w+\s+ago )\b""",
-    re.VERBOSE | re.IGNORECASE,
-)
+_SURE_STAMP = r"""
+    \d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.]*Z? | \d\d?:\d\d:\d\d\s?(?:utc|gmt|z) | 1\d{9}\.\d+
+    | (?=[a-z-]*\d)(?=[\d-]*[a-z])(?:[0-9a-f]{8}[0-9a-f-]{4,} | [a-z\d]{16,})
+    | (?:session|request|trace)\W?id\W{1,3}[\w-]+ | \d+\s+\w+\s+ago | (?:in|took)\s[\d.,]+\s*ms
+    | [\d.,]+\s*(?:views|visits|visitors|hits|reads|likes|aufrufe|besucher)
+    | (?:visitors?|viewed)\W{0,3}(?:number|no\.?)?\W{0,3}\d[\d,]*"""
+# On a real page these may be an event's start, a part's number or a setting's default.
+_LIKELY_STAMP = r"""
+    \d{4}-\d\d-\d\d[T ]\d\d:\d\dZ? | (?=[a-z-]*\d)(?=[\d-]*[a-z])[0-9a-f]{8}[0-9a-f-]*
+    | [\d.,]+\s*(?:ms|milliseconds)"""
+_FLAGS = re.VERBOSE | re.IGNORECASE
+_STAMP = re.compile(rf"\b(?:{_SURE_STAMP})\b", _FLAGS)
+_ANY_STAMP = re.compile(rf"\b(?:{_SURE_STAMP}|{_LIKELY_STAMP})\b", _FLAGS)
+_CHECKSUM = re.compile(r"\b(?:checksum|sha-?\d*|md5|hash|commit)\b", re.IGNORECASE)
 # A date is content ("the concert is on 3 May") unless its line is about the page itself.
 _ABOUT_THE_PAGE = re.compile(
     r"\b(?:updated|modified|generated|rendered|served|printed|retrieved|accessed|cached|timestamp"
-    r"|last built|today is|(?:current|server) time|visitor|viewed|(?:session|request) id|stand:"
-    r"|aktualisiert|mis à jour)(?!\w)|©",
+    r"|last built|today is|(?:current|server) time|stand:|aktualisiert|mis à jour)(?!\w)|©",
     re.IGNORECASE,
 )
+_LONE_FIGURE = re.compile(r"[^\d©]*\d{1,8}(?:[.,]\d\d)?(?! ?m?s\b)[^\d©]*")
 _LONGEST_STATUS_LINE = 160
+# "C++" is not "C#", and "+2.5" is not "-2.5".
+_WORD_OR_SIGN = re.compile(rf"{WORD.pattern}|[+#*=%$€£¥₽]|(?<!\w)-(?=\d)|(?<=\w)-(?![\w-])")
 
 
 def without_stamps(text: str) -> str:
-    """Remove times, request ids and counters."""
-    return _STAMP.sub("", text)
+    """Remove whatever may be a time, a request id or a counter."""
+    return _ANY_STAMP.sub("", text)
 
 
 def without_echo(text: str, url: str | None) -> str:
@@ -58,8 +67,23 @@ def without_echo(text: str, url: str | None) -> str:
 
 
 def lasting_words(line: str) -> tuple[str, ...]:
-    """Return those words of a line that another request for the page would bring too."""
-    words = WORD.findall(without_stamps(line).lower())
-    if len(line) <= _LONGEST_STATUS_LINE and _ABOUT_THE_PAGE.search(line):
+    """Return those words and signs of a line that another request for it would bring too."""
+    if _is_status_line(line):
+        words = WORD.findall(without_stamps(line).lower())
         return tuple(word for word in words if word.isalpha() and word not in CALENDAR_WORDS)
-    return tuple(words)
+    lasting = _STAMP.sub("", line)
+    if lasting != line and _CHECKSUM.search(line):
+        lasting = line
+    return tuple(_WORD_OR_SIGN.findall(lasting.lower()))
+
+
+def _is_status_line(line: str) -> bool:
+    """A date or a time has several parts, unlike "printed in 1923" and "updated price: 100"."""
+    if len(line) > _LONGEST_STATUS_LINE:
+        return False
+    if _ANY_STAMP.fullmatch(line):
+        return True
+    if not _ABOUT_THE_PAGE.search(line):
+        return False
+    names_a_month = not CALENDAR_WORDS.isdisjoint(WORD.findall(line.lower()))
+    return names_a_month or not _LONE_FIGURE.fullmatch(line)

@@ -7,6 +7,7 @@ from itertools import islice, repeat
 from urllib.parse import unquote
 
 from crawlsift.analysis.volatile import CALENDAR_WORDS, WORD, lasting_words
+from crawlsift.media import picture_name
 from crawlsift.page import Page
 from crawlsift.urls import split
 
@@ -20,10 +21,11 @@ _DATED_URL = re.compile(
     re.IGNORECASE,
 )
 _NOTHING_HERE = re.compile(
-    r"\bno (?:\w+ )?(?:results|events|entries|items|posts|products)|nothing|\bkeine? |aucun",
+    r"\bno (?:\w+ )?(?:results|events|entries|items|posts|products|articles|records)|nothing"
+    r"|\bkeine? |aucun|no hay|nenhum|nessun|\bgeen |\bbrak |ничего|ありません|暂无|没有",
     re.IGNORECASE,
 )
-_PICTURE = re.compile(r"[^?]*\.(?:jpe?g|png|gif|webp|avif|mp[34])", re.IGNORECASE)
+_LISTING_URL = re.compile(r"archiv|list|search|result|offset|start=|/cal\b", re.IGNORECASE)
 _SHORT_TEXT = 200
 _LONG_CHAIN = 25
 _RARE_TITLE = 4
@@ -48,10 +50,8 @@ class LineMemory:
         self, page: Page, url: str, assets: Sequence[str], *, domain: str, depth: int
     ) -> Novelty:
         """``assets`` matter because the pages of a gallery differ in nothing but a picture."""
-        # An address with a query is as likely that of a counter, which is new each time.
-        pictures = [
-            a for a in assets if _PICTURE.fullmatch(a) and self._is_first((a.rpartition("/")[2],))
-        ]
+        names = filter(None, map(picture_name, assets))
+        pictures = [name for name in names if self._is_first((name.rpartition("/")[2],))]
         novelty = self._judge_text(page, url, domain, depth)
         is_spared = pictures and novelty is Novelty.NONE and not repeats_folders(url)
         return Novelty.SLIGHT if is_spared else novelty
@@ -68,7 +68,7 @@ class LineMemory:
             if gist and self._is_first((domain, *gist)):
                 return Novelty.NEW
             if self._is_first((domain, words)):
-                details.update(set(words).difference(gist))
+                details.update(self._details(words, gist, domain))
         numbers = [word for word in details - echoed if word.isdecimal() and int(word[:9]) > 31]
         if len(numbers) >= _FEWEST_NEW_NUMBERS:
             return Novelty.NEW
@@ -77,6 +77,13 @@ class LineMemory:
         # A manual in three versions repeats each page three times; a trap repeats one for ever.
         is_telling = is_rare or (bool(details) and not _is_mere_echo(details, page, url, depth))
         return Novelty.SLIGHT if is_telling and not repeats_folders(url) else Novelty.NONE
+
+    def _details(self, words: tuple[str, ...], gist: list[str], domain: str) -> set[str]:
+        """In "Article 31" at /article/31, only the number differs from the page before."""
+        details = set(filter(str.isalnum, words)).difference(gist)
+        if self._is_first((domain, "wording", *filter(str.isalpha, words))):
+            return details
+        return {word for word in details if not word.isalpha() or word in CALENDAR_WORDS}
 
     def _fresh_lines(self, text: str, domain: str) -> Iterator[str]:
         """Remember a text's lines, and return those that are new.
@@ -118,9 +125,10 @@ def _is_mere_echo(details: set[str], page: Page, url: str, depth: int) -> bool:
     """Whether a page's few new words are just what a generator makes of its URL."""
     parts, text = split(url), page.text or ""
     asked = _asked_words(url)
+    is_bare_list = len(text) < _SHORT_TEXT and _LISTING_URL.search(parts.target)
     return bool(
         _DATED_URL.search(parts.target)
         or any(word.isalpha() or (word in asked and not word.isdigit()) for word in details)
         or parts.query.count("&") > 1
-        or (depth > _LONG_CHAIN and (len(text) < _SHORT_TEXT or _NOTHING_HERE.search(text)))
+        or (depth > _LONG_CHAIN and (is_bare_list or _NOTHING_HERE.search(text)))
     )

@@ -23,6 +23,7 @@ _LONGEST_BACK_OFF = 60.0
 _TIME_ON_THE_WAY = 1.0
 _LONGEST_RETRY_AFTER = 7 * 24 * 3600.0
 _FAILURES_BEFORE_REST = 3
+_FAILURES_BEFORE_A_CONTROL = 5
 _FAILURES_BEFORE_GIVING_UP = 8
 
 
@@ -51,6 +52,11 @@ class Pace:
     @property
     def has_stopped_answering(self) -> bool:
         return self.failures >= _FAILURES_BEFORE_GIVING_UP
+
+    @property
+    def wants_control(self) -> bool:
+        """Whether it is time to tell a run of broken URLs from a broken host."""
+        return self.failures == _FAILURES_BEFORE_A_CONTROL
 
     def shifted(self, seconds: float) -> "Pace":
         """Return the same pace by a clock that is so far ahead."""

@@ -41,6 +41,11 @@ class UrlRule(NamedTuple):
             case Part.TOKEN:
                 return f"{self.origin}: the token after {self.old} does not matter"
 
+    def values_in(self, key: str) -> frozenset[str]:
+        """Return the values that a URL gives this rule's parameter, if it is about one."""
+        pairs = _pairs(split(key).query) if self.part is Part.PARAMETER else ()
+        return frozenset(pair.partition("=")[2] for pair in pairs if _name(pair) == self.old)
+
     def rewrite(self, key: str) -> str:
         parts = split(key)
         path, query = parts.path, parts.query

@@ -101,7 +101,9 @@ class SiteJudge:
             probes = (probe.page for probe in self._known(origin).probes)
             is_soft = any(p.outcome is Outcome.CONTENT and (p.status or 0) < 400 for p in probes)
             for row in self._sites.suspects(origin, answers_made_up_urls=is_soft):
-                self._judge(Sighting(row.uncorrected, row.length))
+                page = self._judge(row.sighting)
+                if row.uncorrected.ok and not page.ok:
+                    self._collection.histories.note_late_junk(page.id)
             self._sites.put_template(origin, learn_template(self._sites.sample_texts(origin)))
         self.take_new_labels()
         self._corrector.apply_all(self._collection)
@@ -120,6 +122,8 @@ class SiteJudge:
                 self._collection.records.put(capture, future.result()[0])
 
     def _know(self, origin: str) -> SiteKnowledge:
-        from_root = redirect_chain(self._collection, f"{origin}/")
-        home = duplicate_key(from_root[-1].url or "") if from_root else None
-        return SiteKnowledge(probes=self._sites.probes(origin), home=home)
+        probes = self._sites.probes(origin)
+        homes = [page.url or "" for page in redirect_chain(self._collection, f"{origin}/")[-1:]]
+        if any(probe.page.ok for probe in probes):
+            homes += self._sites.folder_homes(origin)
+        return SiteKnowledge(probes=probes, homes=frozenset(map(duplicate_key, homes)))

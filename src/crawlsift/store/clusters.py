@@ -16,6 +16,7 @@ from crawlsift.urls import duplicate_key
 
 _HEADS_OF_A_BAND = "SELECT * FROM (SELECT seq FROM bands WHERE band = ? LIMIT 8) AS heads"
 _MOST_COMPARISONS = 4
+_IS_FITTING_HEAD = "ok AND cluster = records.id AND pictures = :pictures"
 _UNASSIGNED = "ok AND role = 'page' AND cluster IS NULL"
 
 
@@ -26,6 +27,7 @@ class _Entry(NamedTuple):
     digest: str | None
     text_id: int | None
     bands: str
+    pictures: int
 
 
 class ClusterTable:
@@ -36,8 +38,7 @@ class ClusterTable:
         """Put a stored, ok page into a cluster, and return it with its ``duplicate_of``."""
         entry = _Entry._make(
             self._database.execute(
-                "SELECT seq, key, fetched_us, digest, text_id, bands FROM records WHERE id = ?",
-                (page.id,),
+                f"SELECT {', '.join(_Entry._fields)} FROM records WHERE id = ?", (page.id,)
             ).fetchone()
         )
         # Or two runs that store copies at the same moment would each make theirs a head.
@@ -112,8 +113,9 @@ class ClusterTable:
             lookups += [("seq", seq) for seq in self._sharing_bands(entry)]
         tried = {entry.seq}
         for number, (column, value) in enumerate(lookups):
-            condition = f"records.{column} = :value AND ok AND cluster = records.id"
-            for head in read_rows(self._database, condition, {"value": value}) if value else ():
+            condition = f"records.{column} = :value AND {_IS_FITTING_HEAD}"
+            values = {"value": value, "pictures": entry.pictures}
+            for head in read_rows(self._database, condition, values) if value else ():
                 if head.seq in tried:
                     continue
                 tried.add(head.seq)
@@ -127,9 +129,9 @@ class ClusterTable:
 
     def _cluster_where(self, column: str, value: str | int | None, entry: _Entry) -> str | None:
         row = self._database.execute(
-            f"""SELECT cluster FROM records
-                WHERE {column} = ? AND cluster IS NOT NULL AND seq != ? LIMIT 1""",
-            (value, entry.seq),
+            f"""SELECT cluster FROM records WHERE {column} = ? AND cluster IS NOT NULL
+                AND seq != ? AND pictures = ? LIMIT 1""",
+            (value, entry.seq, entry.pictures),
         ).fetchone()
         return row[0] if row else None
 

@@ -177,6 +177,18 @@ class HistoryTable:
         query = "SELECT 1 FROM histories WHERE changed_time + unchanged_time > 0 LIMIT 1"
         return self._database.execute(query).fetchone() is not None
 
+    def note_late_junk(self, record_id: str) -> None:
+        """A page that passed for good when it came has turned out to be a soft error."""
+        self._database.execute(
+            """UPDATE histories SET standing = 'junk', etag = NULL, last_modified = NULL,
+                   checksum = NULL,
+                   finding = CASE finding WHEN 'changed' THEN 'now_junk'
+                       WHEN 'mended' THEN 'still_bad' ELSE finding END
+               WHERE url_id IN (SELECT urls.id FROM records JOIN urls USING (key)
+                                WHERE records.id = ? AND NOT is_followed)""",
+            (record_id,),
+        )
+
     def findings(self, since: float) -> Counter[str]:
         query = "SELECT finding, count(*) FROM histories WHERE visited_at >= ? GROUP BY finding"
         return Counter(dict(self._database.execute(query, (since,)).fetchall()))

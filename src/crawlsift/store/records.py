@@ -64,6 +64,7 @@ class RecordTable:
             "address": capture.address,
             "fingerprint": analysis.fingerprint,
             "bands": " ".join(map(str, analysis.bands)),
+            "pictures": analysis.pictures,
             "cluster": None,
             "duplicate_of": None,
         }
@@ -147,18 +148,19 @@ class RecordTable:
 
     def _resolve(self, revisit: Row) -> Row:
         """Return the model's verdict. Corrections are laid on it afterwards."""
-        page, length = revisit.uncorrected, revisit.length
+        page = revisit.uncorrected
         if original := self.original_of(revisit):
-            page, length = _revisit_of(original.uncorrected, page), original.length
+            page = _revisit_of(original.uncorrected, page)
+            revisit = revisit._replace(length=original.length, pictures=original.pictures)
             self._update(page.id, self._content_columns(page))
             self._database.execute(
-                """UPDATE records SET (length, fingerprint, bands) =
-                   (SELECT length, fingerprint, bands FROM records WHERE seq = ?)
+                """UPDATE records SET (length, fingerprint, bands, pictures) =
+                   (SELECT length, fingerprint, bands, pictures FROM records WHERE seq = ?)
                    WHERE seq = ?""",
                 (original.seq, revisit.seq),
             )
             self._sites.mark_stale(origin_of(revisit.key) or "")
-        return revisit._replace(page=page, uncorrected=page, overlay=None, length=length)
+        return revisit._replace(page=page, uncorrected=page, overlay=None)
 
     def _note_for_site(self, origin: str, capture: Capture, analysis: Analysis) -> None:
         page = analysis.page

@@ -7,13 +7,14 @@ from typing import NamedTuple, Self
 
 from crawlsift.analysis.corrections import corrected, major_kinds
 from crawlsift.analysis.settings import Favor
+from crawlsift.analysis.soft_errors import Sighting
 from crawlsift.labels import Correction
 from crawlsift.page import Kind, Page
 from crawlsift.store.database import Database
 from crawlsift.wire.compression import zstd
 
 _SELECT = """
-SELECT seq, key, fetched_us, warc_id, length, favor, likeness, certainty,
+SELECT seq, key, fetched_us, warc_id, length, pictures, favor, likeness, certainty,
     correction, duplicate_of, record, data
 FROM records LEFT JOIN texts ON texts.id = text_id
 """
@@ -53,6 +54,7 @@ class Row(NamedTuple):
     fetched_us: int
     warc_id: str
     length: int
+    pictures: int
     favor: Favor | None
     likeness: int | None
     certainty: int | None
@@ -64,6 +66,10 @@ class Row(NamedTuple):
     @property
     def correction(self) -> Correction:
         return self.overlay.correction if self.overlay else Correction()
+
+    @property
+    def sighting(self) -> Sighting:
+        return Sighting(self.uncorrected, self.length, self.pictures)
 
     @property
     def has_corrected_text(self) -> bool:

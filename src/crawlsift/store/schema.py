@@ -134,6 +134,7 @@ CREATE TABLE records (
     likeness       INTEGER,          -- see soft_errors.likeness
     fingerprint    INTEGER,
     bands          TEXT NOT NULL,
+    pictures       INTEGER NOT NULL DEFAULT 0, -- see Analysis.pictures
     cluster        TEXT,             -- the id of the earliest of its duplicates, or its own
     duplicate_of   TEXT
 );
@@ -144,7 +145,7 @@ CREATE INDEX redirects ON records (origin) WHERE outcome = 'redirect';
 CREATE INDEX faults ON records (seq) WHERE kinds != '' OR outcome = 'failed';
 CREATE INDEX payloads ON records (digest) WHERE has_payload;
 CREATE INDEX clustered_payloads ON records (digest) WHERE cluster IS NOT NULL;
-CREATE INDEX clustered_texts ON records (text_id) WHERE cluster IS NOT NULL;
+CREATE INDEX clustered_texts ON records (text_id, pictures) WHERE cluster IS NOT NULL;
 CREATE INDEX clusters ON records (cluster, duplicate_of, fetched_us) WHERE cluster IS NOT NULL;
 CREATE INDEX unclustered ON records (fetched_us) WHERE ok AND role = 'page' AND cluster IS NULL;
 CREATE INDEX lookalikes ON records (likeness, key) WHERE likeness IS NOT NULL;

@@ -14,6 +14,7 @@ from crawlsift.urls import duplicate_key, origin_of
 # "0" is the character after "/", so this is a range of the index on keys.
 _OF_ORIGIN = "key >= :origin || '/' AND key < :origin || '0'"
 _MOST_LOOKALIKES = 60
+_MOST_FOLDERS = 50
 _MOST_RESOURCES = 500
 _TEMPLATE_SAMPLE = 300
 
@@ -95,7 +96,15 @@ class SiteTable:
 
     def probes(self, origin: str) -> list[Sighting]:
         rows = read_rows(self._database, f"{_OF_ORIGIN} AND role = 'probe'", {"origin": origin})
-        return [Sighting(row.page, row.length) for row in rows if soft_errors.is_made_up(row.key)]
+        return [row.sighting for row in rows if soft_errors.is_made_up(row.key)]
+
+    def folder_homes(self, origin: str) -> list[str]:
+        """Return the pages inside folders to which those redirect, as /docs/ to /docs/intro."""
+        condition = f"""origin = :origin AND outcome = 'redirect' AND role = 'page'
+            AND key LIKE '%/' LIMIT {_MOST_FOLDERS}"""
+        rows = read_rows(self._database, condition, {"origin": origin})
+        targets = ((row.key, duplicate_key(row.page.location or "")) for row in rows)
+        return [target for folder, target in targets if target.startswith(folder)]
 
     def good_url(self, origin: str) -> str | None:
         condition = f"{_OF_ORIGIN} AND role = 'page' AND ok LIMIT 1"

@@ -144,7 +144,7 @@ class AuditJob(Job):
                     return
 
     def _judged(self, capture: Capture, analysis: Analysis) -> Page:
-        page = self._in_site(Sighting(analysis.page, analysis.length))
+        page = self._in_site(Sighting(analysis.page, analysis.length, analysis.pictures))
         return with_reading(page, capture, self._pool.settings) if capture.body else page
 
     def _revisits(self) -> Iterator[Page]:
@@ -152,7 +152,7 @@ class AuditJob(Job):
             if row.page.role is Role.PAGE and (
                 row.page.has_content or not self._is_refresh(row.page)
             ):
-                yield self._in_site(Sighting(row.page, row.length))
+                yield self._in_site(row.sighting)
 
     def _is_refresh(self, revisit: Page) -> bool:
         """Where a refresh leads depends on the URL, so its revisit needs an analysis of its own."""

@@ -142,6 +142,14 @@ class Discovery:
         probes = self._prober.for_doubt(page, knowledge, self._scope.seeds[task.seed_id])
         self._queue.add(list(map(self._judged, probes)))
 
+    def probe_again(self, probe: Task) -> None:
+        probes = self._prober.for_variation(probe.url, self._scope.seeds[probe.seed_id])
+        self._queue.add(list(map(self._judged, probes)))
+
+    def probe_after_change(self, task: Task, page: Page, knowledge: SiteKnowledge) -> None:
+        probes = self._prober.for_relaunch(page, knowledge, self._scope.seeds[task.seed_id])
+        self._queue.add(list(map(self._judged, probes)))
+
     def _admit(
         self, found: list[Candidate], source: Task, analysis: Analysis | None = None
     ) -> None:

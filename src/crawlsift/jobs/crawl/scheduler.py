@@ -181,7 +181,7 @@ class Scheduler:
         elif walls.is_blocking:
             self._rest(visit, walls.trouble, now)
         elif walls.control is not None:
-            self.run_errand(self._request_for(replace(walls.control, role=Role.PROBE)))
+            self._ask_again(walls.control)
             self._wait(visit, now)
         elif not self.takes_pages:
             self._wait(visit, now + _SHORT_WAIT)
@@ -193,6 +193,9 @@ class Scheduler:
             work_at = self._queue.next_due_at(self._share(visit))
             if work_at is not None:
                 self._hosts.wake([visit.lease.host_id], work_at)
+
+    def _ask_again(self, good_page: Task) -> None:
+        self.run_errand(self._request_for(replace(good_page, role=Role.PROBE)))
 
     def _next_errand(self, host: str) -> Errand | None:
         errands = self._errands.get(host)
@@ -318,6 +321,10 @@ class Scheduler:
         if isinstance(flight.purpose, RobotsRequest):
             self._frontier.robots.receive(flight.origin, capture, now)
         self._deliver(flight, Fetched(capture, None))
+        is_new_failure = capture.failure is not None and flight.attempt == 0
+        good = self._watch.walls(host).last_good
+        if good and is_new_failure and visit.lease.pace.wants_control:
+            self._ask_again(good)
         if visit.lease.pace.has_stopped_answering:
             self._rest(visit, Trouble.SILENCE, now)
         else:

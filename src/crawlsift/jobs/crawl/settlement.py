@@ -8,6 +8,7 @@ from crawlsift.analysis.pipeline import failed_analysis
 from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.soft_errors import Sighting, is_made_up
 from crawlsift.capture import Capture, Failure, Reason
+from crawlsift.frontier.history import Finding
 from crawlsift.frontier.politeness import back_off, is_worth_retrying
 from crawlsift.frontier.robots import RobotsRules
 from crawlsift.frontier.steering import follows_links_of, may_be_wall
@@ -71,7 +72,7 @@ class Settlement:
         if not capture.lacks_payload:
             return analysis
         row = self._collection.records.resolve_revisit(capture.id)
-        return replace(analysis, page=row.page, length=row.length)
+        return replace(analysis, page=row.page, length=row.length, pictures=row.pictures)
 
     def _conclude(
         self, task: Task, fetched: Fetched, analysis: Analysis, now: float
@@ -98,8 +99,11 @@ class Settlement:
 
     def _take_note(self, task: Task, capture: Capture, page: Page, now: float) -> None:
         if task.may_be_page and page.outcome is not Outcome.SKIPPED:
-            self.notices += self._frontier.tracker.track(task, capture, page, now)
+            finding, notices = self._frontier.tracker.track(task, capture, page, now)
+            self.notices += notices
             self._count(task, page, 1)
+            if finding is Finding.CHANGED:
+                self._discovery.probe_after_change(task, page, self._judge.knowledge(page))
 
     def _count(self, task: Task, page: Page, pages: int) -> None:
         if self._frontier.course.spends_budget(task, page):
@@ -115,12 +119,14 @@ class Settlement:
 
     def _judged(self, task: Task, analysis: Analysis) -> Page:
         page = analysis.page
-        if page.role is Role.PROBE or (page.location and split(task.url).path == "/"):
+        if page.role is Role.PROBE or (page.location and task.url.endswith("/")):
             self._judge.forget()
+        if task.role is Role.PROBE and page.ok and page.text:
+            self._discovery.probe_again(task)
         if page.role is not Role.PAGE:
             return page
         knowledge = self._judge.knowledge(page)
-        page = self._judge.judge_new(Sighting(page, analysis.length), knowledge)
+        page = self._judge.judge_new(Sighting(page, analysis.length, analysis.pictures), knowledge)
         self._discovery.probe_if_in_doubt(task, page, knowledge)
         return page
 

@@ -51,7 +51,9 @@ class Tracker:
         self._histories.demand_bodies([task.id])
         return replace(capture, role=Role.PROBE)
 
-    def track(self, task: Task, capture: Capture, page: Page, now: float) -> list[Notice]:
+    def track(
+        self, task: Task, capture: Capture, page: Page, now: float
+    ) -> tuple[Finding, list[Notice]]:
         before, standing = self._history(task), Standing.of(page)
         is_changed = before is not None and page.ok and self._has_changed(before, capture, page)
         finding = Finding.of(before.standing if before else None, standing, has_changed=is_changed)
@@ -67,8 +69,8 @@ class Tracker:
         modified = parse_http_date(history.validators.last_modified or "")
         self._histories.put(task.id, history, finding, modified.timestamp() if modified else None)
         if before and is_changed and before.validators.vouch_for(history.validators):
-            return self._distrust(split(task.url).host)
-        return []
+            return finding, self._distrust(split(task.url).host)
+        return finding, []
 
     def _history(self, task: Task) -> History | None:
         return self._histories.get(task.id) if task.is_revisit else None

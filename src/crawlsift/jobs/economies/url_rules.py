@@ -23,6 +23,8 @@ from crawlsift.urls import duplicate_key, origin_of
 _CONFIRMING_PAIRS = 10
 # Ten variants of one page say something about that page only.
 _FEWEST_PAGES = 2
+# That "page=1" changes nothing says little about "page=2".
+_VALUES_THAT_STAND_FOR_ALL = 5
 _PAGES_OF_HISTORY = 20_000
 _MOST_REMEMBERED = 100_000
 # Spot checks come thick while a rule is young, and thin out to one URL in this many.
@@ -39,6 +41,7 @@ class UrlRuleWatch:
         self._cluster_by_reduced: dict[str, str] = {}
         self._covered: Counter[UrlRule] = Counter()
         self._next_check: dict[UrlRule, float] = {}
+        self._tried_values: dict[UrlRule, set[str]] = defaultdict(set)
         for stored in collection.rules.of_kind(Reason.URL_RULE):
             origin, part, old, new = stored.definition
             self._rules.setdefault(origin, []).append(UrlRule(origin, Part(part), old, new))
@@ -58,6 +61,7 @@ class UrlRuleWatch:
         rules = self._rules.get(origin, [])
         if rules and self._known_cluster(reduce_url(key, rules), cluster) != cluster:
             return [self._withdraw(rule, key) for rule in list(rules) if rule.rewrite(key) != key]
+        self._note_values(key, rules)
         head = self._clusters.key_of(cluster) if page.duplicate_of else key
         if origin_of(head) != origin:
             return []
@@ -76,12 +80,23 @@ class UrlRuleWatch:
         reduced = reduce_url(key, rules)
         if reduced == key or self._known_cluster(reduced) is None:
             return None
+        if any(self._has_untried_value(key, rule) for rule in rules):
+            return None
         rule = next(rule for rule in rules if rule.rewrite(key) != key)
         self._covered[rule] += 1
         if (count := self._covered[rule]) >= self._next_check.get(rule, 4):
             self._next_check[rule] = count + min(count / 2, _WIDEST_SPOT_CHECK_GAP)
             return None
         return Objection(rule.name, Reason.URL_RULE, rule.name)
+
+    def _note_values(self, key: str, rules: list[UrlRule]) -> None:
+        for rule in rules:
+            if len(tried := self._tried_values[rule]) < _VALUES_THAT_STAND_FOR_ALL:
+                tried |= rule.values_in(key)
+
+    def _has_untried_value(self, key: str, rule: UrlRule) -> bool:
+        tried = self._tried_values[rule]
+        return len(tried) < _VALUES_THAT_STAND_FOR_ALL and not rule.values_in(key) <= tried
 
     def _known_cluster(self, reduced: str, or_else: str | None = None) -> str | None:
         cluster = self._cluster_by_reduced.get(reduced) or self._clusters.of_key(reduced) or or_else
@@ -130,3 +145,4 @@ class UrlRuleWatch:
     def _recall(self, origin: str) -> None:
         for key, cluster in self._clusters.of_origin(origin, _PAGES_OF_HISTORY):
             self._cluster_by_reduced[reduce_url(key, self._rules[origin])] = cluster
+            self._note_values(key, self._rules[origin])
