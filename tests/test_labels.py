@@ -90,6 +90,23 @@ def test_a_bad_line_is_named_and_the_last_good_reading_holds(tmp_path, line, cau
     assert file.of("a1") == [GOOD]
 
 
+def test_one_line_can_speak_of_a_group_whose_pages_still_part_ways(tmp_path):
+    file = LabelFile(tmp_path)
+    file.path.write_text(json.dumps(json.loads(LINE) | {"also": ["B2", "c3"], "step": "s"}))
+    file.add([GOOD])
+    assert file.refresh() == {"a1", "b2", "c3"}
+    others = [PageLabel(id=name, problems=ERROR.problems) for name in ("b2", "c3")]
+    assert read_labels(tmp_path) == [GOOD, *others]
+    file.undo("s")
+    assert (file.refresh(), file.ids()) == ({"a1", "b2", "c3"}, ["a1"])
+
+
+def test_a_group_must_be_a_list_of_ids(tmp_path):
+    (tmp_path / "labels.jsonl").write_text(json.dumps(json.loads(LINE) | {"also": "b2"}))
+    with pytest.raises(CollectionError, match='"also" must be a list of ids'):
+        read_labels(tmp_path)
+
+
 def test_a_table_saved_as_json_is_read(tmp_path):
     line = {"type": "Block", "id": "A1", "text": "Größe  \u2603", "occurrence": 2.0, "kept": False}
     (tmp_path / "labels.jsonl").write_text(json.dumps(line | {"link": None, "step": None}))

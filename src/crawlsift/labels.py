@@ -9,7 +9,7 @@ import json
 import os
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -29,11 +29,21 @@ class _Label:
     step: str | None = field(default=None, compare=False)
     """Shared by the labels that were given with one key, such as those of a group."""
 
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return (self.id,)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PageLabel(_Label):
     problems: frozenset[Kind]
     """All of the page's major problems. Minor ones are left to the model."""
+    also: tuple[str, ...] = ()
+    """Further pages of which the same is said. A line for each would make a large group slow."""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return (self.id, *self.also)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -106,8 +116,8 @@ def read_labels(collection: Path) -> list[Label]:
     """Return the labels that are in force: of each page, block and link the last not undone."""
     file = LabelFile(collection)
     file.refresh()
-    in_force = {_subject(label): label for page in file.ids() for label in file.of(page)}
-    return list(in_force.values())
+    labels = (_of_one_page(label, page) for page in file.ids() for label in file.of(page))
+    return list({_subject(label): label for label in labels}.values())
 
 
 class LabelFile:
@@ -173,13 +183,14 @@ class LabelFile:
     def undo(self, step: str) -> None:
         self._append([{"type": "undo", "step": step}])
 
-    def _take(self, entry: Label | _Undo) -> list[str]:
+    def _take(self, entry: Label | _Undo) -> Iterable[str]:
         if not isinstance(entry, _Undo):
-            self._by_page.setdefault(entry.id, []).append(entry)
+            for page in entry.ids:
+                self._by_page.setdefault(page, []).append(entry)
             if entry.step is not None:
                 self._by_step.setdefault(entry.step, []).append(entry)
-            return [entry.id]
-        ids = list({label.id for label in self._by_step.pop(entry.step, ())})
+            return entry.ids
+        ids = {page for label in self._by_step.pop(entry.step, ()) for page in label.ids}
         for page in ids:
             self._by_page[page] = [old for old in self._by_page[page] if old.step != entry.step]
         return ids
@@ -218,6 +229,12 @@ class LabelFile:
             raise CollectionError(f"cannot write to {self.path}: {error.strerror}") from error
 
 
+def _of_one_page(label: Label, page: str) -> Label:
+    if not (isinstance(label, PageLabel) and label.also):
+        return label
+    return replace(label, id=page, url=label.url if page == label.id else None, also=())
+
+
 def _subject(label: Label) -> tuple[object, ...]:
     match label:
         case PageLabel():
@@ -237,6 +254,7 @@ def _to_dict(label: Label) -> dict[str, Any]:
     match label:
         case PageLabel():
             name, said = "page", {"problems": sorted(label.problems)}
+            said |= {"also": label.also} if label.also else {}
         case BlockLabel():
             name, said = "block", {"text": label.text, "occurrence": label.occurrence}
         case LinkLabel():
@@ -287,7 +305,9 @@ def parse_label(entry: object) -> Label:
         "step": _string(entry, "step") if entry.get("step") else None,
     }
     if name == "page":
-        return PageLabel(problems=_kinds(entry.get("problems")), **common)
+        return PageLabel(
+            problems=_kinds(entry.get("problems")), also=_ids(entry.get("also")), **common
+        )
     if not isinstance(kept := entry.get("kept"), bool):
         raise UsageError('"kept" must be true or false')
     if name == "link":
@@ -308,6 +328,14 @@ def _string(entry: Mapping[str, object], name: str) -> str:
     if not isinstance(value := entry.get(name), str) or not value.strip():
         raise UsageError(f'"{name}" must be a string that is not empty')
     return value.strip()
+
+
+def _ids(names: object) -> tuple[str, ...]:
+    if names is None:
+        return ()
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise UsageError('"also" must be a list of ids')
+    return tuple(name.strip().lower() for name in names)
 
 
 def _kinds(names: object) -> frozenset[Kind]:

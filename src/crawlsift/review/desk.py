@@ -113,12 +113,12 @@ class Desk:
             raise UsageError("only a verdict can be given to a whole group")
         with self._opened() as collection, self._labels_lock:
             row = self._row(collection, label.id)
-            pages = {row.page.id: row.page.url}
-            if group and row.likeness is not None:
-                pages = dict(collection.catalog.lookalikes(row.likeness)) | pages
-            labels = [replace(label, id=name, url=url) for name, url in pages.items()]
-            self._labels.add(labels)
-        return self._changed(labels)
+            label = replace(label, url=row.page.url)
+            if isinstance(label, PageLabel):
+                others = collection.catalog.lookalikes(row) if group else []
+                label = replace(label, also=tuple(others))
+            self._labels.add([label])
+        return self._changed([label])
 
     def undo(self) -> dict[str, Any]:
         with self._labels_lock, self._opened():
@@ -129,7 +129,7 @@ class Desk:
 
     def _changed(self, labels: Sequence[Label]) -> dict[str, Any]:
         self._upkeep.ring()
-        return {"ids": [label.id for label in labels]}
+        return {"ids": [page for label in labels for page in label.ids]}
 
     @contextmanager
     def _opened(self) -> Iterator[Collection]:

@@ -95,10 +95,10 @@ class Catalog:
         query = "SELECT count(*) FROM (SELECT 1 FROM records WHERE likeness = ? LIMIT ?) AS alike"
         return int(self._database.execute(query, (row.likeness, most)).fetchone()[0])
 
-    def lookalikes(self, likeness: int) -> list[tuple[str, str]]:
-        """Return the id and key of each."""
-        query = "SELECT id, key FROM records WHERE likeness = ? ORDER BY key"
-        return self._database.execute(query, (likeness,)).fetchall()
+    def lookalikes(self, row: Row) -> list[str]:
+        """Return the ids of the other records with its likeness."""
+        query = "SELECT id FROM records WHERE likeness = ? AND seq != ? ORDER BY key"
+        return [name for (name,) in self._database.execute(query, (row.likeness, row.seq))]
 
     def tally(self, seqs: range) -> list[Tally]:
         rows = self._database.execute(
