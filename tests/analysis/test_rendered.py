@@ -169,6 +169,7 @@ MENU = "".join(f'<a href="/{number}">Section {number}</a>' for number in range(5
         (f"""{ARTICLE}<script>document.write('<a href="/next">Next</a>')</script>""", True),
         (f'{MENU}<h1>Tides</h1><p id="t"></p><script>t.textContent = tides()</script>', True),
         ('<p>One moment</p><script>location.replace("/new")</script>', True),
+        ("""<body onload="document.body.innerHTML = 'Tides'"></body>""", True),
         ("<main></main>", False),
         (html("/a", head="<script>dataLayer = []</script>"), False),
         (html("/a", "/b", head=SCRIPT), False),

@@ -23,7 +23,7 @@ _NEVER_TEXT = (
     *("head", "script", "style", "template", "title", "noembed", "noframes", "basefont"),
     *("datalist", "rp", "rt", "annotation", "annotation-xml"),
 )
-_TAGS_OF_NOTE = (*_NEVER_TEXT, *REFERRING_TAGS, "svg", "math", "xmp", "plaintext")
+_TAGS_OF_NOTE = (*_NEVER_TEXT, *REFERRING_TAGS, "body", "svg", "math", "xmp", "plaintext")
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
 _SELF_CLOSING_TAG = re.compile(rb"<([\w:-]++)([^<>]*+)(?<=/)>")
 
@@ -41,6 +41,7 @@ class Document:
     """The source of each JSON-LD script."""
     script_sources: list[str]
     inline_scripts: list[str]
+    """With the body's ``onload``."""
     references: References
     elements: Elements
     blocks: Blocks
@@ -63,6 +64,7 @@ def parse_document(
     title = next((e.text for e in by_tag["title"] if not e.closest("svg")), "")
     meta, item_properties = _read_meta(by_tag["meta"])
     script_sources, linked_data, inline_scripts = _read_scripts(by_tag["script"])
+    inline_scripts += filter(None, (body.attr("onload") for body in by_tag["body"]))
     references = find_references(root, by_tag, with_assets=with_assets)
     _strip(root, by_tag)
     if any(name == "generator" and "MediaWiki" in content for name, content in meta):

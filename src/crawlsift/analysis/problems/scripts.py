@@ -45,6 +45,7 @@ def read_scripts(subject: Subject, skim: Skim) -> Scripts:
         return Scripts()
     document = subject.document
     count = subject.html.count(b"<script") or subject.html.count(b"<SCRIPT")
+    count = count or len(document.inline_scripts)  # All in an attribute.
     mount_point = _MOUNT_POINT.search(document.elements.markup.data, 0, 20_000)
     unfilled = _PLACEHOLDER_SYNTAX.findall(" ".join(document.blocks.text)[:5000])
     code = [script[:_LONGEST_SCRIPT] for script in document.inline_scripts]
