@@ -45,6 +45,15 @@ def test_a_small_real_change_is_one(later):
         ("Updated {}", "3 May", "4 May", False),
         ("{}", "2027-01-05 12:00", "2027-03-09 17:00", False),
         ("© {} The Ferry Company", 2026, 2027, False),
+        ("Views: {}", 1041, 1042, False),
+        ("This page has been accessed {} times.", "1,041", "1,042", False),
+        ("{} users online", 12, 19, False),
+        ("Served by {}", "web3", "web7", False),
+        ("Posted {} ago", "an hour", "2 hours", False),
+        ("Erzeugt am {}", "03.05.2026 12:00", "04.05.2026 08:15", False),
+        ("最終更新 {}", "2026年5月3日", "2026年5月4日", False),
+        ("Rooms with sea views: {} euros", 120, 140, True),
+        ("The bridge was visited by {} ships.", 12, 19, True),
     ],
 )
 def test_a_number_is_a_stamp_only_where_it_is_about_the_page(line, old, new, is_change):

@@ -20,6 +20,9 @@ def page(text, title="Boots", url="http://a.test/"):
         ("Generated 2024-05-01 12:00:01 in 35 ms", "Generated 2024-05-02 09:10:11 in 7 ms"),
         ("Last updated on 3 May 2024", "Last updated on 19 June 2025"),
         ("1,204 views", "1,205 views"),
+        ("Views: 1041", "Views: 1042"),
+        ("Fri Dec 25 20:27:28 2026", "Sat Dec 26 08:01:02 2026"),
+        ("Token: a81f3c", "Token: 77b0e2"),
         ("", "You are reading a copy that is kept at another place."),
         (
             "Win a weekend by the sea with our partner today",

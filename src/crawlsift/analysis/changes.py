@@ -2,14 +2,12 @@
 
 import re
 
-from crawlsift.analysis.volatile import CALENDAR_WORDS, lasting_words
+from crawlsift.analysis.volatile import lasting_words
 
-_CLOCK = re.compile(
-    r"(?:\b\d{4}-\d\d-\d\d,? (?:at )?)?\b\d\d?:\d\d:\d\d(?:\.\d+)?\b|\b1\d{9}(?:\d{3})?\b"
-)
+# Between two pages these may be a race's result or a part's number. Within one they are a clock.
+_CLOCK = re.compile(r"\b\d\d?:\d\d:\d\d(?:\.\d+)?\b|\b1\d{9}(?:\d{3})?\b")
 _EDIT_DATE = re.compile(r"\blast (?:modified|updated|edited|changed)\b.{0,30}\d", re.IGNORECASE)
 _LONGEST_FOOTER = 120
-_YEAR = re.compile(r"20\d\d")
 
 
 def has_changed(old: str | None, new: str | None) -> bool:
@@ -29,9 +27,4 @@ def _lasting(lines: list[str], shared: set[str]) -> list[str | tuple[str, ...]]:
 def _words(line: str) -> tuple[str, ...]:
     if len(line) <= _LONGEST_FOOTER and _EDIT_DATE.search(line):
         return ()
-    words = lasting_words(_CLOCK.sub("", line))
-    is_bare_date = any(map(_YEAR.fullmatch, words)) and all(
-        word.isdigit() or word in CALENDAR_WORDS for word in words
-    )
-    # A date that comes with the time to the second is a clock. One without may be news.
-    return () if is_bare_date and _CLOCK.search(line) else words
+    return lasting_words(_CLOCK.sub("00:00:00", line))

@@ -23,6 +23,7 @@ _MOST_DIFFERING_LINES = 40
 _NEGATIONS = frozenset({"not", "no", "never", "cannot", "t", "nicht", "kein", "pas", "non", "не"})
 _WORDS_OF_A_VIEW = frozenset(
     {"print", "printer", "printable", "friendly", "version", "view", "mobile", "amp", "mirror"}
+    | {"druckversion", "druckansicht", "imprimable", "imprimir", "stampa", "версия", "печати"}
 )
 
 

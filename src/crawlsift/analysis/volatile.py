@@ -25,16 +25,31 @@ _CALENDAR_WORDS = """
 """
 CALENDAR_WORDS = frozenset(_CALENDAR_WORDS.split())
 
-_SURE_STAMP = r"""
-    \d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.]*Z? | \d\d?:\d\d:\d\d\s?(?:utc|gmt|z) | 1\d{9}\.\d+
-    | (?=[a-z-]*\d)(?=[\d-]*[a-z])(?:[0-9a-f]{8}[0-9a-f-]{4,} | [a-z\d]{16,})
-    | (?:session|request|trace)\W?id\W{1,3}[\w-]+ | \d+\s+\w+\s+ago | (?:in|took)\s[\d.,]+\s*ms
-    | [\d.,]+\s*(?:views|visits|visitors|hits|reads|likes|aufrufe|besucher)
-    | (?:visitors?|viewed)\W{0,3}(?:number|no\.?)?\W{0,3}\d[\d,]*"""
+# A repeat is bounded or starts only once in a run, or "1,1,1,…" would take quadratic time.
+_TIME = r"""
+    \d{4}-\d\d-\d\d,?(?:T|\s|\sat\s)\d\d:\d\d:\d\d[\d.]*Z?
+    | \d\d?:\d\d:\d\d\s?(?:utc|gmt|z) | 1\d{9}\.\d+
+    | (?:\d+|an?|one|few)\s+\w+\s+(?:ago|назад) | (?:vor|hace|il\sy\sa)\s\d+\s\w+
+    | (?:in|took)\s[\d.,]+\s*ms
+    | (?:generated|rendered|loaded|served|processed|executed)\sin\s[\d.,]+\s*(?:s|secs?|seconds?)"""
+_REQUEST_ID = r"""
+    (?=[a-z-]{0,40}\d)(?=[\d-]{0,40}[a-z])(?:[0-9a-f]{8}[0-9a-f-]{4,130} | [a-z\d]{16,})
+    | (?:session|request|trace|ray)\W?id\W{1,3}[\w-]+
+    | (?:token:|nonce:|served\s(?:by|request))\s[a-z-]*\d[\w-]*"""
+_COUNTED = r"""
+    views|visits|visitors|hits|reads|likes|aufrufe|besucher|zugriffe|vues|visites|visitas
+    |visualizzazioni|odsłon|просмотр\w*|閲覧数|浏览量|阅读量"""
+_COUNTER = rf"""
+    (?<![\d.,])[\d.,]++\s*(?:{_COUNTED} | (?:users?|guests?|members?|people)\sonline)
+    | (?:{_COUNTED})\s?[:#\uff1a]\W{{0,2}}\d[\d,]*+(?!\s?(?-i:[a-z€$£]))
+    | (?:visitors?|viewed|(?:visit|visitor|view|hit)\scount(?:er)?)
+        \W{{0,3}}(?:number|no\.?)?\W{{0,3}}\d[\d,]*
+    | (?:accessed|read|visited|seen)\s[\d.,]+\stimes"""
+_SURE_STAMP = f"{_TIME}|{_REQUEST_ID}|{_COUNTER}"
 # On a real page these may be an event's start, a part's number or a setting's default.
 _LIKELY_STAMP = r"""
-    \d{4}-\d\d-\d\d[T ]\d\d:\d\dZ? | (?=[a-z-]*\d)(?=[\d-]*[a-z])[0-9a-f]{8}[0-9a-f-]*
-    | [\d.,]+\s*(?:ms|milliseconds)"""
+    \d{4}-\d\d-\d\d[T ]\d\d:\d\dZ? | (?<![\d.,])[\d.,]++\s*(?:ms|milliseconds)
+    | (?=[a-z-]{0,40}\d)(?=[\d-]{0,40}[a-z])[0-9a-f]{8}[0-9a-f-]{0,130}"""
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _STAMP = re.compile(rf"\b(?:{_SURE_STAMP})\b", _FLAGS)
 _ANY_STAMP = re.compile(rf"\b(?:{_SURE_STAMP}|{_LIKELY_STAMP})\b", _FLAGS)
@@ -42,9 +57,12 @@ _CHECKSUM = re.compile(r"\b(?:checksum|sha-?\d*|md5|hash|commit)\b", re.IGNORECA
 # A date is content ("the concert is on 3 May") unless its line is about the page itself.
 _ABOUT_THE_PAGE = re.compile(
     r"\b(?:updated|modified|generated|rendered|served|printed|retrieved|accessed|cached|timestamp"
-    r"|last built|today is|(?:current|server) time|stand:|aktualisiert|mis à jour)(?!\w)|©",
+    r"|last (?:built|edited|changed)|page loaded|today is|it is now|(?:current|server) time|stand:"
+    r"|aktualisiert|erzeugt|generiert|mis à jour|actualizado|обновлено)(?!\w)|更新|©",
     re.IGNORECASE,
 )
+# A date that comes with the time to the second is a clock. One without may be news.
+_YEAR_AND_CLOCK = re.compile(r"(?=.*(?<!\d)20\d\d(?!\d)).*(?<!\d)\d\d?:\d\d:\d\d")
 _LONE_FIGURE = re.compile(r"[^\d©]*\d{1,8}(?:[.,]\d\d)?(?! ?m?s\b)[^\d©]*")
 _LONGEST_STATUS_LINE = 160
 # "C++" is not "C#", and "+2.5" is not "-2.5".
@@ -83,7 +101,12 @@ def _is_status_line(line: str) -> bool:
         return False
     if _ANY_STAMP.fullmatch(line):
         return True
-    if not _ABOUT_THE_PAGE.search(line):
-        return False
-    names_a_month = not CALENDAR_WORDS.isdisjoint(WORD.findall(line.lower()))
-    return names_a_month or not _LONE_FIGURE.fullmatch(line)
+    if _ABOUT_THE_PAGE.search(line):
+        names_a_month = not CALENDAR_WORDS.isdisjoint(WORD.findall(line.lower()))
+        return names_a_month or not _LONE_FIGURE.fullmatch(line)
+    return bool(_YEAR_AND_CLOCK.match(line)) and _is_bare_date(line)
+
+
+def _is_bare_date(line: str) -> bool:
+    """One word may be its label or its time zone."""
+    return sum(w.isalpha() and w not in CALENDAR_WORDS for w in WORD.findall(line.lower())) <= 1
