@@ -41,6 +41,29 @@ def endless_list(request):
     )
 
 
+def endless_counter(request):
+    number = int(request.target.rpartition("/")[2])
+    return plain(f"Room {number}", f"<p>This is room {number}.</p>", [f"/rooms/{number + 1}"])
+
+
+def endless_pager(request):
+    number = int(request.target.rpartition("=")[2])
+    advert = f'<img src="http://adverts.test/{random.getrandbits(32)}.jpg">'
+    links = [f"/news?page={other}" for other in (1, number + 1, number + 2)]
+    return plain(f"News, page {number}", f"<p>{prose('news')}</p>{advert}", links)
+
+
+def yearbook(request):
+    year = int(request.target.rpartition("/")[2])
+    return plain(f"The year {year}", f"<p>{prose('year')}</p>", [f"/years/{year + 1}"])
+
+
+def compact_calendar(request):
+    day = date.fromisoformat(request.target.rpartition("/")[2])
+    links = [f"/agenda/{day + timedelta(days):%Y%m%d}" for days in (-1, 1)]
+    return plain(f"Agenda {day:%d.%m.%Y}", f"<p>{prose('agenda')}</p>", links)
+
+
 def facets(request):
     chosen = dict(parse_qsl(urlsplit(request.target).query))
     chance = random.Random(request.target)
@@ -85,6 +108,10 @@ def trapped_site(serve, entrance, trap):
         ("/events/day?date=2026-01-01", calendar),
         ("/loop/", repeating_path),
         ("/archive/1", endless_list),
+        ("/rooms/1", endless_counter),
+        ("/news?page=1", endless_pager),
+        ("/years/2026", yearbook),
+        ("/agenda/20260101", compact_calendar),
         ("/shop", facets),
         ("/shop/", path_facets),
         ("http://first.a.test:{port}/", subdomains),
@@ -139,12 +166,33 @@ def test_a_real_page_inside_a_closed_trap_is_fetched_and_include_reopens_it(serv
     ids=["own text", "only numbered", "only a picture", "next to nothing"],
 )
 def test_a_long_chain_of_real_pages_is_crawled_whole(serve, make_page):
-    def answer(request):
-        if request.target.endswith(".jpg"):
-            return reply(status=404)
-        number = int(request.target.rpartition("=")[2])
+    def view(number):
         return make_page(number, [f"/view?id={number + 1}"] if number < 120 else [])
 
-    site = serve({"/robots.txt": reply(status=404)}, default=answer)
-    summary = run_crawl(f"{site.url}view?id=1", no_sitemaps=True).summary
+    summary = crawl_views(serve, view)
     assert (summary["ok"], summary["duplicates"], summary["traps"]) == (120, 0, [])
+
+
+def test_an_endless_chain_is_left_only_where_its_pictures_end(serve):
+    def view(number):
+        picture = f'<img src="/photos/{number}.jpg">' if number <= 120 else ""
+        return plain(f"Photograph {number}", picture, [f"/view?id={number + 1}"])
+
+    summary = crawl_views(serve, view)
+    assert 120 <= summary["ok"] < 200
+    assert summary["traps"]
+
+
+def test_without_probes_nothing_far_ahead_is_asked_for(serve):
+    site = serve({"/robots.txt": reply(status=404)}, default=endless_counter)
+    run_crawl(f"{site.url}rooms/1", no_sitemaps=True, page_limit=60)
+    assert site.targets == [f"/rooms/{number}" for number in range(1, 61)]
+
+
+def crawl_views(serve, view):
+    def answer(request):
+        _, is_view, number = request.target.partition("/view?id=")
+        return view(int(number)) if is_view else reply(status=404)
+
+    url = f"{serve(default=answer).url}view?id=1"
+    return run_crawl(url, no_sitemaps=True, probes=True, page_limit=300).summary

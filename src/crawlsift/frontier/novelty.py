@@ -17,7 +17,9 @@ _LINES_LOOKED_AT = 60
 _SUBSTANTIAL_LINE = 40
 _FEWEST_NEW_NUMBERS = 4
 _DATED_URL = re.compile(
-    r"(?<!\d)[12]\d{3}[-/_]\d\d?(?!\d)|[?&](?:y|year|month|day|week|date)=|calendar|kalender",
+    r"(?<!\d)[12]\d{3}[-/_]\d\d?(?!\d)|[?&](?:y|year|month|day|week|date)=|calendar|kalender"
+    r"|(?<!\d)20[2-4]\d(?:0[1-9]|1[0-2])(?:[0-3]\d)?(?!\d)"
+    r"|=\d\d?&\w+=20\d\d\b|=20\d\d&\w+=\d\d?\b",
     re.IGNORECASE,
 )
 _NOTHING_HERE = re.compile(

@@ -12,19 +12,30 @@ from typing import NamedTuple
 from crawlsift.frontier.novelty import Novelty, repeats_folders
 from crawlsift.urls import registered_domain, split, without_www
 
-_VARIABLE_SEGMENT = re.compile(r"(?=[^/.]*\d)[\w=;()-]{12,}")
+_VARIABLE_SEGMENT = re.compile(r"(?<![\w=;()-])(?=[^/.]{0,200}\d)[\w=;()-]{12,}")
 _NUMBER = re.compile(r"\d+")
 _MOST_PATTERNS = 100_000
 # A pattern that has been fruitful gets more patience, but a calendar's past must not buy it all.
 _MOST_EARNED_PATIENCE = 25
 _UNTRIED_SHAPES_LET_THROUGH = 10
 _EXAMPLES = 3
+_SLIGHT_PAGES_BEFORE_A_PROBE = 40
 
 
 class Pattern(NamedTuple):
     name: str
     patience: int
     """How many barren pages in a row close it."""
+
+
+class Bulk(NamedTuple):
+    """How much a page has to show."""
+
+    characters: int
+    assets: int
+
+    def exceeds(self, other: "Bulk") -> bool:
+        return self.characters > 1.2 * other.characters + 10 or self.assets > other.assets
 
 
 def domain_of(url: str) -> str:
@@ -58,6 +69,10 @@ def patterns_of(url: str, seed_url: str) -> list[Pattern]:
 class _Yield:
     fruitful: int = 0
     barren_run: float = 0
+    slight_run: int = 0
+    is_probed: bool = False
+    generated: Bulk | None = None
+    """What the pattern yields for any number, if it has proved endless."""
     untried_let_through: int = 0
     examples: deque[str] = field(default_factory=lambda: deque(maxlen=_EXAMPLES))
 
@@ -71,13 +86,19 @@ class TrapJudge:
         """Return the closed patterns that this reopens."""
         for pattern in patterns:
             tally = self._yield_of(pattern.name)
-            tally.fruitful, tally.barren_run = tally.fruitful + 1, 0
+            tally.fruitful, tally.barren_run, tally.slight_run = tally.fruitful + 1, 0, 0
         reopened = [pattern.name for pattern in patterns if pattern.name in self.closed]
         self.closed.difference_update(reopened)
         return reopened
 
-    def count_barren(self, patterns: list[Pattern], url: str, novelty: Novelty) -> list[str]:
+    def count_barren(
+        self, patterns: list[Pattern], url: str, novelty: Novelty, bulk: Bulk
+    ) -> list[str]:
         """Return the patterns that this closes."""
+        shape = self._yield_of(patterns[0].name)
+        shape.slight_run += novelty is Novelty.SLIGHT
+        if shape.generated and not bulk.exceeds(shape.generated):
+            novelty = Novelty.NONE
         closing = []
         for pattern in patterns:
             tally = self._yield_of(pattern.name)
@@ -88,6 +109,17 @@ class TrapJudge:
                 closing.append(pattern.name)
         self.closed.update(closing)
         return closing
+
+    def is_due_for_a_probe(self, shape: Pattern) -> bool:
+        """True once, when a shape's pages have long differed in next to nothing."""
+        tally = self._yield_of(shape.name)
+        if tally.is_probed or tally.slight_run < _SLIGHT_PAGES_BEFORE_A_PROBE:
+            return False
+        tally.is_probed = True
+        return True
+
+    def note_endless(self, shape: Pattern, generated: Bulk) -> None:
+        self._yield_of(shape.name).generated = generated
 
     def examples(self, name: str) -> list[str]:
         return list(self._yield_of(name).examples)

@@ -14,7 +14,7 @@ from crawlsift.frontier.scope import Refusal, Scope, Seed
 from crawlsift.frontier.sitemaps import SitemapEntry, read_sitemap, unpack_sitemap
 from crawlsift.frontier.task import Candidate, Task
 from crawlsift.jobs.crawl.course import Course
-from crawlsift.jobs.crawl.probing import Prober
+from crawlsift.jobs.crawl.probing import Prober, probe_at
 from crawlsift.jobs.events import Notice
 from crawlsift.media import role_of_link
 from crawlsift.page import Page, Role
@@ -141,6 +141,9 @@ class Discovery:
     def probe_if_in_doubt(self, task: Task, page: Page, knowledge: SiteKnowledge) -> None:
         probes = self._prober.for_doubt(page, knowledge, self._scope.seeds[task.seed_id])
         self._queue.add(list(map(self._judged, probes)))
+
+    def probe_at(self, url: str, source: Task) -> None:
+        self._queue.add([self._judged(probe_at(url, self._scope.seeds[source.seed_id]))])
 
     def probe_again(self, probe: Task) -> None:
         probes = self._prober.for_variation(probe.url, self._scope.seeds[probe.seed_id])

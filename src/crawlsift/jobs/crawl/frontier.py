@@ -33,7 +33,7 @@ class Frontier:
         self._lift_restrictions()
         self.tracker = Tracker(collection, renders_all=options.browser == "always")
         self.robots = RobotsCache(collection, options)
-        self.traps = TrapWatch(collection)
+        self.traps = TrapWatch(collection, self.discovery.probe_at)
         self.forms = FormWatch(collection, options, self.traps)
         self.economies = Economies(collection, self.scope, self._economies())
         collection.hosts.wake_all()

@@ -75,6 +75,10 @@ class Prober:
         return probes
 
 
+def probe_at(url: str, seed: Seed) -> Candidate:
+    return Candidate(url=url, key=duplicate_key(url), role=Role.PROBE, seed_id=seed.id, depth=0)
+
+
 def _first_folders(seed: Seed) -> list[str]:
     """A seed's folder is often an application of its own."""
     origin, path = split(seed.url).origin, split(seed.url).path
@@ -82,8 +86,7 @@ def _first_folders(seed: Seed) -> list[str]:
 
 
 def _probe(folder: str, occasion: str, seed: Seed) -> Candidate:
-    url = made_up_url(folder, occasion)
-    return Candidate(url=url, key=duplicate_key(url), role=Role.PROBE, seed_id=seed.id, depth=0)
+    return probe_at(made_up_url(folder, occasion), seed)
 
 
 def _month() -> str:

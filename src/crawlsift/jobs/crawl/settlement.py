@@ -86,6 +86,8 @@ class Settlement:
             return self._redirect(task, page, page.location)
         if page.role is Role.PAGE:
             self.notices += self._frontier.economies.observe(task, analysis, now)
+        elif page.role is Role.PROBE:
+            self._frontier.traps.observe_probe(task, analysis)
         with contained(task.url, self.notices):
             self._follow(task, fetched.capture, analysis, now)
         is_deferred = _deserves_another_run(task, page, was_requested=fetched.was_requested)
@@ -121,7 +123,7 @@ class Settlement:
         page = analysis.page
         if page.role is Role.PROBE or (page.location and task.url.endswith("/")):
             self._judge.forget()
-        if task.role is Role.PROBE and page.ok and page.text:
+        if task.role is Role.PROBE and page.ok and page.text and is_made_up(task.url):
             self._discovery.probe_again(task)
         if page.role is not Role.PAGE:
             return page

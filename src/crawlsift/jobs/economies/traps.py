@@ -1,12 +1,13 @@
 """Finding traps while pages come in, and keeping the crawl out of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Reason
+from crawlsift.frontier.counting import counts_on, far_ahead
 from crawlsift.frontier.novelty import LineMemory, Novelty
 from crawlsift.frontier.task import Task
-from crawlsift.frontier.traps import TrapJudge, domain_of, patterns_of
+from crawlsift.frontier.traps import Bulk, Pattern, TrapJudge, domain_of, patterns_of
 from crawlsift.jobs.economies.economy import Objection
 from crawlsift.jobs.events import Notice
 from crawlsift.page import Page
@@ -16,10 +17,13 @@ from crawlsift.urls import web_url
 
 
 class TrapWatch:
-    def __init__(self, collection: Collection) -> None:
+    def __init__(
+        self, collection: Collection, probe: Callable[[str, Task], None] | None = None
+    ) -> None:
         self.last_was_barren = False
         """Of the page observed last, whose links then count for little."""
         self._collection = collection
+        self._probe = probe
         self._seed_urls = {seed.id: seed.url for seed in collection.seeds.all()}
         self._lines = LineMemory()
         self._judge = TrapJudge({rule.name for rule in collection.rules.of_kind(Reason.TRAP)})
@@ -29,7 +33,14 @@ class TrapWatch:
         # A list of links has no text of its own, and proves its worth by where it leads.
         if not (self.last_was_barren or task.is_vouched) and task.referrer:
             self._count_fruitful(task.referrer, self._seed_urls[task.seed_id])
+        if self.last_was_barren and task.referrer:
+            self._probe_if_due(task, task.referrer)
         return notices
+
+    def observe_probe(self, task: Task, analysis: Analysis) -> None:
+        page = analysis.page
+        if page.status == 200 and any(counts_on(task.url, link) for link in page.links):
+            self._judge.note_endless(self._shape_of(task), _bulk(page, analysis.outlinks.assets))
 
     def learn(self, page: Page, assets: Sequence[str] = (), *, depth: int = 0) -> list[Notice]:
         if (url := web_url(page.url or "")) is None:
@@ -44,7 +55,8 @@ class TrapWatch:
             return []
         if page.text is None or (page.status or 0) >= 400:
             return []  # A dead end feeds nothing.
-        closed = self._judge.count_barren(patterns_of(url, seed_url), url, novelty)
+        patterns = patterns_of(url, seed_url)
+        closed = self._judge.count_barren(patterns, url, novelty, _bulk(page, assets))
         for name in closed:
             self._collection.rules.put(Rule(Reason.TRAP, name, [], self._judge.examples(name)))
         return [Notice("trap", f"{name} yields nothing new, as at {url}") for name in closed]
@@ -55,7 +67,19 @@ class TrapWatch:
         name = self._judge.closed_pattern(patterns_of(task.url, self._seed_urls[task.seed_id]))
         return Objection(name, Reason.TRAP, f"{name} yields nothing new") if name else None
 
+    def _probe_if_due(self, task: Task, referrer: str) -> None:
+        url = far_ahead(task.url, referrer)
+        if url and self._probe and self._judge.is_due_for_a_probe(self._shape_of(task)):
+            self._probe(url, task)
+
+    def _shape_of(self, task: Task) -> Pattern:
+        return patterns_of(task.url, self._seed_urls[task.seed_id])[0]
+
     def _count_fruitful(self, url: str, seed_url: str) -> None:
         for name in self._judge.count_fruitful(patterns_of(url, seed_url)):
             self._collection.rules.withdraw(name)
             self._collection.queue.reopen(name)
+
+
+def _bulk(page: Page, assets: Sequence[str]) -> Bulk:
+    return Bulk(len(page.text or ""), len(assets))
