@@ -60,6 +60,10 @@ def record(block: bytes, length: int | None = None, fields: str = "") -> bytes:
     return f"{head}Content-Length: {length or len(block)}\r\n\r\n".encode() + block + b"\r\n\r\n"
 
 
+def uncached_key(url: str) -> Work:
+    return partial(duplicate_key.__wrapped__, url)
+
+
 def seeds(text: str) -> Work:
     return lambda: parse_seeds(list_entries("seeds.csv", text.encode()))
 
@@ -96,7 +100,7 @@ SHAPES: dict[str, tuple[int, Callable[[int], Work]]] = {
         2000,
         lambda n: coded(gzip.compress(bytes(1000 * n), 1), "content-encoding", "gzip"),
     ),
-    "query parameters": (100, lambda n: partial(duplicate_key, f"{_URL}?{each('p@=1&', n)}")),
+    "query parameters": (100, lambda n: uncached_key(f"{_URL}?{each('p@=1&', n)}")),
     "robots.txt rules": (1000, lambda n: robots(each("Disallow: /p/@/*.pdf$\n", n))),
     "wildcards in one rule": (100, lambda n: robots(f"Disallow: /{'*a' * n}b", "a" * 4000)),
     "sitemap entries": (5000, lambda n: sitemap(each(f"<url><loc>{_URL}@</loc></url>", n))),

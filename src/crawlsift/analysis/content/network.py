@@ -19,6 +19,9 @@ PAGE_TYPES = ("article", "forum", "product", "listing", "documentation", "servic
 ROUNDS = 2
 EMBEDDING, BLOCK_STATE, SECTION_STATE, MESSAGE = 12, 48, 32, 16
 _ANCESTOR_SCALE = 0.3
+# From this many multiplications on, OpenBLAS wakes a thread on every core. They then spin while
+# the rest of the page is analysed, which doubles the CPU time on two cores and gains nothing.
+_THREADED_PRODUCT = 2**18
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +119,7 @@ class Pass:
 
     def _layer(self, name: str, *parts: Matrix, linear: bool = False) -> Matrix:
         given = np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0]
-        result = given @ self.weights[name]
+        result = _product(given, self.weights[name])
         result += self.weights[f"{name}_bias"]
         if not linear:
             np.maximum(result, 0, out=result)
@@ -149,6 +152,16 @@ class Pass:
         running = np.append(0, weight.cumsum())
         total = running[self.inputs.outline.stop] - running[self.inputs.outline.start]
         return weight.astype(np.float32)[:, None], (1 / total).astype(np.float32)[:, None]
+
+
+def _product(rows: Matrix, weights: Matrix) -> Matrix:
+    """Multiply in slabs of rows, each too small to be spread over threads."""
+    slab = (_THREADED_PRODUCT - 1) // weights.size
+    whole = len(rows) - len(rows) % slab
+    if not whole:
+        return rows @ weights
+    slabs = rows[:whole].reshape(-1, slab, len(weights)) @ weights
+    return np.concatenate((slabs.reshape(whole, -1), rows[whole:] @ weights))
 
 
 def _sum_rows(rows: Matrix, targets: Indices, count: int) -> Matrix:
