@@ -113,6 +113,9 @@ class Exchange:
         if response is None:
             self.fail(self._failure(code, message))
             return
+        if self.is_proxied and (response.status == 407 or not self.request_head):
+            self.fail(_proxy_refusal(response.status) or self._failure(code, message))
+            return
         truncated = self._truncation(response, code, message)
         if truncated is Truncation.LENGTH:
             response = _clipped(response, self.request.max_body_size)
@@ -138,6 +141,9 @@ class Exchange:
             # A request to a proxy for a tunnel, or one on a stale connection, may come first.
             if data.startswith((b"GET ", b"HEAD ")):
                 self.request_head = data
+                self._pieces.clear()
+            elif data.startswith(b"CONNECT "):
+                self.request_head = b""
                 self._pieces.clear()
             elif self.request_head and not self.request_head.endswith(b"\r\n\r\n"):
                 self.request_head += data
@@ -192,6 +198,14 @@ class Exchange:
         if self.is_proxied and not self.request_head and reason is not Reason.TLS:
             reason = Reason.PROXY
         return Failure(reason, message, transient=reason in _TRANSIENT_REASONS)
+
+
+def _proxy_refusal(status: int) -> Failure | None:
+    """A proxy's own answer says nothing of the site, and must not pass for its robots.txt."""
+    if status < 300:
+        return None  # The tunnel stands, and something failed inside it.
+    cause = "wants a valid user and password" if status == 407 else "opens no tunnel to the site"
+    return Failure(Reason.PROXY, f"the proxy {cause} (status {status})", transient=status >= 500)
 
 
 def _room(response: Response, limit: int) -> int:
