@@ -9,19 +9,22 @@ import ssl
 import subprocess
 import threading
 import time
+from datetime import UTC, datetime
 
 import psutil
 import pytest
 import trustme
 
+from crawlsift import UsageError
 from crawlsift.fetch.addresses import AddressGuard, is_public
 from crawlsift.fetch.http import MAX_CONNECTIONS_PER_ADDRESS, HttpFetcher
 from crawlsift.fetch.proxies import Proxies
 from crawlsift.fetch.request import ClientSettings, Request
+from crawlsift.outputs.tls_advice import tls_advice
 from crawlsift.page import Role
 from tests.support.needs import require
 from tests.support.running import archived, run_crawl, stand_in_resolver, unused_port
-from tests.support.server import HANG_UP, html, page, redirect, reply
+from tests.support.server import HANG_UP, html, page, redirect, reply, text_file
 
 
 @pytest.mark.parametrize(
@@ -154,6 +157,32 @@ def test_certificates_are_verified(secure_site, tmp_path):
     assert (result.ok, result.problems) == (True, ())
 
 
+def test_each_cause_of_a_tls_failure_has_its_advice(serve, secure_site, tmp_path):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    then = {"not_before": datetime(2020, 1, 1, tzinfo=UTC)}
+    then["not_after"] = datetime(2021, 1, 1, tzinfo=UTC)
+    authority.issue_cert("127.0.0.1", **then).configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem", append=True)
+
+    def advice(url, **options):
+        return tls_advice(run_crawl(url, **options)["/"].detail)
+
+    assert "--ca-file" in advice(secure_site.url)
+    trusting = {"ca_file": tmp_path / "ca.pem"}
+    assert "renew" in advice(serve(tls=context).url, **trusting)
+    assert "another host's" in advice(secure_site.url.replace("a.test", "b.test"), **trusting)
+
+
+def test_certificates_that_cannot_be_used_are_bad_usage(serve, tmp_path, monkeypatch):
+    site = serve()
+    (tmp_path / "ca.der").write_bytes(b"0\x82\x01")
+    with pytest.raises(UsageError, match=r"--ca-file: .* PEM"):
+        run_crawl(site.url, ca_file=tmp_path / "ca.der")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "gone.pem"))
+    with pytest.raises(UsageError, match="SSL_CERT_FILE: cannot read"):
+        run_crawl(site.url)
+
+
 def test_a_proxy_is_used_and_its_password_is_not_archived(serve, tmp_path, monkeypatch):
     proxy = serve({"http://only-the-proxy-knows.example/%7ea": page()})
     monkeypatch.setenv("http_proxy", f"http://user:secret@{proxy.host}")
@@ -245,6 +274,27 @@ def test_https_goes_through_a_tunnel(secure_site, tmp_path):
         threading.Thread(target=proxy.serve_forever, args=(0.02,), daemon=True).start()
         address = f"http://127.0.0.1:{proxy.server_address[1]}"
         result = run_crawl(secure_site.url, proxy=address, ca_file=tmp_path / "ca.pem")
+        untrusted = run_crawl(secure_site.url, proxy=address)
         proxy.shutdown()
     assert tunnels[0] == [b"CONNECT", secure_site.host.encode()]
-    assert result["/"].title == "The river"
+    assert (result["/"].title, untrusted["/"].reason) == ("The river", "tls")
+
+
+@pytest.mark.parametrize(
+    ("scheme", "status"), [("https", 407), ("https", 403), ("https", 503), ("http", 407)]
+)
+def test_a_proxys_refusal_is_not_the_sites_answer(serve, tmp_path, scheme, status):
+    proxy = serve(default=reply("no", status))
+    result = run_crawl(f"{scheme}://a.test/", proxy=proxy.origin, collection=tmp_path)
+    assert (result["/"].reason, f"status {status}" in result["/"].detail) == ("proxy", True)
+    assert result.summary["failure"] == "no seed could be reached"
+    assert not any(record["WARC-Type"] == "response" for record in archived(tmp_path))
+
+
+def test_robots_txt_is_read_once_the_proxy_lets_us_through(serve, tmp_path):
+    proxy = serve(default=reply(status=407))
+    run_crawl("http://a.test/", proxy=proxy.origin, collection=tmp_path)
+    proxy.default = page("/closed")
+    proxy.routes["http://a.test/robots.txt"] = text_file("User-agent: *\nDisallow: /closed")
+    result = run_crawl("http://a.test/", proxy=proxy.origin, collection=tmp_path)
+    assert (result["/"].ok, result["/closed"].reason) == (True, "robots")

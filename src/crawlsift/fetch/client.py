@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
-import certifi
 import pycurl
 
 from crawlsift.fetch.proxies import Proxies
@@ -17,7 +16,6 @@ from crawlsift.urls import split
 from crawlsift.wire.codings import ACCEPT_ENCODING
 
 _ACCEPT_PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
-_CA_FILE_VARIABLES = ("SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE")
 
 
 class Client:
@@ -25,9 +23,7 @@ class Client:
 
     def __init__(self, settings: ClientSettings) -> None:
         self.settings = settings
-        from_environment = filter(None, map(os.environ.get, _CA_FILE_VARIABLES))
-        trusted = settings.ca_file or next(from_environment, None) or certifi.where()
-        self._trust_options = _trust_options(Path(trusted))
+        self._trust_options = _trust_options(settings.certificates)
         self.proxies = Proxies(settings.proxy)
         self._share = pycurl.CurlShare()
         self._share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)

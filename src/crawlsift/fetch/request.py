@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from crawlsift.fetch.secrets import Secrets
+from crawlsift.fetch.trust import trusted_certificates
 from crawlsift.page import Role
 
 
@@ -26,7 +28,7 @@ class ClientSettings:
     timeout: float
     """For the whole exchange, from the name look-up to the last byte."""
     proxy: str | None = None
-    ca_file: str | None = None
+    certificates: Path = field(default_factory=trusted_certificates)
     secrets: Secrets = field(default_factory=Secrets)
     may_send: Callable[[], bool] | None = None
     """Asked at the last moment before each request."""

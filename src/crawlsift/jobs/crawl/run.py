@@ -12,6 +12,7 @@ from crawlsift.fetch.addresses import AddressGuard, Resolver, system_resolver
 from crawlsift.fetch.http import HttpFetcher
 from crawlsift.fetch.request import ClientSettings
 from crawlsift.fetch.schemes import Fetchers
+from crawlsift.fetch.trust import trusted_certificates
 from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.politeness import LONG_REST
 from crawlsift.frontier.seeds import SeedList
@@ -54,6 +55,7 @@ class CrawlJob(Job):
         super().__init__()
         self._seeds = seeds
         self._options = options
+        self._certificates = trusted_certificates(options.ca_file)
         self._resolver = resolver
         self._trusted_hosts = trusted_hosts
         # This process keeps a core busy too.
@@ -174,7 +176,7 @@ class CrawlJob(Job):
             user_agent=options.user_agent,
             timeout=options.timeout,
             proxy=options.proxy,
-            ca_file=str(options.ca_file) if options.ca_file else None,
+            certificates=self._certificates,
             secrets=options.secrets.for_seeds(seed.url for seed in scope.seeds.values()),
             may_send=collection.is_alive if collection.is_shared else None,
         )
