@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from crawlsift.frontier.scope import Refusal
 from crawlsift.frontier.task import (
     ASSET_RANK,
+    BREADTH_FIRST_RANKS,
     RECRAWL_RANKS,
     URGENT_RANK,
     Candidate,
@@ -107,6 +108,8 @@ class UrlQueue:
     def __init__(self, database: Database, hosts: HostTable) -> None:
         self._database = database
         self._hosts = hosts
+        self.last_rank_of_reopened = BREADTH_FIRST_RANKS[-1]
+        """A course that does not go through the whole queue must still reach what it reopens."""
 
     def resume_deferred(self) -> None:
         self._requeue(f"state = {State.DEFERRED}", {})
@@ -182,12 +185,11 @@ class UrlQueue:
 
     def reopen(self, rule: str) -> None:
         """Queue again what was shelved under a rule."""
-        self._requeue(f"state = {State.SHELVED} AND rule = :rule", {"rule": rule[:LONGEST_NAME]})
+        self._reopen("rule = :rule", {"rule": rule[:LONGEST_NAME]})
 
     def reopen_all(self, prefix: str = "") -> None:
         """Have the URLs shelved under rules that begin so be judged again."""
-        begins_so = "substr(rule, 1, length(:prefix)) = :prefix"
-        self._requeue(f"state = {State.SHELVED} AND {begins_so}", {"prefix": prefix})
+        self._reopen("substr(rule, 1, length(:prefix)) = :prefix", {"prefix": prefix})
 
     def knows(self, key: str) -> bool:
         return bool(self._database.execute("SELECT 1 FROM urls WHERE key = ?", (key,)).fetchone())
@@ -305,6 +307,12 @@ class UrlQueue:
         ):
             tally[seed_id][reason] = count
         return tally
+
+    def _reopen(self, condition: str, parameters: Mapping[str, object]) -> None:
+        condition, last = f"state = {State.SHELVED} AND {condition}", self.last_rank_of_reopened
+        update = f"UPDATE urls SET rank = {last} WHERE {condition} AND rank > {last}"
+        self._database.execute(update, parameters)
+        self._requeue(condition, parameters)
 
     def _requeue(self, condition: str, parameters: Mapping[str, object]) -> None:
         update = f"UPDATE urls SET state = {State.QUEUED} WHERE {condition} RETURNING host_id"
