@@ -60,6 +60,7 @@ class AuditArguments(_JobArguments, total=False):
 class _FetchArguments(_JobArguments, total=False):
     no_sitemaps: bool
     skip_mirrors: bool
+    keep_site: str | Iterable[str]
     page_limit: int | None
     page_limit_per_seed: int | None
     size_limit: int | str | None
@@ -89,7 +90,6 @@ class CrawlArguments(AuditArguments, _FetchArguments, total=False):
     ascend: bool
     no_assets: bool
     no_probes: bool
-    keep_site: str | Iterable[str]
     forms: bool
     form_words: str | Iterable[str]
     form_limit: int

@@ -6,14 +6,15 @@ from itertools import pairwise
 
 import pytest
 
+from crawlsift import recrawl
 from crawlsift.jobs.economies import mirrors as mirror_economy
 from crawlsift.jobs.mirrors import find_mirrors
 from crawlsift.jobs.options import CrawlOptions
 from tests.support import manuals
 from tests.support.archives import warc_record
 from tests.support.needs import require
-from tests.support.prose import article
-from tests.support.running import invoke, printed, run_crawl, stand_in_resolver
+from tests.support.prose import article, prose
+from tests.support.running import exported, invoke, printed, run_crawl, stand_in_resolver
 from tests.support.server import reply, text_file
 
 BANNER = "<p>Mirrored by the university on 3 May.</p>"
@@ -92,6 +93,7 @@ def test_a_crawl_and_the_audit_of_its_revisit_records_agree(serve, tmp_path):
 def test_bad_usage_is_explained(tmp_path):
     assert "is not a collection" in invoke("mirrors", tmp_path, status=1).stderr
     invoke("mirrors", tmp_path, "--em-threshold", 0.5, status=2)
+    invoke("crawl", "http://a.test/", "-c", tmp_path, "--keep-site", "a.test", status=2)
     collection = archive(tmp_path, a=("http://a.test", book("a")), b=("http://b.test", book("a")))
     result = invoke("mirrors", collection, "--method", "paper", status=1)
     assert "use --method agreement" in result.stderr
@@ -142,6 +144,7 @@ def test_a_prefixed_copy_is_skipped_but_for_its_own_pages(serve, tmp_path):
     assert set(book("a", 150)) <= set(original.targets)
     assert len(copy.targets) < 50
     assert copy.requests_for("/pub/own.html")
+    assert crawled.summary["problems"] == {}  # The original was not asked for that page.
     assert sum(page.reason == "mirror" for page in crawled.pages) > 100
     assert "because it is the earlier seed" in crawled.notices[0].message
     assert listed(tmp_path)[0]["sites"] == [original.url, f"{copy.url}pub/"]
@@ -191,6 +194,27 @@ def test_the_user_chooses_which_site_to_keep(serve, tmp_path):
     assert (len(first.targets) < 50, len(second.targets)) == (True, 101)
     crawl_skipping(first, second, collection=tmp_path, keep_site=first.host)
     assert len(first.targets) == 101
+
+
+def test_the_kept_site_is_the_one_exported_through_recrawls(serve, tmp_path, store, monkeypatch):
+    first, second = serve(book("a", 40)), serve(book("a", 40))
+    crawl_skipping(first, second, collection=tmp_path, store=store, keep_site=second.host)
+    wanted = {second.origin + path for path in second.routes}
+    assert {record["url"] for record in exported(tmp_path)} == wanted
+
+    for edition, patience in (("b", 3600), ("c", 0)):
+        monkeypatch.setattr(mirror_economy, "LOOK_AGAIN_AFTER", patience)
+        first.routes = second.routes = book(edition, 40)
+        pages = recrawl(tmp_path, skip_mirrors=True, delay=0.005, workers=0)
+        assert any(page.reason == "mirror" for page in list(pages))
+        assert pages.summary["queued"] == 0
+        texts = {record["url"]: record["text"] for record in exported(tmp_path)}
+        assert texts.keys() == wanted
+        assert prose(((edition, "part-0.html"), 0)) in texts[f"{second.url}part-0.html"]
+
+    list(pages := recrawl(tmp_path, delay=0, workers=0))
+    assert (pages.summary["ok"], pages.summary["queued"], pages.summary["skipped"]) == (82, 0, {})
+    assert {record["url"] for record in exported(tmp_path)} == wanted
 
 
 def test_a_mirror_of_a_site_from_an_earlier_run_is_skipped(serve, tmp_path):

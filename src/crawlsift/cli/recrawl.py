@@ -26,6 +26,9 @@ from crawlsift.cli.options import analysis_options, job_options, network_options
 )
 @click.option("--no-sitemaps", is_flag=True, help="Do not read the sitemaps again.")
 @click.option("--skip-mirrors", is_flag=True, help="Stop fetching a site that copies another.")
+@click.option(
+    "--keep-site", multiple=True, metavar="HOST", help="Of mirrors, keep this one. Repeatable."
+)
 @pace_options
 @network_options
 @analysis_options

@@ -21,7 +21,7 @@ _INPUTS = {"seeds", "seed_file", "paths", "json"}
 _KEYS = {each.name for each in fields(RecrawlOptions)} - {"extensions"} | _INPUTS
 _ONLY_FOR_CRAWL = {
     *("scope_type", "include", "exclude", "depth", "ascend", "assets", "probes", "topic", "dask"),
-    *("forms", "form_words", "form_limit", "keep_site"),
+    *("forms", "form_words", "form_limit"),
 }
 _KEYS_OF_COMMAND = {
     "crawl": {each.name for each in fields(CrawlOptions)} | {"seeds", "seed_file", "json"},

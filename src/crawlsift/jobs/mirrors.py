@@ -89,6 +89,7 @@ def _fetch(
             scope_type=ScopeType.PAGE,
             assets=False,
             probes=False,
+            keep_site=(),
             workers=0,
         )
         seeds = parse_seeds(("mirrors", url) for url in urls)

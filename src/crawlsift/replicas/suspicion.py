@@ -105,6 +105,8 @@ class SpotChecks:
     def __init__(self) -> None:
         self.extra: set[str] = set()
         """URLs that are due out of turn."""
+        self.awaited: set[str] = set()
+        """Paths that the copy has given, and the kept site is about to."""
         self._skipped = 0
         self._results: deque[bool] = deque(maxlen=_RECENT_CHECKS)
 

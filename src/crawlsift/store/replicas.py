@@ -93,6 +93,11 @@ class ReplicaTable:
         row = self._database.execute("SELECT state FROM urls WHERE key = ?", (key,)).fetchone()
         return State(row[0]) if row else None
 
+    def referrer_of(self, key: str) -> str | None:
+        query = "SELECT key FROM urls WHERE id = (SELECT referrer_id FROM urls WHERE key = ?)"
+        row = self._database.execute(query, (key,)).fetchone()
+        return row[0] if row else None
+
     def is_on_its_way(self, key: str) -> bool:
         """What a learnt rule has shelved is there under another URL; what is forbidden is not."""
         query = "SELECT state, rule FROM urls WHERE key = ?"

@@ -7,6 +7,7 @@ from enum import Enum, StrEnum
 from typing import NamedTuple
 
 from crawlsift.analysis.template import strip_template
+from crawlsift.capture import Reason
 from crawlsift.store.database import Database
 from crawlsift.store.rows import Row, microseconds, read_rows
 from crawlsift.store.sites import SiteTable
@@ -28,6 +29,7 @@ class Omission(StrEnum):
     NOT_OK = "not_ok"
     SUPERSEDED = "superseded"
     GONE = "gone"
+    MIRROR = "mirror"
     NOINDEX = "noindex"
     DUPLICATE = "duplicate"
 
@@ -38,18 +40,34 @@ def has_later(than: str, condition: str = "TRUE") -> str:
         AND (later.fetched_us, later.seq) > ({than}.fetched_us, {than}.seq) AND {condition}))"""
 
 
+_IS_GONE = "later.status IN (404, 410)"
+# Such a page is not looked at any more, so its old text would stand beside the kept site's new one.
+_IS_LEFT_TO_THE_KEPT_SITE = f"later.reason = '{Reason.MIRROR}'"
+
+
 def stands(page: str) -> str:
     """The condition that a record holds its URL's text. An error or a wall does not end that."""
     return f"""{page}.role = 'page' AND {page}.ok AND {page}.fetched_us < :before
-        AND NOT {has_later(page, "(later.ok OR later.status IN (404, 410))")}"""
+        AND NOT {has_later(page, f"(later.ok OR {_IS_GONE} OR {_IS_LEFT_TO_THE_KEPT_SITE})")}"""
 
 
-# If the head of a cluster has since changed or gone, the earliest duplicate takes its place.
-_HAS_BETTER_DUPLICATE = f"""records.duplicate_of IS NOT NULL AND EXISTS (
-    SELECT 1 FROM records AS twin
-    WHERE twin.cluster = records.cluster AND NOT twin.noindex AND {stands("twin")} AND (
-        twin.duplicate_of IS NULL OR (twin.fetched_us, twin.seq) < (records.fetched_us, records.seq)
+def _is_on_a_copy(page: str) -> str:
+    return f"""EXISTS (SELECT 1 FROM mirrors WHERE mirrors.copy BETWEEN {page}.origin AND {page}.key
+        AND substr({page}.key, 1, length(mirrors.copy)) = mirrors.copy)"""
+
+
+def _precedence(page: str) -> str:
+    """Of duplicates that stand, the least is kept: the cluster's head, or else the earliest."""
+    return (
+        f"({_is_on_a_copy(page)}, {page}.duplicate_of IS NOT NULL, {page}.fetched_us, {page}.seq)"
     )
+
+
+_HAS_BETTER_DUPLICATE = f"""(records.duplicate_of IS NOT NULL OR {_is_on_a_copy("records")})
+AND EXISTS (
+    SELECT 1 FROM records AS twin
+    WHERE twin.cluster = records.cluster AND NOT twin.noindex AND {stands("twin")}
+    AND {_precedence("twin")} < {_precedence("records")}
 )"""
 _SET_ASIDE = ((Omission.NOINDEX, "records.noindex"), (Omission.DUPLICATE, _HAS_BETTER_DUPLICATE))
 
@@ -73,7 +91,8 @@ class Selection(Enum):
         (
             (Omission.NOT_OK, "NOT records.ok"),
             (Omission.SUPERSEDED, has_later("records", "later.ok")),
-            (Omission.GONE, has_later("records", "later.status IN (404, 410)")),
+            (Omission.GONE, has_later("records", _IS_GONE)),
+            (Omission.MIRROR, has_later("records", _IS_LEFT_TO_THE_KEPT_SITE)),
             *_SET_ASIDE,
         ),
     )

@@ -52,6 +52,8 @@ class CrawlJob(Job):
         if not seeds.urls and (seeds.bad or not options.store):
             causes = "".join(f"\n  {bad}" for bad in seeds.bad[:20])
             raise UsageError(f"no usable seed; give at least one http or https URL{causes}")
+        if options.keep_site and not options.skip_mirrors:
+            raise UsageError("--keep-site chooses between mirrors, and needs --skip-mirrors")
         super().__init__()
         self._seeds = seeds
         self._options = options

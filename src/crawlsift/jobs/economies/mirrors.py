@@ -38,6 +38,7 @@ class MirrorWatch:
         self._trials: dict[str, list[Trial]] = defaultdict(list)
         self._mirrors: dict[str, list[Mirror]] = defaultdict(list)
         self._checks: dict[Mirror, SpotChecks] = {}
+        self._under_review: dict[Trial, Mirror] = {}
         self._resume(time.time())
 
     def observe(self, task: Task, analysis: Analysis, now: float) -> list[Notice]:
@@ -59,6 +60,8 @@ class MirrorWatch:
         if mirror is None:
             return None
         counterpart = f"{mirror.kept.url}{mirror.copy.path_of(key)}"
+        if self._is_its_own(key, mirror.copy, mirror.kept):
+            return None
         if not self._is_provided(counterpart, task) or self._checks[mirror].is_due(key):
             return None
         return Objection(_rule(mirror), Reason.MIRROR, f"it mirrors {counterpart}")
@@ -71,7 +74,9 @@ class MirrorWatch:
             is_overruled = is_named(mirror.copy, self._keep) > is_named(mirror.kept, self._keep)
             if is_overruled or now - confirmed_at > LOOK_AGAIN_AFTER:
                 self._stop_skipping(mirror)
-                self._open(Trial(mirror.copy, mirror.kept, since=0 if is_overruled else now))
+                self._open(trial := Trial(mirror.copy, mirror.kept, 0 if is_overruled else now))
+                if not is_overruled:
+                    self._under_review[trial] = mirror
 
     def _mirror_at(self, key: str) -> Mirror | None:
         mirrors = self._mirrors.get(split(key).host, ())
@@ -85,6 +90,23 @@ class MirrorWatch:
             self._request(counterpart, source)
         return self._table.is_on_its_way(counterpart)
 
+    def _is_its_own(self, key: str, root: Root, other: Root) -> bool:
+        """Whether the other site lacks the link by which a page was found, and any other to it.
+
+        Asking for the page there would most likely earn an innocent site a 404.
+        """
+        if self._table.state_of(f"{other.url}{root.path_of(key)}") is not None:
+            return False
+        referrer = self._table.referrer_of(key)
+        if referrer is None or (path := root.path_of(referrer)) is None:
+            return False
+        has_page = self._table.answer(other.url + path)[1] is not None
+        return has_page and self._table.state_of(other.url + path) is State.DONE
+
+    def _is_due(self, key: str) -> bool:
+        """Whether what a URL gave earlier is about to be outdated, as in a recrawl."""
+        return self._table.state_of(key) in (State.QUEUED, State.TAKEN)
+
     def _suspect(self, key: str, fingerprint: int) -> None:
         for roots in self._landmarks.matches(key, fingerprint):
             is_busy = any(len(self._trials[r.host]) >= _MOST_TRIALS_PER_HOST for r in roots)
@@ -92,7 +114,7 @@ class MirrorWatch:
                 trial = Trial(*roots)
                 self._open(trial)
                 for path in self._table.answers(roots[0], _STORED_PAGES_TRIED):
-                    self._compare(trial, path)
+                    self._compare(trial, path, key)
         self._landmarks.add(key, fingerprint)
 
     def _is_settled(self, one: Root, other: Root) -> bool:
@@ -112,25 +134,30 @@ class MirrorWatch:
         """Take a page as evidence, and ask for the pages that only one side has given."""
         for root in trial.roots:
             if (path := root.path_of(key)) is not None:
-                self._compare(trial, path)
+                self._compare(trial, path, key)
         if trial.begins_asking():
             for root in trial.roots:
                 for path in self._table.answers(root, _STORED_PAGES_TRIED):
-                    self._compare(trial, path)
+                    self._compare(trial, path, key)
         for url in trial.questions():
             if self._table.state_of(url) in (None, State.QUEUED):
                 self._request(url, task)
 
-    def _compare(self, trial: Trial, path: str) -> None:
+    def _compare(self, trial: Trial, path: str, just_answered: str) -> None:
         keys = [root.url + path for root in trial.roots]
-        answers = [self._table.answer(key) for key in keys]
         # A copy that is looked at again must give its page anew; the kept site's may be old.
-        answers[0] = self._table.answer(keys[0], trial.since) if trial.since else answers[0]
-        (has_first, first), (has_second, second) = answers
+        (has_first, first), (has_second, second) = (
+            self._table.answer(key, since)
+            if key == just_answered or not self._is_due(key)
+            else (False, None)
+            for key, since in zip(keys, (trial.since, 0), strict=True)
+        )
         if has_first and has_second:
             trial.add(path, (first, second))
         elif first is not None or second is not None:
-            trial.await_answer(path, keys[has_first])
+            giver, other = trial.roots if has_first else trial.roots[::-1]
+            if not self._is_its_own(giver.url + path, giver, other):
+                trial.await_answer(path, other.url + path)
 
     def _decide(self, trial: Trial, now: float) -> Iterator[Notice]:
         is_moot = self._is_settled(*trial.roots)
@@ -140,7 +167,7 @@ class MirrorWatch:
         if is_moot or not trial.is_confirmed:
             return
         one, other = map(self._table.contender, trial.roots)
-        mirror = choose(one, other, self._keep)
+        mirror = self._under_review.pop(trial, None) or choose(one, other, self._keep)
         if is_named(mirror.copy, self._keep):
             return
         self._table.put_mirror(mirror, now)
@@ -152,15 +179,21 @@ class MirrorWatch:
         )
 
     def _follow_up(self, task: Task, key: str, fingerprint: int | None) -> Iterator[Notice]:
-        """Use a page of either side of a known mirror as a check on it."""
+        """Use a page of the copy as a check on it, once the kept site's is as fresh as it gets."""
         for mirror in tuple(self._mirrors.get(split(key).host, ())):
+            awaited = self._checks[mirror].awaited
             if (path := mirror.copy.path_of(key)) is not None:
-                yield from self._check(mirror, path, task)
+                if self._is_due(mirror.kept.url + path):
+                    awaited.add(path)
+                else:
+                    yield from self._check(mirror, path, task)
             elif (path := mirror.kept.path_of(key)) is not None:
                 skipped = mirror.copy.url + path
                 if fingerprint is None and self._table.state_of(skipped) is State.SHELVED:
                     self._request(skipped, task)
-                yield from self._check(mirror, path, task)
+                if path in awaited:
+                    awaited.remove(path)
+                    yield from self._check(mirror, path, task)
 
     def _check(self, mirror: Mirror, path: str, source: Task) -> Iterator[Notice]:
         copy, kept, checks = mirror.copy.url, mirror.kept.url, self._checks[mirror]
