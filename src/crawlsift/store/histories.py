@@ -1,11 +1,12 @@
 """The history of each page and file that a crawl has asked for."""
 
-from collections import Counter
+import json
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from crawlsift.frontier.history import Evidence, Finding, History, Standing, Validators
-from crawlsift.page import Page
+from crawlsift.page import Outcome, Page
 from crawlsift.store.database import Database
 from crawlsift.store.queue import State
 from crawlsift.store.rows import read_rows
@@ -117,6 +118,19 @@ class HistoryTable:
         )
         return rows[0].page if rows else None
 
+    def begin_for_redirects(self) -> None:
+        """A crawl gives them none. With one they are visited again, but for those in mid-chain."""
+        self._database.execute(
+            f"""INSERT INTO histories (url_id, standing, finding, visited_at, needs_body,
+                    changes, changed_time, unchanged_time, visits_on_trust)
+                SELECT urls.id, '{Standing.MOVED}', '{Finding.NEW}', max(fetched_us) / 1e6, FALSE,
+                    0, 0, 0, 0
+                FROM records JOIN urls USING (key)
+                WHERE outcome = 'redirect' AND records.role IN ('page', 'file')
+                    AND state = {State.REDIRECTED} AND (hops = 0 OR depth = 0)
+                GROUP BY urls.id ON CONFLICT DO NOTHING"""
+        )
+
     def forget(self, url_id: int) -> None:
         self._database.execute("DELETE FROM histories WHERE url_id = ?", (url_id,))
 
@@ -194,17 +208,21 @@ class HistoryTable:
         return Counter(dict(self._database.execute(query, (since,)).fetchall()))
 
     def troubled(self, faults: Iterable[str]) -> set[int]:
-        """Return the URLs whose latest record has one of some kinds or reasons."""
+        """Return the URLs whose latest record has one of some kinds or reasons, or leads to one."""
         wanted = set(faults)
         rows = self._database.execute(
-            f"""SELECT urls.id, ok, kinds, outcome, reason
-                FROM (SELECT key, ok, kinds, outcome, reason FROM records
+            f"""SELECT urls.id, key, ok, kinds, outcome, reason, record
+                FROM (SELECT key, ok, kinds, outcome, reason, record FROM records
                       WHERE (NOT ok OR kinds != '') AND {Selection.LATEST.condition}) AS latest
                 JOIN urls USING (key)""",
             NOW,
         )
-        return {
-            url_id
-            for url_id, ok, kinds, outcome, reason in rows
-            if wanted & {*kinds.split(), outcome, reason, "junk" if kinds and not ok else None}
-        }
+        found, sources = [], defaultdict(list)
+        for url_id, key, ok, kinds, outcome, reason, record in rows:
+            if wanted & {*kinds.split(), outcome, reason, "junk" if kinds and not ok else None}:
+                found.append((url_id, key))
+            elif outcome == Outcome.REDIRECT:
+                sources[duplicate_key(json.loads(record)["location"] or "")].append((url_id, key))
+        for _, key in found:  # It grows, and so follows each chain back to its start.
+            found += sources.pop(key, ())
+        return {url_id for url_id, _ in found}

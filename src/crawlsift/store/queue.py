@@ -114,6 +114,20 @@ class UrlQueue:
     def resume_deferred(self) -> None:
         self._requeue(f"state = {State.DEFERRED}", {})
 
+    def deferred_after_redirects(self) -> set[str]:
+        query = f"SELECT key FROM urls WHERE state = {State.DEFERRED} AND hops > 0"
+        return {key for (key,) in self._database.execute(query)}
+
+    def start_over(self, start: str, end: str) -> None:
+        """Queue the start of a redirect again. Its end is asked for only if it leads there anew."""
+        self._database.execute(
+            f"""UPDATE urls SET state = {State.REDIRECTED}
+                WHERE key = ? AND key NOT IN (SELECT key FROM seeds)""",
+            (end,),
+        )
+        self._database.execute("UPDATE urls SET hops = 0, attempts = 0 WHERE key = ?", (start,))
+        self._requeue(f"state = {State.REDIRECTED} AND key = :key", {"key": start})
+
     def holders(self) -> set[int]:
         """Return the runs that have taken URLs."""
         query = f"SELECT DISTINCT taken_by FROM urls WHERE state = {State.TAKEN}"

@@ -4,7 +4,9 @@ import math
 
 from crawlsift.errors import CrawlsiftError
 from crawlsift.frontier.scope import Scope
+from crawlsift.outputs.seed_outcome import redirect_chain
 from crawlsift.store.collection import Collection
+from crawlsift.urls import duplicate_key
 
 MOST_VISITS = 2000
 
@@ -23,7 +25,7 @@ class Team:
         self._collection = collection
         self._look_at = now if collection.is_shared else math.inf
         if self._reclaim(now) == 1:
-            collection.queue.resume_deferred()
+            _resume_deferred(collection)
             collection.hosts.give_another_look()
 
     def keep_up(self, scope: Scope, now: float) -> None:
@@ -52,3 +54,13 @@ class Team:
 
     def _holders(self) -> set[int]:
         return self._collection.hosts.holders() | self._collection.queue.holders()
+
+
+def _resume_deferred(collection: Collection) -> None:
+    """A seed that was sent to a wall is asked again itself: a login page stays one for good."""
+    if ends := collection.queue.deferred_after_redirects():
+        for seed in collection.seeds.all():
+            keys = [duplicate_key(page.url or "") for page in redirect_chain(collection, seed.url)]
+            if len(keys) > 1 and keys[-1] in ends:
+                collection.queue.start_over(keys[0], keys[-1])
+    collection.queue.resume_deferred()

@@ -49,6 +49,7 @@ class Rounds(Course):
         self._awaits_sitemaps_until = 0.0
         self._trusted: Counter[int] = Counter()
         self._queue.drop_revisits()
+        collection.histories.begin_for_redirects()
         self._queue.last_rank_of_reopened = RECRAWL_RANKS[-1]
 
     def place(
