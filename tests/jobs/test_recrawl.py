@@ -90,6 +90,39 @@ def test_a_recrawl_tells_what_became_of_each_page(serve, tmp_path):
     assert paper.site.targets == ["/2"]
 
 
+@pytest.mark.parametrize("only", [None, "captcha"])
+def test_what_was_redirected_to_a_wall_is_asked_for_again(serve, tmp_path, store, only):
+    walled = {"/a": redirect("/on"), "/on": redirect("/wait"), "/wait": CAPTCHA}
+    site = serve({"/": article("home", "/a", "/b"), "/b": redirect("/")} | walled)
+    run_crawl(site.url, collection=tmp_path, store=store)
+    site.routes["/a"] = article("a")
+    site.requests.clear()
+    list(pages := recrawl(tmp_path, only=only, delay=0, workers=0))
+    assert {record["url"] for record in exported(tmp_path)} == {site.url, f"{site.url}a"}
+    assert (pages.summary["recrawl"]["mended"], "/b" in site.targets) == (1, only is None)
+
+
+def test_a_seed_that_was_redirected_to_a_wall_starts_over(serve, tmp_path):
+    site = serve({"/": redirect("/on"), "/on": redirect("/wait"), "/wait": CAPTCHA})
+    for _ in range(2):
+        assert run_crawl(site.url, collection=tmp_path).summary["seeds"][0]["outcome"] == "blocked"
+    site.routes |= {"/": article("home", "/a"), "/a": article("a")}
+    assert run_crawl(site.url, collection=tmp_path).summary["seeds"][0]["outcome"] == "complete"
+    assert site.targets == [*["/", "/on", "/wait"] * 2, "/", "/a"]
+
+
+def test_flags_that_do_not_fit_the_earlier_pages_are_named(serve, tmp_path, caplog):
+    paper = Paper(serve, tmp_path, pages=1, threshold="error=0.9")
+    paper.again(threshold={"error": 0.9})
+    assert caplog.text == ""
+    paper.again()
+    list(audit(tmp_path, collection=tmp_path, workers=0))
+    paper.again()  # By now all pages are judged alike.
+    assert caplog.text.count("--threshold was error=0.9 for earlier pages, and is none now") == 2
+    [notice] = run_crawl(paper.site.url, collection=tmp_path, forms=True).notices
+    assert "forms are submitted only from pages still to come" in notice.message
+
+
 def test_not_modified_is_archived_as_a_revisit_that_an_audit_resolves(serve, tmp_path):
     paper = Paper(serve, tmp_path / "crawl", pages=2)
     first = paper.answers["/0"]

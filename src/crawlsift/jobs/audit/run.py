@@ -15,6 +15,7 @@ from crawlsift.errors import CrawlsiftError, UsageError
 from crawlsift.jobs.audit.inputs import AuditInput, Batch
 from crawlsift.jobs.audit.rendering import render_from_archive
 from crawlsift.jobs.browsing import Browsing
+from crawlsift.jobs.earlier_flags import changed_judging
 from crawlsift.jobs.economies.traps import TrapWatch
 from crawlsift.jobs.economies.url_rules import UrlRuleWatch
 from crawlsift.jobs.events import Event, Notice
@@ -56,6 +57,7 @@ class AuditJob(Job):
                 Collection.open_to_write(self._options.collection, self._options.store)
             )
             settings = settings_with_topic(collection, self._options, self._check)
+            yield from changed_judging(collection, settings, judges_anew=True)
             self._pool = job.enter_context(AnalysisPool(settings, self._options.workers))
             self._collection = collection
             self._input = AuditInput(collection, self._paths, settings)

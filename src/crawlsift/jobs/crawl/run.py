@@ -23,6 +23,7 @@ from crawlsift.jobs.crawl.focusing import Focus
 from crawlsift.jobs.crawl.frontier import Frontier
 from crawlsift.jobs.crawl.loop import CrawlLoop
 from crawlsift.jobs.crawl.team import SeedsChangedError, Team
+from crawlsift.jobs.earlier_flags import changed_forms, changed_judging
 from crawlsift.jobs.events import Event, Notice
 from crawlsift.jobs.job import Job
 from crawlsift.jobs.options import CrawlOptions
@@ -98,6 +99,8 @@ class CrawlJob(Job):
             )
             self._is_connected = True
             settings = settings_with_topic(collection, options, self._check)
+            yield from changed_judging(collection, settings)
+            yield from changed_forms(collection, options)
             pool = job.enter_context(AnalysisPool(settings, self._workers, self._analyzer))
             team = Team(collection, time.time())
             has_new_seeds, course = self._put_seeds(collection), self._course(collection, settings)

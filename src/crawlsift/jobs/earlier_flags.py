@@ -1,0 +1,49 @@
+"""Telling when a run's flags do not fit what the collection holds, which would else go unseen."""
+
+from collections.abc import Iterator
+
+from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.jobs.events import Notice
+from crawlsift.jobs.options import CrawlOptions
+from crawlsift.store.collection import Collection
+from crawlsift.units import format_count
+
+_JUDGED_WITH, _FORMS = "judged with", "form flags"
+_STRONGEST_TERMS = 5
+
+
+def changed_judging(
+    collection: Collection, settings: AnalysisSettings, *, judges_anew: bool = False
+) -> Iterator[Notice]:
+    """A crawl leaves earlier verdicts as they are. An audit is only told of a flag left out."""
+    earlier, now = collection.notes.get(_JUDGED_WITH), _judging_flags(settings)
+    if earlier is None or judges_anew:
+        collection.notes.put(_JUDGED_WITH, now)
+    step = "give it again to keep its effect" if judges_anew else "`audit` judges all pages alike"
+    for flag, value in now.items():
+        if (old := (earlier or now).get(flag, value)) != value and not (judges_anew and value):
+            change = f"was {old or 'none'} for earlier pages, and is {value or 'none'} now"
+            yield Notice("flags", f"{flag} {change}; {step}")
+
+
+def changed_forms(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
+    now = [list(options.form_words), options.form_limit]
+    if options.submits_forms and collection.notes.get(_FORMS) != now:
+        collection.notes.put(_FORMS, now)
+        if any(collection.seeds.pages().values()):
+            step = "for those on the pages that it holds, crawl into a new collection"
+            yield Notice("flags", f"forms are submitted only from pages still to come; {step}")
+
+
+def _judging_flags(settings: AnalysisSettings) -> dict[str, str]:
+    domains, logos = len(settings.adult_domains), len(settings.captcha_logos)
+    weights = settings.topic.weights if settings.topic else {}
+    terms = sorted(weights, key=lambda term: (-weights[term], term))[:_STRONGEST_TERMS]
+    return {
+        "--threshold": " ".join(f"{kind}={score}" for kind, score in settings.thresholds.items()),
+        "--adult-domains": format_count(domains, "domain") if domains else "",
+        "--captcha-logo": format_count(logos, "image") if logos else "",
+        "--favor": settings.favor or "",
+        "--model": settings.model.name if settings.model else "",
+        "--topic": " ".join(terms),
+    }
