@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -26,6 +26,7 @@ from crawlsift.capture import Capture
 from crawlsift.errors import CrawlsiftError
 from crawlsift.extensions import can_travel
 from crawlsift.jobs.safe_analysis import Analyzer, analyze_safely, broken_analysis
+from crawlsift.jobs.threads import Threads
 
 SECONDS_PER_PAGE = 60
 # The arrays are small, so numpy's own threads would only spin.
@@ -49,7 +50,7 @@ class AnalysisPool:
             self.size = 0
         self.settings = settings
         self._analyzer = analyzer or partial(analyze_capture, settings=settings)
-        self._threads = ThreadPoolExecutor(max(self.size, 1), "crawlsift-analysis")
+        self._threads = Threads[list[Analysis]](self.size, "crawlsift-analysis")
         self._own = threading.local()
         self._workers: list[_Worker] = []
 
@@ -60,11 +61,11 @@ class AnalysisPool:
         self.close()
 
     def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._threads.cancel_waiting()
         self.size = 0
         for worker in self._workers:
             worker.kill()
-        self._threads.shutdown()
+        self._threads.join()
         for worker in self._workers:
             worker.close()
 
@@ -77,7 +78,7 @@ class AnalysisPool:
             for capture in captures
         ]
         if any(isinstance(item, Capture) for item in items):
-            return self._threads.submit(self._complete, items)
+            return self._threads.submit(partial(self._complete, items))
         future: Future[list[Analysis]] = Future()
         future.set_result(self._complete(items))
         return future
@@ -120,11 +121,12 @@ class _Worker:
 
     def __init__(self) -> None:
         self.is_closed = False
+        search_path = os.pathsep.join(entry for entry in sys.path if isinstance(entry, str))
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | SINGLE_THREADED | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | SINGLE_THREADED | {"PYTHONPATH": search_path},
             # Ctrl-C is for the parent to handle. Windows heeds only the second of these.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -169,7 +171,10 @@ class _Worker:
 
 def serve() -> None:
     """The main function of a worker: it is told how to analyse, and then what."""
-    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    # An extension's C library or child may use the standard streams, so the protocol leaves them.
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     sys.stdout = sys.stderr
     gc.set_threshold(20_000)  # Pages make many short-lived objects, and hardly any cycles.
     with Path(os.devnull).open("w") as nowhere, suppress(EOFError, OSError, pickle.UnpicklingError):
