@@ -4,6 +4,7 @@ Commands import what they need when they run, which keeps ``--help`` instant.
 """
 
 import atexit
+import errno
 import gc
 import os
 import sys
@@ -53,9 +54,18 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(130)
         except BrokenPipeError:
-            # The reader has seen enough, as `head` does. Spare it the error of the last flush.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _drop_output()  # The reader has seen enough, as `head` does.
             ctx.exit(0)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            _drop_output()
+            raise click.ClickException(f"cannot write the output: {error.strerror}") from error
+
+
+def _drop_output() -> None:
+    """Or the last flush would fail once more."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(
