@@ -6,7 +6,7 @@ import socketserver
 import subprocess
 import sys
 import threading
-from importlib.util import find_spec
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import pytest
@@ -75,6 +75,43 @@ def test_a_detector_adds_a_kind():
         Problem("paywall", "major", 1, [])
     with pytest.raises(UsageError, match="no extension"):
         analyze(TEASER, extensions=[print])
+
+
+@pytest.mark.parametrize(
+    ("found", "cause"),
+    [
+        ("x_a", "must yield Problem"),
+        (Problem("x_a", "major", 1, [b"bytes"]), "evidence must be str"),
+        (Problem("x_a", "major", 7, []), "from 0 to 1"),
+    ],
+)
+def test_a_detectors_slip_costs_one_page_and_is_named(serve, found, cause):
+    class Careless:
+        def detect(self, page, body):
+            return [found] if page.title == "The river" else []
+
+    site = serve({"/": article("home", "/a", "/b"), "/a": reply(TEASER), "/b": article("b")})
+    crawled = run_crawl(site.url, extensions=Careless())
+    assert [page.reason for page in crawled.pages] == [None, "analysis", None]
+    assert "the detector Careless" in crawled["/a"].detail
+    assert cause in analyze(TEASER, extensions=Careless()).detail
+
+
+def test_an_extension_may_print_and_may_be_loaded_from_a_file(serve, tmp_path, monkeypatch):
+    (tmp_path / "noisy.py").write_text(
+        "import os\n"
+        "class Noisy:\n"
+        "    def detect(self, page, body):\n"
+        "        os.write(1, b'hello')\n"
+        "        return []\n"
+    )
+    spec = spec_from_file_location("noisy", tmp_path / "noisy.py")
+    monkeypatch.setitem(sys.modules, "noisy", module := module_from_spec(spec))
+    spec.loader.exec_module(module)
+    site = serve({"/": article("home")})
+    assert run_crawl(site.url, extensions=module.Noisy(), workers=1)["/"].ok
+    monkeypatch.syspath_prepend(tmp_path)  # Now a worker can import it.
+    assert run_crawl(site.url, extensions=module.Noisy(), workers=1)["/"].ok
 
 
 def test_an_installed_extension_serves_the_command(serve, tmp_path):

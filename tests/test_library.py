@@ -51,6 +51,19 @@ def test_a_script_needs_no_main_guard_and_leaves_no_files(long_site, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
 
 
+def test_a_script_may_change_its_paths_and_leave_the_crawl_to_a_thread(long_site, tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import os, pathlib, sys, threading\n"
+        "from crawlsift import crawl\n"
+        "sys.path.append(pathlib.Path('lib'))\n"
+        f"pages = crawl({long_site.url!r}, collection='kept', page_limit=3, delay=0)\n"
+        "os.mkdir('elsewhere'), os.chdir('elsewhere')\n"
+        "threading.Thread(target=lambda: print(len(list(pages)))).start()\n"
+    )
+    assert subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path).split() == [b"3"]
+    assert archived(tmp_path / "kept")
+
+
 def test_leaving_the_loop_stops_the_crawl_and_the_next_one_misses_nothing(long_site, tmp_path):
     pages = crawl(long_site.url, collection=tmp_path, delay=0)
     seen = []
@@ -125,6 +138,9 @@ SEED = "https://example.test/"
         (lambda: crawl(SEED, max_pages=5), "did you mean 'page_limit'"),
         (lambda: crawl(SEED, no_assets="yes"), "neither true nor false"),
         (lambda: crawl(SEED, ignore_robots=True), "takes text, not bool"),
+        (lambda: crawl(SEED, cookies={"id": "secret"}), "file or folder, not dict$"),
+        (lambda: crawl(SEED, threshold={"x_paywall": 0.9}), "its detector says"),
+        (lambda: crawlsift.recrawl(None), "needs the folder"),
         (lambda: crawl(SEED, exclude="*.pdf"), "for [*].pdf"),
         (lambda: crawlsift.recrawl("docs", exclude="/tag/"), "keeps the crawl's scope"),
         (lambda: crawlsift.analyze("<p>Hello", status="404"), "status must be int"),

@@ -1,6 +1,7 @@
 """The three ways to extend crawlsift. An extension is an object that has one or more of them."""
 
 import pickle
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -72,6 +73,11 @@ def checked(extension: object) -> Extension:
             f"{extension!r} is no extension: it needs `schemes` and `fetch`, or `media_types` and"
             " `read`, or `detect`"
         )
+    if isinstance(extension, Reader) and "text/html" in extension.media_types:
+        raise UsageError(f"{extension!r} cannot read HTML: crawlsift does that itself")
+    for name in ("schemes", "media_types"):
+        if isinstance(getattr(extension, name, None), str):
+            raise UsageError(f"{extension!r}: `{name}` must be a list, and not one string")
     return extension
 
 
@@ -93,7 +99,10 @@ def installed() -> tuple[Extension, ...]:
 
 def can_travel(extension: object) -> bool:
     """Whether another process can rebuild it. None can import a script or a notebook."""
+    package = type(extension).__module__.partition(".")[0]
     try:
-        return b"__main__" not in pickle.dumps(extension)
+        # Not `importlib.util.find_spec`, which is content with a module loaded by its file's name.
+        is_found = any(finder.find_spec(package, None) for finder in sys.meta_path)
+        return is_found and b"__main__" not in pickle.dumps(extension)
     except (pickle.PicklingError, AttributeError, TypeError):
         return False

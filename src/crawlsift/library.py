@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, Unpack
 
 from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.reading import with_reading
@@ -16,15 +17,19 @@ from crawlsift.analysis.settings import AnalysisSettings, Favor
 from crawlsift.capture import Capture, content_id
 from crawlsift.errors import CrawlsiftError, UsageError
 from crawlsift.extensions import Extension, installed
+from crawlsift.jobs.safe_analysis import analyze_safely
 from crawlsift.page import Page, Role
 from crawlsift.terminal import printable
 from crawlsift.wire.head import Headers
 
 if TYPE_CHECKING:
     from crawlsift.jobs.job import Job
+    from crawlsift.jobs.options import JobOptions
 
 PathArgument = str | os.PathLike[str]
 HeadersArgument = Mapping[Any, Any] | Iterable[tuple[str | bytes, str | bytes]]
+
+_Options = TypeVar("_Options", bound="JobOptions")
 
 _log = logging.getLogger("crawlsift")
 # HTTP clients hand over a decoded body, but leave these standing.
@@ -183,7 +188,7 @@ def analyze(
         record_id=content_id(body),
         url=str(url or ""),
         role=Role.PAGE,
-        status=status,
+        status=None if status is None else int(status),
         headers=Headers(tuple(fields)),
         body=body,
     )
@@ -192,13 +197,14 @@ def analyze(
         "threshold": threshold,
         "favor": favor,
         "model": model,
-        "extensions": list(extensions),
+        "extensions": list(_flatten([extensions or ()])),
     }
     if any(given_options.values()) or installed():
         from crawlsift.jobs.options import JobOptions
 
         settings = replace(JobOptions.parse(given_options).analysis_settings, with_sketch=False)
-    return with_reading(analyze_capture(capture, settings).page, capture, settings)
+    analysis = analyze_safely(partial(analyze_capture, settings=settings), capture)
+    return with_reading(analysis.page, capture, settings)
 
 
 def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Pages:
@@ -215,7 +221,7 @@ def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Page
     config = with_config(options, "crawl")
     seed_files = _flatten([config.options.pop("seed_file", None) or ()])
     listed = config.options.pop("seeds", ())
-    parsed = CrawlOptions.parse(config.options)
+    parsed = _anchored(CrawlOptions.parse(config.options))
     texts = map(_seed_text, _flatten(urls or [listed]))
     seeds = gather_seeds(texts, map(Path, seed_files), parsed.schemes, config.seed_settings)
     return Pages(crawl_job(seeds, parsed))
@@ -228,7 +234,7 @@ def recrawl(collection: PathArgument, **options: Unpack[RecrawlArguments]) -> Pa
     from crawlsift.jobs.recrawl.run import RecrawlJob
 
     config = with_config({**options, "collection": collection}, "recrawl")
-    return Pages(RecrawlJob(RecrawlOptions.parse(config.options)))
+    return Pages(RecrawlJob(_anchored(RecrawlOptions.parse(config.options))))
 
 
 def audit(
@@ -246,7 +252,12 @@ def audit(
     config = with_config(options, "audit")
     listed = config.options.pop("paths", ())
     inputs = [Path(path).expanduser() for path in _flatten(paths or [listed])]
-    return Pages(AuditJob(inputs, JobOptions.parse(config.options)))
+    return Pages(AuditJob(inputs, _anchored(JobOptions.parse(config.options))))
+
+
+def _anchored(options: _Options) -> _Options:
+    """The program may change its working directory while it loops."""
+    return replace(options, collection=options.collection and options.collection.absolute())
 
 
 def _check_types(html: object, url: object, status: object, headers: object) -> None:

@@ -12,7 +12,7 @@ from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.topic import page_terms
 from crawlsift.analysis.transport import transport_problems
 from crawlsift.capture import Capture, Failure, Reason
-from crawlsift.page import Outcome, Page, Role, Severity
+from crawlsift.page import Outcome, Page, Problem, Role, Severity
 from crawlsift.urls import web_url
 from crawlsift.wire.codings import Content, decode_body
 
@@ -132,7 +132,7 @@ def _with_detectors(
     by_kind = {problem.kind: problem for problem in page.problems}
     for detector in settings.detectors:
         try:
-            found = list(detector.detect(page, body))
+            found = list(map(_checked, detector.detect(page, body)))
         except Exception as error:
             raise RuntimeError(f"the detector {type(detector).__name__}: {error!r}") from error
         for problem in found:
@@ -140,6 +140,17 @@ def _with_detectors(
             if earlier.severity is Severity.MINOR and problem.severity is Severity.MAJOR:
                 by_kind[problem.kind] = problem
     return replace(analysis, page=replace(page, problems=tuple(by_kind.values())))
+
+
+def _checked(problem: object) -> Problem:
+    """What cannot be stored must fail here, where it costs one page."""
+    if not isinstance(problem, Problem):
+        raise TypeError(f"it must yield Problem, not {type(problem).__name__}")
+    if not all(isinstance(line, str) for line in problem.evidence):
+        raise TypeError("evidence must be str")
+    if not 0 <= problem.score <= 1:
+        raise ValueError("a score must be from 0 to 1")
+    return problem
 
 
 def _with_relevance(analysis: Analysis, settings: AnalysisSettings) -> Analysis:

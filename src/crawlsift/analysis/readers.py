@@ -77,6 +77,8 @@ def read_document(
             raise ValueError("it holds no text")
     except ValueError as error:
         return Analysis(replace(page, notes=(*page.notes, f"not read: {error}")))
+    except Exception as error:
+        raise RuntimeError(f"the reader {type(reader).__name__}: {error!r}") from error
     resolver = LinkResolver(capture.url or None, other_schemes=settings.schemes)
     robots = robots_directives(capture.headers.get_all("x-robots-tag"))
     page = replace(

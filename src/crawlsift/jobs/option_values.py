@@ -100,6 +100,8 @@ def kind_scores(value: object) -> tuple[tuple[Kind, float], ...]:
         kind, _, score = text.lower().replace(" ", "").replace(",", ".").partition("=")
         if not re.fullmatch(r"0?\.\d+|0|1(?:\.0*)?", score):
             raise UsageError(f"{text!r} is not like captcha=0.9, with a score from 0 to 1")
+        if Kind.parse(kind).startswith("x_"):
+            raise UsageError(f"{kind} has none: its detector says what is major")
         thresholds.append((Kind.parse(kind), float(score)))
     return tuple(sorted(dict(thresholds).items()))
 
@@ -169,8 +171,10 @@ def proxy_url(value: object) -> str:
 
 
 def path(value: object) -> Path:
-    if not isinstance(value, str | os.PathLike) or value == "":
-        raise UsageError(f"{value!r} is not a path")
+    if not isinstance(value, str | os.PathLike):  # Not quoted, since it may be a jar of cookies.
+        raise UsageError(f"takes the path of a file or folder, not {type(value).__name__}")
+    if value == "":
+        raise UsageError("'' is not a path")
     if "\0" in (name := os.path.expanduser(value)):  # noqa: PTH111, as Path's fails on "~$list"
         raise UsageError(f"{value!r} is not a path")
     # An accent is one character as it is typed, and often two in a name that was made on a Mac.

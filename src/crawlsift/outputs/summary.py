@@ -276,6 +276,10 @@ def summarize_crawl(
     reached = total.pages or any(
         seed.landing is None or seed.landing.outcome is not Outcome.FAILED for seed in seeds
     )
+    has_answers = any(seed.landing and seed.landing.status for seed in seeds)
+    failure = (
+        "no seed gave a page that could be read" if has_answers else "no seed could be reached"
+    )
     return Summary(
         total=total,
         seeds=seeds,
@@ -284,7 +288,7 @@ def summarize_crawl(
         gates=gates,
         traps=_learnt(collection, Reason.TRAP),
         url_rules=_learnt(collection, Reason.URL_RULE),
-        failure=None if reached else "no seed could be reached",
+        failure=None if reached else failure,
     )
 
 

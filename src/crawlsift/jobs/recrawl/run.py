@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from crawlsift.analysis.settings import AnalysisSettings
-from crawlsift.errors import CollectionError
+from crawlsift.errors import CollectionError, UsageError
 from crawlsift.frontier.history import Finding
 from crawlsift.frontier.seeds import SeedList
 from crawlsift.jobs.crawl.course import Course
@@ -26,7 +26,8 @@ class RecrawlJob(CrawlJob):
     """Its seeds keep the scope that their crawl gave them."""
 
     def __init__(self, options: RecrawlOptions, **parts: Any) -> None:
-        assert options.collection is not None
+        if options.collection is None:
+            raise UsageError("a recrawl needs the folder of a collection")
         with Collection.open_to_read(options.collection, options.store) as collection:
             seeds = collection.seeds.all()
         if not seeds:
