@@ -176,3 +176,9 @@ def test_a_slip_is_named_without_the_secret(tmp_path, option, value, cause):
     with pytest.raises(UsageError, match=cause) as error:
         crawl("https://a.test/", **{option: value})
     assert SECRET not in str(error.value)
+
+
+def test_a_login_for_no_seeds_host_is_pointed_out(serve):
+    site = serve({"/": article("home")}, name="www.a.test")
+    [notice] = run_crawl(site.url, auth="a.test=ann:secret").notices
+    assert notice.message.endswith("name no seed's host, such as www.a.test")

@@ -95,6 +95,7 @@ def test_bad_usage_is_explained(tmp_path):
     invoke("mirrors", tmp_path, "--em-threshold", 0.5, status=2)
     invoke("crawl", "http://a.test/", "-c", tmp_path, "--keep-site", "a.test", status=2)
     collection = archive(tmp_path, a=("http://a.test", book("a")), b=("http://b.test", book("a")))
+    invoke("mirrors", collection, "--keep-site", "typo.test", status=2)
     result = invoke("mirrors", collection, "--method", "paper", status=1)
     assert "use --method agreement" in result.stderr
 

@@ -91,8 +91,11 @@ def _summarize(report: "MirrorReport") -> str:
     if report.suspects:
         more = format_count(report.suspects, "more pair")
         lines.append(f"For {more} too few shared pages are known; --confirm asks for some.")
+    if report.cleared:
+        asked = format_count(report.cleared, "suspected pair")
+        lines.append(f"For {asked}, too few pages agree even with those that were asked for.")
     reduction = report.reduction
-    if reduction.duplicates:
+    if reduction.combined:
         lines.append(
             f"Of {reduction.pages:,} pages, {reduction.duplicates:,} are redundant. Reduction:"
         )

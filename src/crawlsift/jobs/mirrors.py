@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from crawlsift.errors import UsageError
 from crawlsift.fetch.addresses import Resolver, system_resolver
 from crawlsift.frontier.scope import ScopeType
 from crawlsift.frontier.seeds import parse_seeds
@@ -13,6 +14,7 @@ from crawlsift.jobs.crawl.run import CrawlJob
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.outputs.replicas import Replica, find_replicas
 from crawlsift.replicas.detection import Finding, Method, detect, questions, with_answers
+from crawlsift.replicas.keeping import is_named
 from crawlsift.replicas.reduction import Reduction, measure_reduction
 from crawlsift.replicas.sites import Site
 from crawlsift.store.collection import Collection
@@ -25,6 +27,8 @@ class MirrorReport:
     replicas: list[Replica]
     suspects: int
     """Pairs whose known pages agree, but are too few."""
+    cleared: int
+    """Pairs that have given more pages on request, and proved no replicas by them."""
     reduction: Reduction
 
 
@@ -39,6 +43,9 @@ def find_mirrors(
 ) -> MirrorReport:
     with open_corrected(path) as collection:
         sites = list(collection.replicas.sites())
+        for host in options.keep_site:
+            if not any(is_named(site.root(), [host]) for site in sites):
+                raise UsageError(f"--keep-site: the collection has no page of {host}")
         findings = detect(sites, method, threshold=threshold)
         if confirm:
             # The user named these hosts. Those of an audited archive stay behind the guard.
@@ -49,6 +56,7 @@ def find_mirrors(
             len(sites),
             list(find_replicas(collection, found, options.keep_site)),
             sum(not (f.is_replica or f.was_answered) and bool(questions(f)) for f in findings),
+            sum(f.was_answered and not f.is_replica for f in findings),
             measure_reduction(sum(map(len, sites)), collection.replicas.duplicates(), found),
         )
 

@@ -15,10 +15,10 @@ from crawlsift.errors import CrawlsiftError, UsageError
 from crawlsift.jobs.audit.inputs import AuditInput, Batch
 from crawlsift.jobs.audit.rendering import render_from_archive
 from crawlsift.jobs.browsing import Browsing
-from crawlsift.jobs.earlier_flags import changed_judging
 from crawlsift.jobs.economies.traps import TrapWatch
 from crawlsift.jobs.economies.url_rules import UrlRuleWatch
 from crawlsift.jobs.events import Event, Notice
+from crawlsift.jobs.flag_warnings import changed_judging
 from crawlsift.jobs.job import Job, contained
 from crawlsift.jobs.options import CrawlOptions, JobOptions
 from crawlsift.jobs.site_judge import SiteJudge

@@ -23,8 +23,8 @@ from crawlsift.jobs.crawl.focusing import Focus
 from crawlsift.jobs.crawl.frontier import Frontier
 from crawlsift.jobs.crawl.loop import CrawlLoop
 from crawlsift.jobs.crawl.team import SeedsChangedError, Team
-from crawlsift.jobs.earlier_flags import changed_forms, changed_judging
 from crawlsift.jobs.events import Event, Notice
+from crawlsift.jobs.flag_warnings import changed_forms, changed_judging, idle_secrets
 from crawlsift.jobs.job import Job
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.jobs.safe_analysis import Analyzer
@@ -104,6 +104,7 @@ class CrawlJob(Job):
             pool = job.enter_context(AnalysisPool(settings, self._workers, self._analyzer))
             team = Team(collection, time.time())
             has_new_seeds, course = self._put_seeds(collection), self._course(collection, settings)
+            yield from idle_secrets(collection, options)
             frontier = Frontier(collection, options, course, has_new_seeds=has_new_seeds)
             judge = SiteJudge(collection, settings, pool)
             yield from _rests_from_earlier_runs(collection, time.time())

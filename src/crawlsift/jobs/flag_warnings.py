@@ -7,6 +7,7 @@ from crawlsift.jobs.events import Notice
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.store.collection import Collection
 from crawlsift.units import format_count
+from crawlsift.urls import split
 
 _JUDGED_WITH, _FORMS = "judged with", "form flags"
 _STRONGEST_TERMS = 5
@@ -33,6 +34,14 @@ def changed_forms(collection: Collection, options: CrawlOptions) -> Iterator[Not
         if any(collection.seeds.pages().values()):
             step = "for those on the pages that it holds, crawl into a new collection"
             yield Notice("flags", f"forms are submitted only from pages still to come; {step}")
+
+
+def idle_secrets(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
+    """A login for example.org is not sent to www.example.org."""
+    seeds = collection.seeds.all() if options.secrets else []
+    if seeds and not any(options.secrets.has_any_for(seed.url) for seed in seeds):
+        host = split(seeds[0].url).hostname
+        yield Notice("flags", f"--cookies, --auth and --header name no seed's host, such as {host}")
 
 
 def _judging_flags(settings: AnalysisSettings) -> dict[str, str]:
