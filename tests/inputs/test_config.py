@@ -99,3 +99,11 @@ def test_cookie_files_under_a_name_from_a_mac(saved, tmp_path, line):
     saved(f"# Netscape\r\n\r\n{line}", "utf-16", unicodedata.normalize("NFD", "clés 1.txt"))
     [cookie] = cookie_file(tmp_path / "clés 1.txt")
     assert cookie.line == ".a.test\tTRUE\t/\tFALSE\t0\tsid\tx y"
+
+
+def test_true_is_no_host_and_json_is_no_list(tmp_path):
+    (tmp_path / "a.toml").write_text("ignore-robots = true")
+    (tmp_path / "a.txt").write_text('["https://a.test/", "https://b.test/"]')
+    crawl = ("crawl", "-c", tmp_path / "c")
+    assert "not true or false" in invoke(*crawl, "--config", tmp_path / "a.toml", status=2).stderr
+    assert "is JSON" in invoke(*crawl, "--seed-file", tmp_path / "a.txt", status=2).stderr

@@ -148,7 +148,8 @@ def _value(name: str, value: Any) -> Any:
         value = [f"{subject}={setting}" for subject, setting in _dotted(value)]
     for item in read.several(value):
         if isinstance(item, dict | list):
-            raise UsageError(f"{_flag(name)!r} takes no table and no list of lists")
+            hint = "; did you mean [[seed]]?" if name == "seeds" else ""
+            raise UsageError(f"{_flag(name)!r} takes no table and no list of lists{hint}")
         # "C:\new\table.csv" is valid TOML, with a line break and a tab in it.
         if isinstance(item, str) and re.search(r"[\x00-\x1f]", item.strip("\n")):
             raise UsageError(f"{_flag(name)!r} holds a control character; {_BACKSLASHES}")
@@ -158,6 +159,8 @@ def _value(name: str, value: Any) -> Any:
         return truth
     if name == "browser" and isinstance(value, bool):
         return read.browser_mode(value)
+    if any(isinstance(item, bool) for item in read.several(value)):
+        raise UsageError(f"{_flag(name)!r} takes a value as its flag does, not true or false")
     return value.strip().lower() if name in _CHOICE_KEYS and isinstance(value, str) else value
 
 

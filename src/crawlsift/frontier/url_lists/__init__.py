@@ -1,5 +1,6 @@
 """Lists of URLs or domains as people save them: text, CSV, TSV and Excel workbooks."""
 
+import re
 from collections.abc import Iterator
 
 from crawlsift.errors import UsageError
@@ -16,6 +17,7 @@ _OTHER_FORMATS = {
     b"{\\rtf": "rich text",
     b"\x1f\x8b": "gzipped",
 }
+_JSON = re.compile(r'\s*(?:\[\s*)?[\[{]\s*"')
 
 
 def list_entries(name: str, content: bytes) -> Iterator[Entry | BadSeed]:
@@ -28,6 +30,7 @@ def list_entries(name: str, content: bytes) -> Iterator[Entry | BadSeed]:
         return url_column(workbook_sheet(name, content))
     text = decode_typed_text(content)
     other = next((kind for magic, kind in _OTHER_FORMATS.items() if content.startswith(magic)), "")
+    other = other or ("JSON" if _JSON.match(text) else "")
     if other or "\0" in text:
         raise UsageError(f"{name} is {other or 'not text'}; save it as text, CSV or xlsx")
     return url_column(text_sheet(name, text))
