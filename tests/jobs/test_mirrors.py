@@ -199,7 +199,8 @@ def test_the_user_chooses_which_site_to_keep(serve, tmp_path):
 
 def test_the_kept_site_is_the_one_exported_through_recrawls(serve, tmp_path, store, monkeypatch):
     first, second = serve(book("a", 40)), serve(book("a", 40))
-    crawl_skipping(first, second, collection=tmp_path, store=store, keep_site=second.host)
+    crawled = crawl_skipping(first, second, collection=tmp_path, store=store, keep_site=second.host)
+    assert crawled.summary["seeds"][1]["duplicates"] == 0
     wanted = {second.origin + path for path in second.routes}
     assert {record["url"] for record in exported(tmp_path)} == wanted
 

@@ -157,7 +157,7 @@ class Selections:
     def groups(self, selection: Selection) -> list[RecordGroup]:
         rows = self._database.execute(
             f"""SELECT site, role, outcome, reason, ok, noindex, kinds,
-                duplicate_of IS NOT NULL, count(*)
+                {_HAS_BETTER_DUPLICATE}, count(*)
                 FROM records WHERE {selection.condition} GROUP BY 1, 2, 3, 4, 5, 6, 7, 8""",
             NOW,
         )

@@ -98,10 +98,8 @@ class MirrorWatch:
         if self._table.state_of(f"{other.url}{root.path_of(key)}") is not None:
             return False
         referrer = self._table.referrer_of(key)
-        if referrer is None or (path := root.path_of(referrer)) is None:
-            return False
-        has_page = self._table.answer(other.url + path)[1] is not None
-        return has_page and self._table.state_of(other.url + path) is State.DONE
+        path = root.path_of(referrer) if referrer else None
+        return path is not None and self._table.answer(other.url + path)[1] is not None
 
     def _is_due(self, key: str) -> bool:
         """Whether what a URL gave earlier is about to be outdated, as in a recrawl."""
@@ -140,7 +138,9 @@ class MirrorWatch:
                 for path in self._table.answers(root, _STORED_PAGES_TRIED):
                     self._compare(trial, path, key)
         for url in trial.questions():
-            if self._table.state_of(url) in (None, State.QUEUED):
+            asked, giver = trial.roots[::-1] if trial.roots[0].path_of(url) is None else trial.roots
+            is_open = self._table.state_of(url) in (None, State.QUEUED)
+            if is_open and not self._is_its_own(f"{giver.url}{asked.path_of(url)}", giver, asked):
                 self._request(url, task)
 
     def _compare(self, trial: Trial, path: str, just_answered: str) -> None:
@@ -155,9 +155,7 @@ class MirrorWatch:
         if has_first and has_second:
             trial.add(path, (first, second))
         elif first is not None or second is not None:
-            giver, other = trial.roots if has_first else trial.roots[::-1]
-            if not self._is_its_own(giver.url + path, giver, other):
-                trial.await_answer(path, other.url + path)
+            trial.await_answer(path, keys[has_first])
 
     def _decide(self, trial: Trial, now: float) -> Iterator[Notice]:
         is_moot = self._is_settled(*trial.roots)
