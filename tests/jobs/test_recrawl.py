@@ -111,6 +111,36 @@ def test_a_seed_that_was_redirected_to_a_wall_starts_over(serve, tmp_path):
     assert site.targets == [*["/", "/on", "/wait"] * 2, "/", "/a"]
 
 
+def test_a_login_also_opens_robots_txt_and_the_sitemap(serve, tmp_path, store):
+    site = serve(default=reply(status=401))
+    run_crawl(site.url, collection=tmp_path, store=store)
+    site.routes = {
+        "/": article("home", "/closed"),
+        "/robots.txt": text_file("User-agent: *\nDisallow: /closed"),
+        "/sitemap.xml": text_file(f"{site.url}orphan"),
+    }
+    crawled = run_crawl(site.url, collection=tmp_path, auth=f"{site.host}=ann:secret")
+    assert (crawled["/closed"].reason, "/orphan" in site.targets) == ("robots", True)
+    [notice] = run_crawl(site.url, collection=tmp_path).notices
+    assert "an earlier run had a login" in notice.message
+
+
+def test_a_recrawl_follows_a_seed_that_redirects_elsewhere_now(serve, tmp_path):
+    site = serve({"/": redirect("/v1"), "/v1": article("one")})
+    run_crawl(site.url, collection=tmp_path)
+    site.routes = {"/": redirect("/v2"), "/v2": article("two")}
+    list(recrawl(tmp_path, delay=0, workers=0))
+    assert [record["url"] for record in exported(tmp_path)] == [f"{site.url}v2"]
+
+
+def test_a_broken_asset_can_be_retried(serve, tmp_path):
+    site = serve({"/": article("home", extra='<img src="/a.png">'), "/a.png": reply(status=500)})
+    assert run_crawl(site.url, collection=tmp_path).summary["broken_files"] == 1
+    site.routes["/a.png"] = reply(b"pixels", media_type="image/png")
+    list(pages := recrawl(tmp_path, only="error", delay=0, workers=0))
+    assert (pages.summary["broken_files"], pages.summary["assets"]) == (0, 1)
+
+
 def test_flags_that_do_not_fit_the_earlier_pages_are_named(serve, tmp_path, caplog):
     paper = Paper(serve, tmp_path, pages=1, threshold="error=0.9")
     paper.again(threshold={"error": 0.9})

@@ -1,4 +1,4 @@
-"""Telling when a run's flags do not fit what the collection holds, which would else go unseen."""
+"""Warnings of flags that do not fit the collection, where the harm would else go unseen."""
 
 from collections.abc import Iterator
 
@@ -9,8 +9,17 @@ from crawlsift.store.collection import Collection
 from crawlsift.units import format_count
 from crawlsift.urls import split
 
-_JUDGED_WITH, _FORMS = "judged with", "form flags"
+_JUDGED_WITH, _FETCHED_WITH, _FORMS = "judged with", "fetched with", "form flags"
 _STRONGEST_TERMS = 5
+
+
+def misfits_of_crawl(
+    collection: Collection, options: CrawlOptions, settings: AnalysisSettings
+) -> Iterator[Notice]:
+    yield from changed_judging(collection, settings)
+    yield from _lesser_access(collection, options)
+    yield from _changed_forms(collection, options)
+    yield from _idle_secrets(collection, options)
 
 
 def changed_judging(
@@ -27,7 +36,18 @@ def changed_judging(
             yield Notice("flags", f"{flag} {change}; {step}")
 
 
-def changed_forms(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
+def _lesser_access(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
+    """A teaser or a page without its scripts may be ok, and then displaces the full text."""
+    means = {"--browser": options.browser != "never", "a login": bool(options.secrets)}
+    earlier = set(collection.notes.get(_FETCHED_WITH) or ())
+    now = {name for name, is_used in means.items() if is_used}
+    if now - earlier:
+        collection.notes.put(_FETCHED_WITH, sorted(earlier | now))
+    for name in sorted(earlier - now):
+        yield Notice("flags", f"an earlier run had {name}; without it, pages may get poorer texts")
+
+
+def _changed_forms(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
     now = [list(options.form_words), options.form_limit]
     if options.submits_forms and collection.notes.get(_FORMS) != now:
         collection.notes.put(_FORMS, now)
@@ -36,7 +56,7 @@ def changed_forms(collection: Collection, options: CrawlOptions) -> Iterator[Not
             yield Notice("flags", f"forms are submitted only from pages still to come; {step}")
 
 
-def idle_secrets(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
+def _idle_secrets(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
     """A login for example.org is not sent to www.example.org."""
     seeds = collection.seeds.all() if options.secrets else []
     if seeds and not any(options.secrets.has_any_for(seed.url) for seed in seeds):

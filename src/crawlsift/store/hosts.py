@@ -143,8 +143,10 @@ class HostTable:
             (origin, fetched_at, content),
         )
 
-    def expire_robots(self) -> None:
-        self._database.execute("UPDATE robots SET fetched_at = 0")
+    def expire_robots(self, origin: str | None = None) -> None:
+        """Without an origin, all."""
+        condition, values = ("origin = ?", (origin,)) if origin else ("TRUE", ())
+        self._database.execute(f"UPDATE robots SET fetched_at = 0 WHERE {condition}", values)
 
     def _id_of(self, name: str) -> int:
         query = "SELECT id FROM hosts WHERE name = ?"

@@ -35,12 +35,15 @@ class State(IntEnum):
 
 # Stored by position. The later a role stands, the more is done with the response.
 ROLES = (Role.ASSET, Role.FILE, Role.SITEMAP, Role.PAGE, Role.PROBE)
-_FILE, _SITEMAP = ROLES.index(Role.FILE), ROLES.index(Role.SITEMAP)
+_ASSET, _FILE, _SITEMAP, _PROBE = map(
+    ROLES.index, (Role.ASSET, Role.FILE, Role.SITEMAP, Role.PROBE)
+)
 _IN_RECRAWL = f"rank BETWEEN {RECRAWL_RANKS[0]} AND {RECRAWL_RANKS[-1]}"
 # These hold of every queued URL, and let an index that begins with the column be entered past it.
 _OF_ANY_HOST = "host_id IN (SELECT id FROM hosts)"
 _OF_ANY_SEED = "seed_id IN (SELECT id FROM seeds)"
 _QUEUED_IN_RECRAWL = f"{_OF_ANY_HOST} AND state = {State.QUEUED} AND {_IN_RECRAWL}"
+_IS_DEFERRED_SEED = f"state = {State.DEFERRED} AND depth = 0 AND role != {_PROBE}"
 _IS_REVISIT = "EXISTS (SELECT 1 FROM histories WHERE url_id = urls.id)"
 
 _ADD = f"""
@@ -112,10 +115,20 @@ class UrlQueue:
         """A course that does not go through the whole queue must still reach what it reopens."""
 
     def resume_deferred(self) -> None:
+        """What shut a seed out has most likely shut out its sitemaps and probes too."""
+        self._database.execute(
+            f"""UPDATE urls SET state = {State.DEFERRED}, rank = {URGENT_RANK}
+                WHERE seed_id IN (SELECT seed_id FROM urls WHERE {_IS_DEFERRED_SEED})
+                AND state IN ({State.REDIRECTED}, {State.DONE}) AND role IN ({_SITEMAP}, {_PROBE})
+                AND NOT EXISTS (
+                    SELECT 1 FROM records WHERE key = urls.key AND (ok OR status IN (404, 410))
+                )"""
+        )
         self._requeue(f"state = {State.DEFERRED}", {})
 
-    def deferred_after_redirects(self) -> set[str]:
-        query = f"SELECT key FROM urls WHERE state = {State.DEFERRED} AND hops > 0"
+    def deferred_seeds(self) -> set[str]:
+        """Return their keys or, where they redirect, those of the ends."""
+        query = f"SELECT key FROM urls WHERE {_IS_DEFERRED_SEED}"
         return {key for (key,) in self._database.execute(query)}
 
     def start_over(self, start: str, end: str) -> None:
@@ -241,6 +254,14 @@ class UrlQueue:
             [(recrawl_rank(n, turn), url_id) for n, url_id in enumerate(url_ids)],
         )
         self._hosts.wake_all()
+
+    def retry_assets(self, url_ids: Iterable[int]) -> None:
+        """Queue those of some URLs that are assets."""
+        self._database.executemany(
+            f"""UPDATE urls SET state = {State.QUEUED}, attempts = 0, due_at = 0
+                WHERE id = ? AND role = {_ASSET} AND state = {State.DONE}""",
+            [(url_id,) for url_id in url_ids],
+        )
 
     def line_up_new_links(self, turn: int) -> int:
         """Move what recrawls have found and not yet fetched to the front. Return how many."""

@@ -48,6 +48,8 @@ class Frontier:
         """Queue again what was skipped for want of a flag that is given now."""
         if self.options.allow_private:
             self.collection.queue.reopen_all(f"{Reason.PRIVATE_ADDRESS} ")
+        if self.options.secrets:  # Without them, robots.txt may have been refused as well.
+            self.collection.hosts.expire_robots()
         for host in self.options.ignore_robots:
             self.collection.queue.reopen_all(f"{Reason.ROBOTS} {host}")
             self.collection.hosts.forget_crawl_delay(host)

@@ -24,7 +24,7 @@ from crawlsift.jobs.crawl.frontier import Frontier
 from crawlsift.jobs.crawl.loop import CrawlLoop
 from crawlsift.jobs.crawl.team import SeedsChangedError, Team
 from crawlsift.jobs.events import Event, Notice
-from crawlsift.jobs.flag_warnings import changed_forms, changed_judging, idle_secrets
+from crawlsift.jobs.flag_warnings import misfits_of_crawl
 from crawlsift.jobs.job import Job
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.jobs.safe_analysis import Analyzer
@@ -99,12 +99,11 @@ class CrawlJob(Job):
             )
             self._is_connected = True
             settings = settings_with_topic(collection, options, self._check)
-            yield from changed_judging(collection, settings)
-            yield from changed_forms(collection, options)
             pool = job.enter_context(AnalysisPool(settings, self._workers, self._analyzer))
             team = Team(collection, time.time())
             has_new_seeds, course = self._put_seeds(collection), self._course(collection, settings)
-            yield from idle_secrets(collection, options)
+            if options.dask is None:  # There the slices do it, since they have the browser.
+                yield from misfits_of_crawl(collection, options, settings)
             frontier = Frontier(collection, options, course, has_new_seeds=has_new_seeds)
             judge = SiteJudge(collection, settings, pool)
             yield from _rests_from_earlier_runs(collection, time.time())

@@ -6,7 +6,7 @@ from crawlsift.errors import CrawlsiftError
 from crawlsift.frontier.scope import Scope
 from crawlsift.outputs.seed_outcome import redirect_chain
 from crawlsift.store.collection import Collection
-from crawlsift.urls import duplicate_key
+from crawlsift.urls import duplicate_key, origin_of
 
 MOST_VISITS = 2000
 
@@ -58,9 +58,11 @@ class Team:
 
 def _resume_deferred(collection: Collection) -> None:
     """A seed that was sent to a wall is asked again itself: a login page stays one for good."""
-    if ends := collection.queue.deferred_after_redirects():
-        for seed in collection.seeds.all():
-            keys = [duplicate_key(page.url or "") for page in redirect_chain(collection, seed.url)]
-            if len(keys) > 1 and keys[-1] in ends:
-                collection.queue.start_over(keys[0], keys[-1])
+    ends = collection.queue.deferred_seeds()
+    for seed in collection.seeds.all() if ends else ():
+        keys = [duplicate_key(page.url or "") for page in redirect_chain(collection, seed.url)]
+        if len(keys) > 1 and keys[-1] in ends:
+            collection.queue.start_over(keys[0], keys[-1])
+    for origin in set(filter(None, map(origin_of, ends))):
+        collection.hosts.expire_robots(origin)  # It may have been behind the wall, or be mended.
     collection.queue.resume_deferred()

@@ -76,9 +76,10 @@ class Tracker:
         return self._histories.get(task.id) if task.is_revisit else None
 
     def _has_changed(self, before: History, capture: Capture, page: Page) -> bool:
-        if capture.payload_digest == before.digest and not page.rendered:
-            return False
         earlier = self._collection.histories.last_good_page(page)
+        is_rendered = page.rendered or (earlier is not None and earlier.rendered)
+        if capture.payload_digest == before.digest and not is_rendered:
+            return False
         if earlier is None or page.text is None:
             return True
         template = self._collection.sites.template(origin_of(duplicate_key(capture.url)) or "")

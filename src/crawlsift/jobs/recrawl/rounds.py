@@ -50,6 +50,8 @@ class Rounds(Course):
         self._trusted: Counter[int] = Counter()
         self._queue.drop_revisits()
         collection.histories.begin_for_redirects()
+        if options.only:
+            self._queue.retry_assets(collection.histories.troubled(options.only))
         self._queue.last_rank_of_reopened = RECRAWL_RANKS[-1]
 
     def place(
