@@ -14,6 +14,7 @@ from crawlsift.page import Kind, Problem, Severity
 from crawlsift.rendering import Rendering
 from crawlsift.rendering.controls import dismissing_controls
 from crawlsift.rendering.layout import Box, Control, Layer, Layout, Screen
+from crawlsift.rendering.popups import find_popups
 from crawlsift.warc.renderings import add_record, parse_rendering_uri, rendering_records
 from tests.support.browser import ARTICLE
 from tests.support.server import html
@@ -70,6 +71,7 @@ def test_an_error_explains_a_blank_screen():
         *("Reject all", "I decline", "Continue without accepting", "Accept only necessary cookies"),
         *("Alle ablehnen", "Nur notwendige akzeptieren", "Continuer sans accepter", "Rechazar"),
         *("I do not agree", "Отклонить", "拒否する", "×", "Close", "No, thanks", "Maybe later"),
+        *("Close this dialog", "Fenster schließen", "Liever niet"),
     ],
 )
 def test_refusing_and_closing_may_be_clicked(label):
@@ -83,7 +85,8 @@ def test_refusing_and_closing_may_be_clicked(label):
         *("Accept all", "OK", "Got it!", "Agree and close", "Close and accept", "Continue", "Yes"),
         *("Reject and subscribe", "Refuser et s'abonner", "Akzeptieren und schließen", "同意する"),
         *("Close my account", "Subscribe", "Allow", "Save and close", "Decline for 2 €", "No"),
-        "Accept all, not only necessary cookies",
+        *("Accept all, not only necessary cookies", "Annehmen und schließen", "Prima, sluiten"),
+        *("Alle zulassen & schließen", "Chiudi e continua", "Konto schließen", "Close, I'm in"),
     ],
 )
 def test_nothing_that_agrees_or_commits_is_clicked(label):
@@ -94,6 +97,28 @@ def test_refusing_comes_first_and_a_cross_that_accepts_is_no_way_out():
     cross, reject = Control(label="×"), Control(label="Reject")
     disguised = [replace(cross, hint="Accept cookies"), replace(cross, names="accept-button")]
     assert dismissing_controls([*disguised, cross, reject]) == [reject, cross]
+
+
+def dialog(text, *labels, **facts):
+    controls = tuple(Control(label=label) for label in labels)
+    layer = replace(BANNER, box=Box(0.3, 0.3, 0.7, 0.7), is_dialog=True, controls=controls, **facts)
+    [popup] = find_popups(Screen(layers=(replace(layer, text=" ".join((text, *labels))),)))
+    return popup
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Get our newsletter every week.", True),
+        ("Sign in to see more.", True),
+        ("Chiudendo questo banner acconsenti all’uso dei cookie.", False),
+        ("Get our newsletter. By closing this you agree to our terms.", False),
+        ("Með því að loka samþykkir þú vafrakökur.", False),
+        ("Get our newsletter. " * 30, False),
+    ],
+)
+def test_closing_is_safe_only_where_it_plainly_agrees_to_nothing(text, expected):
+    assert dialog(text, "×").is_safe_to_close is expected
 
 
 def test_a_rendering_comes_back_from_its_records_in_any_order():

@@ -77,13 +77,24 @@ def test_the_furniture_of_a_page_is_no_popup_and_is_not_clicked(renderer):
 def test_a_notice_that_can_only_be_accepted_is_removed(renderer):
     notice = """<p style="height: 150px">We and our 800 partners use cookies to show adverts.</p>
       <button onclick="agree()">Accept and close</button>
-      <button onclick="agree()">Reject and subscribe</button>
+      <button onclick="agree()">×</button>
       <style>body {overflow: hidden}</style>"""
     rendering = render(renderer, modal(notice))
     assert (outcome(rendering), reported(rendering, "clicked")) == ("closed", None)
     assert rendering.actions == ("removed the consent notice dialog#box, which went away",)
     assert not rendering.layout.screen.is_scroll_locked
     assert rendering.layout.screen.backdrop is None
+
+
+def test_beside_a_consent_notice_no_other_popup_is_clicked_or_escaped(renderer):
+    page = witnessed(
+        f"""{ARTICLE}<dialog id="box">{OFFER}<button onclick="box.close()">Close</button></dialog>
+        <div class="cookies" style="position: fixed; inset: auto 0 0; background: gold">
+          <p>By clicking anywhere on this page you consent to cookies.</p></div>
+        <script>box.show(); box.style.top = "40%"; onclick = onkeydown = agree;
+        watch(() => document.getElementById("box"))</script>"""
+    )
+    assert outcome(render(renderer, page)) == "closed"
 
 
 def test_a_button_in_another_sites_frame_is_clicked_and_cannot_lead_away(renderer):

@@ -1,4 +1,4 @@
-"""Getting pop-ups out of the way: refuse, close, press Escape, and only then remove."""
+"""Getting pop-ups out of the way: refuse, close where that is safe, and else remove."""
 
 import asyncio
 from contextlib import suppress
@@ -9,7 +9,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Frame
 
 from crawlsift.browser.tab import Tab, script
-from crawlsift.rendering.controls import dismissing_controls, wording
+from crawlsift.rendering.controls import dismissing_controls, refusing_controls, wording
 from crawlsift.rendering.layout import VIEWPORT_HEIGHT, Control, Layer, Screen, load
 from crawlsift.rendering.popups import Popup, Topic, find_popups
 
@@ -25,6 +25,7 @@ class Closer:
         self._actions = actions
         self._until = until
         self._tried: set[int] = set()
+        self._has_met_consent_notice = False
 
     def untried(self, screen: Screen) -> list[Popup]:
         return [popup for popup in find_popups(screen) if popup.layer.handle not in self._tried]
@@ -36,6 +37,7 @@ class Closer:
             popups = self.untried(screen)
             if not popups or monotonic() >= self._until:
                 break
+            self._has_met_consent_notice |= any(p.topic is Topic.CONSENT for p in popups)
             popup = popups[0]
             self._tried.add(popup.layer.handle)
             if any(other.layer.has_captcha for other in find_popups(screen)):
@@ -51,17 +53,20 @@ class Closer:
 
     async def _close(self, popup: Popup) -> bool:
         page, clicked = self._tab.page, set[str]()
+        # A consent notice may listen for any click or key, even once it is out of sight.
+        may_close = popup.is_safe_to_close and not self._has_met_consent_notice
+        safe_among = dismissing_controls if may_close else refusing_controls
         current: Popup | None = popup
         while current and len(clicked) < _MOST_CLICKS:
             # Read anew each time: after a click, another button may stand in the same place.
-            controls = dismissing_controls(await self._controls(current.layer))
+            controls = safe_among(await self._controls(current.layer))
             control = next((c for c in controls if _label(c) not in clicked), None)
             if control is None:
                 break
             clicked.add(_label(control))
             await page.mouse.click(control.x, control.y)
             current = await self._after(f"clicked {_label(control)} in {_name(popup)}", popup)
-        if current and popup.topic is not Topic.CONSENT:  # Some count Escape as consent.
+        if current and may_close:
             await page.keyboard.press("Escape")
             current = await self._after(f"pressed Escape on {_name(popup)}", popup)
         # A prompt to sign in or pay that offers no way out is a wall, and walls are respected.

@@ -1,4 +1,4 @@
-"""What the controls of a pop-up do, going by their words. Only refusing and closing is safe."""
+"""What the controls of a pop-up do, going by their words. In doubt, a control is not safe."""
 
 import re
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ _REFUSES_IN_OTHER_WORDS = _pattern(r"""
     \b(?:without|do\snot|don['’]t)\s(?:accept|agree|consent|allow) | sans\saccepter | sin\saceptar
     | senza\saccettare | sem\saceitar | ohne\s(?:zustimm|einwillig|zu\sakzept) | no\sacepto
     | nicht\s(?:zustimmen|akzeptieren|einverstanden) | niet\s(?:akkoord|accepteren) | nie\szgadzam
+    | ^liever\sniet$
     | (?<!not\s)(?<!nicht\s)
       \b(?:only|nur|solo|sólo|alleen|apenas|endast|bara|bare|kun|vain|tylko|pouze|только)\b.*
       (?:necess|necesari|essen[tz]|esencial|required|notwendig|erforderlich|noodzakelijk|nödvändig
@@ -30,12 +31,13 @@ _REFUSES = _pattern(r"""
       |відхилити|απόρριψη)\b | ^opt[\s-]out(?:\sof\sall)?$ | ^disable\sall\b
     | 拒否 | 拒绝 | 拒絕 | 거부
 """)
+# A label that joins two things, as "Fine, close" does, may mean anything by the other.
 _CLOSES = _pattern(r"""
     ^(?:[×✕✖✗⨯╳✘❌x]\s*)?
     (?: (?:close|dismiss|hide|schlie(?:ß|ss)en|fermer|cerrar|chiudi|fechar|sluiten|zamknij|zavřít
-          |stäng|luk|lukk|sulje|kapat|закрыть|закрити)\b
-        (?!.*\b(?:account|konto|compte|cuenta|ticket|issue|order)\b).{0,30}
-      | .{0,25}\b(?:schlie(?:ß|ss)en|sluiten)
+          |stäng|luk|lukk|sulje|kapat|закрыть|закрити)
+        (?:\s(?!(?:and|und|et|y|e|en|i|a|och|og|ja|ve|и|і|та)\b)[\w'’-]+){0,4} (?:\s?[×✕✖]|\s\(esc\))?
+      | (?:[\w-]+\s)?(?:schlie(?:ß|ss)en|sluiten)
       | (?:no|nein|non|nee|não),?\s(?:thanks?|danke|merci|gracias|grazie|bedankt|obrigad)\b.*
       | not\s(?:now|interested|today) | (?:maybe\s|remind\sme\s)?later | skip | cancel | abbrechen
       | später | plus\stard | annuler | ahora\sno | cancelar | continue\sto\s(?:the\s)?(?:web)?site
@@ -45,19 +47,26 @@ _CLOSES = _pattern(r"""
 _ACCEPTS = _pattern(r"""
     accep\w*|\bagree\w*|\ballow|\bok(?:ay)?\b|got\sit|understand|akzept\w*|zustimm\w*|verstanden
     |erlaub\w*|acept\w*|accett\w*|aceit\w*|akkoord|akcept\w*|zgadzam|godk[äe]n\w*|принять|соглас|同意
+    |annehm|zulass|einwillig|\bstimm\w+\s(?:sie|du|ich)|toesta|toestem|\bzgod[ęay]|(?:ac)?consent[io]\b
+    |souhlas|samty[ck]k|kabul|принима|동의
 """)
 _COMMITS = _pattern(r"""
     \bsave|confirm|subscri|sign.?(?:up|in)|log.?in|\bpay|\bbuy|purchase|\bjoin|speicher|abonn
     |\babo\b|suscr|abbona|assin|подпис|[€$£]
+    |\b(?:account|konto|compte|cuenta|ticket|issue|order)\b
 """)
 _NAMED_CLOSE = _pattern(r"close(?!d)|dismiss")
 _LONGEST_LABEL = 60
 
 
+def refusing_controls(controls: Sequence[Control]) -> list[Control]:
+    return [control for control in controls if refuses(control) and not control.leaves_page]
+
+
 def dismissing_controls(controls: Sequence[Control]) -> list[Control]:
     """Return the controls that refuse, and then those that close."""
-    staying = [control for control in controls if not control.leaves_page]
-    return [*filter(refuses, staying), *filter(_closes, staying)]
+    closing = [control for control in controls if _closes(control) and not control.leaves_page]
+    return refusing_controls(controls) + closing
 
 
 def refuses(control: Control) -> bool:
@@ -70,6 +79,10 @@ def refuses(control: Control) -> bool:
 
 def accepts(control: Control) -> bool:
     return bool(_ACCEPTS.search(wording(control))) and not refuses(control)
+
+
+def speaks_of_agreeing(text: str) -> bool:
+    return _ACCEPTS.search(text) is not None
 
 
 def wording(control: Control) -> str:

@@ -5,6 +5,8 @@ from types import UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 VIEWPORT_WIDTH, VIEWPORT_HEIGHT = 1366, 768
+LONGEST_TEXT = 600
+"""Where screen.js cuts off the text of a layer."""
 
 _Value = TypeVar("_Value")
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from crawlsift.page import Severity
-from crawlsift.rendering.controls import accepts, dismissing_controls, refuses
-from crawlsift.rendering.layout import Layer, Screen
+from crawlsift.rendering.controls import accepts, dismissing_controls, refuses, speaks_of_agreeing
+from crawlsift.rendering.layout import LONGEST_TEXT, Layer, Screen
 
 
 class Topic(StrEnum):
@@ -57,6 +57,14 @@ class Popup:
     severity: Severity
     signs: tuple[str, ...]
     """What speaks for it, in words."""
+
+    @property
+    def is_safe_to_close(self) -> bool:
+        """Many notices count closing as consent, so it must be plain that this is none of them."""
+        text = self.layer.text
+        is_read_whole = len(text) < LONGEST_TEXT and not self.layer.frames
+        asks = speaks_of_agreeing(text) or _TOPICS[Topic.CONSENT].search(text)
+        return self.topic in (Topic.INVITATION, Topic.WALL) and is_read_whole and not asks
 
 
 def find_popups(screen: Screen) -> list[Popup]:

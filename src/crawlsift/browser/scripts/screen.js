@@ -133,6 +133,8 @@ function controlsIn(elements) {
     const [middle] = gridIn(box, 1, 1);
     if (!areaOf(box) || !isInside(topmostAt(middle), element)) continue;
     const parts = displayed(element);
+    // A click on a row of buttons could land on any of them.
+    if (parts.slice(1).filter((part) => matches(part, CLICKABLE)).length > 1) continue;
     const hints = parts.flatMap((part) => ["aria-label", "title", "alt"].map((n) => attribute(part, n)));
     const value = element.localName === "input" ? attribute(element, "value") : "";
     controls.push({
