@@ -15,6 +15,7 @@ from crawlsift.rendering import Rendering
 from crawlsift.rendering.controls import dismissing_controls
 from crawlsift.rendering.layout import Box, Control, Layer, Layout, Screen
 from crawlsift.rendering.popups import find_popups
+from crawlsift.rendering.topics import Topic
 from crawlsift.warc.renderings import add_record, parse_rendering_uri, rendering_records
 from tests.support.browser import ARTICLE
 from tests.support.server import html
@@ -119,6 +120,30 @@ def dialog(text, *labels, **facts):
 )
 def test_closing_is_safe_only_where_it_plainly_agrees_to_nothing(text, expected):
     assert dialog(text, "×").is_safe_to_close is expected
+
+
+@pytest.mark.parametrize(
+    ("popup", "topic", "is_wall"),
+    [
+        (dialog("This story is for subscribers only.", "Subscribe"), Topic.WALL, True),
+        (dialog("Abonnez-vous pour 1 € le premier mois."), Topic.WALL, True),
+        (dialog("Are you over 18?", "Yes", "No"), Topic.AGE, True),
+        (dialog("Bist du mindestens 18 Jahre alt?", "Ja"), Topic.AGE, True),
+        (dialog("You must be 21 or older. We use cookies.", "Enter"), Topic.CONSENT, True),
+        (
+            dialog("Wir nutzen Cookies.", "Zustimmen", "Ablehnen und abonnieren"),
+            Topic.CONSENT,
+            True,
+        ),
+        (dialog("We use cookies.", "Accept", "Reject", "Sign in"), Topic.CONSENT, False),
+        (dialog("Cookies let you log in, say our 18 partners.", "Save"), Topic.CONSENT, False),
+        (dialog("Our newsletter. A member? Sign in", fields=("email",)), Topic.INVITATION, False),
+        (dialog("Subscribe and get £10 off", fields=("email",)), Topic.INVITATION, False),
+        (dialog("Get our newsletter to keep reading", fields=("email",)), Topic.WALL, True),
+    ],
+)
+def test_what_asks_for_an_account_money_or_an_age_is_a_wall(popup, topic, is_wall):
+    assert (popup.topic, popup.is_wall) == (topic, is_wall)
 
 
 def test_a_rendering_comes_back_from_its_records_in_any_order():

@@ -10,8 +10,9 @@ from playwright.async_api import Frame
 
 from crawlsift.browser.tab import Tab, script
 from crawlsift.rendering.controls import dismissing_controls, refusing_controls, wording
-from crawlsift.rendering.layout import VIEWPORT_HEIGHT, Control, Layer, Screen, load
-from crawlsift.rendering.popups import Popup, Topic, find_popups
+from crawlsift.rendering.layout import VIEWPORT_HEIGHT, Control, Screen, load
+from crawlsift.rendering.popups import Popup, find_popups
+from crawlsift.rendering.topics import Topic
 
 _MOST_POPUPS = 4
 _MOST_CLICKS = 2
@@ -59,7 +60,8 @@ class Closer:
         current: Popup | None = popup
         while current and len(clicked) < _MOST_CLICKS:
             # Read anew each time: after a click, another button may stand in the same place.
-            controls = safe_among(await self._controls(current.layer))
+            current = await self._with_framed_controls(current)
+            controls = safe_among(current.layer.controls)
             control = next((c for c in controls if _label(c) not in clicked), None)
             if control is None:
                 break
@@ -69,8 +71,7 @@ class Closer:
         if current and may_close:
             await page.keyboard.press("Escape")
             current = await self._after(f"pressed Escape on {_name(popup)}", popup)
-        # A prompt to sign in or pay that offers no way out is a wall, and walls are respected.
-        if current and popup.topic is not Topic.WALL:
+        if current and not current.is_wall:
             await self._tab.call("removeLayer", popup.layer.handle)
             current = await self._after(f"removed {_name(popup)}", popup)
         return current is None
@@ -84,14 +85,14 @@ class Closer:
         self._actions.append(f"{action}, which {'stayed' if left else 'went away'}")
         return left
 
-    async def _controls(self, layer: Layer) -> list[Control]:
+    async def _with_framed_controls(self, popup: Popup) -> Popup:
         """Consent services often draw their buttons in a frame from another site."""
-        controls = list(layer.controls)
+        layer, controls = popup.layer, list(popup.layer.controls)
         for frame in self._tab.page.main_frame.child_frames if layer.frames else ():
             for control in await _controls_of(frame):
                 if await self._tab.call("isFrameOf", layer.handle, control.x, control.y):
                     controls.append(control)
-        return controls
+        return replace(popup, layer=replace(layer, controls=tuple(controls)))
 
 
 async def _controls_of(frame: Frame) -> list[Control]:

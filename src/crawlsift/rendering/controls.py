@@ -36,7 +36,8 @@ _CLOSES = _pattern(r"""
     ^(?:[×✕✖✗⨯╳✘❌x]\s*)?
     (?: (?:close|dismiss|hide|schlie(?:ß|ss)en|fermer|cerrar|chiudi|fechar|sluiten|zamknij|zavřít
           |stäng|luk|lukk|sulje|kapat|закрыть|закрити)
-        (?:\s(?!(?:and|und|et|y|e|en|i|a|och|og|ja|ve|и|і|та)\b)[\w'’-]+){0,4} (?:\s?[×✕✖]|\s\(esc\))?
+        (?:\s(?!(?:and|und|et|y|e|en|i|a|och|og|ja|ve|и|і|та)\b)[\w'’-]+){0,4}
+        (?:\s?[×✕✖]|\s\(esc\))?
       | (?:[\w-]+\s)?(?:schlie(?:ß|ss)en|sluiten)
       | (?:no|nein|non|nee|não),?\s(?:thanks?|danke|merci|gracias|grazie|bedankt|obrigad)\b.*
       | not\s(?:now|interested|today) | (?:maybe\s|remind\sme\s)?later | skip | cancel | abbrechen
@@ -50,10 +51,12 @@ _ACCEPTS = _pattern(r"""
     |annehm|zulass|einwillig|\bstimm\w+\s(?:sie|du|ich)|toesta|toestem|\bzgod[ęay]|(?:ac)?consent[io]\b
     |souhlas|samty[ck]k|kabul|принима|동의
 """)
-_COMMITS = _pattern(r"""
-    \bsave|confirm|subscri|sign.?(?:up|in)|log.?in|\bpay|\bbuy|purchase|\bjoin|speicher|abonn
-    |\babo\b|suscr|abbona|assin|подпис|[€$£]
-    |\b(?:account|konto|compte|cuenta|ticket|issue|order)\b
+_ENROLS = _pattern(r"""
+    subscri|sign.?(?:up|in)|log.?in|\bpay|\bbuy|purchase|\bjoin|anmeld|abonn|\babo\b|suscr|abbona
+    |\bassin|подпис|[€$£]
+""")
+_COMMITS = _pattern(rf"""
+    {_ENROLS.pattern}|\bsave|confirm|speicher|\b(?:account|konto|compte|cuenta|ticket|issue|order)\b
 """)
 _NAMED_CLOSE = _pattern(r"close(?!d)|dismiss")
 _LONGEST_LABEL = 60
@@ -79,6 +82,11 @@ def refuses(control: Control) -> bool:
 
 def accepts(control: Control) -> bool:
     return bool(_ACCEPTS.search(wording(control))) and not refuses(control)
+
+
+def enrols(control: Control) -> bool:
+    """Whether it leads to signing in, subscribing or paying."""
+    return _ENROLS.search(wording(control)) is not None
 
 
 def speaks_of_agreeing(text: str) -> bool:

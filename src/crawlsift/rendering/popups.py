@@ -2,45 +2,20 @@
 
 import re
 from dataclasses import dataclass
-from enum import StrEnum
 
 from crawlsift.page import Severity
-from crawlsift.rendering.controls import accepts, dismissing_controls, refuses, speaks_of_agreeing
+from crawlsift.rendering.controls import (
+    accepts,
+    dismissing_controls,
+    enrols,
+    refuses,
+    speaks_of_agreeing,
+)
 from crawlsift.rendering.layout import LONGEST_TEXT, Layer, Screen
+from crawlsift.rendering.topics import Topic, is_named_for_consent, topic_of, topics_mentioned
 
-
-class Topic(StrEnum):
-    CONSENT = "consent notice"
-    WALL = "sign-in or payment prompt"
-    INVITATION = "invitation"
-    OTHER = "pop-up"
-
-
-_WORDS = {
-    Topic.CONSENT: r"""
-        cookie | \bconsent(?!\w{0,3}\s+to\s+receiv) | gdpr | ccpa | dsgvo | rgpd | einwillig
-        | (?:your|ihre|votre|tu|su|uw|tua|sua)\s(?:priva|vie\spriv) | personal\s(?:data|information)
-        | (?:données|informations)\spersonnelles | personenbezogen | dat\w+\spersonal
-        | dados\spessoais
-        | privacy\s(?:settings|preferences|choices|manager) | tracking\stechnolog | traceurs
-        | datenschutz-?einstell | témoins | ciastecz | eväste | \bkakor | informasjonskaps
-        | çerez | \bsüti | kolačić | slapuk | küpsis | sīkdat | бисквитк | \bкуки | クッキー | 쿠키
-        | คุกกี้ | عريف\sالارتباط | עוגיות""",
-    Topic.WALL: r"""
-        \b(?:sign|log)[\s-]?in\b | create\s(?:an?\s|your\s)?(?:free\s)?account | paywall | regwall
-        | (?:continue|keep)\sreading | free\sarticles | already\sa\s(?:subscriber|member)
-        | anmelden | connectez | inicia\w*\ssesión | войти | войдите | ログイン | 登录 | 로그인
-        | years\s(?:old|of\sage) | legal\sdrinking | age[\s_-]?(?:gate|verif)""",
-    Topic.INVITATION: r"""
-        newsletter | subscri | sign[\s-]?up | notification | %\s?off | discount | coupon | survey
-        | feedback\b.*\? | ad[\s-]?block | (?:get|open|download|install)\s(?:in\s)?(?:the|our)\sapp
-        | abonn | suscr[ií]b | iscriviti | rabatt | подпис | 订阅 | 購読 | 구독""",
-}
-_TOPICS = {topic: re.compile(words, re.IGNORECASE | re.VERBOSE) for topic, words in _WORDS.items()}
-_CONSENT_NAME = re.compile(r"cookie|consent|gdpr|ccpa|\bcmp\b|privacy|sp_message", re.IGNORECASE)
 _POPUP_NAME = re.compile(r"modal|pop-?up|dialog|lightbox|interstitial|slide-?in|fly-?in", re.I)
 _CHAT_NAME = re.compile(r"chat|messenger|intercom|drift|zendesk|launcher", re.IGNORECASE)
-_WALL_NAME = re.compile(r"log-?in|sign-?in|(?:pay|reg)-?wall", re.IGNORECASE)
 
 # Shares of the screen. A chat button takes 0.4%, a one-line bar 4%.
 _SMALLEST_BANNER = 0.012
@@ -63,8 +38,17 @@ class Popup:
         """Many notices count closing as consent, so it must be plain that this is none of them."""
         text = self.layer.text
         is_read_whole = len(text) < LONGEST_TEXT and not self.layer.frames
-        asks = speaks_of_agreeing(text) or _TOPICS[Topic.CONSENT].search(text)
+        asks = speaks_of_agreeing(text) or Topic.CONSENT in topics_mentioned(text)
         return self.topic in (Topic.INVITATION, Topic.WALL) and is_read_whole and not asks
+
+    @property
+    def is_wall(self) -> bool:
+        """Whether the site lets only some visitors past it: by account, payment or age."""
+        controls = self.layer.controls
+        if self.topic is Topic.CONSENT and not any(map(refuses, controls)):
+            # As in "Accept or subscribe", and where an age check names cookies in passing.
+            return any(map(enrols, controls)) or Topic.AGE in topics_mentioned(self.layer.text)
+        return self.topic in (Topic.WALL, Topic.AGE)
 
 
 def find_popups(screen: Screen) -> list[Popup]:
@@ -74,7 +58,7 @@ def find_popups(screen: Screen) -> list[Popup]:
 
 
 def _judge(layer: Layer, screen: Screen) -> Popup | None:
-    topic = _topic(layer)
+    topic = topic_of(layer)
     if layer.box.area < _SMALLEST_BANNER or _is_the_page_itself(layer, topic):
         return None
     is_banner = _is_banner(layer, topic)
@@ -94,19 +78,6 @@ def _judge(layer: Layer, screen: Screen) -> Popup | None:
         "floats above the page": layer.position == "fixed",
     }
     return Popup(layer, topic, severity, tuple(sign for sign, holds in signs.items() if holds))
-
-
-def _topic(layer: Layer) -> Topic:
-    wording = " ".join((layer.text, *layer.frames))
-    if layer.frames and _CONSENT_NAME.search(f"{layer.names} {wording}"):
-        return Topic.CONSENT
-    if "password" in layer.fields or _WALL_NAME.search(layer.selector):
-        return Topic.WALL
-    topic = next((topic for topic, words in _TOPICS.items() if words.search(wording)), Topic.OTHER)
-    offers_choice = any(map(accepts, layer.controls)) and any(map(refuses, layer.controls))
-    if topic is Topic.OTHER and (offers_choice or _CONSENT_NAME.search(layer.names)):
-        return Topic.CONSENT
-    return topic
 
 
 def _is_the_page_itself(layer: Layer, topic: Topic) -> bool:
@@ -130,7 +101,7 @@ def _is_banner(layer: Layer, topic: Topic) -> bool:
 
 
 def _is_consent_banner(layer: Layer) -> bool:
-    is_named = _CONSENT_NAME.search(layer.names) is not None
+    is_named = is_named_for_consent(layer)
     if layer.is_navigation or (_is_furniture(layer) and not is_named):
         return False
     if _floats(layer):
