@@ -18,7 +18,7 @@ from crawlsift.rendering.popups import find_popups
 from crawlsift.rendering.topics import Topic
 from crawlsift.warc.renderings import add_record, parse_rendering_uri, rendering_records
 from tests.support.browser import ARTICLE
-from tests.support.server import html
+from tests.support.server import PROSE, html
 
 URL = "https://site.test/a?b=urn:view:c"
 BANNER = Layer(
@@ -205,6 +205,11 @@ SCRIPT = '<script src="/app.js"></script>'
 MENU = "".join(f'<a href="/{number}">Section {number}</a>' for number in range(5))
 
 
+def templated(content):
+    footer = f'<div id="footer">{"Registered in England and Wales. " * 20}</div>'
+    return f"<div>{MENU * 3}</div><h1>Jobs</h1>{content}{footer}{SCRIPT}"
+
+
 @pytest.mark.parametrize(
     ("markup", "expected"),
     [
@@ -220,6 +225,13 @@ MENU = "".join(f'<a href="/{number}">Section {number}</a>' for number in range(5
         (f'{MENU}<h1>Tides</h1><p id="t"></p><script>t.textContent = tides()</script>', True),
         ('<p>One moment</p><script>location.replace("/new")</script>', True),
         ("""<body onload="document.body.innerHTML = 'Tides'"></body>""", True),
+        (templated('<div class="job-board"></div>'), True),
+        (templated(f'<p>{PROSE}</p><div id="app">{"<div></div>" * 6}</div>'), True),
+        (templated(f"<p>{PROSE}</p><table><tbody></tbody></table>"), True),
+        (templated(f"<p>{PROSE}</p><p>Trwa ładowanie…</p>"), True),
+        (templated(f"<p>{PROSE}</p><p>{{{{ item.description }}}}</p>"), True),
+        (templated(f'<p>{PROSE}</p><div class="clearfix"></div>'), False),
+        (templated(MENU * 3), False),
         ("<main></main>", False),
         (html("/a", head="<script>dataLayer = []</script>"), False),
         (html("/a", "/b", head=SCRIPT), False),

@@ -1,16 +1,19 @@
 """Whether a page is worth the cost of a browser."""
 
 import re
+from itertools import compress
 
 import numpy as np
 
 from crawlsift.analysis.document import Document, tag_set
-from crawlsift.analysis.document.markup import Mask
+from crawlsift.analysis.document.markup import Indices, Mask
+from crawlsift.analysis.problems.lexicon import find_cues, words_of
 from crawlsift.page import Kind, Problem
 
-# Characters outside links.
+# Characters, without white space.
 _FEW_WORDS, _FEW_SENTENCES, _FEW_PARAGRAPHS = 100, 400, 1500
 _FEW_LINKS = 10
+_LONGEST_LOADING_NOTE = 50
 _LONGEST_SCRIPT = 100_000
 _MOUNT_POINT = re.compile(
     rb"(?:_*(?:app|root|next|nuxt|gatsby|svelte|react|vue|ember|main|content|page|view|outlet"
@@ -18,11 +21,11 @@ _MOUNT_POINT = re.compile(
     re.IGNORECASE,
 )
 _MENU = re.compile(rb"(?:main-?|site-?)?(?:nav|navigation|menu|links|toc)", re.IGNORECASE)
-_PLACEHOLDER = re.compile(r"\{\{[^{}]{1,60}\}\}")
-_LOADING = re.compile(
-    r"(?:loading|please wait|wird geladen|chargement|cargando|загрузка|加载中|読み込み中).{0,20}",
+_FRAME_NAME = re.compile(
+    rb"(?:^|\s)(?:(?:site|page|main)[_-]?)?(?:header|footer|sidebar|navbar|nav|menu)(?:\s|$)",
     re.IGNORECASE,
 )
+_PLACEHOLDER = re.compile(r"\{\{[^{}]{1,60}\}\}")
 # Counters and trackers write too, but only scripts and images.
 _WRITES = re.compile(
     r"\.(?:innerHTML|textContent|innerText)\s*\+?=[^=]|insertAdjacentHTML|body\.append\("
@@ -31,8 +34,11 @@ _WRITES = re.compile(
 _MAKES_LINK = re.compile(r"""<a\s[^>]{0,200}href|createElement\(["'`]a["'`]\)""")
 _LEADS_AWAY = re.compile(r"location(?:\.href)?\s*=[^=]|location\.(?:assign|replace)\(")
 _CODE = tag_set("pre code textarea")
-_MAIN, _NAV, _NOSCRIPT = tag_set("main article"), tag_set("nav"), tag_set("noscript")
+_MAIN, _H1, _FRAME = tag_set("main"), tag_set("h1"), tag_set("nav header footer aside")
+_NAV, _NOSCRIPT = tag_set("nav"), tag_set("noscript")
 _BOXES = tag_set("div section main article nav ul ol tbody")
+_MEANT_FOR_CONTENT = tag_set("main article tbody")
+_FILLING = tag_set("img video audio object embed iframe input")
 
 
 def needs_rendering(document: Document, problems: tuple[Problem, ...]) -> bool:
@@ -46,33 +52,54 @@ def needs_rendering(document: Document, problems: tuple[Problem, ...]) -> bool:
         return False
     blocks, elements = document.blocks, document.elements
     is_read = ~blocks.hidden & ~elements.inherit(_NOSCRIPT[elements.tag])[blocks.element]
-    prose = int((blocks.length - blocks.link_length)[is_read].sum())
-    is_empty = elements.subtree_sums(blocks.element[is_read], blocks.length[is_read]) == 0
-    is_vacant = is_empty & _BOXES[elements.tag] & (elements.end - np.arange(len(elements)) <= 4)
+    is_own = is_read & _own_part(document)[blocks.element]
+    filled = np.append(blocks.element[is_read], np.flatnonzero(_FILLING[elements.tag]))
+    is_vacant = _BOXES[elements.tag] & ~_holds(document, filled)
     code = "\n".join(script[:_LONGEST_SCRIPT] for script in document.inline_scripts)
     return (
         not is_read.any()
-        or _awaits_content(document, is_vacant, prose, code)
+        or _awaits_content(document, is_own, is_vacant, code)
         or _awaits_links(document, is_vacant, code)
-        or _has_unfilled_template(document)
+        or _has_unfilled_template(document, is_own)
     )
 
 
-def _awaits_content(document: Document, is_vacant: Mask, prose: int, code: str) -> bool:
+def _own_part(document: Document) -> Mask:
+    """Return the elements after the headline, without what the site puts around every page."""
+    elements = document.elements
+    is_main, headlines = _MAIN[elements.tag], np.flatnonzero(_H1[elements.tag])
+    is_frame = _FRAME[elements.tag]
+    for names in map(elements.attribute, ("id", "class")):
+        is_frame[names.rows] |= np.fromiter(map(_FRAME_NAME.search, names.values(names.rows)), bool)
+    is_own = ~elements.inherit(is_frame & ~_holds(document, np.append(headlines, is_main.argmax())))
+    if is_main.any():
+        is_own &= elements.inherit(is_main)
+    if len(headlines):
+        is_own[: elements.end[headlines[0]]] = False
+    return is_own
+
+
+def _awaits_content(document: Document, is_own: Mask, is_vacant: Mask, code: str) -> bool:
+    blocks = document.blocks
+    length, prose = blocks.length @ is_own, (blocks.length - blocks.link_length) @ is_own
     if prose >= _FEW_PARAGRAPHS:
         return False
-    ids = _ids(document, is_vacant)
-    if (is_vacant & _MAIN[document.elements.tag]).any() or any(map(_MOUNT_POINT.fullmatch, ids)):
+    has_vacant_place = (is_vacant & _MEANT_FOR_CONTENT[document.elements.tag]).any()
+    if has_vacant_place or any(map(_MOUNT_POINT.fullmatch, _ids(document, is_vacant))):
         return True
     if prose >= _FEW_SENTENCES:
         return False
-    is_bare = prose < _FEW_WORDS and not document.references.links
+    is_bare = length < _FEW_WORDS
+    is_note = is_own & (blocks.length <= _LONGEST_LOADING_NOTE) & (blocks.link_length == 0)
     return bool(
         (is_bare and (document.script_sources or _LEADS_AWAY.search(code)))
-        or (prose < _FEW_WORDS and document.script_sources and ids)
-        or any(map(_LOADING.fullmatch, document.blocks.text))
+        or any(map(_says_loading, compress(blocks.text, is_note)))
         or _WRITES.search(code)
     )
+
+
+def _says_loading(text: str) -> bool:
+    return not find_cues(words_of(text)).keys().isdisjoint(("loading", "wait"))
 
 
 def _awaits_links(document: Document, is_vacant: Mask, code: str) -> bool:
@@ -89,18 +116,21 @@ def _ids(document: Document, wanted: Mask) -> list[bytes]:
     return ids.values(ids.rows[wanted[ids.rows]])
 
 
-def _has_unfilled_template(document: Document) -> bool:
+def _holds(document: Document, rows: Indices) -> Mask:
+    return document.elements.subtree_sums(rows, np.ones_like(rows)) > 0
+
+
+def _has_unfilled_template(document: Document, is_own: Mask) -> bool:
     blocks, elements = document.blocks, document.elements
     rows = [row for row, text in enumerate(blocks.text) if "{{" in text]
     if not rows:
         return False
     # Manuals of template languages quote placeholders, as code.
-    code = np.flatnonzero(_CODE[elements.tag])
-    quoting = elements.subtree_sums(code, np.ones_like(code)) > 0
+    quoting = _holds(document, np.flatnonzero(_CODE[elements.tag]))
     unfilled = sum(
         len(placeholder)
         for row in rows
         if not quoting[blocks.container[row]] and not blocks.hidden[row]
         for placeholder in _PLACEHOLDER.findall(blocks.text[row])
     )
-    return bool(unfilled > 0.05 * blocks.length.sum())
+    return bool(unfilled > 0.05 * (blocks.length @ is_own))
