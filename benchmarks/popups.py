@@ -25,7 +25,6 @@ from crawlsift.browser import Renderer, no_network
 from crawlsift.capture import Capture
 from crawlsift.page import Kind
 from crawlsift.rendering import Rendering
-from crawlsift.rendering.controls import dismissing_controls
 from crawlsift.rendering.popups import find_popups
 from crawlsift.wire.head import Headers
 
@@ -81,9 +80,8 @@ def verdict(rendering: Rendering) -> str:
     )
 
 
-def would_click(rendering: Rendering) -> bool:
-    popups = find_popups(rendering.layout.screen) if rendering.layout else []
-    return any(dismissing_controls(popup.layer.controls) for popup in popups)
+def would_touch(rendering: Rendering) -> bool:
+    return bool(rendering.layout and find_popups(rendering.layout.screen))
 
 
 def colour_tree(samples: list[Sample]) -> Callable[[Sample], str]:
@@ -123,7 +121,7 @@ def main() -> None:
     alone = [(s.label, verdict(Rendering(screenshot=s.screenshot))) for s in samples]
     report("screenshot alone", alone)
     plain = [renderings[sample] for sample in samples if sample.label == "none"]
-    print(f"would click on {sum(map(would_click, plain))} of {len(plain)} pages without a pop-up")
+    print(f"would touch {sum(map(would_touch, plain))} of {len(plain)} pages without a pop-up")
     if arguments.development:
         for sample in samples:
             if found[sample] != sample.label:
