@@ -47,6 +47,24 @@ def test_a_banner_is_minor_until_it_dims_the_page():
     )
 
 
+def test_a_short_notice_in_chinese_is_a_banner():
+    banner = replace(BANNER, text="我们使用Cookie改善您的浏览体验。 全部接受")
+    assert find_popups(Screen(layers=(banner,)))
+
+
+def test_a_box_that_fills_the_screen_and_holds_the_text_is_the_page():
+    box = Layer(position="fixed", box=Box(0, 0, 1, 1), text_share=0.8, covers_content=True)
+    menu = replace(box, text="Soup of the day 5", controls=(Control(label="Close"),))
+    assert not find_popups(Screen(layers=(menu,)))
+    assert find_popups(Screen(layers=(replace(menu, text_share=0.1),)))
+
+
+@pytest.mark.parametrize(("field", "severity"), [("text", "major"), ("email", "minor")])
+def test_a_captcha_on_a_short_page_bars_it_unless_it_guards_a_form(field, severity):
+    [problem] = judged(Layout(text_length=80, captcha="div.widget", fields=(field,)))
+    assert problem.severity == severity
+
+
 def test_a_closed_popup_is_still_reported_unless_the_threshold_is_higher():
     layout = replace(READABLE, screen_before=Screen(layers=(BANNER,)))
     assert judged(layout)[0].evidence[-1] == "it was closed before the page was read"

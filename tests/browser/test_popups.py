@@ -25,6 +25,9 @@ FURNITURE = f"""
   <div style="position: absolute; inset: 0; background: #0008"></div>
   <h1 style="position: absolute; top: 40%; left: 40%">Cookies: a recipe <button>Print</button></h1>
 </section>{ARTICLE}
+<div style="position: fixed; right: 0; top: 100px; width: 200px; height: 300px; background: white">
+  <a href="/e">Account</a> <a href="/f">Orders</a> <a href="/g">Cookie settings</a>
+  <button>Hide sidebar</button></div>
 <aside style="position: fixed; left: 0; top: 100px; width: 200px; height: 600px; background: white">
   <button aria-label="Close sidebar">×</button>{'<p><a href="/d">A chapter</a></p>' * 15}</aside>
 <div class="chat" style="position: fixed; right: 9px; bottom: 9px; width: 300px; height: 120px;
@@ -147,6 +150,12 @@ def test_a_real_captcha_is_never_touched(renderer, packages):
         ('<div id="app"></div>', {"unrendered": "major"}),
         ('<h1>Shop</h1><div class="spinner">Loading…</div>', {"unrendered": "major"}),
         (
+            """<main><h1>Contact</h1><p>12 Mill Lane, Leeds. Open Monday to Friday, 9 to 5.
+            Telephone 0113 496 0000.</p><div><div class="spinner">Loading…</div></div>
+            <div>The map needs cookies from its maker. <button>Accept</button></div></main>""",
+            {},
+        ),
+        (
             f'{ARTICLE}<div class="g-recaptcha" data-sitekey="k" style="height: 78px"></div>',
             {"captcha": "minor"},
         ),
@@ -160,7 +169,7 @@ def test_a_real_captcha_is_never_touched(renderer, packages):
             {"truncated": "minor"},
         ),
     ],
-    ids=["blank", "spinner", "captcha in a form", "hidden captcha", "adverts", "cut off"],
+    ids=["blank", "spinner", "map", "captcha in a form", "hidden captcha", "adverts", "cut off"],
 )
 def test_the_layout_shows_other_problems(renderer, page, expected):
     assert problems(render(renderer, page)) == expected

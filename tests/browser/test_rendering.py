@@ -58,6 +58,18 @@ def test_the_dom_holds_what_a_visitor_sees_whatever_the_page_redefines(renderer)
     assert '<meta charset="utf-8">' in rendering.dom
 
 
+def test_what_tabs_and_accordions_fold_away_is_kept_but_not_menus_and_dialogs(renderer):
+    page = """<style>.off {display: none}</style>
+      <div role="tabpanel" hidden><p>tab</p><p class="off">styled away</p></div>
+      <div role="tabpanel" style="visibility: hidden"><p>slide</p></div>
+      <div class="accordion-item"><div style="display: none">answer</div></div>
+      <input type="button" aria-controls="more list"><div id="more" class="off">more</div>
+      <div id="list" class="off" style="position: absolute">drop-down</div>
+      <nav><div class="collapse off">menu</div></nav>
+      <div style="visibility: hidden"><div role="tabpanel" hidden>in a closed dialog</div></div>"""
+    assert visible_text(render(renderer, page)) == ["tab", "slide", "answer", "more"]
+
+
 def test_every_hop_of_every_frame_and_worker_is_routed_and_only_get(renderer):
     allowed = {"Access_Control_Allow_Origin": ORIGIN}
     network = Routes(

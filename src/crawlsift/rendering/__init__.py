@@ -10,7 +10,7 @@ class Rendering:
     """A page as a visitor saw it. One found in an archive may have nothing but a screenshot."""
 
     dom: str = field(default="", repr=False)
-    """The HTML after settling. What was not visible has the ``hidden`` attribute."""
+    """The HTML after settling. What is not visible, but for folded panels, is ``hidden``."""
     final_url: str | None = None
     """Where the page's scripts left the browser."""
     layout: Layout | None = field(default=None, repr=False)

@@ -22,7 +22,7 @@ _REFUSES_IN_OTHER_WORDS = _pattern(r"""
         |nødvendig|välttämät|niezbędn|nezbytn|необходим)
     | (?:necessary|essential|required|nécessaires|essentiels)\b.*\b(?:only|uniquement|seulement)\b
     | ^(?:accept|allow|use)\s(?:strictly\s)?(?:necessary|essential|required)(?:\scookies)?$
-    | 同意しない | 不同意
+    | 同意しない | 不同意 | [仅僅].{0,3}必要 | 必[要須].{0,8}のみ
 """)
 _REFUSES = _pattern(r"""
     \b(?:reject|decline|deny|refuse|disagree|disallow|ablehnen|verweigern|refuser|rejeter|rechaz\w+

@@ -76,6 +76,8 @@ class Layer:
     is_navigation: bool = False
     has_captcha: bool = False
     covers_content: bool = False
+    is_in_content: bool = False
+    """It stands in the page's main part, as opposed to before or after it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -95,13 +97,15 @@ class Layout:
     """From before pop-ups were closed, if any were."""
     text_length: int = 0
     """Visible characters on the whole page, without white space."""
+    prose_length: int = 0
+    """Those of them that are no heading, link, header, footer or caption of a spinner."""
     clipped_length: int = 0
-    """Those of them that one box cuts off, with no way to scroll there."""
+    """Those that one box cuts off, with no way to scroll there."""
     picture_share: float = 0
     """How much of the first screen images, videos, canvases and frames take."""
     advert_share: float = 0
-    field_count: int = 0
-    """Visible fields to type in."""
+    fields: tuple[str, ...] = ()
+    """The type of each visible field to type in."""
     captcha: str | None = None
     """A visible CAPTCHA widget."""
     spinner: str | None = None

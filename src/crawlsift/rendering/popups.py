@@ -1,6 +1,7 @@
 """Which layers of a screen are pop-ups. The verdict and the closer share this one judgement."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from crawlsift.page import Severity
@@ -22,7 +23,7 @@ _SMALLEST_BANNER = 0.012
 _SMALLEST_DIALOG = 0.03
 _SHORTEST_NOTICE = 30
 _LONGEST_PITCH = 500
-_MOST_LINKS = 12
+_FEWEST_ENTRIES, _MOST_LINKS = 3, 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,13 +83,14 @@ def _judge(layer: Layer, screen: Screen) -> Popup | None:
 
 def _is_the_page_itself(layer: Layer, topic: Topic) -> bool:
     """Applications often live in one fixed box, and some show the linked item as a dialog."""
-    if topic is Topic.OTHER and layer.text_share > 0.6 and len(layer.text) > _LONGEST_PITCH:
+    is_substantial = len(layer.text) > _LONGEST_PITCH or layer.box.area > 0.9
+    if topic is Topic.OTHER and layer.text_share > 0.6 and is_substantial:
         return True
     return layer.box.area > 0.6 and layer.text_share > 0.9 and not layer.covers_content
 
 
 def _is_banner(layer: Layer, topic: Topic) -> bool:
-    if len(layer.text) < _SHORTEST_NOTICE and not layer.frames:
+    if _width(layer.text) < _SHORTEST_NOTICE and not layer.frames:
         return False
     if topic is Topic.CONSENT:
         return _is_consent_banner(layer)
@@ -104,11 +106,12 @@ def _is_consent_banner(layer: Layer) -> bool:
     is_named = is_named_for_consent(layer)
     if layer.is_navigation or (_is_furniture(layer) and not is_named):
         return False
-    if _floats(layer):
-        return is_named or _has_button(layer)
-    # In the flow of the page, it may as well be a privacy policy or a recipe.
     asks = any(accepts(control) or refuses(control) for control in layer.controls)
-    return layer.box.height < 0.5 and (asks or (is_named and _can_be_closed(layer)))
+    if _floats(layer):
+        return is_named or asks or (_has_button(layer) and not _is_menu(layer))
+    # In the flow of the page, it may as well be a privacy policy, a recipe or a map's stand-in.
+    is_apart = layer.box.height < 0.5 and not layer.is_in_content
+    return is_apart and (asks or (is_named and _can_be_closed(layer)))
 
 
 def _stands_on_backdrop(layer: Layer) -> bool:
@@ -149,6 +152,12 @@ def _is_furniture(layer: Layer) -> bool:
     return layer.is_navigation or layer.link_count > _MOST_LINKS or is_chat
 
 
+def _is_menu(layer: Layer) -> bool:
+    """A notice says something, whereas a menu is little but its entries."""
+    entries = sum(len(control.label) for control in layer.controls)
+    return layer.link_count >= _FEWEST_ENTRIES and entries > 2 / 3 * len(layer.text)
+
+
 def _is_announcement_bar(layer: Layer) -> bool:
     return layer.box.width > 0.9 and layer.box.top < 0.1 and layer.box.height < 0.2
 
@@ -159,3 +168,8 @@ def _has_button(layer: Layer) -> bool:
 
 def _can_be_closed(layer: Layer) -> bool:
     return bool(dismissing_controls(layer.controls))
+
+
+def _width(text: str) -> int:
+    """A Chinese, Japanese or Korean character says as much as two Latin ones."""
+    return len(text) + sum(unicodedata.east_asian_width(character) == "W" for character in text)

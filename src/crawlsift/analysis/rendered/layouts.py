@@ -7,6 +7,7 @@ from crawlsift.rendering.layout import Layout
 from crawlsift.rendering.popups import find_popups
 
 # Visible characters. A challenge or loading screen has a few lines; an article has far more.
+_SENTENCE = 50
 _FEW_LINES = 300
 _ARTICLE = 1500
 _LONGEST_QUOTE = 120
@@ -70,13 +71,19 @@ def _captcha(layout: Layout) -> Iterator[Problem]:
         for popup in find_popups(layout.screen)
         if popup.layer.has_captcha and popup.severity is Severity.MAJOR
     ]
-    # With other fields beside it, it guards a form and not the page.
-    if any(not {"email", "password"}.intersection(popup.layer.fields) for popup in blocking):
+    if any(not _is_form(popup.layer.fields) for popup in blocking):
         yield Problem(Kind.CAPTCHA, Severity.MAJOR, 0.9, (f"{evidence}, in front of the page",))
-    elif layout.text_length < _FEW_LINES and layout.field_count <= 1:
+    elif (
+        layout.text_length < _FEW_LINES and len(layout.fields) <= 1 and not _is_form(layout.fields)
+    ):
         yield Problem(Kind.CAPTCHA, Severity.MAJOR, 0.85, (f"{evidence}, and little else",))
     else:
         yield Problem(Kind.CAPTCHA, Severity.MINOR, 0.9, (evidence,))
+
+
+def _is_form(fields: tuple[str, ...]) -> bool:
+    """Beside such fields, a CAPTCHA guards a form and not the page."""
+    return "email" in fields or "password" in fields
 
 
 def _adverts(layout: Layout) -> Iterator[Problem]:
@@ -89,7 +96,8 @@ def _adverts(layout: Layout) -> Iterator[Problem]:
 
 def _emptiness(layout: Layout) -> Iterator[Problem]:
     waiting = (f"{layout.unanswered} requests were still open",) if layout.unanswered else ()
-    if layout.spinner and layout.text_length < _FEW_LINES and layout.picture_share < 0.3:
+    says_little = layout.text_length < _FEW_LINES and layout.prose_length < _SENTENCE
+    if layout.spinner and says_little and layout.picture_share < 0.3:
         evidence = f"still loading: {layout.spinner} is visible, and little else"
         yield Problem(Kind.UNRENDERED, Severity.MAJOR, 0.85, (evidence, *waiting))
     elif layout.text_length == 0 and layout.picture_share == 0:

@@ -6,6 +6,8 @@ const ADVERT_NAME = /(^|[\s_-])(ads?|adverts?|advertisement|adslot|adunit|adsbyg
 const ADVERT_SOURCE = /doubleclick\.|googlesyndication\.|adnxs\.|adsystem\.|criteo\.|\/ads?\//i;
 const SPINNER_NAME = /spinner|(^|[\s_-])(pre)?load(er|ing)($|[\s_-])|skeleton/i;
 const TEXT_FIELD = "textarea, input:not([type=checkbox], [type=submit], [type=button], [type=image])";
+const AROUND_CONTENT = `${NAVIGATION}, footer, aside, #header, #footer, .header, .footer`;
+const PANEL_NAME = /(^|[\s_-])(tabs?|collapse)($|[\s_-])|tab(pane|content)|accordion/i;
 const NEVER_DRAWN = new Set(["head", "script", "style", "template", "link", "meta", "source", "track", "area", "datalist", "param"]);
 
 function rootsIn(root) {
@@ -102,37 +104,70 @@ function clippedLength(elements, lengths) {
   return Math.max(0, ...boxes.slice(0, 20).map(hiddenBy));
 }
 
+function isProse(element, spinner) {
+  const wrapper = spinner && parentOf(spinner);
+  const isCaption = isInside(element, wrapper?.querySelector("h1, h2") ? spinner : wrapper);
+  return !isCaption && !element.closest(`${AROUND_CONTENT}, h1, h2, h3, a, button`);
+}
+
 function measurePage() {
   if (!document.body) return {};
   const elements = displayed(document.body);
   // Text that fades in on scrolling is transparent for now, but it is there.
   const written = elements.filter((element) => isVisible(element, false));
   const lengths = new Map(written.map((element) => [element, ownText(element).replaceAll(" ", "").length]));
+  const lengthOf = (some) => some.reduce((sum, element) => sum + lengths.get(element), 0);
+  const spinner = elements.find(isSpinner);
   const named = (element) => (element ? selectorOf(element) : null);
   return {
     screen: measureScreen(),
-    text_length: [...lengths.values()].reduce((sum, length) => sum + length, 0),
+    text_length: lengthOf(written),
+    prose_length: lengthOf(written.filter((element) => lengths.get(element) && isProse(element, spinner))),
     clipped_length: clippedLength(elements, lengths),
     picture_share: shareOfScreen(elements.filter(isPicture)),
     advert_share: shareOfScreen(elements.filter(isAdvert)),
-    field_count: written.filter((element) => matches(element, TEXT_FIELD)).length,
+    fields: written.filter((element) => matches(element, TEXT_FIELD)).map((field) => field.type),
     captcha: named(elements.find(isCaptcha)),
-    spinner: named(elements.find(isSpinner)),
+    spinner: named(spinner),
   };
 }
 
+// The ids of what the visible tabs and buttons open.
+function openableIds() {
+  const pointers = ["aria-controls", "data-target", "data-bs-target"];
+  const openers = [...document.querySelectorAll(pointers.map((name) => `[${name}]`).join())];
+  const targets = openers.filter((opener) => isVisible(opener, false) && !opener.closest(NAVIGATION))
+    .flatMap((opener) => pointers.map((name) => attribute(opener, name)));
+  return new Set(targets.join(" ").match(/[^\s#]+/g));
+}
+
+// The panel of a tab or an accordion is content that is one click away. Menus and dialogs are not.
+function isFoldedPanel(element, openable) {
+  const { display, visibility, position } = styleOf(element);
+  if (display !== "none" && visibility === "visible") return false;
+  const parent = parentOf(element);
+  if (!matches(element, "div, section, article, dd") || !isVisible(parent, false)) return false;
+  if (position === "fixed" || element.closest(`${AROUND_CONTENT}, ${DIALOG}, [role=menu]`)) return false;
+  if (matches(element, "[role=tabpanel]")) return true;
+  const isNamed = PANEL_NAME.test(`${namesOf(element)} ${namesOf(parent)}`);
+  return position !== "absolute" && (isNamed || openable.has(attribute(element, "id")));
+}
+
 // Copy an element into a document that loads and runs nothing. Return whether any of it shows.
-function copyInto(parent, element, depth) {
+function copyInto(parent, element, openable, depth = 0, isUnfolded = false) {
   const copy = parent.appendChild(parent.ownerDocument.importNode(element, false));
   const style = styleOf(element);
-  let shows = style.visibility === "visible";
+  const unfolds = depth > 0 && isFoldedPanel(element, openable);
+  if (unfolds && copy.hasAttribute("style")) Object.assign(copy.style, { display: "", visibility: "" });
+  isUnfolded ||= unfolds;
+  let shows = isUnfolded || style.visibility === "visible";
   for (const child of depth < DEEPEST ? childrenOf(element) : []) {
     if (child.nodeType === Node.TEXT_NODE) copy.append(child.data);
     else if (child.nodeType === Node.ELEMENT_NODE && child.localName !== "noscript") {
-      shows = copyInto(copy, child, depth + 1) || shows;
+      shows = copyInto(copy, child, openable, depth + 1, isUnfolded) || shows;
     }
   }
-  shows &&= style.display !== "none";
+  shows &&= unfolds || style.display !== "none";
   if (element.localName === "style" && !element.textContent.trim() && element.sheet) {
     // Rules that scripts insert have no text in the DOM.
     const rules = [...element.sheet.cssRules].map((rule) => rule.cssText).join("\n");
@@ -147,7 +182,7 @@ function copyInto(parent, element, depth) {
 
 function serialise() {
   const holder = document.implementation.createHTMLDocument("").createElement("div");
-  if (document.documentElement) copyInto(holder, document.documentElement, 0);
+  if (document.documentElement) copyInto(holder, document.documentElement, openableIds());
   const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
   return (doctype + holder.innerHTML).slice(0, LONGEST_DOM);
 }

@@ -129,7 +129,8 @@ function controlsIn(elements) {
     const parent = parentOf(element);
     const points = styleOf(element).cursor === "pointer" && parent && styleOf(parent).cursor !== "pointer";
     if (!(matches(element, CLICKABLE) || points) || !isVisible(element)) continue;
-    const box = boxOf(element);
+    // The middle of a link that wraps lies between its lines.
+    const box = onScreen(element.getClientRects()[0] ?? new DOMRect());
     const [middle] = gridIn(box, 1, 1);
     if (!areaOf(box) || !isInside(topmostAt(middle), element)) continue;
     const parts = displayed(element);
@@ -160,6 +161,13 @@ function positionOf(element) {
   return isFixed(element) ? "fixed" : styleOf(element).position;
 }
 
+function isInContent(element) {
+  if (element.closest("main, article, [role=main]")) return true;
+  const headline = document.querySelector("h1");
+  const follows = headline?.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_FOLLOWING;
+  return follows && headline.parentElement !== document.body && headline.parentElement.contains(element);
+}
+
 function describeLayer(element, page) {
   const elements = displayed(element);
   const box = paintedBox(elements.filter((part) => areaOf(boxOf(part)) > 0 || part === element).slice(0, 150));
@@ -186,6 +194,7 @@ function describeLayer(element, page) {
     is_navigation: !isDialog && (matches(element, NAVIGATION) || menus.length > 0),
     has_captcha: elements.some(isCaptcha),
     covers_content: coversContent(element, box, page.content),
+    is_in_content: isInContent(element),
   };
 }
 

@@ -67,9 +67,8 @@ function selectorOf(element) {
   return (element.localName + (id ? `#${id}` : firstClass && `.${firstClass}`)).slice(0, 80);
 }
 
-// The part of an element that lies on the screen, in shares of the screen.
-function boxOf(element) {
-  const { left, top, right, bottom } = element.getBoundingClientRect();
+// The part of a rectangle that lies on the screen, in shares of the screen.
+function onScreen({ left, top, right, bottom }) {
   const share = (length, whole) => Math.round(Math.min(1, Math.max(0, length / whole)) * 1e3) / 1e3;
   return {
     left: share(left, innerWidth),
@@ -79,6 +78,7 @@ function boxOf(element) {
   };
 }
 
+const boxOf = (element) => onScreen(element.getBoundingClientRect());
 const areaOf = (box) => (box.right - box.left) * (box.bottom - box.top);
 
 function gridIn(box, columns, rows) {
