@@ -139,11 +139,12 @@ def _is_in_the_middle(layer: Layer) -> bool:
 
 
 def _floats(layer: Layer) -> bool:
-    return (
-        layer.position in ("fixed", "sticky")
-        or (layer.position == "absolute" and layer.covers_content)
-        or layer.is_dialog
-    )
+    if layer.position in ("fixed", "sticky"):
+        return True
+    if layer.position == "absolute":
+        return layer.covers_content or layer.is_dialog
+    # Without its style sheet, a closed dialog shows in the flow of the page.
+    return layer.covers_content and layer.is_dialog
 
 
 def _is_furniture(layer: Layer) -> bool:
