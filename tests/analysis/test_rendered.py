@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlsift.analysis.document import parse_document
+from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.rendered import needs_rendering, rendered_problems
 from crawlsift.page import Kind, Problem, Severity
 from crawlsift.rendering import Rendering
@@ -17,7 +18,7 @@ from crawlsift.rendering.layout import Box, Control, Layer, Layout, Screen
 from crawlsift.rendering.popups import find_popups
 from crawlsift.rendering.topics import Topic
 from crawlsift.warc.renderings import add_record, parse_rendering_uri, rendering_records
-from tests.support.browser import ARTICLE
+from tests.support.browser import ARTICLE, capture_of
 from tests.support.server import PROSE, html
 
 URL = "https://site.test/a?b=urn:view:c"
@@ -45,6 +46,10 @@ def test_a_banner_is_minor_until_it_dims_the_page():
         "consent notice div#notice: takes 10% of the screen, dims the page, floats above the page",
         'text: "We use cookies to count our visitors."',
     )
+
+
+def test_a_dialog_that_stands_in_the_flow_of_the_page_is_no_popup():
+    assert not find_popups(Screen(layers=(replace(dialog(PROSE).layer, position="static"),)))
 
 
 def test_a_short_notice_in_chinese_is_a_banner():
@@ -77,6 +82,24 @@ def test_the_screen_overrules_what_the_markup_only_suggested():
     assert judged(READABLE, (shell, widget)) == ()
     [seen] = judged(replace(READABLE, captcha="div.widget"), (widget,))
     assert seen.evidence == ("a CAPTCHA's script", "a CAPTCHA is visible: div.widget")
+
+
+@pytest.mark.parametrize(
+    ("served", "dom", "blocked", "is_used"),
+    [
+        (ARTICLE, "<h2>Application error</h2>", 1, False),
+        (ARTICLE, "<h2>Application error</h2>", 0, True),
+        (ARTICLE, ARTICLE, 1, True),
+        (f'<div id="root"></div><noscript>{ARTICLE}</noscript>', "<p>Tides</p>", 1, True),
+    ],
+    ids=["broken", "by its own fault", "whole", "shell"],
+)
+def test_a_rendering_is_set_aside_if_blocking_cost_it_its_text(served, dom, blocked, is_used):
+    rendering = Rendering(dom=dom, layout=Layout(text_length=20, blocked=blocked))
+    page = analyze_capture(replace(capture_of(served), rendering=rendering)).page
+    assert page.rendered is is_used
+    assert is_used or (page.ok and PROSE in page.text)
+    assert any("blocked" in note for note in page.notes) is bool(blocked)
 
 
 def test_an_error_explains_a_blank_screen():

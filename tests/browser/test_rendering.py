@@ -93,6 +93,7 @@ def test_every_hop_of_every_frame_and_worker_is_routed_and_only_get(renderer):
     inner = ["/from-worker", "http://other.test/in-frame.png"]
     assert sorted(network.targets) == sorted([*network.routes, *inner])
     assert reported(rendering, "api") == "shared"
+    assert rendering.layout.blocked >= 1  # The POST.
     call = network.requests[network.targets.index("http://other.test/api")]
     assert (dict(call.headers), call.referrer) == ({"origin": ORIGIN, "x-key": "7"}, f"{ORIGIN}/")
 

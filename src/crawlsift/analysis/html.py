@@ -32,7 +32,7 @@ _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 
 class HtmlPage:
     def __init__(self, capture: Capture, html: bytes, settings: AnalysisSettings) -> None:
-        self._capture = capture
+        self._capture = capture = _without_broken_rendering(capture, html)
         self._settings = settings
         self._rendered = capture.rendering if capture.rendering and capture.rendering.dom else None
         url, media_type, charset = capture.url, capture.headers.media_type, capture.headers.charset
@@ -178,7 +178,12 @@ class HtmlPage:
         document = self._document
         metadata = content.page_metadata(document, self._base_url)
         rendering = self._capture.rendering or Rendering()
-        causes = {"no main text": extraction.empty_reason, "not rendered": rendering.failure}
+        blocked = rendering.layout.blocked if rendering.layout else 0
+        causes = {
+            "no main text": extraction.empty_reason,
+            "not rendered": rendering.failure,
+            "requests for scripts, styles or data that were blocked": blocked,
+        }
         return replace(
             page,
             title=document.title,
@@ -213,6 +218,15 @@ class HtmlPage:
             captcha_logos=settings.captcha_logos,
         )
         return found._replace(problems=with_rendered)
+
+
+def _without_broken_rendering(capture: Capture, html: bytes) -> Capture:
+    if capture.rendering is None or capture.headers.media_type == MHTML_TYPE:
+        return capture
+    from crawlsift.analysis.rendered import unless_broken
+
+    rendering = unless_broken(capture.rendering, html, capture.headers.charset)
+    return replace(capture, rendering=rendering)
 
 
 def _redirect(page: Page, target: str) -> Analysis:

@@ -21,6 +21,7 @@ _MOST_AWAITED_REPEATS = 8
 MOST_NAVIGATIONS = 12
 # Streams do not end, and the others show nothing.
 _UNWANTED_TYPES = frozenset({"Media", "EventSource", "Ping", "Prefetch", "CSPViolationReport"})
+_VITAL_TYPES = frozenset({"Script", "Stylesheet", "XHR", "Fetch"})
 _BROWSERS_OWN_HEADER = re.compile(
     r"sec-.*|user-agent|referer|cookie|accept-(?:encoding|language)|upgrade-insecure-requests"
     r"|cache-control|pragma|priority|range|if-.*"
@@ -46,6 +47,7 @@ class Traffic:
         self.loaded: dict[str, None] = {}
         self.outstanding = 0
         self.answered = 0
+        self.blocked = 0
         self.allows_navigation = True
 
     @property
@@ -73,6 +75,7 @@ class Traffic:
             return _preflight_response(headers)
         capture = await self._fetch(event, headers) if self._is_wanted(event, headers) else None
         if capture is None or capture.status is None or capture.failure is not None:
+            self.blocked += event["resourceType"] in _VITAL_TYPES
             return refusal(event)
         if event["resourceType"] == "Document" and not self.allows_navigation:
             return refusal(event)  # It was asked for in time, but the page is now being read.

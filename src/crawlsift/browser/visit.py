@@ -126,6 +126,7 @@ class Visit:
             load(Layout, await tab.call("measurePage")),
             screen_before=self._screen_before,
             unanswered=self._traffic.outstanding,
+            blocked=self._traffic.blocked,
         )
         self._read = replace(self._read, layout=layout)
         self._read = replace(self._read, screenshot=await tab.screenshot())

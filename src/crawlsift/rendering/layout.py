@@ -112,6 +112,8 @@ class Layout:
     """A loading indicator on the first screen."""
     unanswered: int = 0
     """Requests that were still open when time ran out."""
+    blocked: int = 0
+    """Requests for scripts, style sheets or data that were refused or failed."""
 
 
 def load(kind: type[_Value], value: object) -> _Value:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from crawlsift.analysis.rendered import images, layouts
+from crawlsift.analysis.rendered.breakage import unless_broken
 from crawlsift.analysis.rendered.need import needs_rendering
 from crawlsift.page import Kind, Problem, Severity
 from crawlsift.rendering import Rendering
 
-__all__ = ["needs_rendering", "rendered_problems"]
+__all__ = ["needs_rendering", "rendered_problems", "unless_broken"]
 
 _DEFAULT_THRESHOLD = 0.5
 

@@ -6,8 +6,9 @@ from itertools import compress
 import numpy as np
 
 from crawlsift.analysis.document import Document, tag_set
-from crawlsift.analysis.document.markup import Indices, Mask
+from crawlsift.analysis.document.markup import Mask
 from crawlsift.analysis.problems.lexicon import find_cues, words_of
+from crawlsift.analysis.rendered.own_part import holding, own_part
 from crawlsift.page import Kind, Problem
 
 # Characters, without white space.
@@ -21,10 +22,6 @@ _MOUNT_POINT = re.compile(
     re.IGNORECASE,
 )
 _MENU = re.compile(rb"(?:main-?|site-?)?(?:nav|navigation|menu|links|toc)", re.IGNORECASE)
-_FRAME_NAME = re.compile(
-    rb"(?:^|\s)(?:(?:site|page|main)[_-]?)?(?:header|footer|sidebar|navbar|nav|menu)(?:\s|$)",
-    re.IGNORECASE,
-)
 _PLACEHOLDER = re.compile(r"\{\{[^{}]{1,60}\}\}")
 # Counters and trackers write too, but only scripts and images.
 _WRITES = re.compile(
@@ -34,7 +31,6 @@ _WRITES = re.compile(
 _MAKES_LINK = re.compile(r"""<a\s[^>]{0,200}href|createElement\(["'`]a["'`]\)""")
 _LEADS_AWAY = re.compile(r"location(?:\.href)?\s*=[^=]|location\.(?:assign|replace)\(")
 _CODE = tag_set("pre code textarea")
-_MAIN, _H1, _FRAME = tag_set("main"), tag_set("h1"), tag_set("nav header footer aside")
 _NAV, _NOSCRIPT = tag_set("nav"), tag_set("noscript")
 _BOXES = tag_set("div section main article nav ul ol tbody")
 _MEANT_FOR_CONTENT = tag_set("main article tbody")
@@ -52,9 +48,9 @@ def needs_rendering(document: Document, problems: tuple[Problem, ...]) -> bool:
         return False
     blocks, elements = document.blocks, document.elements
     is_read = ~blocks.hidden & ~elements.inherit(_NOSCRIPT[elements.tag])[blocks.element]
-    is_own = is_read & _own_part(document)[blocks.element]
+    is_own = is_read & own_part(document)[blocks.element]
     filled = np.append(blocks.element[is_read], np.flatnonzero(_FILLING[elements.tag]))
-    is_vacant = _BOXES[elements.tag] & ~_holds(document, filled)
+    is_vacant = _BOXES[elements.tag] & ~holding(document, filled)
     code = "\n".join(script[:_LONGEST_SCRIPT] for script in document.inline_scripts)
     return (
         not is_read.any()
@@ -62,21 +58,6 @@ def needs_rendering(document: Document, problems: tuple[Problem, ...]) -> bool:
         or _awaits_links(document, is_vacant, code)
         or _has_unfilled_template(document, is_own)
     )
-
-
-def _own_part(document: Document) -> Mask:
-    """Return the elements after the headline, without what the site puts around every page."""
-    elements = document.elements
-    is_main, headlines = _MAIN[elements.tag], np.flatnonzero(_H1[elements.tag])
-    is_frame = _FRAME[elements.tag]
-    for names in map(elements.attribute, ("id", "class")):
-        is_frame[names.rows] |= np.fromiter(map(_FRAME_NAME.search, names.values(names.rows)), bool)
-    is_own = ~elements.inherit(is_frame & ~_holds(document, np.append(headlines, is_main.argmax())))
-    if is_main.any():
-        is_own &= elements.inherit(is_main)
-    if len(headlines):
-        is_own[: elements.end[headlines[0]]] = False
-    return is_own
 
 
 def _awaits_content(document: Document, is_own: Mask, is_vacant: Mask, code: str) -> bool:
@@ -116,17 +97,13 @@ def _ids(document: Document, wanted: Mask) -> list[bytes]:
     return ids.values(ids.rows[wanted[ids.rows]])
 
 
-def _holds(document: Document, rows: Indices) -> Mask:
-    return document.elements.subtree_sums(rows, np.ones_like(rows)) > 0
-
-
 def _has_unfilled_template(document: Document, is_own: Mask) -> bool:
     blocks, elements = document.blocks, document.elements
     rows = [row for row, text in enumerate(blocks.text) if "{{" in text]
     if not rows:
         return False
     # Manuals of template languages quote placeholders, as code.
-    quoting = _holds(document, np.flatnonzero(_CODE[elements.tag]))
+    quoting = holding(document, np.flatnonzero(_CODE[elements.tag]))
     unfilled = sum(
         len(placeholder)
         for row in rows
