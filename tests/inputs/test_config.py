@@ -7,7 +7,7 @@ from crawlsift.jobs.config import read_config, with_config
 from crawlsift.jobs.crawl.seed_list import gather_seeds
 from crawlsift.jobs.options import CrawlOptions
 from crawlsift.jobs.secret_values import cookie_file
-from tests.support.running import run_command
+from tests.support.running import invoke, run_command
 from tests.support.server import page
 
 
