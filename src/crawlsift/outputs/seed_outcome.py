@@ -89,7 +89,7 @@ def judge_seed(
         return verdict
     if queued:
         return _judge_unfinished(queued, trouble, rests_until)
-    if chain and _junk_kinds(chain[-1]).keys() == {Kind.UNRENDERED}:
+    if chain and _evidence_by_kind(chain[-1]).keys() == {Kind.UNRENDERED}:
         reason = "its page is a script shell, so there may be more"
         step = "Run recrawl with --only unrendered --browser always."
         return SeedVerdict(SeedOutcome.COMPLETE, reason, step)
@@ -122,13 +122,13 @@ def _judge_own_page(seed: Seed, chain: list[Page], *, leads_on: bool) -> SeedVer
     if landing.outcome in (Outcome.FAILED, Outcome.SKIPPED):
         step = _STEPS_BY_FAILURE.get(landing.reason, _TRY_LATER)
         return SeedVerdict(SeedOutcome.UNREACHABLE, f"{landing.reason}: {landing.detail}", step)
-    junk = _junk_kinds(landing)
+    junk = _evidence_by_kind(landing)
     for kind, (outcome, step) in _BY_KIND.items():
         if kind in junk and not leads_on:
             return SeedVerdict(outcome, f"{kind}: {junk[kind]}", step)
     if error := junk.get(Kind.ERROR):
         return _judge_error(landing.status, f"error: {error}")
-    if error := _junk_kinds(chain[0]).get(Kind.ERROR):
+    if error := _evidence_by_kind(chain[0]).get(Kind.ERROR):
         return _judge_error(None, f"error: {error}")
     url = landing.location or landing.url or seed.url
     if seed.follows_links and not seed.includes(url, duplicate_key(url)):
@@ -151,5 +151,5 @@ def _ignoring(page: Page) -> str:
     return f"--ignore-robots {shlex.quote(split(page.url or '').host)}"
 
 
-def _junk_kinds(page: Page) -> dict[Kind, str]:
+def _evidence_by_kind(page: Page) -> dict[Kind, str]:
     return {p.kind: "; ".join(p.evidence[:2]) for p in page.problems if p.makes_junk}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
+from crawlsift.analysis.corrections import major_kinds
 from crawlsift.errors import UsageError
 from crawlsift.page import Kind, Page, Problem, Severity
 from crawlsift.store.rows import Row, microseconds
@@ -76,12 +77,12 @@ class Criteria:
             return "excluded"
         if self.languages and row.page.lang not in self.languages:
             return "lang"
-        if self.kinds and self.kinds.isdisjoint(_major_kinds(row.page)):
+        if self.kinds and self.kinds.isdisjoint(major_kinds(row.page)):
             return "kind"
         return self.dropped_kind(row.page)
 
     def dropped_kind(self, page: Page) -> str | None:
-        return next((str(kind) for kind in _major_kinds(page) if kind in self.drop), None)
+        return min(map(str, major_kinds(page).intersection(self.drop)), default=None)
 
     def _is_on_a_host(self, key: str) -> bool:
         if origin_of(key) is None:
@@ -89,10 +90,6 @@ class Criteria:
         parts = split(key)
         names = (f".{parts.hostname}", f".{parts.host}")
         return any(name.endswith(f".{host}") for name in names for host in self.hosts)
-
-
-def _major_kinds(page: Page) -> Iterator[Kind]:
-    return (problem.kind for problem in page.problems if problem.severity is Severity.MAJOR)
 
 
 def _listed(values: Iterable[str]) -> Iterator[str]:
