@@ -339,6 +339,35 @@ def test_other_problems(html, problem):
     assert found(html) == [problem]
 
 
+def in_a_site(title, body, beside=""):
+    return (
+        f"<title>{title} | Eastbrook</title><ul>{MENU}</ul><div><div><h1>{title}</h1>{body}</div>"
+        f"<div class=sidebar>{beside}</div></div>"
+    )
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        in_a_site(
+            "Reading room closed for maintenance",
+            "<p>From Monday 3 June the room is unavailable while we mend its roof. Sorry.</p>",
+        ),
+        in_a_site("500 Internal Server Error", f"<p>{PROSE}</p><p>{MORE_PROSE}</p>" * 6),
+        in_a_site(
+            "Garden fork, ash handle",
+            "<img src=a.jpg><p>£29.00</p><p>Sorry, this product is currently unavailable.</p>"
+            "<p>Four tines of forged steel, for heavy soil.</p>",
+        ),
+        in_a_site("Our committee", f"<p>{PROSE}</p>", "<form><input><input type=password></form>"),
+        in_a_site("Comic 12", f"<img src=a.png height=400>{SLOT * 5}"),
+    ],
+    ids=["announcement", "help page", "sold out", "login box", "comic"],
+)
+def test_a_working_site_may_speak_of_trouble(html):
+    assert found(html) == []
+
+
 def test_adverts_around_an_article_are_no_problem():
     assert found(bare("The river", PROSE, f"{SLOT}<p>{MORE_PROSE}</p>" * 5)) == []
 

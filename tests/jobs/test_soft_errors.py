@@ -117,6 +117,11 @@ def test_but_not_under_related_urls_nor_over_many_years(tmp_path):
     assert audit_of(tmp_path, dict.fromkeys(UNRELATED, bland()), years=range(2010, 2015)) == set()
 
 
+def test_nor_under_different_pictures(tmp_path):
+    gallery = {path: page(body=f'<p>{BLURB}</p><img src="{path}.jpg">') for path in UNRELATED}
+    assert audit_of(tmp_path, gallery) == set()
+
+
 def test_the_verdict_does_not_depend_on_the_order_of_audits(tmp_path):
     for path in UNRELATED:
         audit_of(tmp_path, {path: bland()}, collection=tmp_path / "c")

@@ -94,6 +94,9 @@ class Composer:
             self._wordless_page: 6,
             self._page_with_a_weak_cue: 18,
             self._article: 18,
+            self._announcement: 9,
+            self._help_page: 9,
+            self._sold_out: 4,
             self._page_with_a_box: 10,
         }
         (recipe,) = self.random.choices(list(recipes), list(recipes.values()))
@@ -116,6 +119,8 @@ class Composer:
             headline, body = self.random.choice(["404", "Error 404"]), [self._words(3, 9)]
         heading = headline if not body or self._chance(0.7) else ""
         body += self._sentences(0, 1) + [self._say("advice")] * self._chance(0.3)
+        if kind in ("error", "placeholder") and self._chance(0.04):
+            body.append(self._say("_ day"))
         site = self._words(1, 3)
         title = self.random.choice([headline, f"{headline} | {site}", f"{site} - {headline}", site])
         extra = ""
@@ -137,7 +142,10 @@ class Composer:
         inside += '<img src="logo.svg">' * self._chance(0.15)
         if is_framed := self._chance(0.3):
             loading = self._say("loading") * self._chance(0.4)
-            body = self.random.choice(['<div id="app"></div>', f"<main>{loading}</main>"])
+            heading = f"<h1>{self._words(1, 2)}</h1>" * self._chance(0.5)
+            waiting = (self._say("loading, 1 loading"), "{{ item.name }} {{ item.price }}")
+            fillings = ('<div id="app"></div>', f"<p>{self.random.choice(waiting)}</p>")
+            body = self.random.choice([f"<main>{loading}</main>", *(heading + f for f in fillings)])
         elif self._chance(0.1):
             body = "<p>{{ item.name }}</p>" * self.random.randint(1, 9)
         else:
@@ -209,6 +217,28 @@ class Composer:
             body[index] = f"{mention}. {body[index]}"
         extras = ["", "", f"<time>{self._words(1, 2)}</time>", f"<pre>{self._say(topic)}</pre>"]
         return self._page(title, title, body, self.random.choice(extras)), {}
+
+    def _announcement(self):
+        """A site that works says that something else will not, and when."""
+        title = self._say("1 outage, outage _, _ outage, 1 unavailable, denied _, outage day, _")
+        lines = "_ unavailable _ day _, day _ outage _, _ day _ outage _ unavailable, _ _ day _"
+        body = [self._say(lines), *self._sentences(0, 2), self._say("apology, apology 1, _")]
+        return self._page(f"{title} | {self._words(1, 2)}", title, body, framed=1), {}
+
+    def _help_page(self):
+        """A question or an answer, under the message that it is about."""
+        topic = self.random.choice(_TOPICS.split(","))
+        title = self._say(f"{topic} _, {topic} _, _ {topic}, {topic}")
+        body = self._sentences(2 if len(title.split()) > 4 else 4, 6)
+        if self._chance(0.4):
+            body[0] = f"{self._say(f'_ {topic} _')}. {body[0]}"
+        return self._page(f"{title} | {self._words(1, 2)}", title, body, framed=1), {}
+
+    def _sold_out(self):
+        title, price = self._words(2, 5), self.random.choice(["$49.00", "89,90 €"])
+        remark = self._say("apology page unavailable, page unavailable, unavailable")
+        body = [price, remark, *self._sentences(1, 3)]
+        return self._page(title, title, body, '<img src="a.jpg">', framed=1), {}
 
     def _page_with_a_box(self):
         title = self._words(1, 4)

@@ -12,7 +12,7 @@ from crawlsift.analysis.problems.features import TERM_PLACES, term_value
 from crawlsift.analysis.problems.model import ProblemModel
 from training.problems.corpus import SEED, Example
 
-VERSION = "problems-4"
+VERSION = "problems-5"
 KINDS = ("error", "captcha", "placeholder", "login_wall", "unrendered")
 
 
@@ -43,7 +43,9 @@ _LOWERS_ALL = (
     "explains_in_title",
     "explains_in_text",
     "is_dated",
-    "has_own_headline",
+    "own_words_in_headline",
+    "own_words_in_text",
+    "names_a_day",
 )
 _RAISED_BY = {
     "error": ("fault_share",),

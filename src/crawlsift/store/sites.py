@@ -112,13 +112,19 @@ class SiteTable:
         return rows[0].page.url if rows else None
 
     def lookalikes(self, origin: str, page: Page) -> list[str]:
-        """Return URLs that had the page's likeness in its period, its own included."""
+        """Return URLs that had the page's likeness in its period, its own included.
+
+        In another tool's archive no probe can clear a gallery, so there its pictures do.
+        """
         period = soft_errors.PERIOD.total_seconds() * 1e6
         rows = self._database.execute(
             f"""SELECT DISTINCT key FROM records INDEXED BY lookalikes
                 WHERE likeness = :likeness AND {_OF_ORIGIN} AND abs(fetched_us - :at) <= {period}
+                    AND (:is_crawled OR pictures = (SELECT pictures FROM records WHERE id = :id))
                 ORDER BY key LIMIT {_MOST_LOOKALIKES}""",
             {
+                "id": page.id,
+                "is_crawled": page.seed is not None,
                 "origin": origin,
                 "likeness": soft_errors.likeness(page),
                 "at": microseconds(page.fetched_at),

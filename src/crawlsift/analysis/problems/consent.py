@@ -23,6 +23,8 @@ def consent_walls(observation: Observation) -> Iterator[Problem]:
         return
     about_consent = skim.saying("cookies", "consent_gate", "accept")
     headings = [passage for passage in skim.passages if passage.place is Place.HEADING]
+    if any("policy" in passage.cues for passage in headings[:1]):
+        return
     leading = [p for p in about_consent if p.place is Place.TITLE or p in headings[:1]]
     gates = [p for p in about_consent if "consent_gate" in p.cues or "proceed" in p.cues]
     if not (leading or gates) or not (button := _accept_button(document)):

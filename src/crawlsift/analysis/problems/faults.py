@@ -8,12 +8,17 @@ import numpy as np
 from crawlsift.analysis.document import Document
 from crawlsift.analysis.problems.skim import Skim, quote
 
-_HINTS = (" on line ", "rror", "SQLSTATE", "lug", "phpBB")
+_HINTS = (" on line ", " (line ", "rror", "SQLSTATE", "lug", "phpBB")
+_COMMON_HINTS = (" on line ", " (line ", "an error", "Error: ", "Lua error", "critical error")
 _FAULT = re.compile(
     r"""
     (?:^|\n|[.\d]\s?)(?:PHP\ )?
         (?:Warning|Notice|Deprecated|Strict\ [Ss]tandards|(?:Catchable\ fatal|Fatal|Parse)\ error)
         \s?:\s.{0,700}?\ in\ \S.{0,200}?\ on\ line\ \d
+    | ^(?:Warning|Notice|Deprecated\ function):\ .{0,400}?\ \(line\ \d+\ of\ \S
+    | ^(?:Lua\ error|Script\ error)(?:\ in\ \S|:) | ^Oops,\ an\ error\ occurred!\ Code:
+    | ^There\ has\ been\ a\ critical\ error\ on\ (?:this|your)\ website
+    | ^Error:\ (?:Contact\ form\ not\ found|No\ (?:feed|connected\ account|posts)\b)
     | ^\[phpBB\ Debug\]
     | ^A\ (?:PHP|Database)\ Error\ (?:was\ encountered|Occurred)
     | \[an\ error\ occurred\ while\ processing\ (?:this|the)\ directive\]
@@ -39,12 +44,12 @@ class Fault:
 
 
 def find_faults(document: Document, skim: Skim) -> list[Fault]:
-    """The two commonest messages are found anywhere, the others where the page was skimmed."""
+    """The commonest messages are found anywhere, the others where the page was skimmed."""
     texts = document.blocks.text
     rows = {passage.row for passage in skim.passages if passage.row >= 0}
     rows.update(range(len(texts))[:_FIRST_BLOCKS])
     whole = "".join(texts)
-    if " on line " in whole or "[an error" in whole:
+    if any(hint in whole for hint in _COMMON_HINTS):
         rows.update(range(len(texts)))
     rows = {row for row in rows if any(hint in texts[row] for hint in _HINTS)}
     faults = []

@@ -1,7 +1,7 @@
 """What the model sees of a page. Nothing here depends on the page's language, except its terms."""
 
 import re
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import sqrt
 
 import numpy as np
@@ -11,7 +11,7 @@ from crawlsift.analysis.problems.faults import fault_length
 from crawlsift.analysis.problems.notices import WORDINGS, Notice
 from crawlsift.analysis.problems.observation import Observation
 from crawlsift.analysis.problems.scripts import IS_MEDIA, Scripts
-from crawlsift.analysis.problems.skim import Place, Skim
+from crawlsift.analysis.problems.skim import Passage, Place, Skim
 from crawlsift.page import Kind
 
 TERM_PLACES = (Place.TITLE, Place.HEADING, Place.TEXT, "markup")
@@ -21,6 +21,7 @@ _PARAGRAPH_LENGTH = 100
 _BLOCKS_OF_A_SECTION = 10
 _IS_FRAME = tag_set("frame iframe")
 _PHOTO = re.compile(rb"\.(?:jpe?g|webp|avif)\b", re.IGNORECASE)
+_PRICE = re.compile(r"[$€£¥₽] ?\d|\d ?(?:[€₽円元]|zł|руб|EUR\b)")
 _MARKUP_WORDS = {
     Kind.ERROR: frozenset({"404", "error", "notfound", "errorpage", "maintenance", "found"}),
     Kind.CAPTCHA: frozenset({"captcha", "challenge", "recaptcha", "turnstile", "verification"}),
@@ -43,7 +44,10 @@ def measure(observation: Observation, markup: list[str]) -> dict[str, float]:
         "captcha_widget": forms.captcha is not None,
         "fault_share": fault_length(observation.faults, skim) / (skim.shown_length + 1),
         "explains_in_title": _explains(skim, Place.TITLE) or _explains(skim, Place.HEADING),
-        "has_own_headline": _has_own_headline(skim),
+        "own_words_in_headline": _own_words_in_headline(skim),
+        "own_words_in_text": sum(map(_own_words, _at(skim, Place.TEXT))),
+        "names_a_day": _names_a_day(observation),
+        "names_a_price": any(_PRICE.search(p.text[:200]) for p in _at(skim, Place.TEXT)),
         "explains_in_text": _explains(skim, Place.TEXT),
     }
     features |= {f"says.{cue}": cue in skim.cues for cue in _CUES}
@@ -137,18 +141,32 @@ def _notices(notices: list[Notice], observation: Observation, kind: Kind) -> dic
     }
 
 
-def _has_own_headline(skim: Skim) -> bool:
-    """Whether title and heading agree on a subject, in more words than a notice would add."""
-    titles = {passage.words for passage in skim.passages if passage.place is Place.TITLE}
-    return any(
-        passage.words in titles and len(passage.words) - sum(passage.cues.values()) >= 3
-        for passage in skim.passages
-        if passage.place is Place.HEADING
-    )
+def _own_words_in_headline(skim: Skim) -> int:
+    """Where title and heading agree on a subject, how much of it no notice would say."""
+    titles = {passage.words for passage in _at(skim, Place.TITLE)}
+    headlines = (passage for passage in _at(skim, Place.HEADING) if passage.words in titles)
+    count = max(map(_own_words, headlines), default=0)
+    return count if count > 1 else 0  # Forums head every notice with "Information".
+
+
+def _names_a_day(observation: Observation) -> bool:
+    """Only in or right after a notice: many a footer has the opening hours."""
+    notices = chain.from_iterable(observation.notices.values())
+    rows = {notice.passage.row for notice in notices}
+    days = observation.skim.saying("day")
+    return any(day.row in rows or (day.row > 0 and day.row - 1 in rows) for day in days)
+
+
+def _own_words(passage: Passage) -> int:
+    return max(0, len(passage.words) - sum(passage.cues.values()))
+
+
+def _at(skim: Skim, place: Place) -> list[Passage]:
+    return [passage for passage in skim.passages if passage.place is place]
 
 
 def _explains(skim: Skim, place: Place) -> bool:
     """Only the first heading counts: the later ones of an error page are often teasers."""
-    passages = [passage for passage in skim.passages if passage.place is place]
+    passages = _at(skim, place)
     read = passages[:1] if place is Place.HEADING else passages
     return any("explainer" in passage.cues for passage in read)

@@ -10,6 +10,7 @@ from crawlsift.analysis.document import Elements, tag_code, tag_set
 from crawlsift.analysis.problems.skim import (
     IS_PAGE_FRAME,
     PROSE_OF_A_LONG_PAGE,
+    Place,
     Skim,
     quote,
 )
@@ -17,6 +18,8 @@ from crawlsift.analysis.problems.subject import Subject
 
 _IS_WIDGET_PART = tag_set("div span p img input iframe canvas label fieldset td li")
 _TEXT_TYPES = frozenset({b"", b"text", b"email", b"tel", b"number", b"url", b"date"})
+_LINKS_OF_A_MENU = 8
+_SIDE = re.compile(r"side-?(?:bar|col|box)|aside|\b(?:header|footer)\b", re.IGNORECASE)
 _VENDOR_WIDGET = re.compile(
     rb"(?:^| )(?:g-recaptcha|h-captcha|cf-turnstile|frc-captcha|smart-captcha)(?: |$)"
 )
@@ -54,11 +57,28 @@ def survey_forms(subject: Subject, skim: Skim) -> Forms:
     if len(passwords):
         passwords = passwords[~elements.inherit(IS_PAGE_FRAME[elements.tag])[passwords]]
     return Forms(
-        password_fields=len(passwords),
+        password_fields=sum(not _is_beside(row, subject, skim) for row in passwords.tolist()),
         text_fields=sum(kind in _TEXT_TYPES for kind in types),
         text_areas=int(np.count_nonzero(elements.tag == tag_code("textarea"))),
         captcha=captcha,
     )
+
+
+def _is_beside(field: int, subject: Subject, skim: Skim) -> bool:
+    """Whether it stands in another column than the headline, in a layout without ``<aside>``."""
+    titles = {passage.words for passage in skim.passages if passage.place is Place.TITLE}
+    heading = next(
+        (p for p in skim.passages if p.place is Place.HEADING and p.words in titles), None
+    )
+    if heading is None or skim.saying("members_only") or "sign_in" in heading.cues:
+        return False
+    elements, headline = subject.document.elements, subject.document.blocks.container[heading.row]
+    column = field
+    while not (parent := elements.parent[column]) <= headline < elements.end[parent]:
+        column = parent
+    names = (elements.attribute(name).text(column) for name in ("class", "id"))
+    has_menu = len(subject.document.references.links) >= _LINKS_OF_A_MENU
+    return has_menu and (elements.tag[column] == tag_code("td") or any(map(_SIDE.search, names)))
 
 
 def _widget(elements: Elements) -> str | None:

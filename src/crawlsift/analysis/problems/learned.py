@@ -18,8 +18,8 @@ _LEAST_SCORE, _SCORE_OF_A_BARE_SHELL, _SIGNATURE_SCORE = 0.01, 0.8, 0.98
 _PROSE_OF_A_SHORT_PAGE = 600
 _CLARITY_OF_A_STATEMENT = 0.75
 _TEXT_OF_A_LABEL = 20
-_SHORTEST_ARTICLE = 300
-_ODDS_AGAINST_A_HINT, _ODDS_AGAINST_A_MENTION = 8, 30
+_SHORTEST_PARAGRAPH, _SHORTEST_ARTICLE, _SHORTEST_HELP_PAGE = 100, 300, 1200
+_ODDS_AGAINST_A_STOCK_LINE, _ODDS_AGAINST_A_HINT, _ODDS_AGAINST_A_MENTION = 3, 8, 30
 _SIGNS_OF_ERROR = frozenset({"trouble", "stoppage", "status", "apology", "advice"})
 _MOST_QUOTES = 3
 
@@ -41,16 +41,20 @@ def _scores(observation: Observation, model: ProblemModel) -> dict[Kind, float]:
     markup = markup_words(observation.subject.document)
     measured = features.measure(observation, markup)
     raw = model.scores(measured, features.terms_by_place(observation.skim, markup))
-    has_subject = measured["explains_in_title"] or measured["has_own_headline"]
+    has_subject = measured["explains_in_title"] or measured["own_words_in_headline"] >= 3
     is_article = has_subject and measured["article_length"] >= _SHORTEST_ARTICLE
     scores = {}
     for kind in suspected:
+        if _heads_an_article(observation, measured, kind):
+            continue
         odds_against = 1 if _is_stated(observation, kind) else _ODDS_AGAINST_A_HINT
         is_announced = measured[f"{kind}.title_strength"] or measured[f"{kind}.heading_strength"]
         if is_article and not is_announced:
             odds_against = _ODDS_AGAINST_A_MENTION
         elif kind is Kind.UNRENDERED and _is_picture_page(observation, measured):
             odds_against = _ODDS_AGAINST_A_HINT
+        elif kind is Kind.UNRENDERED and _is_filled(observation, measured):
+            odds_against = _ODDS_AGAINST_A_STOCK_LINE
         scores[kind] = _lowered(raw[kind], odds_against)
     if Kind.UNRENDERED in scores and _has_only_scripts(observation, measured):
         scores[Kind.UNRENDERED] = max(scores[Kind.UNRENDERED], _SCORE_OF_A_BARE_SHELL)
@@ -64,9 +68,24 @@ def _lowered(score: float, odds_against: float) -> float:
     return score / (score + odds_against * (1 - score))
 
 
+def _heads_an_article(observation: Observation, measured: dict[str, float], kind: Kind) -> bool:
+    """A help page takes the message for its title, and goes on at length without apology."""
+    if "apology" in observation.skim.cues or observation.faults:
+        return False
+    goes_on = measured[f"{kind}.prose_after"] >= _PROSE_OF_A_SHORT_PAGE
+    return goes_on and measured["article_length"] >= _SHORTEST_HELP_PAGE
+
+
 def _is_picture_page(observation: Observation, measured: dict[str, float]) -> bool:
     has_sign = observation.notices[Kind.UNRENDERED] or observation.scripts.mount_point
     return bool(measured["photos"]) and not (has_sign or measured["unfilled_share"])
+
+
+def _is_filled(observation: Observation, measured: dict[str, float]) -> bool:
+    """Frameworks ask for JavaScript even where the server has written out the page."""
+    scripts = observation.scripts
+    is_waiting = scripts.mount_point or scripts.has_empty_main or scripts.unfilled_share
+    return measured["article_length"] >= _SHORTEST_PARAGRAPH and not is_waiting
 
 
 def _has_only_scripts(observation: Observation, measured: dict[str, float]) -> bool:

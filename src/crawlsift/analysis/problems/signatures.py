@@ -31,7 +31,7 @@ _MARKS = {
         "PerimeterX": 'id="px-captcha captcha.px-cdn.net captcha.px-cloud.net',
         "Akamai": "bm-verify= sec-if-cpt-container sec-cpt-if sec-text-if /_sec/verify?",
         "Imperva": "edet=12& distil_r_captcha distilCaptchaForm distilIdentificationBlock"
-        " distil_ident_block",
+        " distil_ident_block distilUnblockForm",
         "AWS WAF": "gokuProps AwsWafIntegration.checkForceRefresh",
         "DDoS-Guard": "/.well-known/ddos-guard/js-challenge ddg-captcha ddg-l10n-title",
         "Anubis": "anubis_challenge /.within.website/x/cmd/anubis/",

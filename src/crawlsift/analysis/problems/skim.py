@@ -30,7 +30,6 @@ _QUOTATION = re.compile('["“„«「‘][^"“”«»「」‘’]{3,80}["”�
 _UNSPACED_WORD = re.compile(f"[{UNSPACED}]")
 _LONGEST_PASSAGE = 240
 _LONGEST_QUOTE = 120
-# Forum software puts whole threads into <noscript>, for crawlers.
 _LONGEST_SCRIPT_NOTICE = 600
 # Reading costs more than parsing, and a long page that is a notice says so at once.
 _LONG_PROSE = 1200
@@ -99,7 +98,7 @@ class Skim:
 def skim_page(document: Document) -> Skim:
     blocks, elements = document.blocks, document.elements
     role = elements.inherit(_ROLE_OF_TAG[elements.tag])[blocks.element]
-    if blocks.length @ (role & _FALLBACK > 0) > _LONGEST_SCRIPT_NOTICE:
+    if _has_content_for_crawlers(document, role & _FALLBACK > 0):
         role &= ~np.uint8(_FALLBACK)
     rank = _RANK_OF_TAG[elements.tag[blocks.container]]
     is_shown = ~blocks.hidden & (role & (_FALLBACK | _CONTROL) == 0)
@@ -138,6 +137,16 @@ def quote(label: str, text: str) -> str:
     """Return a piece of evidence: where something stands, and its words."""
     line = " ".join(text[: 4 * _LONGEST_QUOTE].split())
     return f'{label}: "{line[:_LONGEST_QUOTE]}{"…" * (len(line) > _LONGEST_QUOTE)}"'
+
+
+def _has_content_for_crawlers(document: Document, is_fallback: Mask) -> bool:
+    """Forum software puts whole threads into ``<noscript>``, and marks them up for search."""
+    length = document.blocks.length @ is_fallback
+    if not 0 < length <= _LONGEST_SCRIPT_NOTICE:
+        return bool(length)
+    containers = document.blocks.container[is_fallback]
+    around = np.append(containers, document.elements.parent[containers])
+    return bool(np.isin(around, document.elements.attribute("itemprop").rows).any())
 
 
 def _asides(role: NDArray[np.uint8], prose_length: int) -> list[int]:
