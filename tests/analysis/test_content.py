@@ -220,3 +220,44 @@ def test_a_wiki_heading_loses_its_edit_link():
     link = '<span class="mw-editsection">[<a href="/edit">bearbeiten</a>]</span>'
     html = '<meta name="generator" content="MediaWiki 1.39">' + article(f"<h2>Weirs{link}</h2>")
     assert "\n\nWeirs\n\n" in extracted(html).text
+
+
+@pytest.mark.parametrize(
+    "insert",
+    [
+        '<blockquote class="wp-block-quote"><p>Stay away.</p></blockquote>',
+        '<div class="alert alert-warning">Stay away.</div>',
+        "<details><summary>May I swim?</summary><p>Stay away.</p></details>",
+        '<div class="tabs-container"><div role="tabpanel" hidden><p>Stay away.</p></div></div>',
+        '<p>You will need these forms:</p><ul><li><a href="/a.pdf">Stay away.</a></li></ul>',
+        '<table><tr><th>Mill<th>Advice<tr><td><a href="/a">A</a><td><a href="/b">Stay away.</a>'
+        "</table>",
+    ],
+)
+def test_what_an_author_inserts_stays(insert):
+    assert "Stay away." in extracted(article(insert)).text
+
+
+def test_a_post_of_one_line_beats_its_side_bar_and_its_comments():
+    comments = "".join(f"<p>Jo says:</p><p>{text}</p>" for text in PARAGRAPHS[1:])
+    html = (
+        f'<nav><ul>{MENU * 4}</ul></nav><div class="entry-content"><p>We have moved.</p></div>'
+        f'<div id="comments">{comments}</div><aside><p>{PARAGRAPHS[0]}</p></aside>'
+    )
+    assert extracted(html).text == "We have moved."
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<p>It holds 10<sup>4</sup> m<sup>3</sup>.</p>", "It holds 10⁴ m³."),
+        ('<p>So <math alttext="r^2"><mi>r</mi><mn>2</mn></math> holds.</p>', "So r^2 holds."),
+        ('<pre><span class="ln">1</span>a\n<span class="ln">2</span>  b</pre>', "a\n  b"),
+        ("<pre><div>a</div><div></div><div>  b</div></pre>", "a\n\n  b"),
+        ("<pre><div><i>1</i><div>a</div></div><div><i>2</i><div>b</div></div></pre>", "a\nb"),
+        ('<h2>C#<a href="#c">#</a></h2><p>It is a language.</p>', "C#\n\nIt is a language."),
+        ("<table><tr><td>a<td>b<td>c<tr><td>d<td><td>f</table>", "a\tb\tc\nd\t\tf"),
+    ],
+)
+def test_the_text_reads_as_the_page_looks(markup, text):
+    assert extracted(markup).text == text

@@ -28,6 +28,10 @@ def test_linked_data_with_references():
     assert (found.author, found.date) == ("A; B", "2031-05-04")
 
 
+def test_a_date_may_be_spelled_out():
+    assert metadata(linked({"datePublished": "May 4, 2031"})).date == "2031-05-04"
+
+
 def test_microdata_and_time():
     found = metadata(
         '<time datetime="2040-01-01">today</time><h1>Mills</h1><time datetime="2031-05-04"></time>'
@@ -43,10 +47,11 @@ def test_microdata_and_time():
         '<meta name="date" content="2031-02-30"><meta name="author" content="https://a.test/me">',
         '<link rel="canonical" href="javascript:a()">',
         '<aside><time datetime="2031-05-04">then</time></aside>',
+        '<h1>Mills</h1><div id="comments"><b itemprop="author">Jo</b><time datetime="2031-05-04">',
         linked([7, None, {"author": [{"name": {}}, 3], "datePublished": [], "@type": {}}]),
         f'<script type="application/ld+json">{"[" * 100_000}</script>',
     ],
-    ids=["prose", "impossible", "script", "teaser", "wrong types", "too deep"],
+    ids=["prose", "impossible", "script", "teaser", "comment", "wrong types", "too deep"],
 )
 def test_nothing_is_guessed(html):
     assert metadata(html) == Metadata(None, None, None, None)

@@ -29,6 +29,11 @@ def test_a_short_line_that_tells_pages_apart_stays():
     assert not learn_template(f"{n} {PARAGRAPHS[0]}\n\n{facts[n % 2]}" for n in range(10))
 
 
+def test_a_shared_paragraph_stays_amid_the_text_under_its_own_heading():
+    site = texts("Pill {n}", "{n} " + PARAGRAPHS[0], "Warnings {n}", APPEAL, "{n} " + PARAGRAPHS[1])
+    assert strip_template(site[0], learn_template(site)) == site[0]
+
+
 def test_copies_of_a_page_are_no_template():
     assert not learn_template(texts(*PARAGRAPHS))
     assert not learn_template(texts(*PARAGRAPHS, "Printed at 10:0{n}"))

@@ -48,6 +48,11 @@ def strip_template(text: str, template: frozenset[int]) -> str:
 def template_marks(paragraphs: list[str], template: frozenset[int]) -> list[bool]:
     """Tell which of a text's paragraphs are to go."""
     marks = [_key(paragraph) in template for paragraph in paragraphs]
+    # Amid the text and under a heading of its own, it is a warning or a condition.
+    for index in range(2, len(marks) - 1):
+        is_alone = marks[index] and not (marks[index - 1] or marks[index + 1])
+        if is_alone and _may_be_heading(paragraphs[index - 1]):
+            marks[index] = False
     leaves_text = any(p.strip() for p, marked in zip(paragraphs, marks, strict=True) if not marked)
     return marks if leaves_text else [False] * len(marks)
 

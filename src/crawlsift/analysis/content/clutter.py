@@ -7,9 +7,10 @@ import numpy as np
 from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.content.reasons import Reason
 from crawlsift.analysis.content.words import words_of
-from crawlsift.analysis.document import Indices, Mask, tag_code
+from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
 
 _OFF_SCREEN = re.compile(rb"(?:left|top|indent) ?: ?-\d{4}")
+_IS_HEADING = tag_set("h2 h3 h4 h5 h6 dt")
 _HIDES = re.compile("none|hidden", re.IGNORECASE)
 _COOKIE = words_of("cookie")[0]
 _COOKIE_NOTICE = re.compile(
@@ -49,12 +50,26 @@ def _hidden(page: Candidates) -> Mask:
         is_hidden = is_hidden | elements.inherit(moved)[blocks.container]
     if not is_hidden.any():
         return is_hidden
+    is_hidden = is_hidden & ~_in_closed_panels(page)
     # Some pages hide all their content until a script has run.
     content = page.features.size * (page.log_odds > 0)
     is_most = content @ is_hidden > 0.7 * content.sum()
     is_revealed = is_most and np.count_nonzero(content * is_hidden) >= _LEAST_REVEALED_BLOCKS
     is_veiled = is_hidden.all() and _is_body_hidden(page)
     return np.zeros_like(is_hidden) if is_revealed or is_veiled else is_hidden
+
+
+def _in_closed_panels(page: Candidates) -> Mask:
+    """A tab or an accordion's heading shows its panel at a click."""
+    elements = page.document.elements
+    role, controls, ids = map(elements.attribute, ("role", "aria-controls", "id"))
+    closed = elements.attribute("hidden").rows
+    openers = controls.rows[_IS_HEADING[elements.tag[elements.parent[controls.rows]]]]
+    opened = set(controls.values(openers)) - {b""}
+    is_panel = np.zeros(len(elements), dtype=np.bool_)
+    described = zip(role.values(closed), ids.values(closed), strict=True)
+    is_panel[closed] = [kind == b"tabpanel" or name in opened for kind, name in described]
+    return elements.inherit(is_panel)[page.document.blocks.container]
 
 
 def _is_body_hidden(page: Candidates) -> bool:

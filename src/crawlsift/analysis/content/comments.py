@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from crawlsift.analysis.content.authorship import stated_body
 from crawlsift.analysis.content.candidates import Candidates
+from crawlsift.analysis.content.features import Column
 from crawlsift.analysis.content.words import Place, words_of
 from crawlsift.analysis.document import Mask
 
@@ -26,8 +28,19 @@ def comment_threads(page: Candidates) -> Mask:
     sections = features.bags[np.isin(features.words, _NAMES)] - len(in_thread)
     content = features.size * (1 - page.linked) * (page.log_odds > _SURELY_CONTENT)
     before = content.cumsum() - content
+    if len(sections) and (body := stated_body(page)).any():
+        before += _SHORTEST_ARTICLE * (body.cumsum() - body == body.sum())  # However short it is.
     for section in set(sections[sections >= 0].tolist()):
         start, stop = outline.start[section], outline.stop[section]
-        if before[start] >= _SHORTEST_ARTICLE and stop - start >= _FEWEST_BLOCKS:
+        is_last = not _is_followed_by_its_article(page, content, start, stop)
+        if before[start] >= _SHORTEST_ARTICLE and stop - start >= _FEWEST_BLOCKS and is_last:
             in_thread[start:stop] = True
     return in_thread
+
+
+def _is_followed_by_its_article(page: Candidates, content: Column, start: int, stop: int) -> bool:
+    """Then it is a section about comments, as in a manual or a regulator's notice."""
+    if not (start > 0 and stop < len(content) and content[start - 1] and content[stop]):
+        return False
+    before, after = page.document.elements.parent[page.document.blocks.container[[start - 1, stop]]]
+    return bool(before == after)

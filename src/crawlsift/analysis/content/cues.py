@@ -22,6 +22,7 @@ _PHRASES = {
         below, scroll to continue, skip advertisement, anzeige, werbung, gesponsert, publicité,
         sponsorisé, contenu sponsorisé, la suite après, publicidad, patrocinado, anuncio,
         publicidade, anúncio, continua após a publicidade, continua depois da publicidade,
+        lees verder onder, dalsza część artykułu, la suite après cette publicité,
         pubblicità, sponsorizzato, advertentie, gesponsord, annons, annonse, annonce, mainos,
         reklama, reklame, reklam, materiał sponsorowany, dalszy ciąg, inzerce, hirdetés,
         publicitate, oglas, iklan, quảng cáo, реклама, на правах рекламы, διαφήμιση, إعلان,

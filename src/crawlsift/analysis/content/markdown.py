@@ -17,7 +17,12 @@ _IS_CELL = tag_set("td th")
 _INDENTS = tag_set("li blockquote")
 # A table that holds one of these lays out the page, and its cells are ordinary blocks.
 _SHOWS_LAYOUT = tag_set("table h1 h2 h3 pre form")
-_INLINE_MARKS = ((tag_set("code"), "`"), (tag_set("b strong"), "**"), (tag_set("i em"), "*"))
+_INLINE_MARKS = (
+    *((tag_set("code"), "`"), (tag_set("del s strike"), "~~")),
+    *((tag_set("b strong"), "**"), (tag_set("i em"), "*")),
+)
+# Between one of these and a letter, a mark does not count (CommonMark, section 6.2).
+_UNSPACED_PUNCTUATION = "：，。、；！？（）「」『』《》【】“”"
 _LONGEST_CELL = 1000
 _WIDEST_SPAN = 20
 _DEEPEST_INDENT = 8
@@ -202,7 +207,9 @@ class _Writer:
 
 def _marked(text: str, mark: str, *, in_table: bool) -> str:
     if mark != "`":
-        return _wrapped(_MARKUP.sub(r"\\\g<0>", text), mark, mark)
+        text = _MARKUP.sub(r"\\\g<0>", text)
+        core = text.strip().strip(_UNSPACED_PUNCTUATION)
+        return text.replace(core, _wrapped(core, mark, mark), 1)
     fence, padding = _fence(text, least=1), " " * ("`" in text)
     code = text.replace("\n", " ")
     return _wrapped(

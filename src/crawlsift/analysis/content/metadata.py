@@ -6,7 +6,9 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from email.utils import parsedate
 from typing import Any
 
 from crawlsift.analysis.document import Document, tag_code, tag_set
@@ -31,8 +33,11 @@ _LARGEST_LINKED_DATA = 200_000
 _MOST_CANDIDATES = 20
 # Placeholders such as 0001-01-01 stand for "unknown".
 _DATE = re.compile(r"\s*((?:1[5-9]|20)\d\d)(?:[-/.](\d\d?)[-/.](\d\d?)(?!\d)|(\d\d)(\d\d))")
+_SPELLED_YEAR = re.compile(r" (?:19|20)\d\d\b")
 _BY = re.compile(r"^by:? ", re.IGNORECASE)
 _IS_ELSEWHERE = tag_set("aside nav")
+_ANOTHER_WORK = re.compile(r"(?:^| )(?:comments?|related|sidebar)\b|schema\.org/(?:Comment|Review)")
+_DEEPEST_COMMENT = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,12 +86,24 @@ def _dates(document: Document, items: list[_Item]) -> Iterator[object]:
         yield _stated_value(document, row)
     elements = document.elements
     times = (elements.tag == tag_code("time")).nonzero()[0]
-    if len(times):
-        times = times[~elements.inherit(_IS_ELSEWHERE[elements.tag])[times]]
-        # Those before the headline are today's date, or belong to teasers.
-        headline = (elements.tag == tag_code("h1")).argmax()
-        for row in [*times[times > headline][:1], *times[:1]]:
-            yield _stated_value(document, row)
+    # Those before the headline are today's date, or belong to teasers.
+    headline = (elements.tag == tag_code("h1")).argmax()
+    for rows in (times[times > headline], times):
+        own = [row for row in rows[:3].tolist() if not _is_of_another_work(document, row)]
+        published = (row for row in own if "publish" in elements.attribute("class").text(row))
+        if own:
+            yield _stated_value(document, next(published, own[0]))
+
+
+def _is_of_another_work(document: Document, row: int) -> bool:
+    """Whether an element lies in a comment, a teaser or a side bar, apart from the headline."""
+    elements = document.elements
+    for _ in range(_DEEPEST_COMMENT):
+        row = int(elements.parent[row])
+        names = (elements.attribute(name).text(row) for name in ("class", "id", "itemtype"))
+        if _IS_ELSEWHERE[elements.tag[row]] or _ANOTHER_WORK.search(" ".join(names)):
+            return tag_code("h1") not in elements.tag[row : elements.end[row]]
+    return False
 
 
 def _descriptions(document: Document, items: list[_Item]) -> Iterator[object]:
@@ -139,7 +156,8 @@ def _rows_with(
     if within is not None:
         rows = rows[(rows >= within.start) & (rows < within.stop)]
     pairs = zip(rows.tolist(), column.values(rows), strict=True)
-    return iter([row for row, value in pairs if word in value.split()][:_MOST_CANDIDATES])
+    named = [row for row, value in pairs if word in value.split()][:_MOST_CANDIDATES]
+    return (row for row in named if not _is_of_another_work(document, row))
 
 
 def _stated_value(document: Document, row: int) -> str:
@@ -166,10 +184,12 @@ def _tidy(value: object) -> str:
 
 
 def _iso_date(value: object) -> str | None:
-    match = _DATE.match(value) if isinstance(value, str) else None
-    if match is None:
+    if not isinstance(value, str):
         return None
-    try:
-        return datetime.date(*map(int, filter(None, match.groups()))).isoformat()
-    except ValueError:
-        return None
+    with suppress(ValueError):
+        if match := _DATE.match(value):
+            return datetime.date(*map(int, filter(None, match.groups()))).isoformat()
+        # As in mail: "March 1, 2024" or "Fri, 01 Mar 2024 10:00:00 GMT".
+        if _SPELLED_YEAR.search(value) and (parts := parsedate(f"{value[:40]} 00:00")):
+            return datetime.date(*parts[:3]).isoformat()
+    return None

@@ -3,12 +3,11 @@
 import numpy as np
 
 from crawlsift.analysis.content.adverts import mark_adverts
+from crawlsift.analysis.content.authorship import authored, dropped_amid, stated_body
 from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.content.clutter import mark_clutter
 from crawlsift.analysis.content.comments import comment_threads
-from crawlsift.analysis.content.cues import Cue
 from crawlsift.analysis.content.features import Column
-from crawlsift.analysis.content.links import Signal
 from crawlsift.analysis.content.reasons import Reason
 from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
 from crawlsift.analysis.settings import Favor
@@ -20,9 +19,6 @@ _LEAST_ODDS = -3.0
 _SURE_ODDS, _SHORTEST_TEXT = 1.5, 200
 _LEAST_HEADING_ODDS = -2.5
 _IS_WHOLE = tag_set("table ul ol dl pre")
-_IS_PROSE = tag_set("p ul ol dl blockquote")
-_IS_EXHIBIT = tag_set("table pre")
-_CITATION_TEST = Signal.OFF_SITE | Signal.CAMPAIGN | Signal.AFFILIATE | Signal.SPONSORED
 _IS_FURNITURE = tag_set("nav footer aside button select label noscript dialog")
 _LARGEST_PLAIN_PAGE = 12
 _STRAY_LINK = 20
@@ -53,6 +49,9 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor | None) -> Mask:
         return allowed
     kept = _best_cut(page, allowed, favor)
     kept &= ~_above_the_headline(page, kept)
+    # A post of one line looks less like an article than its side bar does.
+    if page.log_odds[kept].max() < _SURE_ODDS and (body := stated_body(page) & allowed).any():
+        kept = body | kept & ~_is_furniture(page)
     if len(kept) <= _LARGEST_PLAIN_PAGE:
         kept |= _plain_text(page, kept) & allowed
     beside_headings = kept & ~page.is_heading
@@ -60,7 +59,7 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor | None) -> Mask:
         # What the heading announces is all there is: a list of links, mostly.
         kept |= (kept.cumsum() > 0) & ~_is_furniture(page) & allowed
     if favor != "precision":
-        kept |= _authored(page, kept) & allowed
+        kept |= authored(page, kept) & allowed
     if page.page_type == "documentation":
         kept |= _gaps(page, kept) & allowed
     kept |= (_rest_of_wholes(page, kept) | _enclosed_tables(page, kept)) & allowed
@@ -103,36 +102,10 @@ def _plain_text(page: Candidates, kept: Mask) -> Mask:
     return is_plain if is_plain.any() else ~is_plain
 
 
-def _dropped_amid(kept: Mask) -> Mask:
-    rows = kept.nonzero()[0]
-    is_amid = np.zeros_like(kept)
-    is_amid[rows[0] : rows[-1]] = True
-    return is_amid & ~kept
-
-
-def _authored(page: Candidates, kept: Mask) -> Mask:
-    """Bare lists, quotations and citations beside the paragraphs were typed by their author.
-
-    What a template puts there has a class.
-    """
-    elements, blocks = page.document.elements, page.document.blocks
-    main = np.bincount(elements.parent[blocks.container], page.features.size * kept).argmax()
-    child = elements.nearest(elements.parent == main)[blocks.container]
-    is_bare = (elements.attribute("class").start + elements.attribute("id").start)[child] == 0
-    tag, signals = elements.tag[child], page.links.block_signals
-    is_amid = _dropped_amid(kept)
-    is_placed = is_amid & _IS_PROSE[tag] | (kept.cumsum() > 0) & _IS_EXHIBIT[tag]
-    is_worded = 3 * np.bincount(child, blocks.link_length) < np.bincount(child, blocks.length)
-    is_citation = (signals & _CITATION_TEST == Signal.OFF_SITE) & (page.linked < 0.95)
-    is_cued = (page.features.cue > Cue.NONE) & (page.features.cue != Cue.CREDIT)
-    authored: Mask = is_bare & is_placed & (is_worded[child] | is_amid & is_citation) & ~is_cued
-    return authored
-
-
 def _enclosed_tables(page: Candidates, kept: Mask) -> Mask:
     """The model has learnt from gold texts, many of which leave out an article's tables."""
     elements, blocks = page.document.elements, page.document.blocks
-    is_missing = _dropped_amid(kept) & page.is_part
+    is_missing = dropped_amid(kept) & page.is_part
     if not is_missing.any() or not (is_table := elements.tag == tag_code("table")).any():
         return np.zeros_like(kept)
     table = elements.nearest(is_table)[blocks.container]
@@ -146,7 +119,7 @@ def _enclosed_tables(page: Candidates, kept: Mask) -> Mask:
 
 def _gaps(page: Candidates, kept: Mask) -> Mask:
     """Nobody puts noise into the middle of a manual's page."""
-    is_amid = _dropped_amid(kept) & (page.log_odds > _LEAST_ODDS)
+    is_amid = dropped_amid(kept) & (page.log_odds > _LEAST_ODDS)
     return is_amid & ~_is_furniture(page) if is_amid.any() else is_amid
 
 
@@ -158,7 +131,12 @@ def _rest_of_wholes(page: Candidates, kept: Mask) -> Mask:
     elements, size = page.document.elements, page.features.size
     whole = elements.nearest(_IS_WHOLE[elements.tag])[page.document.blocks.container]
     balance = np.bincount(whole, page.is_part * np.minimum(size, _LONGEST_CELL) * (2 * kept - 1))
-    rest: Mask = is_missing & (balance[whole] > 0) & (page.log_odds > _LEAST_ODDS)
+    is_cell = elements.tag[whole] == tag_code("table")
+    rest: Mask = (
+        is_missing
+        & (balance[whole] > 0)
+        & ((page.log_odds > _LEAST_ODDS) | is_cell & (page.linked == 0))
+    )
     return rest
 
 

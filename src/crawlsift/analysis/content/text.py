@@ -7,7 +7,10 @@ from crawlsift.analysis.template import PARAGRAPH_BREAK, template_marks
 
 _IS_CELL = tag_set("td th")
 _IS_LIST_ITEM = tag_set("li dt")
-_SEPARATORS = np.array([PARAGRAPH_BREAK, "\n", "\t"], dtype=object)
+_MOST_TABS = 8
+_SEPARATORS = np.array(
+    [PARAGRAPH_BREAK, "\n", *("\t" * (count + 1) for count in range(_MOST_TABS))], dtype=object
+)
 
 
 def join_blocks(document: Document, kept: Mask) -> str:
@@ -46,7 +49,10 @@ def _pieces(document: Document, kept: Mask) -> list[str]:
     table_row = elements.parent[container]
     both_cells = is_cell[1:] & is_cell[:-1] & (container[1:] != container[:-1])
     same_row = both_cells & (table_row[1:] == table_row[:-1])
-    separator = (both_cells | (is_item[1:] & is_item[:-1])).astype(np.intp) + same_row
+    separator = (both_cells | (is_item[1:] & is_item[:-1])).astype(np.intp)
+    if same_row.any():  # An empty cell keeps its tab, or later values would change their column.
+        cell_number = _IS_CELL[elements.tag].cumsum()[container]
+        separator += same_row * np.diff(cell_number).clip(1, _MOST_TABS)
     pieces = [""] * (2 * len(rows) - 1)
     pieces[0::2] = map(document.blocks.text.__getitem__, rows.tolist())
     pieces[1::2] = _SEPARATORS[separator].tolist()

@@ -16,6 +16,7 @@ from crawlsift.analysis.document.references import (
     find_references,
 )
 from crawlsift.analysis.document.tags import VOID_NAMES
+from crawlsift.analysis.document.typography import TYPOGRAPHIC_TAGS, restate_typography
 from crawlsift.analysis.limits import MAX_BLOCKS, MAX_MARKUP_SIZE, MAX_TAGS, check_count
 
 _LONGEST_TITLE = 1000
@@ -23,7 +24,15 @@ _NEVER_TEXT = (
     *("head", "script", "style", "template", "title", "noembed", "noframes", "basefont"),
     *("datalist", "rp", "rt", "annotation", "annotation-xml"),
 )
-_TAGS_OF_NOTE = (*_NEVER_TEXT, *REFERRING_TAGS, "body", "svg", "math", "xmp", "plaintext")
+_TAGS_OF_NOTE = (
+    *_NEVER_TEXT,
+    *REFERRING_TAGS,
+    *TYPOGRAPHIC_TAGS,
+    "body",
+    "svg",
+    "xmp",
+    "plaintext",
+)
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
 _SELF_CLOSING_TAG = re.compile(rb"<([\w:-]++)([^<>]*+)(?<=/)>")
 
@@ -66,9 +75,8 @@ def parse_document(
     script_sources, linked_data, inline_scripts = _read_scripts(by_tag["script"])
     inline_scripts += filter(None, (body.attr("onload") for body in by_tag["body"]))
     references = find_references(root, by_tag, with_assets=with_assets)
+    restate_typography(root, by_tag, html)
     _strip(root, by_tag)
-    if any(name == "generator" and "MediaWiki" in content for name, content in meta):
-        root.remove(".mw-editsection")  # The "[edit]" that ends each heading.
     encoding, language = tree.encoding or "utf-8", root.attr("lang") or root.attr("xml:lang")
     markup = root.encode()
     # On a large page, the tree and the table together would set the peak of memory.

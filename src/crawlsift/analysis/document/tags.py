@@ -15,7 +15,7 @@ _VOID = """
 """
 _OTHER = """
     a audio b button canvas cite code em font i iframe label math object small span strong sub sup
-    svg time video
+    svg time video del s strike
 """
 
 # Code 0 stands for every element that is not listed.
