@@ -20,7 +20,6 @@ from crawlsift.fetch.addresses import AddressGuard, is_public
 from crawlsift.fetch.http import MAX_CONNECTIONS_PER_ADDRESS, HttpFetcher
 from crawlsift.fetch.proxies import Proxies
 from crawlsift.fetch.request import ClientSettings, Request
-from crawlsift.outputs.tls_advice import tls_advice
 from crawlsift.page import Role
 from tests.support.needs import require
 from tests.support.running import archived, run_crawl, stand_in_resolver, unused_port
@@ -165,7 +164,7 @@ def test_each_cause_of_a_tls_failure_has_its_advice(serve, secure_site, tmp_path
     authority.cert_pem.write_to_path(tmp_path / "ca.pem", append=True)
 
     def advice(url, **options):
-        return tls_advice(run_crawl(url, **options)["/"].detail)
+        return run_crawl(url, **options).summary["seeds"][0]["next_step"]
 
     assert "--ca-file" in advice(secure_site.url)
     trusting = {"ca_file": tmp_path / "ca.pem"}

@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from tests.support.running import exported, invoke, run_crawl, unused_port
-from tests.support.server import PROSE, html, page, reply, text_file
+from tests.support.server import PROSE, html, page, redirect, reply, text_file
 
 CHALLENGE = (
     "<title>Just a moment...</title><h1>Verify you are human</h1>"
@@ -50,11 +50,44 @@ def test_a_host_that_puts_up_a_wall_is_slowed_then_rested(serve, tmp_path, wall,
     assert run_crawl(site.url, **options).summary["ok"] == 62
 
 
+@pytest.mark.parametrize(
+    "wall",
+    [redirect("/sorry/captcha"), redirect("/login?next=1"), reply(PARKED)],
+    ids=["to a challenge", "to a login", "parked"],
+)
+def test_other_walls_keep_the_queue_too(serve, tmp_path, monkeypatch, wall):
+    monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
+    gates = {"/sorry/captcha": reply(CHALLENGE), "/login?next=1": reply(CHALLENGE)}
+    site = serve(
+        gates, default=lambda _: wall if 5 < len(site.targets) < lifted else page(*NUMBERS)
+    )
+    lifted, options = 1000, {"collection": tmp_path, "no_sitemaps": True}
+    assert run_crawl(site.url, **options).summary["seeds"][0]["outcome"] == "blocked"
+    assert len(site.targets) < 20
+    lifted = 0
+    assert run_crawl(site.url, **options).summary["ok"] == 61
+
+
+@pytest.mark.parametrize(
+    ("notice", "outcome"),
+    [
+        ("Down for maintenance", "unreachable"),
+        ("Fehler beim Aufbau einer Datenbankverbindung", "unreachable"),
+        ("Доступ запрещен", "blocked"),
+        ("Seite nicht gefunden", "gone"),
+    ],
+)
+def test_a_seed_with_a_soft_error_is_judged_by_its_words(serve, notice, outcome):
+    site = serve({"/": reply(f"<title>{notice}</title><h1>{notice}</h1>")})
+    assert run_crawl(site.url).summary["seeds"][0]["outcome"] == outcome
+
+
 def test_a_closed_section_is_not_mistaken_for_a_wall(serve):
     closed = [f"/staff{number}" for number in NUMBERS[:9]]
     site = serve({"/": page(*closed, "/last"), "/last": page()}, default=reply(html(), 403))
     result = run_crawl(site.url, no_sitemaps=True)
     assert (result["/last"].ok, result.summary["seeds"][0]["outcome"]) == (True, "complete")
+    assert "--only error" in result.summary["seeds"][0]["next_step"]
 
 
 def test_a_rested_host_is_tried_again_while_the_run_lasts(serve, monkeypatch):

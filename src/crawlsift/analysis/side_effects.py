@@ -33,6 +33,9 @@ _UNSAFE_ANCHOR = re.compile(rf"\W*(?:{_LOG_OUT}|{_DESTROY})(?![a-z]).{{0,30}}", 
 _SIGN_IN_TARGET = re.compile(
     rf"(?<![a-z])(?:{_LOG_IN}|sso|oauth2?|authorize|auth)(?![a-z])", _FLAGS
 )
+_CHECKPOINT = re.compile(
+    r"captcha|challenge|authwall|checkpoint|/sorry/|\b(?:consent|verify|validate|blocked)\b", _FLAGS
+)
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 
 
@@ -51,6 +54,12 @@ def is_unsafe_link(url: str, anchor_text: str = "") -> bool:
 def is_sign_in_url(url: str) -> bool:
     parts = split(url)
     return _SIGN_IN_TARGET.search(_spaced(parts.hostname + parts.target)) is not None
+
+
+def is_gate_url(url: str) -> bool:
+    """Whether it is named like a page that sites send visitors to before they let them in."""
+    parts = split(url)
+    return is_sign_in_url(url) or _CHECKPOINT.search(parts.hostname + parts.path) is not None
 
 
 def _spaced(label: str) -> str:

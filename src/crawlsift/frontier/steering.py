@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from crawlsift.analysis.side_effects import is_sign_in_url
+from crawlsift.analysis.side_effects import is_gate_url, is_sign_in_url
 from crawlsift.analysis.soft_errors import SAME_AS_MADE_UP
 from crawlsift.frontier.politeness import Trouble, back_off
 from crawlsift.frontier.task import Task
@@ -11,6 +11,7 @@ from crawlsift.page import Kind, Page, Role
 from crawlsift.urls import split
 
 _WALL_KINDS = {Kind.CAPTCHA, Kind.LOGIN_WALL, Kind.CONSENT_WALL}
+_REFUSAL_KINDS = {Kind.ERROR, Kind.PLACEHOLDER}
 # Such a page lacks its content, but what links it has are the site's real ones.
 _KINDS_WITH_REAL_LINKS = {Kind.TRUNCATED, Kind.UNRENDERED, Kind.LOGIN_WALL, Kind.CONSENT_WALL}
 _WALLS_BEFORE_SLOWING = 3
@@ -29,11 +30,13 @@ def follows_links_of(page: Page, *, is_seed: bool) -> bool:
 
 def may_be_wall(page: Page) -> bool:
     """Whether the host may have refused us, as opposed to not having the page."""
+    if page.url and page.location:
+        return is_gate_url(page.location) and not is_gate_url(page.url)
     kinds = _junk_kinds(page) if page.has_content else set()
     is_missing = page.status in (404, 410) or any(
         SAME_AS_MADE_UP in problem.evidence for problem in page.problems
     )
-    return bool(kinds & _WALL_KINDS) or (Kind.ERROR in kinds and not is_missing)
+    return bool(kinds & _WALL_KINDS) or (bool(kinds & _REFUSAL_KINDS) and not is_missing)
 
 
 def asks_to_sign_in(page: Page) -> bool:
@@ -109,7 +112,8 @@ class WallWatch:
         return len(self.erring) - _ERRORS_PER_WALL * self.patience
 
     def observe(self, task: Task, page: Page) -> None:
-        if self.has_login and is_sign_in_url(task.url):
+        # The redirect that led there has been counted, and a link to it says nothing.
+        if (task.hops and is_gate_url(task.url)) or (self.has_login and is_sign_in_url(task.url)):
             return
         self.wants_login = self.has_login and asks_to_sign_in(page)
         if page.ok and may_be_html(page.media_type):

@@ -1,7 +1,7 @@
 """How a seed fared: in a word, with the reason, and with what to do next."""
 
-import re
 import shlex
+from collections import Counter
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from crawlsift.capture import Reason
 from crawlsift.frontier.politeness import Trouble
 from crawlsift.frontier.scope import Seed
+from crawlsift.outputs.tls_advice import tls_advice
 from crawlsift.page import NOFOLLOW_NOTE, Kind, Outcome, Page
 from crawlsift.store.collection import Collection
 from crawlsift.units import format_count
@@ -37,7 +38,13 @@ class SeedVerdict(NamedTuple):
 
 
 _BLOCKING_STATUSES = (403, 407, 429, 451)
-_REFUSAL = re.compile(r"denied|forbidden|blocked|unauthori[sz]ed|verweigert|refusé|denegado", re.I)
+# Words of a notice, or cues of the lexicon. The first that applies counts.
+_STATUS_BY_SIGN = {
+    **dict.fromkeys(("404", "missing"), 404),
+    **dict.fromkeys(("403", "denied", "forbidden", "blocked", "unauthorized"), 403),
+    **dict.fromkeys(("500", "502", "503", "outage", "failure", "unavailable"), 503),
+}
+_FEW_PAGES = 4
 _LAST_DATE = 2**32  # A Crawl-delay can be any number.
 _TRY_LATER = "Run the same command later."
 _ASK_FOR_ACCESS = (
@@ -47,7 +54,6 @@ _LOG_IN = "If you may enter, give valid --cookies, --auth or --header, and run t
 _STEPS_BY_FAILURE: dict[str | None, str] = {
     Reason.DNS: "Check the spelling; the domain may have expired.",
     Reason.PROXY: "Check --proxy, or the variables http_proxy and https_proxy.",
-    Reason.TLS: "If you trust the site's certificate, name it with --ca-file.",
     Reason.TIMEOUT: "Run the same command later, or with a longer --timeout.",
     Reason.PRIVATE_ADDRESS: "If that is meant, give --allow-private.",
     Reason.TOO_MANY_REDIRECTS: "See where the URL leads in a browser.",
@@ -81,6 +87,7 @@ def judge_seed(
     chain: list[Page],
     *,
     good_pages: int,
+    problems: Counter[str],
     queued: int,
     trouble: Trouble | None,
     rests_until: float | None,
@@ -96,6 +103,11 @@ def judge_seed(
     if chain and NOFOLLOW_NOTE in chain[-1].notes and good_pages <= 1 and seed.follows_links:
         step = f"If the owner agrees, crawl it into a new collection with {_ignoring(chain[-1])}."
         return SeedVerdict(SeedOutcome.COMPLETE, f"its page {NOFOLLOW_NOTE}", step)
+    for kind in (Kind.CAPTCHA, Kind.ERROR):
+        if problems[kind] > max(good_pages, _FEW_PAGES):
+            reason = f"every URL in scope was tried, but most pages have the problem {kind}"
+            step = f"See the report. To ask for them again, run recrawl with --only {kind}."
+            return SeedVerdict(SeedOutcome.COMPLETE, reason, step)
     return SeedVerdict(SeedOutcome.COMPLETE, "every URL in scope was tried", None)
 
 
@@ -121,6 +133,8 @@ def _judge_own_page(seed: Seed, chain: list[Page], *, leads_on: bool) -> SeedVer
         return SeedVerdict(SeedOutcome.FORBIDDEN, "robots.txt forbids it", step)
     if landing.outcome in (Outcome.FAILED, Outcome.SKIPPED):
         step = _STEPS_BY_FAILURE.get(landing.reason, _TRY_LATER)
+        if landing.reason == Reason.TLS:
+            step = tls_advice(landing.detail or "")
         return SeedVerdict(SeedOutcome.UNREACHABLE, f"{landing.reason}: {landing.detail}", step)
     junk = _evidence_by_kind(landing)
     for kind, (outcome, step) in _BY_KIND.items():
@@ -138,13 +152,24 @@ def _judge_own_page(seed: Seed, chain: list[Page], *, leads_on: bool) -> SeedVer
 
 
 def _judge_error(status: int | None, reason: str) -> SeedVerdict:
+    if status == 200:
+        status = _status_meant_by(reason)
     if status == 401:
         return SeedVerdict(SeedOutcome.BLOCKED, reason, _LOG_IN)
-    if status in _BLOCKING_STATUSES or (status == 200 and _REFUSAL.search(reason)):
+    if status in _BLOCKING_STATUSES:
         return SeedVerdict(SeedOutcome.BLOCKED, reason, _ASK_FOR_ACCESS)
     if (status or 0) >= 500:
         return SeedVerdict(SeedOutcome.UNREACHABLE, reason, _TRY_LATER)
     return SeedVerdict(SeedOutcome.GONE, reason, "Look for the page's new address.")
+
+
+def _status_meant_by(notice: str) -> int | None:
+    # Imported here so that a run without such a seed never loads the detectors.
+    from crawlsift.analysis.problems.lexicon import find_cues, words_of
+
+    words = words_of(notice)
+    said = {*words, *find_cues(words)}
+    return next((status for sign, status in _STATUS_BY_SIGN.items() if sign in said), None)
 
 
 def _ignoring(page: Page) -> str:

@@ -268,6 +268,7 @@ def summarize_crawl(
             seed,
             chain,
             good_pages=tally.ok,
+            problems=tally.problems,
             queued=tally.queued,
             trouble=troubles.get(host),
             rests_until=rests.get(host),

@@ -51,7 +51,7 @@ class HostWatch:
         walls.unjudged -= 1
         if fetched.task is None:
             walls.observe_control(record)
-        elif (is_final and record.role is Role.PAGE) or (walls.has_login and record.location):
+        elif (is_final and record.role is Role.PAGE) or record.location:
             walls.observe(fetched.task, record)
         elif not is_final:
             walls.observe_retried(fetched.task, record)
