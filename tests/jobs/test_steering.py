@@ -15,6 +15,7 @@ PARKED = (
     "<p>This domain name may be for sale. Make an offer today.</p>"
 )
 MISSING = '<title>Page not found</title><h1>Page not found</h1><a href="/never">Home</a>'
+RATE_LIMIT = text_file("Too many requests. Your IP has been blocked.")
 NUMBERS = [f"/{n}" for n in range(60)]
 
 
@@ -52,8 +53,8 @@ def test_a_host_that_puts_up_a_wall_is_slowed_then_rested(serve, tmp_path, wall,
 
 @pytest.mark.parametrize(
     "wall",
-    [redirect("/sorry/captcha"), redirect("/login?next=1"), reply(PARKED)],
-    ids=["to a challenge", "to a login", "parked"],
+    [redirect("/sorry/captcha"), redirect("/login?next=1"), reply(PARKED), RATE_LIMIT],
+    ids=["to a challenge", "to a login", "parked", "plain text"],
 )
 def test_other_walls_keep_the_queue_too(serve, tmp_path, monkeypatch, wall):
     monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
+from html import escape
 from typing import Any
 
 from crawlsift.analysis.directives import robots_directives
@@ -13,10 +14,11 @@ from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
 from crawlsift.extensions import Document, Reader
 from crawlsift.media import is_binary, may_be_prose
-from crawlsift.page import Page, Role
+from crawlsift.page import Page, Problem, Role
 from crawlsift.wire.text import decode_typed_text
 
 MOST_PDF_PAGES = 5000
+_LONGEST_NOTICE = 300
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f\ufeff\ufffe\ud800-\udfff]")
 # PDFium marks a hyphen at the end of a line with one of these.
 _BROKEN_WORD = re.compile("[\x02\ufffe](?:\r\n)?")
@@ -91,9 +93,28 @@ def read_document(
         links=resolver.resolve_all(document.links),
         notes=page.notes + resolver.notes,
     )
+    if len(text) <= _LONGEST_NOTICE and "." not in (capture.url or "/").rpartition("/")[2]:
+        page = replace(page, problems=_problems_of_a_notice(text, capture, page, settings))
     summary = sketch(text)
     outlinks = Outlinks(invalid=resolver.invalid, nofollow=robots.nofollow)
     return Analysis(page, outlinks, len(text), fingerprint=summary.simhash, bands=summary.bands)
+
+
+def _problems_of_a_notice(
+    text: str, capture: Capture, page: Page, settings: AnalysisSettings
+) -> tuple[Problem, ...]:
+    """Rate limiters answer in a line of plain text, and some of them with status 200."""
+    from crawlsift.analysis.document import parse_document
+    from crawlsift.analysis.problems import Subject, detect_problems
+
+    html = f"<p>{escape(text)}</p>".encode()
+    document = parse_document(html, charset="utf-8")
+    return detect_problems(
+        Subject(document=document, html=html, url=page.url, headers=capture.headers),
+        known=page.problems,
+        thresholds=settings.thresholds,
+        adult_domains=settings.adult_domains,
+    ).problems
 
 
 def _page_texts(pdf: Any) -> Iterator[str]:
