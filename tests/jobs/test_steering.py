@@ -15,7 +15,6 @@ PARKED = (
     "<p>This domain name may be for sale. Make an offer today.</p>"
 )
 MISSING = '<title>Page not found</title><h1>Page not found</h1><a href="/never">Home</a>'
-RATE_LIMIT = text_file("Too many requests. Your IP has been blocked.")
 NUMBERS = [f"/{n}" for n in range(60)]
 
 
@@ -53,8 +52,8 @@ def test_a_host_that_puts_up_a_wall_is_slowed_then_rested(serve, tmp_path, wall,
 
 @pytest.mark.parametrize(
     "wall",
-    [redirect("/sorry/captcha"), redirect("/login?next=1"), reply(PARKED), RATE_LIMIT],
-    ids=["to a challenge", "to a login", "parked", "plain text"],
+    [redirect("/sorry/captcha"), redirect("/login?next=1"), reply(PARKED)],
+    ids=["to a challenge", "to a login", "parked"],
 )
 def test_other_walls_keep_the_queue_too(serve, tmp_path, monkeypatch, wall):
     monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
@@ -81,6 +80,12 @@ def test_other_walls_keep_the_queue_too(serve, tmp_path, monkeypatch, wall):
 def test_a_seed_with_a_soft_error_is_judged_by_its_words(serve, notice, outcome):
     site = serve({"/": reply(f"<title>{notice}</title><h1>{notice}</h1>")})
     assert run_crawl(site.url).summary["seeds"][0]["outcome"] == outcome
+
+
+def test_a_line_of_plain_text_may_be_a_notice_unless_it_is_a_file(serve):
+    notice = text_file("Too many requests. Your IP has been blocked.")
+    result = run_crawl(serve({"/": page("/a", "/a.txt"), "/a": notice, "/a.txt": notice}).url)
+    assert (result["/a"].ok, result["/a.txt"].ok) == (False, True)
 
 
 def test_a_closed_section_is_not_mistaken_for_a_wall(serve):

@@ -22,7 +22,7 @@ def restate_typography(root: turbohtml.Element, by_tag: ByTag, html: bytes) -> N
         root.remove(".katex-html")  # The same formula once more, as positioned letters.
     if by_tag["pre"] and any(sign in html for sign in _SIGNS_OF_LINE_NUMBERS):
         for numbers in root.select(_LINE_NUMBERS):
-            if "".join(numbers.text.split()).isdecimal():
+            if not numbers.select_one(_LINE_NUMBERS) and "".join(numbers.text.split()).isdecimal():
                 numbers.extract()
     for listing in by_tag["pre"]:
         _join_lines(listing)
@@ -35,8 +35,8 @@ def restate_typography(root: turbohtml.Element, by_tag: ByTag, html: bytes) -> N
 
 
 def _raise(power: turbohtml.Element) -> None:
-    raised = power.text.translate(_RAISED)
-    if raised and not raised.strip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻") and not power.select_one("*"):
+    raised = "" if power.select_one("*") else power.text.translate(_RAISED)
+    if raised and not raised.strip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"):
         power.set_text(raised)
 
 
