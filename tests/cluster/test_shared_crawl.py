@@ -23,15 +23,34 @@ def finish(*processes):
     return "".join(errors for _, errors in outputs)
 
 
+def archived_urls(collection):
+    return {r["WARC-Target-URI"] for r in archived(collection) if r["WARC-Type"] == "response"}
+
+
 def test_processes_with_their_own_seeds_and_folders_make_one_collection(
     join, web, tmp_path, shared_store
 ):
     finish(join(web.seeds[:2], "one"), join(web.seeds[2:], "two"))
     # One that learns of new seeds sets up anew, which can cost what it has in flight.
     web.check(tmp_path / "one", most_repeats=6)
-    assert archived(tmp_path / "one")
-    assert archived(tmp_path / "two")
-    assert len(exported(tmp_path / "elsewhere", "--store", shared_store)) == 100
+    urls = {record["url"] for record in exported(tmp_path / "elsewhere", "--store", shared_store)}
+    assert len(urls) == 100
+    # Hosts go to whoever asks first, so either process may have fetched everything.
+    assert urls <= archived_urls(tmp_path / "one") | archived_urls(tmp_path / "two")
+
+
+def test_each_process_archives_in_its_own_folder(join, web, tmp_path):
+    first = join(folder="one")
+    web.await_requests(20)
+    web.freeze(first)  # So that there is work left for the second.
+    finish(join(seeds=[], folder="two"))
+    first.send_signal(signal.SIGCONT)
+    finish(first)
+    urls = {record["url"] for record in exported(tmp_path / "one")}
+    one, two = (archived_urls(tmp_path / folder) & urls for folder in ("one", "two"))
+    assert one | two == urls
+    assert one - two
+    assert two - one
 
 
 def test_a_killed_process_costs_only_its_work_in_flight(join, web, tmp_path):
