@@ -33,8 +33,9 @@ def test_processes_with_their_own_seeds_and_folders_make_one_collection(
     finish(join(web.seeds[:2], "one"), join(web.seeds[2:], "two"))
     # One that learns of new seeds sets up anew, which can cost what it has in flight.
     web.check(tmp_path / "one", most_repeats=6)
-    urls = {record["url"] for record in exported(tmp_path / "elsewhere", "--store", shared_store)}
-    assert len(urls) == 100
+    records = exported(tmp_path / "elsewhere", "--store", shared_store)
+    urls = {record["url"] for record in records}
+    assert len(records) == len(urls) == 100
     # Hosts go to whoever asks first, so either process may have fetched everything.
     assert urls <= archived_urls(tmp_path / "one") | archived_urls(tmp_path / "two")
 
