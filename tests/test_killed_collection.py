@@ -1,0 +1,95 @@
+"""A collection that a released version left killed in mid-crawl resumes, recrawls and exports.
+
+It holds corrections, a trained model, a closed trap, a URL rule, a host that was rested for its
+walls, one that asked for a rest, and captures that are archived but not committed.
+"""
+
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from crawlsift import crawl, recrawl
+from crawlsift.store.schema import FORMAT_VERSION
+from tests.support import town
+from tests.support.running import RESPONSE_TYPES, archived, exported, invoke, printed
+
+CHAPTERS = [f"{town.LIBRARY}chapter/{n}" for n in range(1, town.CHAPTERS + 1)]
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def collection(request, tmp_path):
+    archive = Path(__file__).parent / "collections" / f"format-{request.param}-killed.zip"
+    shutil.unpack_archive(archive, tmp_path)
+    return tmp_path / "collection"
+
+
+@pytest.fixture
+def web():
+    return town.Town()
+
+
+@pytest.fixture
+def proxy(serve, web):
+    web.is_hostile = False
+    return serve(default=web)
+
+
+def resume(collection, proxy):
+    pages = crawl(town.LIBRARY, collection=collection, proxy=proxy.url, delay=0, workers=0)
+    return list(pages), pages.summary
+
+
+def test_it_exports_what_it_did_then(collection):
+    lines = collection.with_name("all.jsonl").read_text("utf-8").splitlines()
+    then = list(map(json.loads, lines))
+    assert [
+        {field: new[field] for field in then[0]} for new in exported(collection, "--all")
+    ] == then
+    outcomes = {
+        seed["seed"]: seed["outcome"]
+        for seed in printed("report", collection, "--json")[0]["seeds"]
+    }
+    assert outcomes == {town.LIBRARY: "limited", town.WALLED: "blocked", town.BUSY: "limited"}
+
+
+def test_it_resumes_where_it_was_killed(collection, proxy):
+    pages, summary = resume(collection, proxy)
+    assert [seed["outcome"] for seed in summary["seeds"]] == ["complete"] * 3
+    # Chapters 43 and 44 are read back from the open WARC, and the trap stays closed.
+    assert [
+        url for url in proxy.targets if url.startswith(town.LIBRARY) and "robots" not in url
+    ] == CHAPTERS[44:]
+    assert [page.url for page in pages if "chapter" in page.url] == CHAPTERS[42:]
+    assert [(trap["rule"], trap["skipped"]) for trap in summary["traps"]] == [
+        ("library.test/events?date=*", 8)
+    ]
+    assert [rule["skipped"] for rule in summary["url_rules"]] == [114]
+    assert all("+trained-" in page.model for page in pages)
+
+    kept = {record["url"]: record for record in exported(collection, "--markdown")}
+    others = [f"{town.WALLED}{n}" for n in range(20)] + [f"{town.BUSY}a", f"{town.BUSY}b"]
+    assert kept.keys() >= {*CHAPTERS, *others}
+    assert all(record["markdown"] for record in kept.values())
+    assert f"{town.LIBRARY}notice/0" not in kept
+    assert town.pitch(0) not in kept[f"{town.LIBRARY}story/0"]["text"]
+    responses = [r for r in archived(collection) if r["WARC-Type"] in RESPONSE_TYPES]
+    assert len(responses) == sum(bool(r["warc"]) for r in exported(collection, "--all"))
+
+
+def test_it_is_recrawled_and_exported_for_replay(collection, proxy, web, tmp_path):
+    resume(collection, proxy)
+    web.rewritten = {3, 50}
+    pages = recrawl(collection, proxy=proxy.url, delay=0, workers=0)
+    by_url = {page.url: page for page in pages}
+    assert pages.summary["recrawl"]["changed"] == 2
+    assert "if-none-match" in proxy.requests_for(f"{town.LIBRARY}story/5")[0].headers
+    assert not by_url[f"{town.LIBRARY}notice/0"].ok
+    assert town.pitch(0) not in by_url[f"{town.LIBRARY}story/0"].text
+
+    invoke("export", collection, "-o", tmp_path / "all.wacz")
+    with zipfile.ZipFile(tmp_path / "all.wacz") as wacz:
+        listed = [json.loads(line) for line in wacz.read("pages/pages.jsonl").splitlines()[1:]]
+    assert {page["url"] for page in listed} == {record["url"] for record in exported(collection)}
