@@ -19,7 +19,7 @@ class Cost:
     output: str
 
 
-def measure(command: list[str], cwd: str | None = None) -> Cost:
+def measure(command: list[str], cwd: str | None = None, statuses: tuple[int, ...] = (0,)) -> Cost:
     cpu_before, started, peak = _children_cpu(), time.monotonic(), 0
     cpu_seen: dict[int, float] = {}
     # A pipe that nobody reads meanwhile would fill up.
@@ -35,7 +35,7 @@ def measure(command: list[str], cwd: str | None = None) -> Cost:
             time.sleep(0.05)
         printed.seek(0)
         output = printed.read()
-    if process.returncode:
+    if process.returncode not in statuses:
         raise subprocess.CalledProcessError(process.returncode, command)
     # The system counts only processes that were waited for, which a browser's are not always.
     cpu = max(_children_cpu() - cpu_before, sum(cpu_seen.values()))
