@@ -19,7 +19,7 @@ from typing import NamedTuple
 from crawlsift import Page, analyze, audit
 from crawlsift.analysis.reading import extraction_of
 from crawlsift.analysis.trained.terms import profile_of
-from crawlsift.jobs.train import train
+from crawlsift.features.train.run import train
 from crawlsift.labels import BlockLabel, Label, LabelFile, PageLabel, name_blocks
 from crawlsift.page import Kind
 from crawlsift.store.models import read_model

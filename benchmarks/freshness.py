@@ -15,8 +15,9 @@ from pathlib import Path
 
 import numpy as np
 
-from crawlsift.frontier import freshness
-from crawlsift.frontier.history import Evidence
+from crawlsift.features.recrawl import freshness
+from crawlsift.features.recrawl.queries import RecrawlQueries
+from crawlsift.store.history import ChangeRecord
 
 DAY = 86400
 TRACES = ("terms", "platforms", "peps", "rubylang", "handbook", "gitdocs")
@@ -79,7 +80,7 @@ class Replay:
     def _visit(self, row, now):
         has_changed = bool(self.next_change[row] <= now)
         gap = now - self.visited[row]
-        self.evidence[row] = Evidence(*self.evidence[row]).after(gap, has_changed=has_changed)
+        self.evidence[row] = ChangeRecord(*self.evidence[row]).after(gap, has_changed=has_changed)
         self.visited[row] = now
         self.next_change[row] = self._change_after(self.changes[row], now)
         adapted = self.nutch_interval[row] * (0.8 if has_changed else 1.4)
@@ -136,7 +137,7 @@ def time_choice(count=1_000_000):
             ),
         )
         began = time.process_time()
-        stock = collection.histories.stock(now)
+        stock = RecrawlQueries(collection).candidates(now)
         collection.queue.plan_revisits(
             stock.ids[freshness.choose(stock.pages, "age", 10_000)].tolist()
         )

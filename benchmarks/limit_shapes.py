@@ -11,10 +11,10 @@ from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
 from crawlsift.frontier.robots import RobotsRules
-from crawlsift.frontier.seeds import parse_seeds
 from crawlsift.frontier.sitemaps import read_sitemap
-from crawlsift.frontier.url_lists import list_entries
+from crawlsift.options.url_lists import list_entries
 from crawlsift.page import Role
+from crawlsift.seeds import parse_seeds
 from crawlsift.urls import duplicate_key
 from crawlsift.warc.captures import read_captures
 from crawlsift.wire.codings import decode_body

@@ -21,8 +21,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from crawlsift.analysis.rendered import rendered_problems
 from crawlsift.analysis.screenshots import mean_colour
-from crawlsift.browser import Renderer, no_network
 from crawlsift.capture import Capture
+from crawlsift.features.browser.network import no_network
+from crawlsift.features.browser.renderer import Renderer
 from crawlsift.page import Kind
 from crawlsift.rendering import Rendering
 from crawlsift.rendering.popups import find_popups

@@ -130,7 +130,10 @@ def compare(scenario: Scenario, sources: list[Path], world: World, rounds: int) 
         cpu = [median(run.costs[name].cpu_seconds for run in own) for own in runs]
         peak = [median(run.costs[name].peak_megabytes for run in own) for own in runs]
         print(f"| {name} | {cpu[0]:.2f} | {cpu[1]:.2f} | {peak[0]:.0f} | {peak[1]:.0f} |")
-    differences = list(difflib.unified_diff(then.observed, now.observed, lineterm="", n=0))
+    # With analysis processes, the place of an asset among the pages is a matter of timing.
+    in_order = sorted if scenario is manual else list
+    observed = (in_order(release.observed) for release in (then, now))
+    differences = list(difflib.unified_diff(*observed, lineterm="", n=0))
     print(f"{len(then.observed):,} observations, {len(differences):,} lines of differences")
     for line in differences[:40]:
         print(line[:400])

@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
-from crawlsift.replicas.comparison import LIMITS, Limits, compare
-from crawlsift.replicas.detection import detect, questions, with_answers
-from crawlsift.replicas.sites import Site
+from crawlsift.features.mirrors.comparison import LIMITS, Limits, compare
+from crawlsift.features.mirrors.detection import detect, questions, with_answers
+from crawlsift.features.mirrors.sites import Site
 
 HARD_NEGATIVES = ("translation", "same-generator")
 RELATIONS = ("copy", *HARD_NEGATIVES, "unrelated", "edition", "part-translation")

@@ -21,11 +21,11 @@ from sklearn.preprocessing import scale
 from sklearn.svm import LinearSVC
 
 from benchmarks.replicas import read_manuals
-from crawlsift.replicas import paper
-from crawlsift.replicas.candidates import find_candidates
-from crawlsift.replicas.comparison import compare
-from crawlsift.replicas.learning import Classifier
-from crawlsift.replicas.sites import Site
+from crawlsift.features.mirrors import paper
+from crawlsift.features.mirrors.candidates import find_candidates
+from crawlsift.features.mirrors.comparison import compare
+from crawlsift.features.mirrors.learning import Classifier
+from crawlsift.features.mirrors.sites import Site
 from crawlsift.urls import registered_domain
 
 DRAWS = 5

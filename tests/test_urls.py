@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlsift.frontier.seeds import seed_url
+from crawlsift.seeds import seed_url
 from crawlsift.urls import (
     duplicate_key,
     parent_folders,

@@ -10,8 +10,8 @@ from crawlsift.errors import CollectionError, CrawlsiftError, UsageError
 from crawlsift.version import __version__
 
 if TYPE_CHECKING:
+    from crawlsift.api.library import Pages, analyze, audit, crawl, recrawl
     from crawlsift.extensions import Detector, Document, Fetcher, Reader, Resource
-    from crawlsift.library import Pages, analyze, audit, crawl, recrawl
     from crawlsift.page import Page, Problem
 
 __all__ = [
@@ -41,7 +41,7 @@ _MODULES = {
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = _MODULES.get(name, "library")
+    module = _MODULES.get(name, "api.library")
     return getattr(import_module(f"{__name__}.{module}"), name)
 
 

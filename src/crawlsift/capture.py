@@ -78,17 +78,17 @@ class Original:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Surroundings:
+class PageContext:
     """What the rest of a collection knows about a page."""
 
-    exits: frozenset[str] = frozenset()
+    offsite_redirects: frozenset[str] = frozenset()
     """The duplicate keys of those of its links that redirect to another site."""
     resources: tuple[str, ...] = ()
     """What it loaded from other sites."""
     template: frozenset[int] = frozenset()
 
     def __len__(self) -> int:
-        return len(self.exits) + len(self.resources)
+        return len(self.offsite_redirects) + len(self.resources)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -121,7 +121,7 @@ class Capture:
     rendering: Rendering | None = None
     loaded_by: str | None = None
     """The page for which a browser fetched this."""
-    surroundings: Surroundings = Surroundings()
+    context: PageContext = PageContext()
     notes: tuple[str, ...] = ()
     warc: WarcLocation | None = None
 

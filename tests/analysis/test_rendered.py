@@ -16,7 +16,7 @@ from crawlsift.rendering import Rendering
 from crawlsift.rendering.controls import dismissing_controls
 from crawlsift.rendering.layout import Box, Control, Layer, Layout, Screen
 from crawlsift.rendering.popups import find_popups
-from crawlsift.rendering.topics import Topic
+from crawlsift.rendering.topics import PopupTopic
 from crawlsift.warc.renderings import add_record, parse_rendering_uri, rendering_records
 from tests.support.browser import ARTICLE, capture_of
 from tests.support.server import PROSE, html
@@ -166,21 +166,25 @@ def test_closing_is_safe_only_where_it_plainly_agrees_to_nothing(text, expected)
 @pytest.mark.parametrize(
     ("popup", "topic", "is_wall"),
     [
-        (dialog("This story is for subscribers only.", "Subscribe"), Topic.WALL, True),
-        (dialog("Abonnez-vous pour 1 € le premier mois."), Topic.WALL, True),
-        (dialog("Are you over 18?", "Yes", "No"), Topic.AGE, True),
-        (dialog("Bist du mindestens 18 Jahre alt?", "Ja"), Topic.AGE, True),
-        (dialog("You must be 21 or older. We use cookies.", "Enter"), Topic.CONSENT, True),
+        (dialog("This story is for subscribers only.", "Subscribe"), PopupTopic.WALL, True),
+        (dialog("Abonnez-vous pour 1 € le premier mois."), PopupTopic.WALL, True),
+        (dialog("Are you over 18?", "Yes", "No"), PopupTopic.AGE, True),
+        (dialog("Bist du mindestens 18 Jahre alt?", "Ja"), PopupTopic.AGE, True),
+        (dialog("You must be 21 or older. We use cookies.", "Enter"), PopupTopic.CONSENT, True),
         (
             dialog("Wir nutzen Cookies.", "Zustimmen", "Ablehnen und abonnieren"),
-            Topic.CONSENT,
+            PopupTopic.CONSENT,
             True,
         ),
-        (dialog("We use cookies.", "Accept", "Reject", "Sign in"), Topic.CONSENT, False),
-        (dialog("Cookies let you log in, say our 18 partners.", "Save"), Topic.CONSENT, False),
-        (dialog("Our newsletter. A member? Sign in", fields=("email",)), Topic.INVITATION, False),
-        (dialog("Subscribe and get £10 off", fields=("email",)), Topic.INVITATION, False),
-        (dialog("Get our newsletter to keep reading", fields=("email",)), Topic.WALL, True),
+        (dialog("We use cookies.", "Accept", "Reject", "Sign in"), PopupTopic.CONSENT, False),
+        (dialog("Cookies let you log in, say our 18 partners.", "Save"), PopupTopic.CONSENT, False),
+        (
+            dialog("Our newsletter. A member? Sign in", fields=("email",)),
+            PopupTopic.INVITATION,
+            False,
+        ),
+        (dialog("Subscribe and get £10 off", fields=("email",)), PopupTopic.INVITATION, False),
+        (dialog("Get our newsletter to keep reading", fields=("email",)), PopupTopic.WALL, True),
     ],
 )
 def test_what_asks_for_an_account_money_or_an_age_is_a_wall(popup, topic, is_wall):

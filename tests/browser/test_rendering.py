@@ -9,7 +9,7 @@ import pytest
 
 from crawlsift import analyze
 from crawlsift.analysis.document import parse_document
-from crawlsift.browser import no_network
+from crawlsift.features.browser.network import no_network
 from tests.support.browser import (
     ORIGIN,
     Routes,

@@ -133,7 +133,7 @@ def test_a_missing_or_broken_browser_is_an_error_that_says_what_to_do(tmp_path, 
         new_renderer(executable="no-such-browser").check_available()
     with new_renderer(executable="false") as broken, pytest.raises(CrawlsiftError, match="start"):
         render(broken, ARTICLE)
-    monkeypatch.setattr("crawlsift.browser.installation._USUAL_PLACES", {})
+    monkeypatch.setattr("crawlsift.features.browser.installation._USUAL_PLACES", {})
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
     with pytest.raises(CrawlsiftError, match=r"no browser was found.*playwright install"):

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 import pytest
 
 from crawlsift import UsageError, audit, crawl
-from crawlsift.jobs.cluster import audit as cluster_audit
-from crawlsift.jobs.options import JobOptions
-from crawlsift.warc.sources import Source
+from crawlsift.features.cluster import audit as cluster_audit
+from crawlsift.options.declarations import JobOptions
+from crawlsift.warc.sources import InputFile
 from tests.support.archives import warc_record
 from tests.support.needs import require
 from tests.support.prose import article
@@ -49,7 +49,7 @@ def test_the_stretches_of_a_file_add_up_to_it(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster_audit, "_STRETCH_CAPTURES", 10)
     path = tmp_path / "a.warc"
     path.write_bytes(b"".join(warc_record(f"http://a.test/{n}", article(n)) for n in range(40)))
-    task = (Source(path), "a.warc")
+    task = (InputFile(path), "a.warc")
     first = cluster_audit.analyse_stretch(*task, 0, JobOptions().analysis_settings)
     second = cluster_audit.analyse_stretch(*task, first[-1][0].end, JobOptions().analysis_settings)
     assert (first[-1][0].is_last, second[-1][0].is_last) == (False, True)

@@ -234,11 +234,11 @@ def test_hosts_that_are_exempt_from_the_proxy(monkeypatch, no_proxy, direct, pro
     assert chosen == ["", "proxy.test:3128"]
 
 
-def test_libcurl_takes_no_proxy_or_login_from_its_surroundings(serve, tmp_path, monkeypatch):
+def test_libcurl_takes_no_proxy_or_login_from_its_environment(serve, tmp_path, monkeypatch):
     site, proxy = serve({"/": page()}), serve()
     (tmp_path / ".netrc").write_text("default login me password secret")
-    surroundings = {"HOME": tmp_path, "NETRC": tmp_path / ".netrc", "all_proxy": proxy.origin}
-    for name, value in surroundings.items():
+    environment = {"HOME": tmp_path, "NETRC": tmp_path / ".netrc", "all_proxy": proxy.origin}
+    for name, value in environment.items():
         monkeypatch.setenv(name, str(value))
     assert run_crawl(site.url, proxy="")["/"].ok
     assert not any("authorization" in request.headers for request in site.requests)

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlsift.frontier import freshness
-from crawlsift.frontier.history import Evidence
+from crawlsift.features.recrawl import freshness
+from crawlsift.store.history import ChangeRecord
 
 DAY = 86400
 
@@ -72,7 +72,7 @@ def test_the_table_for_a_monthly_recrawl():
 def test_a_rate_is_recovered_although_visits_miss_changes(changes_a_day):
     chance, histories = np.random.default_rng(0), []
     for _ in range(100):
-        evidence = Evidence()
+        evidence = ChangeRecord()
         for changes in chance.poisson(changes_a_day, 60):
             evidence = evidence.after(DAY, has_changed=bool(changes))
         histories.append(evidence)
@@ -98,7 +98,7 @@ def test_only_the_freshness_policy_gives_up_on_a_restless_page():
 def test_any_history_gives_a_positive_rate(visits_by_page):
     histories = []
     for visits in visits_by_page:
-        evidence = Evidence()
+        evidence = ChangeRecord()
         for gap, has_changed in visits:
             evidence = evidence.after(gap, has_changed=has_changed)
         histories.append(evidence)

@@ -1,7 +1,7 @@
 import pytest
 
 from crawlsift.capture import Capture, Failure, Reason
-from crawlsift.frontier.politeness import Pace, retry_after
+from crawlsift.frontier.politeness import Throttle, retry_after
 from crawlsift.page import Role
 from crawlsift.wire.head import Headers
 
@@ -16,10 +16,10 @@ def answer(status=200, latency=0.01, failure=None, **headers):
 
 
 def after(*answers, attempt=0):
-    pace = Pace()
+    throttle = Throttle()
     for capture in answers:
-        pace.observe(capture, NOW, attempt=attempt)
-    return pace
+        throttle.observe(capture, NOW, attempt=attempt)
+    return throttle
 
 
 def test_the_gap_grows_when_the_server_slows_and_shrinks_gradually():
@@ -33,7 +33,7 @@ def test_the_gap_grows_when_the_server_slows_and_shrinks_gradually():
 def test_a_delay_of_zero_turns_off_the_adaptive_gap_but_nothing_that_the_host_asks_for():
     assert after(answer(latency=3)).next_request_at(Role.PAGE, delay=0) == NOW
     assert after(answer(429, retry_after="7")).next_request_at(Role.ASSET, delay=0) == NOW + 7
-    assert Pace(crawl_delay=4).gap(Role.ASSET, delay=0) == 4
+    assert Throttle(crawl_delay=4).gap(Role.ASSET, delay=0) == 4
 
 
 def test_assets_wait_less():

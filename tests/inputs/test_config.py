@@ -3,10 +3,10 @@ import unicodedata
 import pytest
 
 from crawlsift import UsageError, audit
-from crawlsift.jobs.config import read_config, with_config
-from crawlsift.jobs.crawl.seed_list import gather_seeds
-from crawlsift.jobs.options import CrawlOptions
-from crawlsift.jobs.secret_values import cookie_file
+from crawlsift.options.config import read_config, with_config
+from crawlsift.options.declarations import CrawlOptions
+from crawlsift.options.secrets import cookie_file
+from crawlsift.options.seed_files import gather_seeds
 from tests.support.running import invoke, run_command
 from tests.support.server import page
 

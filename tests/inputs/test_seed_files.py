@@ -4,9 +4,9 @@ import pytest
 from openpyxl import Workbook
 
 from crawlsift import UsageError
-from crawlsift.frontier.seeds import parse_seeds
-from crawlsift.frontier.url_lists import list_entries
-from crawlsift.jobs.option_values import domain_list
+from crawlsift.options.readers import domain_list
+from crawlsift.options.url_lists import list_entries
+from crawlsift.seeds import parse_seeds
 from tests.support.running import run_command
 from tests.support.server import page
 from tests.support.workbooks import PARTS, SHEET, STRINGS, zipped

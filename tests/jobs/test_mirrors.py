@@ -7,9 +7,9 @@ from itertools import pairwise
 import pytest
 
 from crawlsift import recrawl
-from crawlsift.jobs.economies import mirrors as mirror_economy
-from crawlsift.jobs.mirrors import find_mirrors
-from crawlsift.jobs.options import CrawlOptions
+from crawlsift.features.mirrors import plugin as mirror_economy
+from crawlsift.features.mirrors.run import find_mirrors
+from crawlsift.options.declarations import CrawlOptions
 from tests.support import manuals
 from tests.support.archives import warc_record
 from tests.support.needs import require

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from crawlsift.jobs.crawl.scheduler import Scheduler
+from crawlsift.engine.scheduler import Scheduler
 from tests.support.running import exported, run_crawl
 from tests.support.server import HANG_UP, html, in_turn, page, redirect, reply, text_file
 
@@ -38,7 +38,7 @@ def test_the_delay_holds_when_the_loop_is_held_up(serve, monkeypatch):
         return page("/a", "/b", "/c")
 
     monkeypatch.setattr(Scheduler, "collect", collect_late)
-    monkeypatch.setattr("crawlsift.jobs.crawl.loop._LONGEST_SLEEP", 0)
+    monkeypatch.setattr("crawlsift.engine.loop._LONGEST_SLEEP", 0)
     site = serve(default=slowly)
     run_crawl(site.url, delay=0.1, no_sitemaps=True)
     assert min(gaps(site.requests)) >= 0.1

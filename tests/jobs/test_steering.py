@@ -56,7 +56,7 @@ def test_a_host_that_puts_up_a_wall_is_slowed_then_rested(serve, tmp_path, wall,
     ids=["to a challenge", "to a login", "parked"],
 )
 def test_other_walls_keep_the_queue_too(serve, tmp_path, monkeypatch, wall):
-    monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
+    monkeypatch.setattr("crawlsift.frontier.walls.back_off", lambda _: 0)
     gates = {"/sorry/captcha": reply(CHALLENGE), "/login?next=1": reply(CHALLENGE)}
     site = serve(
         gates, default=lambda _: wall if 5 < len(site.targets) < lifted else page(*NUMBERS)
@@ -97,8 +97,8 @@ def test_a_closed_section_is_not_mistaken_for_a_wall(serve):
 
 
 def test_a_rested_host_is_tried_again_while_the_run_lasts(serve, monkeypatch):
-    monkeypatch.setattr("crawlsift.jobs.crawl.host_watch._FIRST_REST", 0.5)
-    monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
+    monkeypatch.setattr("crawlsift.engine.host_monitor._FIRST_REST", 0.5)
+    monkeypatch.setattr("crawlsift.frontier.walls.back_off", lambda _: 0)
     site = serve(
         default=lambda _: reply(CHALLENGE) if 2 < len(site.targets) < 9 else page(*NUMBERS)
     )
@@ -153,7 +153,7 @@ def test_gates_thresholds_and_dropping_on_the_command_line(tmp_path):
 
 
 def test_a_resumed_crawl_tells_a_closed_section_from_a_wall_too(serve, tmp_path, monkeypatch):
-    monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
+    monkeypatch.setattr("crawlsift.frontier.walls.back_off", lambda _: 0)
     routes = {"/d/": page(*(f"/d/staff{n}" for n in range(6)), "/d/last"), "/d/last": page()}
     site = serve(routes, default=reply(html(), 403))
     run_crawl(f"{site.url}d/", collection=tmp_path, page_limit=1)
@@ -169,7 +169,7 @@ def test_a_seed_that_leads_nowhere_says_why(serve):
 
 
 def test_a_site_that_loses_its_database_is_down_and_not_blocking(serve, monkeypatch):
-    monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
+    monkeypatch.setattr("crawlsift.frontier.walls.back_off", lambda _: 0)
     down = reply("<h1>Error establishing a database connection</h1>", 500)
     routes = {"/1": text_file(PROSE)}  # Static files need no database.
     site = serve(routes, default=lambda _: down if len(site.targets) > 1 else page(*NUMBERS))
@@ -178,8 +178,8 @@ def test_a_site_that_loses_its_database_is_down_and_not_blocking(serve, monkeypa
 
 
 def test_a_host_that_only_errs_is_rested_before_its_retries_run_out(serve, monkeypatch):
-    monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
-    monkeypatch.setattr("crawlsift.jobs.crawl.settlement.back_off", lambda _: 600)
+    monkeypatch.setattr("crawlsift.frontier.walls.back_off", lambda _: 0)
+    monkeypatch.setattr("crawlsift.engine.fetch_source.back_off", lambda _: 600)
     start = page(*(f"/{n}" for n in range(100)))
     site = serve(default=lambda _: reply(status=500) if len(site.targets) > 1 else start)
     summary = run_crawl(site.url, retries=3, no_sitemaps=True).summary
@@ -188,8 +188,8 @@ def test_a_host_that_only_errs_is_rested_before_its_retries_run_out(serve, monke
 
 
 def test_a_broken_section_does_not_rest_its_host(serve, monkeypatch):
-    monkeypatch.setattr("crawlsift.frontier.steering.back_off", lambda _: 0)
-    monkeypatch.setattr("crawlsift.jobs.crawl.settlement.back_off", lambda _: 0.2)
+    monkeypatch.setattr("crawlsift.frontier.walls.back_off", lambda _: 0)
+    monkeypatch.setattr("crawlsift.engine.fetch_source.back_off", lambda _: 0.2)
     routes = {f"/broken/{n}": reply(status=500) for n in range(20)}
     site = serve({"/": page(*routes, "/last"), "/last": page(), **routes})
     summary = run_crawl(site.url, retries=1, no_sitemaps=True).summary

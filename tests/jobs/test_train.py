@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from crawlsift import analyze, audit
 from crawlsift.cli import main
 from crawlsift.errors import UsageError
-from crawlsift.jobs.train import train
+from crawlsift.features.train.run import train
 from crawlsift.labels import BlockLabel, LabelFile, PageLabel
 from crawlsift.page import Kind
 from tests.support.archives import warc_record

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawlsift.outputs.export.folder import file_stem
-from crawlsift.outputs.files import new_file, new_folder
-from crawlsift.outputs.spreadsheet import CsvWriter
+from crawlsift.writers.files import new_file, new_folder
+from crawlsift.writers.folder import file_stem
+from crawlsift.writers.spreadsheet import CsvWriter
 from tests.support.outputs import audited, captured
 from tests.support.prose import article, prose
 from tests.support.running import exported, invoke

@@ -16,8 +16,8 @@ from warcio.archiveiterator import ArchiveIterator
 
 from crawlsift import audit
 from crawlsift.capture import Capture
-from crawlsift.outputs.export import cdxj
 from crawlsift.page import WarcLocation
+from crawlsift.writers import cdxj
 from tests.support.needs import require
 from tests.support.outputs import audited, captured
 from tests.support.prose import article, prose

@@ -14,7 +14,7 @@ import pytest
 from crawlsift import audit, recrawl
 from crawlsift import crawl as crawl_site
 from crawlsift.cli import main
-from crawlsift.outputs.report.advice import Adviser
+from crawlsift.features.report.advice import Adviser
 from crawlsift.page import Kind
 from tests.support.archives import warc_record
 from tests.support.needs import require

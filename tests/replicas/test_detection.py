@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import replicas as benchmark
-from crawlsift.replicas.candidates import MOST_PARTNERS, find_candidates
-from crawlsift.replicas.comparison import compare
-from crawlsift.replicas.detection import Method, detect, questions
-from crawlsift.replicas.keeping import Contender, choose
-from crawlsift.replicas.reduction import Reduction, measure_reduction
-from crawlsift.replicas.sites import Root, Site, prefixes_of
+from crawlsift.features.mirrors.candidates import MOST_PARTNERS, find_candidates
+from crawlsift.features.mirrors.comparison import compare
+from crawlsift.features.mirrors.detection import Method, detect, questions
+from crawlsift.features.mirrors.keeping import Contender, choose
+from crawlsift.features.mirrors.reduction import Reduction, measure_reduction
+from crawlsift.features.mirrors.sites import Root, Site, prefixes_of
 
 
 def work(name, size=30, prefix="/", noise=0, paths=None):

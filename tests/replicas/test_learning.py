@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlsift.replicas.features import Population, are_named_alike, edit_distance
-from crawlsift.replicas.learning import Classifier, pareto_scores, train
-from crawlsift.replicas.sites import Site
+from crawlsift.features.mirrors.features import Population, are_named_alike, edit_distance
+from crawlsift.features.mirrors.learning import Classifier, pareto_scores, train
+from crawlsift.features.mirrors.sites import Site
 
 rows = st.tuples(*[st.integers(0, 2)] * 4)
 examples = st.lists(st.tuples(rows, st.booleans()), min_size=1, max_size=15)

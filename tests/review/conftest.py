@@ -11,7 +11,7 @@ from tests.support.needs import require
 def review():
     """Serve collections until the test ends. Returns each one's address, with its token."""
     require(find_spec("starlette") and find_spec("uvicorn"), "pip install '.[review]'")
-    from crawlsift.review import ReviewServer
+    from crawlsift.features.review.server import ReviewServer
 
     def start(collection):
         server = stack.enter_context(ReviewServer(collection))

@@ -9,9 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from crawlsift import audit, recrawl
-from crawlsift.cli.report import report
+from crawlsift.engine import corrections
 from crawlsift.errors import CollectionError
-from crawlsift.jobs import corrections
+from crawlsift.features.report.command import report
 from crawlsift.labels import BlockLabel, LabelFile, LinkLabel, PageLabel
 from crawlsift.page import Kind
 from crawlsift.store.collection import Collection

@@ -11,8 +11,8 @@ import pytest
 from click.testing import CliRunner
 
 from crawlsift.cli import main
+from crawlsift.features.review import queries as browsing
 from crawlsift.page import Kind
-from crawlsift.store import browsing
 from crawlsift.store.collection import Collection
 from tests.support.archives import warc_record
 from tests.support.prose import article, prose
@@ -100,7 +100,7 @@ def test_only_the_holder_of_the_token_on_this_origin_gets_in(client, audited):
 @pytest.mark.parametrize("stretch", [1, 1000])
 def test_lists_are_filtered_searched_and_continued(client, monkeypatch, stretch):
     monkeypatch.setattr(browsing, "_STRETCH", stretch)
-    monkeypatch.setattr("crawlsift.review.desk._PAGES_AT_ONCE", 2)
+    monkeypatch.setattr("crawlsift.features.review.service._PAGES_AT_ONCE", 2)
     gone = ["gone/0", "gone/1", "gone/2"]
     assert client.find() == ["b/river", "short", *gone, "b/empty"]
     assert client.find(view="queue") == ["b/empty", "short"]

@@ -6,14 +6,14 @@ import string
 import pytest
 
 from crawlsift import CollectionError, audit, recrawl
-from crawlsift.frontier.scope import Refusal
-from crawlsift.frontier.task import Candidate
-from crawlsift.jobs.crawl.team import Team
+from crawlsift.features.review.queries import Catalog, Search
+from crawlsift.frontier.membership import Team
+from crawlsift.frontier.scope import ScopeReason
 from crawlsift.labels import LabelFile, PageLabel
 from crawlsift.page import Kind, Role
+from crawlsift.request import Candidate
 from crawlsift.store import schema
 from crawlsift.store.address import StoreAddress
-from crawlsift.store.browsing import Search
 from crawlsift.store.collection import Collection
 from crawlsift.store.queue import Share
 from crawlsift.store.sqlite import SqliteDatabase
@@ -42,7 +42,7 @@ def take(collection, most=10):
 def test_the_queue_serves_each_url_once_and_in_order(opened):
     with opened() as collection:
         collection.queue.add(
-            [link("far", 3), link("near", 2), link("no", refusal=Refusal.TOO_DEEP)]
+            [link("far", 3), link("near", 2), link("no", refusal=ScopeReason.TOO_DEEP)]
         )
         collection.queue.add([link("style", role=Role.ASSET), link("far", 1), link("near", 5)])
         lease, order = take(collection)
@@ -61,7 +61,7 @@ def test_what_a_dead_run_held_comes_back_with_its_gap(opened):
     with opened() as collection:
         Team(collection, now=1000)
         lease, order = take(collection)
-        assert (order, round(lease.pace.answered_at)) == (["a", "b"], 1001)
+        assert (order, round(lease.throttle.answered_at)) == (["a", "b"], 1001)
 
 
 def test_a_newer_format_is_refused(opened, tmp_path, monkeypatch):
@@ -134,7 +134,7 @@ def test_every_command_works_on_it(serve, tmp_path, store):
     assert [r["id"] for r in printed("export", tmp_path)] == [r["id"] for r in before]
     with Collection.open_to_read(tmp_path) as collection:
         for search in (Search(kind=Kind.ADS, key_prefix=site.url), Search(is_corrected=True)):
-            assert [r.page.id for r in collection.catalog.search(search, None, 9).rows] == [
+            assert [r.page.id for r in Catalog(collection).search(search, None, 9).rows] == [
                 rewritten["id"]
             ]
 

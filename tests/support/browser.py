@@ -6,8 +6,8 @@ from concurrent.futures import Future
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
-from crawlsift.browser import Renderer
 from crawlsift.capture import Capture
+from crawlsift.features.browser.renderer import Renderer
 from crawlsift.wire.head import parse_response
 from tests.support.needs import require
 from tests.support.server import PROSE, reply

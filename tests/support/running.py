@@ -12,11 +12,11 @@ from urllib.parse import urlsplit
 from click.testing import CliRunner
 from warcio.archiveiterator import ArchiveIterator
 
+from crawlsift.api.crawl import CrawlJob
 from crawlsift.cli import main
-from crawlsift.frontier.seeds import parse_seeds
-from crawlsift.jobs.crawl.run import CrawlJob
-from crawlsift.jobs.options import CrawlOptions
+from crawlsift.options.declarations import CrawlOptions
 from crawlsift.page import Page
+from crawlsift.seeds import parse_seeds
 
 RESPONSE_TYPES = ("response", "revisit")
 COMMAND = str(Path(sysconfig.get_path("scripts"), "crawlsift"))

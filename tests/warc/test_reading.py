@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from crawlsift.capture import Capture
 from crawlsift.warc.records import Record, read_records
-from crawlsift.warc.sources import Source, find_sources
+from crawlsift.warc.sources import InputFile, find_sources
 from crawlsift.warc.unpacking import Damage
 from crawlsift.wire.codings import decode_body
 from crawlsift.wire.compression import zstd
@@ -146,7 +146,7 @@ def manifest(conformance, *classes):
     for row in rows:
         if row["class"] in classes and not row["file"].endswith(".lz4"):
             path, *members = row["file"].split("!")
-            yield row, Source(conformance / "warc" / path, tuple(members))
+            yield row, InputFile(conformance / "warc" / path, tuple(members))
 
 
 def test_all_sound_archives_give_their_records_and_bodies(conformance):
@@ -170,14 +170,14 @@ def test_broken_archives_are_reported_and_their_whole_records_read(conformance):
         ("gowarc/corrupted-mid-record.warc.gz.open", 12),
         ("gowarc/corrupted-trailing-bytes.warc.gz.open", 30),
     ]:
-        items = list(Source(conformance / "warc" / name).read())
+        items = list(InputFile(conformance / "warc" / name).read())
         assert [type(item) for item in items] == [Capture] * captures + [Damage]
 
 
 def test_real_arc_files_are_read(conformance):
     for suffix in (".arc", ".arc.gz"):
         path = conformance / f"warc/ukwa/IAH-20080430204825-00000-blackbook-truncated{suffix}"
-        assert [item.status for item in Source(path).read()] == [200] * 7
+        assert [item.status for item in InputFile(path).read()] == [200] * 7
 
 
 @pytest.mark.parametrize("name", ["resiliparse/warcfile.warc.gz", "py-wacz/example-iana.warc"])

@@ -58,20 +58,20 @@ class HtmlPage:
             url=capture.url or None,
             status=capture.status,
             headers=capture.headers,
-            resources=(self._rendered or capture.surroundings).resources,
+            resources=(self._rendered or capture.context).resources,
         )
 
     def extract(self) -> content.Extraction:
-        amendment = self._settings.model.text
-        if amendment and not amendment.applies_to(profile_of(self._document, self._capture.url)):
-            amendment = None
+        residual = self._settings.model.text
+        if residual and not residual.applies_to(profile_of(self._document, self._capture.url)):
+            residual = None
         return content.extract(
             self._document,
             base_url=self._base_url,
             favor=self._settings.favor,
-            template=self._capture.surroundings.template,
-            redirects=self._capture.surroundings.exits,
-            amendment=amendment,
+            template=self._capture.context.template,
+            redirects=self._capture.context.offsite_redirects,
+            residual=residual,
         )
 
     def analyze(self, page: Page) -> Analysis:
@@ -205,7 +205,7 @@ class HtmlPage:
             known=known,
             thresholds=settings.thresholds,
             adult_domains=settings.adult_domains,
-            amendments=settings.model.verdicts,
+            residuals=settings.model.verdicts,
         )
         if capture.rendering is None:
             return found

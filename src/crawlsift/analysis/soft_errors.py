@@ -37,7 +37,7 @@ _ACTION_PATH = re.compile(r"log-?(?:in|out|off)|sign-?(?:in|out)|lang|locale|coo
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class PageSummary:
     page: Page
     length: int
     """Of all the page's text, not only the main text."""
@@ -45,10 +45,10 @@ class Sighting:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class SiteKnowledge:
+class SiteContext:
     """What else is known of a page's origin."""
 
-    probes: Sequence[Sighting] = ()
+    probes: Sequence[PageSummary] = ()
     lookalikes: Sequence[str] = ()
     """The URLs that had the page's :func:`likeness` in its period."""
     homes: frozenset[str] = frozenset()
@@ -78,7 +78,7 @@ def _likeness(url: str | None, title: str | None, text: str) -> int:
     return int.from_bytes(hashlib.blake2b(sample.encode(errors="replace"), digest_size=7).digest())
 
 
-def judge_in_site(seen: Sighting, site: SiteKnowledge, *, threshold: float = 0) -> Page:
+def judge_in_site(seen: PageSummary, site: SiteContext, *, threshold: float = 0) -> Page:
     """Return the page with what its site gives away about it. Judging twice changes nothing."""
     page = seen.page
     url = web_url(page.url or "")
@@ -106,7 +106,7 @@ def without_site_findings(page: Page) -> Page:
     return replace(page, problems=problems, ok=not any(p.makes_junk for p in problems))
 
 
-def _probes_for(page: Page, url: str, site: SiteKnowledge) -> list[Sighting]:
+def _probes_for(page: Page, url: str, site: SiteContext) -> list[PageSummary]:
     """Return the probes that speak for a page's folder and time."""
     path = split(url).path
     return [
@@ -118,7 +118,7 @@ def _probes_for(page: Page, url: str, site: SiteKnowledge) -> list[Sighting]:
     ]
 
 
-def _like_a_probe(seen: Sighting, url: str, site: SiteKnowledge) -> tuple[float, str] | None:
+def _like_a_probe(seen: PageSummary, url: str, site: SiteContext) -> tuple[float, str] | None:
     probes = _probes_for(seen.page, url, site)
     probes = [p for p in probes if p.page.text is not None and (p.page.status or 200) < 400]
     is_steady = len(probes) > 1 and all(_are_alike(probes[0], p, exactly=True) for p in probes[1:])
@@ -129,7 +129,7 @@ def _like_a_probe(seen: Sighting, url: str, site: SiteKnowledge) -> tuple[float,
     return None
 
 
-def _shared_text(page: Page, site: SiteKnowledge) -> tuple[float, str] | None:
+def _shared_text(page: Page, site: SiteContext) -> tuple[float, str] | None:
     """The weaker test, for other tools' archives. A crawl of our own has asked the host."""
     # /item/1 and /item/2 are related, and may well differ only in a picture.
     shapes = {re.sub(r"\d+", "0", split(other).path).rstrip("/") for other in site.lookalikes}
@@ -142,7 +142,7 @@ def _shared_text(page: Page, site: SiteKnowledge) -> tuple[float, str] | None:
     return None
 
 
-def _suspect_redirect(page: Page, url: str, site: SiteKnowledge) -> tuple[float, str] | None:
+def _suspect_redirect(page: Page, url: str, site: SiteContext) -> tuple[float, str] | None:
     target = web_url(page.location or "")
     source = split(url)
     if target is None or _is_home(url, "/") or _ACTION_PATH.search(source.path):
@@ -157,7 +157,7 @@ def _suspect_redirect(page: Page, url: str, site: SiteKnowledge) -> tuple[float,
     return None
 
 
-def _are_alike(one: Sighting, probe: Sighting, *, exactly: bool) -> bool:
+def _are_alike(one: PageSummary, probe: PageSummary, *, exactly: bool) -> bool:
     """Compare all but what a notice echoes of either URL, and numbers such as the time."""
     urls = unquote(f"{one.page.url} {probe.page.url}")
     slack = LENGTH_TOLERANCE * probe.length + _ECHOES_OF_THE_URL * len(urls)

@@ -26,8 +26,8 @@ def audit(paths: tuple[Path, ...], as_json: bool, **options: object) -> None:
     crawlsift audit findings
     """
     from crawlsift.cli.running import run_job
-    from crawlsift.jobs.audit.run import AuditJob
-    from crawlsift.jobs.options import JobOptions
+    from crawlsift.engine.audit import AuditJob
+    from crawlsift.options.declarations import JobOptions
     from crawlsift.store.collection import is_collection
 
     if options["collection"] is None:

@@ -33,10 +33,10 @@ def check(
     crawlsift check saved/*.html --json
     """
     gc.set_threshold(_OBJECTS_OF_A_START)
-    from crawlsift.jobs.check import check
-    from crawlsift.jobs.options import CrawlOptions
-    from crawlsift.outputs.export import json_line
+    from crawlsift.api.check import check
+    from crawlsift.options.declarations import CrawlOptions
     from crawlsift.page import Outcome, Page
+    from crawlsift.writers.json_lines import json_line
 
     options["retries"] = options["retries"] or 1  # Somebody is waiting.
     has_answer = has_damage = False

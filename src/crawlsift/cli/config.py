@@ -17,7 +17,7 @@ def seed_settings() -> dict[str, dict[str, Any]]:
 def _load(context: click.Context, _: click.Parameter, path: str | None) -> None:
     if path is None or context.resilient_parsing:
         return
-    from crawlsift.jobs.config import read_config
+    from crawlsift.options.config import read_config
 
     config = read_config(path, context.command.name or "")
     context.meta[_SEED_SETTINGS] = config.seed_settings

@@ -72,10 +72,10 @@ def crawl(
     crawlsift crawl --seed-file seeds.txt -c night --time-limit 10h
     crawlsift crawl https://example.org/ -c site --exclude '\\?sort=' --fail-on 'junk>5%'
     """
+    from crawlsift.api.crawl import crawl_job
     from crawlsift.cli.running import run_job
-    from crawlsift.jobs.crawl.run import crawl_job
-    from crawlsift.jobs.crawl.seed_list import gather_seeds
-    from crawlsift.jobs.options import CrawlOptions
+    from crawlsift.options.declarations import CrawlOptions
+    from crawlsift.options.seed_files import gather_seeds
 
     parsed = CrawlOptions.parse(options)
     seed_list = gather_seeds(seeds, map(Path, seed_file), parsed.schemes, seed_settings())

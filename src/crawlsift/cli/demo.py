@@ -11,11 +11,11 @@ def demo(collection: str | None, as_json: bool) -> None:
     """
     import tempfile
 
+    from crawlsift.api.crawl import CrawlJob
     from crawlsift.cli.running import run_job
     from crawlsift.demo import serve_demo_site
-    from crawlsift.frontier.seeds import SeedList
-    from crawlsift.jobs.crawl.run import CrawlJob
-    from crawlsift.jobs.options import CrawlOptions
+    from crawlsift.options.declarations import CrawlOptions
+    from crawlsift.seeds import SeedList
 
     # It outlasts the command, so that its report can be opened and its pages exported.
     collection = collection or tempfile.mkdtemp(prefix="crawlsift-demo-")

@@ -9,7 +9,7 @@ import click
 from crawlsift.cli.store import attach, store_option
 
 if TYPE_CHECKING:
-    from crawlsift.outputs.export.run import ExportResult
+    from crawlsift.writers.run import ExportResult
 
 _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj")
 
@@ -70,12 +70,12 @@ def export(
     crawlsift export docs -o pages/ --format markdown
     crawlsift export docs --since 2026-01-31 | jq '{change, url}'
     """
-    from crawlsift.jobs.corrections import open_corrected
-    from crawlsift.outputs.export.criteria import Criteria
-    from crawlsift.outputs.export.formats import Target
-    from crawlsift.outputs.export.run import NOT_INDEXABLE, Export
+    from crawlsift.engine.corrections import open_corrected
     from crawlsift.store.selection import Selection
     from crawlsift.units import format_count
+    from crawlsift.writers.criteria import Criteria
+    from crawlsift.writers.formats import Target
+    from crawlsift.writers.run import NOT_INDEXABLE, Export
 
     if latest and everything:
         raise click.UsageError("Give --latest or --all, not both.")
@@ -102,7 +102,7 @@ def export(
 
 
 def _account(result: "ExportResult", path: Path | None, rejects: str | None) -> Iterator[str]:
-    from crawlsift.outputs.summary import breakdown
+    from crawlsift.summary.counts import breakdown
     from crawlsift.units import format_count
 
     for counts, total, noun, place in (

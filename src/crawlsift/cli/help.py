@@ -2,7 +2,7 @@
 
 import click
 
-from crawlsift.jobs.option_names import intended_option
+from crawlsift.options.suggestions import intended_option
 
 _SECTIONS = {
     "Scope": "scope-type include exclude depth ascend no-sitemaps no-assets no-probes topic forms"

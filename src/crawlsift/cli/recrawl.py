@@ -45,7 +45,7 @@ def recrawl(as_json: bool, **options: object) -> None:
     crawlsift recrawl docs --only unrendered --browser always
     """
     from crawlsift.cli.running import run_job
-    from crawlsift.jobs.options import RecrawlOptions
     from crawlsift.jobs.recrawl.run import RecrawlJob
+    from crawlsift.options.declarations import RecrawlOptions
 
     run_job(RecrawlJob(RecrawlOptions.parse(options)), as_json=as_json)

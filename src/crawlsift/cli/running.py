@@ -8,12 +8,12 @@ from typing import NoReturn
 
 import click
 
+from crawlsift.api.job import Job
 from crawlsift.cli.progress import show_progress
 from crawlsift.cli.summary import describe_report, describe_summary
 from crawlsift.cli.warnings import Warnings
 from crawlsift.errors import CrawlsiftError
-from crawlsift.jobs.job import Job
-from crawlsift.outputs.export import json_line
+from crawlsift.writers.json_lines import json_line
 
 
 def run_job(job: Job, *, as_json: bool, in_full: bool = False) -> NoReturn:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from crawlsift.outputs.report import Report
-from crawlsift.outputs.seed_outcome import SeedOutcome
-from crawlsift.outputs.summary import RecrawlSummary, SeedSummary, Summary, Tally, breakdown
+from crawlsift.features.report.contents import Report
+from crawlsift.summary.counts import RecrawlSummary, SeedSummary, Summary, Tally, breakdown
+from crawlsift.summary.seed_outcome import SeedOutcome
 from crawlsift.terminal import printable
 from crawlsift.units import format_count
 

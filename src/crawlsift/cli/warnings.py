@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
-from crawlsift.jobs.events import Event
+from crawlsift.events import Event
 from crawlsift.page import Outcome, Page
 from crawlsift.terminal import printable
 

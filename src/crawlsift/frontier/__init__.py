@@ -1,1 +1,1 @@
-"""Crawl policy: what to fetch and when. Decisions only; the clock and the data are passed in."""
+"""What to fetch next, and what to skip. Start at `frontier`."""

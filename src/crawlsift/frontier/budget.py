@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from crawlsift.frontier.task import ASSET_RANK, BREADTH_FIRST_RANKS
+from crawlsift.request import ASSET_RANK, BREADTH_FIRST_RANKS
 
 
 class PageBudget:

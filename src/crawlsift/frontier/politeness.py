@@ -27,7 +27,7 @@ _FAILURES_BEFORE_A_CONTROL = 5
 _FAILURES_BEFORE_GIVING_UP = 8
 
 
-class Trouble(Enum):
+class HostStatus(Enum):
     """Why a host is rested. The values complete a sentence about it."""
 
     SILENCE = "has stopped serving"
@@ -36,7 +36,7 @@ class Trouble(Enum):
 
 
 @dataclass(slots=True)
-class Pace:
+class Throttle:
     """What a host's past answers say about the next request. Times are Unix seconds."""
 
     answered_at: float = 0.0
@@ -58,8 +58,8 @@ class Pace:
         """Whether it is time to tell a run of broken URLs from a broken host."""
         return self.failures == _FAILURES_BEFORE_A_CONTROL
 
-    def shifted(self, seconds: float) -> "Pace":
-        """Return the same pace by a clock that is so far ahead."""
+    def shifted(self, seconds: float) -> "Throttle":
+        """Return the same throttle by a clock that is so far ahead."""
         return replace(
             self, answered_at=self.answered_at + seconds, rest_until=self.rest_until + seconds
         )

@@ -21,7 +21,7 @@ class ScopeType(StrEnum):
     ANY = "any"
 
 
-class Refusal(StrEnum):
+class ScopeReason(StrEnum):
     """Why a URL that was found is not queued."""
 
     OUT_OF_SCOPE = "out_of_scope"
@@ -76,24 +76,24 @@ class Seed:
     def includes(self, url: str, key: str) -> bool:
         return self._covers(key) or self.asks_for(url)
 
-    def refusal(self, url: str, key: str, role: Role, depth: int) -> Refusal | None:
+    def refusal(self, url: str, key: str, role: Role, depth: int) -> ScopeReason | None:
         """Say why a URL does not belong to this seed, or return None if it does.
 
         Assets and sitemaps may lie anywhere, and so may the page to which the seed redirects.
         """
         if role in self._unwanted_roles or self.excludes(url):
-            return Refusal.EXCLUDED
+            return ScopeReason.EXCLUDED
         # The address guard sees only HTTP, so other schemes never leave their seed's host.
         if not (is_http(url) or (url.startswith(self._root) and role in (Role.PAGE, Role.FILE))):
-            return Refusal.OUT_OF_SCOPE
+            return ScopeReason.OUT_OF_SCOPE
         if role in (Role.SITEMAP, Role.ASSET):
-            return Refusal.TOO_DEEP if depth > MAX_NESTING else None
+            return ScopeReason.TOO_DEEP if depth > MAX_NESTING else None
         if depth == 0:
             return None
         if not self.includes(url, key):
-            return Refusal.OUT_OF_SCOPE
+            return ScopeReason.OUT_OF_SCOPE
         if self.rules.depth is not None and depth > self.rules.depth:
-            return Refusal.TOO_DEEP
+            return ScopeReason.TOO_DEEP
         return None
 
     def _covers(self, key: str) -> bool:
@@ -122,7 +122,7 @@ class Scope:
         for seed in self.seeds.values():
             self._by_site[seed.site].append(seed)
 
-    def owner(self, url: str, key: str, role: Role, depth: int, finder: Seed) -> Seed | Refusal:
+    def owner(self, url: str, key: str, role: Role, depth: int, finder: Seed) -> Seed | ScopeReason:
         """Return the seed that takes a URL which was found under ``finder``, or why none does.
 
         Each page is read once, so where seeds overlap, its links count for all of them.
@@ -130,7 +130,7 @@ class Scope:
         refusal = finder.refusal(url, key, role, depth)
         if refusal is None:
             return finder
-        if refusal is Refusal.OUT_OF_SCOPE:
+        if refusal is ScopeReason.OUT_OF_SCOPE:
             for seed in self._by_site.get(without_www(split(key).host), ()):
                 if seed.refusal(url, key, role, depth) is None:
                     return seed

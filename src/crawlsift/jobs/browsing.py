@@ -10,13 +10,13 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from crawlsift.capture import Capture
-from crawlsift.jobs.options import JobOptions
+from crawlsift.options.declarations import JobOptions
 from crawlsift.page import Role
 from crawlsift.rendering import Rendering
 
 # Most runs have no browser, and start sooner without its modules and asyncio.
 if TYPE_CHECKING:
-    from crawlsift.browser import BrowserRequest
+    from crawlsift.features.browser.network import BrowserRequest
 
 PAGES_AT_ONCE = 2
 
@@ -37,7 +37,7 @@ class Wish(NamedTuple):
 class Browsing:
     def __init__(self, options: JobOptions, *, close_popups: bool) -> None:
         """Raise at once if there is no browser. ``close_popups`` is the job's default."""
-        from crawlsift.browser import Renderer
+        from crawlsift.features.browser.renderer import Renderer
 
         self._renderer = Renderer(
             executable=str(options.browser_path) if options.browser_path else None,

@@ -13,7 +13,7 @@ from crawlsift.rendering.controls import (
     speaks_of_agreeing,
 )
 from crawlsift.rendering.layout import LONGEST_TEXT, Layer, Screen
-from crawlsift.rendering.topics import Topic, is_named_for_consent, topic_of, topics_mentioned
+from crawlsift.rendering.topics import PopupTopic, is_named_for_consent, topic_of, topics_mentioned
 
 _POPUP_NAME = re.compile(r"modal|pop-?up|dialog|lightbox|interstitial|slide-?in|fly-?in", re.I)
 _CHAT_NAME = re.compile(r"chat|messenger|intercom|drift|zendesk|launcher", re.IGNORECASE)
@@ -29,7 +29,7 @@ _FEWEST_ENTRIES, _MOST_LINKS = 3, 12
 @dataclass(frozen=True, slots=True)
 class Popup:
     layer: Layer
-    topic: Topic
+    topic: PopupTopic
     severity: Severity
     signs: tuple[str, ...]
     """What speaks for it, in words."""
@@ -39,17 +39,17 @@ class Popup:
         """Many notices count closing as consent, so it must be plain that this is none of them."""
         text = self.layer.text
         is_read_whole = len(text) < LONGEST_TEXT and not self.layer.frames
-        asks = speaks_of_agreeing(text) or Topic.CONSENT in topics_mentioned(text)
-        return self.topic in (Topic.INVITATION, Topic.WALL) and is_read_whole and not asks
+        asks = speaks_of_agreeing(text) or PopupTopic.CONSENT in topics_mentioned(text)
+        return self.topic in (PopupTopic.INVITATION, PopupTopic.WALL) and is_read_whole and not asks
 
     @property
     def is_wall(self) -> bool:
         """Whether the site lets only some visitors past it: by account, payment or age."""
         controls = self.layer.controls
-        if self.topic is Topic.CONSENT and not any(map(refuses, controls)):
+        if self.topic is PopupTopic.CONSENT and not any(map(refuses, controls)):
             # As in "Accept or subscribe", and where an age check names cookies in passing.
-            return any(map(enrols, controls)) or Topic.AGE in topics_mentioned(self.layer.text)
-        return self.topic in (Topic.WALL, Topic.AGE)
+            return any(map(enrols, controls)) or PopupTopic.AGE in topics_mentioned(self.layer.text)
+        return self.topic in (PopupTopic.WALL, PopupTopic.AGE)
 
 
 def find_popups(screen: Screen) -> list[Popup]:
@@ -81,24 +81,26 @@ def _judge(layer: Layer, screen: Screen) -> Popup | None:
     return Popup(layer, topic, severity, tuple(sign for sign, holds in signs.items() if holds))
 
 
-def _is_the_page_itself(layer: Layer, topic: Topic) -> bool:
+def _is_the_page_itself(layer: Layer, topic: PopupTopic) -> bool:
     """Applications often live in one fixed box, and some show the linked item as a dialog."""
     is_substantial = len(layer.text) > _LONGEST_PITCH or layer.box.area > 0.9
-    if topic is Topic.OTHER and layer.text_share > 0.6 and is_substantial:
+    if topic is PopupTopic.OTHER and layer.text_share > 0.6 and is_substantial:
         return True
     return layer.box.area > 0.6 and layer.text_share > 0.9 and not layer.covers_content
 
 
-def _is_banner(layer: Layer, topic: Topic) -> bool:
+def _is_banner(layer: Layer, topic: PopupTopic) -> bool:
     if _width(layer.text) < _SHORTEST_NOTICE and not layer.frames:
         return False
-    if topic is Topic.CONSENT:
+    if topic is PopupTopic.CONSENT:
         return _is_consent_banner(layer)
     if not _floats(layer) or _is_furniture(layer) or _is_announcement_bar(layer):
         return False
     if layer.is_dialog:
         return True
-    asks = topic is not Topic.OTHER or "email" in layer.fields or _POPUP_NAME.search(layer.names)
+    asks = (
+        topic is not PopupTopic.OTHER or "email" in layer.fields or _POPUP_NAME.search(layer.names)
+    )
     return bool(asks) and layer.position == "fixed" and _can_be_closed(layer)
 
 
@@ -120,7 +122,7 @@ def _stands_on_backdrop(layer: Layer) -> bool:
     return _floats(layer) and not is_bar and bool(is_dialog or not layer.is_navigation)
 
 
-def _is_window(layer: Layer, topic: Topic, screen: Screen) -> bool:
+def _is_window(layer: Layer, topic: PopupTopic, screen: Screen) -> bool:
     if layer.is_dialog:
         return True
     if _is_furniture(layer):
@@ -128,7 +130,7 @@ def _is_window(layer: Layer, topic: Topic, screen: Screen) -> bool:
     is_named = _POPUP_NAME.search(layer.names) is not None
     if layer.position != "fixed":
         return is_named and _can_be_closed(layer)
-    blocks = screen.is_scroll_locked and topic is not Topic.OTHER
+    blocks = screen.is_scroll_locked and topic is not PopupTopic.OTHER
     return is_named or blocks or _can_be_closed(layer)
 
 

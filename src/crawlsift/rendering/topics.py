@@ -7,7 +7,7 @@ from crawlsift.rendering.controls import accepts, refuses
 from crawlsift.rendering.layout import Layer
 
 
-class Topic(StrEnum):
+class PopupTopic(StrEnum):
     CONSENT = "consent notice"
     AGE = "age check"
     WALL = "sign-in or payment prompt"
@@ -68,29 +68,29 @@ _CONSENT_NAME = _pattern(r"cookie | consent | gdpr | ccpa | \bcmp\b | privacy | 
 _WALL_NAME = _pattern(r"log-?in | sign-?in | (?:pay|reg)-?wall")
 
 
-def topic_of(layer: Layer) -> Topic:
+def topic_of(layer: Layer) -> PopupTopic:
     wording = " ".join((layer.text, *layer.frames))
     if layer.frames and _CONSENT_NAME.search(f"{layer.names} {wording}"):
-        return Topic.CONSENT
+        return PopupTopic.CONSENT
     if "password" in layer.fields or _WALL_NAME.search(layer.selector):
-        return Topic.WALL
+        return PopupTopic.WALL
     # The small print of a mailing list speaks of data, age and signing in too.
     if "email" in layer.fields and _MAILING.search(wording) and not _BARS_READING.search(wording):
-        return Topic.INVITATION
+        return PopupTopic.INVITATION
     if topics := topics_mentioned(wording):
         return topics[0]
     offers_choice = any(map(accepts, layer.controls)) and any(map(refuses, layer.controls))
-    return Topic.CONSENT if offers_choice or is_named_for_consent(layer) else Topic.OTHER
+    return PopupTopic.CONSENT if offers_choice or is_named_for_consent(layer) else PopupTopic.OTHER
 
 
-def topics_mentioned(text: str) -> list[Topic]:
+def topics_mentioned(text: str) -> list[PopupTopic]:
     """The most telling comes first."""
     sells = _SUBSCRIPTION.search(text) and _PRICE.search(text)
     mentions = {
-        Topic.CONSENT: _CONSENT.search(text),
-        Topic.AGE: _AGE.search(text),
-        Topic.WALL: sells or _BARS_READING.search(text) or _SIGN_IN.search(text),
-        Topic.INVITATION: _INVITATION.search(text),
+        PopupTopic.CONSENT: _CONSENT.search(text),
+        PopupTopic.AGE: _AGE.search(text),
+        PopupTopic.WALL: sells or _BARS_READING.search(text) or _SIGN_IN.search(text),
+        PopupTopic.INVITATION: _INVITATION.search(text),
     }
     return [topic for topic, is_mentioned in mentions.items() if is_mentioned]
 

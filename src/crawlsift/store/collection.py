@@ -9,19 +9,16 @@ from typing import Self
 from crawlsift.errors import CollectionError, UsageError, require_extra
 from crawlsift.store import sqlite
 from crawlsift.store.address import StoreAddress
-from crawlsift.store.browsing import Catalog
-from crawlsift.store.clusters import ClusterTable
 from crawlsift.store.corrections import CorrectionTable
 from crawlsift.store.database import Database
+from crawlsift.store.duplicates import DuplicateTable
 from crawlsift.store.files import ArchiveLedger, SourceLedger
-from crawlsift.store.findings import Findings
 from crawlsift.store.histories import HistoryTable
 from crawlsift.store.hosts import HostTable
 from crawlsift.store.links import LinkTable
 from crawlsift.store.notes import NoteTable
 from crawlsift.store.queue import UrlQueue
 from crawlsift.store.records import RecordTable
-from crawlsift.store.replicas import ReplicaTable
 from crawlsift.store.rules import RuleTable
 from crawlsift.store.seeds import SeedTable
 from crawlsift.store.selection import Selections
@@ -54,15 +51,13 @@ class Collection:
         self.links = LinkTable(database)
         self.records = RecordTable(database, self.sites, self.links)
         self.selections = Selections(database, self.sites)
-        self.findings = Findings(database)
-        self.clusters = ClusterTable(database)
+        self.duplicates = DuplicateTable(database)
         self.corrections = CorrectionTable(database)
-        self.catalog = Catalog(database)
-        self.replicas = ReplicaTable(database)
         self.rules = RuleTable(database)
         self.archives = ArchiveLedger(database)
         self.sources = SourceLedger(database)
-        self._database = database
+        self.database = database
+        """For the queries that a feature keeps in its own folder."""
 
     def archive_size(self) -> int:
         size = 0
@@ -72,17 +67,17 @@ class Collection:
         return size
 
     def commit(self) -> None:
-        self._database.commit()
+        self.database.commit()
 
     def live_runs(self) -> list[int]:
-        return self._database.live_runs()
+        return self.database.live_runs()
 
     def is_alive(self) -> bool:
-        return self._database.is_alive()
+        return self.database.is_alive()
 
     def closing_review(self) -> AbstractContextManager[None]:
         """Let one run at a time go over the whole collection."""
-        return self._database.locked(0)
+        return self.database.locked(0)
 
     @contextmanager
     def claim_files_of(self, run: int) -> Iterator[bool]:
@@ -100,9 +95,9 @@ class Collection:
     @contextmanager
     def private_copy(self) -> Iterator[Self]:
         """Give a reader a copy of the state to change."""
-        if not isinstance(self._database, sqlite.SqliteDatabase):
+        if not isinstance(self.database, sqlite.SqliteDatabase):
             raise CollectionError("cannot put the labels into effect: the store is read-only")
-        with closing(self._database.copy()) as copy:
+        with closing(self.database.copy()) as copy:
             yield type(self)(self.path, copy)
 
     @classmethod

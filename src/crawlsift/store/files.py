@@ -64,6 +64,9 @@ class SourceLedger:
         )
         return [Path(os.fsdecode(path)) for (path,) in rows]
 
+    def names(self) -> list[str]:
+        return [name for (name,) in self._database.execute("SELECT name FROM sources ORDER BY 1")]
+
     def path_of(self, name: str) -> Path | None:
         row = self._database.execute("SELECT path FROM sources WHERE name = ?", (name,)).fetchone()
         return Path(os.fsdecode(row[0])) if row else None

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 
-from crawlsift.frontier.politeness import Pace, Trouble
+from crawlsift.frontier.politeness import HostStatus, Throttle
 from crawlsift.store.database import Database
 
 _IS_FREE = "leased_by IS NULL AND trouble IS NULL"
@@ -16,7 +16,7 @@ _IS_FREE = "leased_by IS NULL AND trouble IS NULL"
 class Lease:
     host_id: int
     host: str
-    pace: Pace
+    throttle: Throttle
 
 
 class HostTable:
@@ -80,10 +80,10 @@ class HostTable:
         return [Lease(host_id, name, self._unpacked(pace)) for host_id, name, pace in rows]
 
     def release(
-        self, lease: Lease, *, rest_until: float, work_at: float | None, trouble: Trouble | None
+        self, lease: Lease, *, rest_until: float, work_at: float | None, trouble: HostStatus | None
     ) -> None:
         """End a lease. ``work_at`` is when the host next has work, if it has any."""
-        pace = self._packed(lease.pace)
+        pace = self._packed(lease.throttle)
         ready_at = None if work_at is None else max(work_at, rest_until)
         self._database.execute(
             """UPDATE hosts SET leased_by = NULL, ready_at = ?, rest_until = ?, trouble = ?,
@@ -110,9 +110,9 @@ class HostTable:
         self._database.execute("UPDATE hosts SET trouble = NULL WHERE name = ?", (host,))
         self.wake([self.id_of(host)])
 
-    def troubles(self) -> dict[str, Trouble]:
+    def troubles(self) -> dict[str, HostStatus]:
         rows = self._database.execute("SELECT name, trouble FROM hosts WHERE trouble IS NOT NULL")
-        return {host: Trouble[name] for host, name in rows}
+        return {host: HostStatus[name] for host, name in rows}
 
     def resting_past(self, moment: float) -> dict[str, float]:
         """Return until when each host is left alone, if that is after some moment."""
@@ -155,8 +155,8 @@ class HostTable:
             self._database.execute(insert, (name,))
         return int(row[0])
 
-    def _packed(self, pace: Pace) -> str:
+    def _packed(self, pace: Throttle) -> str:
         return json.dumps(asdict(pace.shifted(max(self._database.clock_lead))))
 
-    def _unpacked(self, packed: str) -> Pace:
-        return Pace(**json.loads(packed)).shifted(-min(self._database.clock_lead))
+    def _unpacked(self, packed: str) -> Throttle:
+        return Throttle(**json.loads(packed)).shifted(-min(self._database.clock_lead))

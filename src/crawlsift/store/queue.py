@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from crawlsift.frontier.scope import Refusal
-from crawlsift.frontier.task import (
+from crawlsift.frontier.scope import ScopeReason
+from crawlsift.page import Role
+from crawlsift.request import (
     ASSET_RANK,
     BREADTH_FIRST_RANKS,
     RECRAWL_RANKS,
@@ -15,7 +16,6 @@ from crawlsift.frontier.task import (
     Task,
     recrawl_rank,
 )
-from crawlsift.page import Role
 from crawlsift.store.database import LONGEST_NAME, Database
 from crawlsift.store.hosts import HostTable
 from crawlsift.urls import duplicate_key, split
@@ -64,7 +64,7 @@ ON CONFLICT (key) DO UPDATE SET
     detour = excluded.detour
 WHERE excluded.state = {State.QUEUED} AND (
     -- One page's words for a link are warning enough, whatever others call it.
-    urls.state = {State.REFUSED} AND urls.refusal != '{Refusal.UNSAFE}'
+    urls.state = {State.REFUSED} AND urls.refusal != '{ScopeReason.UNSAFE}'
     -- It was only archived, and now it must be read.
     OR excluded.role > urls.role AND excluded.role >= {_SITEMAP}
     -- A better way to it has turned up. To a recrawl, only what is new counts.
@@ -306,7 +306,7 @@ class UrlQueue:
                     depth=depth,
                     hops=hops,
                     referrer_id=referrer_id,
-                    refusal=refusal and Refusal(refusal),
+                    refusal=refusal and ScopeReason(refusal),
                 )
                 for _, key, url, role, seed_id, depth, hops, referrer_id, refusal in rows
             ]

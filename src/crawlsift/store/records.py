@@ -57,7 +57,7 @@ class RecordTable:
             "refers_to": capture.refers_to and duplicate_key(capture.refers_to),
             "length": analysis.length,
             "favor": analysis.favor,
-            "informed": len(capture.surroundings) + (capture.rendering is not None),
+            "informed": len(capture.context) + (capture.rendering is not None),
             "rendering_need": analysis.rendering_need.value,
             "has_payload": not (capture.is_revisit or capture.lacks_payload or capture.failure),
             "warc_id": capture.record_id,
@@ -169,7 +169,7 @@ class RecordTable:
         if analysis.kept_links:
             self._sites.put_kept_links(origin, page.id, analysis.kept_links)
         if page.location and not is_same_site(capture.url, page.location):
-            self._sites.put_exit(capture.url)
+            self._sites.put_offsite_redirect(capture.url)
         # What a page loads from its own site stands in its markup, or tells nothing.
         if capture.loaded_by and not is_same_site(capture.url, capture.loaded_by):
             self._sites.put_load(capture.loaded_by, capture.url)

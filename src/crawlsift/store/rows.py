@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from crawlsift.analysis.corrections import corrected, major_kinds
 from crawlsift.analysis.settings import Favor
-from crawlsift.analysis.soft_errors import Sighting
+from crawlsift.analysis.soft_errors import PageSummary
 from crawlsift.labels import Correction
 from crawlsift.page import Kind, Page
 from crawlsift.store.database import Database
@@ -68,8 +68,8 @@ class Row(NamedTuple):
         return self.overlay.correction if self.overlay else Correction()
 
     @property
-    def sighting(self) -> Sighting:
-        return Sighting(self.uncorrected, self.length, self.pictures)
+    def summary(self) -> PageSummary:
+        return PageSummary(self.uncorrected, self.length, self.pictures)
 
     @property
     def has_corrected_text(self) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from crawlsift.analysis import soft_errors
-from crawlsift.analysis.soft_errors import Sighting
-from crawlsift.capture import Capture, Surroundings
+from crawlsift.analysis.soft_errors import PageSummary
+from crawlsift.capture import Capture, PageContext
 from crawlsift.page import Page
 from crawlsift.store.database import LONGEST_NAME, Database
 from crawlsift.store.rows import Row, microseconds, read_rows, unpack_text
@@ -26,7 +26,7 @@ UNION SELECT seq FROM records WHERE origin = :origin AND likeness IS NOT NULL AN
     GROUP BY likeness HAVING count(*) >= {soft_errors.FEWEST_UNRELATED_URLS}
 )"""
 _KEPT_EXITS = "kept_links JOIN exits USING (key) WHERE kept_links.origin = :origin"
-_WITH_SURROUNDINGS = f"""
+_WITH_CONTEXT = f"""
 SELECT seq FROM records WHERE id IN (SELECT record FROM {_KEPT_EXITS})
 UNION SELECT seq FROM records WHERE key IN (
     SELECT page FROM loads WHERE page >= :origin || '/' AND page < :origin || '0'
@@ -94,9 +94,9 @@ class SiteTable:
         values = {"origin": origin, "most": most}
         return read_rows(self._database, f"{condition} ORDER BY records.id LIMIT :most", values)
 
-    def probes(self, origin: str) -> list[Sighting]:
+    def probes(self, origin: str) -> list[PageSummary]:
         rows = read_rows(self._database, f"{_OF_ORIGIN} AND role = 'probe'", {"origin": origin})
-        return [row.sighting for row in rows if soft_errors.is_made_up(row.key)]
+        return [row.summary for row in rows if soft_errors.is_made_up(row.key)]
 
     def folder_homes(self, origin: str) -> list[str]:
         """Return the pages inside folders to which those redirect, as /docs/ to /docs/intro."""
@@ -149,17 +149,17 @@ class SiteTable:
             (duplicate_key(page_url), resource_url[:LONGEST_NAME]),
         )
 
-    def put_exit(self, url: str) -> None:
+    def put_offsite_redirect(self, url: str) -> None:
         """Note a URL that redirects to another site, as the links of adverts do."""
         self._database.execute(
             "INSERT INTO exits VALUES (?) ON CONFLICT DO NOTHING", (duplicate_key(url),)
         )
 
-    def with_new_surroundings(self, origin: str) -> Iterator[Row]:
+    def with_new_context(self, origin: str) -> Iterator[Row]:
         """Yield the pages that were analysed without something that is known by now."""
         return self._each(
             f"""SELECT seq FROM records AS shown
-                WHERE seq IN ({_WITH_SURROUNDINGS}) AND role IN ('page', 'probe')
+                WHERE seq IN ({_WITH_CONTEXT}) AND role IN ('page', 'probe')
                 AND text_id IS NOT NULL AND outcome = 'content' AND informed <
                     (SELECT count(*) FROM {_KEPT_EXITS} AND record = shown.id)
                     + (SELECT count(*) FROM (
@@ -169,7 +169,7 @@ class SiteTable:
             origin,
         )
 
-    def surroundings(self, capture: Capture) -> Surroundings:
+    def context(self, capture: Capture) -> PageContext:
         key = duplicate_key(capture.url)
         exits = self._column(
             f"SELECT key FROM {_KEPT_EXITS} AND record = :id", origin=origin_of(key), id=capture.id
@@ -177,7 +177,7 @@ class SiteTable:
         resources = self._column(
             f"SELECT url FROM loads WHERE page = :key ORDER BY url LIMIT {_MOST_RESOURCES}", key=key
         )
-        return Surroundings(exits=frozenset(exits), resources=tuple(resources))
+        return PageContext(offsite_redirects=frozenset(exits), resources=tuple(resources))
 
     def rendering_of(self, capture: Capture) -> Page | None:
         rows = read_rows(

@@ -37,7 +37,7 @@ _UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class InputFile:
     """A file, or a WARC inside a WACZ, which may itself lie inside a WACZ."""
 
     path: Path
@@ -70,7 +70,7 @@ class Source:
         except _UNREADABLE as error:
             yield Damage(offset, f"cannot be read: {getattr(error, 'strerror', None) or error}")
 
-    def unwrap(self) -> list["Source"]:
+    def unwrap(self) -> list["InputFile"]:
         """Return the WARCs inside if this is a WACZ, and otherwise the source itself."""
         if len(self.members) >= _MAX_WACZ_NESTING:
             return [self]
@@ -81,7 +81,7 @@ class Source:
             return [self]  # Reading it will report why.
         if len(names) > MAX_WACZ_MEMBERS:
             return [self]
-        inner = [Source(self.path, (*self.members, name)) for name in names]
+        inner = [InputFile(self.path, (*self.members, name)) for name in names]
         return [source for member in inner for source in member.unwrap()] or [self]
 
     @contextmanager
@@ -141,10 +141,10 @@ def has_source_name(name: str) -> bool:
     return any(pattern.search(name) for pattern in (_ARCHIVE_NAME, _WACZ_NAME, _HTML_NAME))
 
 
-def find_sources(path: Path) -> Iterator[Source]:
+def find_sources(path: Path) -> Iterator[InputFile]:
     """Yield a file whatever its name, or a folder's files that are named like archives or pages."""
     if not path.is_dir():
-        yield from Source(path).unwrap()
+        yield from InputFile(path).unwrap()
         return
     unreadable: list[OSError] = []
     for folder, subfolders, names in os.walk(path, onerror=unreadable.append):
@@ -152,5 +152,5 @@ def find_sources(path: Path) -> Iterator[Source]:
         for name in sorted(names):
             # macOS leaves a "._" file of metadata beside each real one on foreign disks.
             if has_source_name(name) and not name.startswith("._"):
-                yield from Source(Path(folder, name)).unwrap()
-    yield from (Source(Path(error.filename)) for error in unreadable)
+                yield from InputFile(Path(folder, name)).unwrap()
+    yield from (InputFile(Path(error.filename)) for error in unreadable)

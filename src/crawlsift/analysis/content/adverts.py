@@ -9,7 +9,7 @@ import numpy as np
 from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.content.cues import Cue
 from crawlsift.analysis.content.links import Signal
-from crawlsift.analysis.content.reasons import Reason
+from crawlsift.analysis.content.reasons import DropReason
 from crawlsift.analysis.document import Indices, Mask
 from crawlsift.urls import split, web_url
 
@@ -66,14 +66,14 @@ def _mark_paid_links(page: Candidates, reasons: Indices) -> None:
     is_link = is_pitch & (page.linked > 0.4)
     is_counted = _has(page, Signal.REDIRECT)
     paid = np.zeros_like(reasons)
-    paid[is_link & is_counted] = Reason.CLICK_COUNTING_LINK
-    paid[is_link & _has(page, Signal.AFFILIATE)] = Reason.AFFILIATE_LINK
-    paid[_banner_captions(page)] = Reason.ADVERT_BANNER
-    paid[is_pitch & (page.linked > 0.15) & _has(page, Signal.SPONSORED)] = Reason.SPONSORED_LINK
+    paid[is_link & is_counted] = DropReason.CLICK_COUNTING_LINK
+    paid[is_link & _has(page, Signal.AFFILIATE)] = DropReason.AFFILIATE_LINK
+    paid[_banner_captions(page)] = DropReason.ADVERT_BANNER
+    paid[is_pitch & (page.linked > 0.15) & _has(page, Signal.SPONSORED)] = DropReason.SPONSORED_LINK
     # A buying guide consists of such links.
     is_content = page.log_odds > _PLAINLY_CONTENT
     if np.count_nonzero(paid[is_content]) > _MOST_ADVERTS:
-        paid[is_content] = Reason.NONE
+        paid[is_content] = DropReason.NONE
     np.copyto(reasons, paid, where=paid > 0)
 
 
@@ -93,26 +93,26 @@ def _mark_labelled_adverts(page: Candidates, reasons: Indices) -> None:
         is_bare = features.is_label[row] and features.size[row] <= _LONGEST_LABEL
         is_pitch = page.linked[row] > 0 and features.size[row] < _LARGEST_BOX
         if features.is_label[row] and is_pitch:
-            reasons[row] = Reason.MARKED_AS_ADVERT
+            reasons[row] = DropReason.MARKED_AS_ADVERT
         elif is_bare:
             box = _box_opened_by(page, row)
             if (page.links.block_signals[box] & (_LEAVES_SITE | _PAID)).any():
-                reasons[box] = Reason.MARKED_AS_ADVERT
+                reasons[box] = DropReason.MARKED_AS_ADVERT
             elif not page.is_heading[row] and ":" not in page.document.blocks.text[row][:-1]:
-                reasons[row] = Reason.MARKED_AS_ADVERT
+                reasons[row] = DropReason.MARKED_AS_ADVERT
 
 
 def _mark_teasers(page: Candidates, reasons: Indices) -> None:
     features = page.features
     for row in ((features.cue == Cue.TEASER) & features.is_label).nonzero()[0].tolist():
         if page.linked[row] > 0.4:
-            reasons[row] = Reason.TEASER
+            reasons[row] = DropReason.TEASER
         elif features.size[row] <= _LONGEST_LABEL:
             box = _box_opened_by(page, row)
             signals = page.links.block_signals[box]
             # "See also" above links to other sites is a list of references.
             if signals.any() and not (signals & Signal.OFF_SITE).any():
-                reasons[box] = Reason.TEASER
+                reasons[box] = DropReason.TEASER
 
 
 def _box_opened_by(page: Candidates, label: int) -> slice:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from crawlsift.analysis.content.candidates import Candidates
-from crawlsift.analysis.content.reasons import Reason
+from crawlsift.analysis.content.reasons import DropReason
 from crawlsift.analysis.content.words import words_of
 from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
 
@@ -35,9 +35,9 @@ def mark_clutter(page: Candidates, reasons: Indices) -> None:
     is_hidden = _hidden(page)
     # A reference manual says the same of many functions, and means it each time.
     if page.page_type != "documentation":
-        reasons[_repeats(page, is_hidden)] = Reason.REPEATED_ON_THE_PAGE
-    reasons[_cookie_notices(page)] = Reason.COOKIE_NOTICE
-    reasons[is_hidden] = Reason.HIDDEN
+        reasons[_repeats(page, is_hidden)] = DropReason.REPEATED_ON_THE_PAGE
+    reasons[_cookie_notices(page)] = DropReason.COOKIE_NOTICE
+    reasons[is_hidden] = DropReason.HIDDEN
 
 
 def _hidden(page: Candidates) -> Mask:

@@ -12,13 +12,13 @@ from crawlsift.analysis.content.features import Column
 from crawlsift.analysis.content.manuals import manual_reasons
 from crawlsift.analysis.content.markdown import render_markdown
 from crawlsift.analysis.content.model import BlockModel, shipped_model
-from crawlsift.analysis.content.reasons import Reason, describe_noise
+from crawlsift.analysis.content.reasons import DropReason, describe_noise
 from crawlsift.analysis.content.selection import chances, rule_out, select_blocks
 from crawlsift.analysis.content.text import join_blocks, template_blocks
 from crawlsift.analysis.document import Document, Indices, Mask
 from crawlsift.analysis.settings import Favor
 from crawlsift.analysis.template import strip_template
-from crawlsift.analysis.trained import Amendment
+from crawlsift.analysis.trained import ResidualModel
 from crawlsift.analysis.trained.terms import block_terms
 from crawlsift.urls import duplicate_key
 
@@ -70,15 +70,15 @@ class Extraction:
 
     def blocks(self) -> list[BlockVerdict]:
         scores, reasons = self._choice.explain()
-        reasons = np.where(self._choice.kept, Reason.SITE_TEMPLATE, reasons)
+        reasons = np.where(self._choice.kept, DropReason.SITE_TEMPLATE, reasons)
         columns = (self._kept().tolist(), scores.tolist(), reasons.tolist())
         return [
-            BlockVerdict(text, kept, score, None if kept else str(Reason(reason)))
+            BlockVerdict(text, kept, score, None if kept else str(DropReason(reason)))
             for text, kept, score, reason in zip(self._document.blocks.text, *columns, strict=True)
         ]
 
     def log_odds(self) -> list[float]:
-        """Return for each block what an amendment starts from: above 0 if it is chosen."""
+        """Return for each block what a residual model starts from: above 0 if it is chosen."""
         return list(self._choice.log_odds().tolist())
 
     def links(self) -> list[Anchor]:
@@ -87,9 +87,9 @@ class Extraction:
     def overruled(self, choices: Mapping[int, bool], unlinked: frozenset[str]) -> "Extraction":
         """Keep or drop the blocks in some rows, whatever the model and the template say."""
         kept, (scores, reasons) = self._kept(), self._choice.explain()
-        reasons = np.where(self._choice.kept, Reason.SITE_TEMPLATE, reasons)
+        reasons = np.where(self._choice.kept, DropReason.SITE_TEMPLATE, reasons)
         kept[list(choices)] = list(choices.values())
-        reasons[list(choices)] = Reason.CORRECTED_BY_A_PERSON
+        reasons[list(choices)] = DropReason.CORRECTED_BY_A_PERSON
         choice = replace(self._choice, kept=kept, explain=lambda: (scores, reasons))
         text = join_blocks(self._document, kept)
         return replace(self, text=text, _template=frozenset(), _choice=choice, _unlinked=unlinked)
@@ -107,7 +107,7 @@ def extract(
     template: frozenset[int] = frozenset(),
     redirects: frozenset[str] = frozenset(),
     model: BlockModel | None = None,
-    amendment: Amendment | None = None,
+    residual: ResidualModel | None = None,
 ) -> Extraction:
     """``redirects`` holds the duplicate keys of the site's URLs that lead to another site."""
     has_text = len(document.blocks) > 0
@@ -117,21 +117,21 @@ def extract(
         choice = _choose(page, favor, redirects)
     else:
         choice = _Choice(reasons == 0, lambda: (1.0 * (reasons == 0), reasons))
-    if amendment is not None and has_text:
-        choice = _amended(choice, document, amendment)
+    if residual is not None and has_text:
+        choice = _amended(choice, document, residual)
     text = strip_template(join_blocks(document, choice.kept), template)
     empty_reason = "all of its text is hidden" if has_text and not text else None
     return Extraction(text, empty_reason, choice.kept_links, document, base_url, template, choice)
 
 
-def _amended(choice: _Choice, document: Document, amendment: Amendment) -> _Choice:
-    log_odds = choice.log_odds() + list(map(amendment.shift, block_terms(document)))
+def _amended(choice: _Choice, document: Document, residual: ResidualModel) -> _Choice:
+    log_odds = choice.log_odds() + list(map(residual.shift, block_terms(document)))
     kept, (scores, reasons) = log_odds > 0, choice.explain()
     if not kept.any():
         return choice
     is_changed = kept != choice.kept
     scores = np.where(is_changed, (1 + np.tanh(log_odds / 2)) / 2, scores)
-    reasons = np.where(is_changed, Reason.LIKE_CORRECTED_BLOCKS, reasons)
+    reasons = np.where(is_changed, DropReason.LIKE_CORRECTED_BLOCKS, reasons)
     return replace(choice, kept=kept, explain=lambda: (scores, reasons))
 
 
@@ -141,7 +141,7 @@ def _choose(page: Candidates, favor: Favor | None, redirects: frozenset[str]) ->
     watched = watched_links(page, kept)
     adverts = {row for row, url in watched if redirects and duplicate_key(url) in redirects}
     if adverts and len(adverts) < np.count_nonzero(kept):
-        kept[list(adverts)], reasons[list(adverts)] = False, Reason.LINK_REDIRECTS_OFF_SITE
+        kept[list(adverts)], reasons[list(adverts)] = False, DropReason.LINK_REDIRECTS_OFF_SITE
 
     def explain() -> tuple[Column, Indices]:
         traits = describe_noise(page.document, page.links, kept.nonzero()[0])

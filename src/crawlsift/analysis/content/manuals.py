@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crawlsift.analysis.content.reasons import Reason
+from crawlsift.analysis.content.reasons import DropReason
 from crawlsift.analysis.document import Document, Elements, Indices, tag_set
 
 _Name = tuple[str, bytes]
@@ -57,7 +57,9 @@ def manual_reasons(document: Document) -> Indices | None:
     is_furniture[: root + 1] = False
     is_furniture[elements.end[root] :] = True
     is_outside = elements.inherit(is_furniture)[blocks.element] | (blocks.element < root)
-    reasons = np.where(blocks.hidden, Reason.HIDDEN.value, is_outside * Reason.NAVIGATION.value)
+    reasons = np.where(
+        blocks.hidden, DropReason.HIDDEN.value, is_outside * DropReason.NAVIGATION.value
+    )
     return None if reasons.all() else reasons
 
 

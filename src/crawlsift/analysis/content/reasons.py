@@ -8,7 +8,7 @@ from crawlsift.analysis.content.links import Links, Signal
 from crawlsift.analysis.document import Document, Indices, tag_set
 
 
-class Reason(IntEnum):
+class DropReason(IntEnum):
     """The name, in small letters and with spaces, is what users read."""
 
     NONE = 0
@@ -41,12 +41,12 @@ class Reason(IntEnum):
 
 
 _SURROUNDINGS = (
-    (Reason.NAVIGATION, tag_set("nav menu")),
-    (Reason.FOOTER, tag_set("footer")),
-    (Reason.HEADER, tag_set("header")),
-    (Reason.SIDEBAR, tag_set("aside")),
-    (Reason.FORM_CONTROL, tag_set("button label select textarea")),
-    (Reason.CAPTION, tag_set("figcaption")),
+    (DropReason.NAVIGATION, tag_set("nav menu")),
+    (DropReason.FOOTER, tag_set("footer")),
+    (DropReason.HEADER, tag_set("header")),
+    (DropReason.SIDEBAR, tag_set("aside")),
+    (DropReason.FORM_CONTROL, tag_set("button label select textarea")),
+    (DropReason.CAPTION, tag_set("figcaption")),
 )
 
 
@@ -60,7 +60,7 @@ def describe_noise(document: Document, links: Links, kept_rows: Indices) -> Indi
         reason: elements.inherit(tags[elements.tag])[blocks.element]
         for reason, tags in _SURROUNDINGS
     }
-    traits[Reason.TEASER] = is_amid & is_link & (links.block_signals & Signal.HEADLINE > 0)
-    traits[Reason.MOSTLY_LINKS] = is_link
-    traits[Reason.UNLIKE_THE_MAIN_TEXT] = is_amid
-    return np.select(list(traits.values()), list(traits), Reason.OUTSIDE_THE_MAIN_TEXT)
+    traits[DropReason.TEASER] = is_amid & is_link & (links.block_signals & Signal.HEADLINE > 0)
+    traits[DropReason.MOSTLY_LINKS] = is_link
+    traits[DropReason.UNLIKE_THE_MAIN_TEXT] = is_amid
+    return np.select(list(traits.values()), list(traits), DropReason.OUTSIDE_THE_MAIN_TEXT)

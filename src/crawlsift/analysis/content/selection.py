@@ -8,7 +8,7 @@ from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.content.clutter import mark_clutter
 from crawlsift.analysis.content.comments import comment_threads
 from crawlsift.analysis.content.features import Column
-from crawlsift.analysis.content.reasons import Reason
+from crawlsift.analysis.content.reasons import DropReason
 from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
 from crawlsift.analysis.settings import Favor
 
@@ -30,11 +30,11 @@ def rule_out(page: Candidates, favor: Favor | None) -> Indices:
     """Return for each block the reason why a rule drops it, if one does."""
     reasons = np.zeros(len(page.log_odds), dtype=np.intp)
     if favor != "recall":
-        reasons[comment_threads(page)] = Reason.COMMENTS
+        reasons[comment_threads(page)] = DropReason.COMMENTS
     mark_adverts(page, reasons)
     mark_clutter(page, reasons)
     # If a notice or an advert is all there is, then that is what the page says.
-    return reasons * (reasons == Reason.HIDDEN) if reasons.all() else reasons
+    return reasons * (reasons == DropReason.HIDDEN) if reasons.all() else reasons
 
 
 def chances(page: Candidates, favor: Favor | None) -> Column:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from crawlsift.analysis.problems.amended import amend
 from crawlsift.analysis.problems.model import shipped_model
 from crawlsift.analysis.problems.observation import observe
+from crawlsift.analysis.problems.residuals import amend
 from crawlsift.analysis.problems.subject import Subject
 from crawlsift.analysis.problems.verdict import reported, settle, suspicions
-from crawlsift.analysis.trained import Amendment
+from crawlsift.analysis.trained import ResidualModel
 from crawlsift.page import Kind, Problem
 
 __all__ = ["Detection", "Subject", "detect_problems", "model_version", "suspected_problems"]
@@ -26,7 +26,7 @@ def detect_problems(
     known: tuple[Problem, ...],
     thresholds: Mapping[Kind, float],
     adult_domains: frozenset[str],
-    amendments: Mapping[Kind, Amendment] | None = None,
+    residuals: Mapping[Kind, ResidualModel] | None = None,
 ) -> Detection:
     """Return one problem per kind, the most telling first.
 
@@ -34,8 +34,8 @@ def detect_problems(
     kinds are reported as major, where they differ from the default.
     """
     suspected = suspected_problems(subject, adult_domains)
-    if amendments:
-        suspected = amend(suspected, subject, amendments)
+    if residuals:
+        suspected = amend(suspected, subject, residuals)
     suspicion = max((p.score for p in suspected if p.makes_junk), default=0)
     return Detection(settle(reported(suspected, thresholds), known), suspicion)
 

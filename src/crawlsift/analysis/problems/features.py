@@ -8,7 +8,7 @@ import numpy as np
 
 from crawlsift.analysis.document import Document, tag_code, tag_set
 from crawlsift.analysis.problems.faults import fault_length
-from crawlsift.analysis.problems.notices import WORDINGS, Notice
+from crawlsift.analysis.problems.notices import WORDINGS, NoticeMatch
 from crawlsift.analysis.problems.observation import Observation
 from crawlsift.analysis.problems.scripts import IS_MEDIA, Scripts
 from crawlsift.analysis.problems.skim import Passage, Place, Skim
@@ -111,7 +111,7 @@ def _scripts(scripts: Scripts) -> dict[str, float]:
     }
 
 
-def _notices(notices: list[Notice], observation: Observation, kind: Kind) -> dict[str, float]:
+def _notices(notices: list[NoticeMatch], observation: Observation, kind: Kind) -> dict[str, float]:
     skim, document = observation.skim, observation.subject.document
     features: dict[str, float] = {"hints": len(notices)}
     notices = [notice for notice in notices if notice.is_firm]

@@ -44,7 +44,7 @@ WORDINGS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Notice:
+class NoticeMatch:
     passage: Passage
     strength: float
     purity: float
@@ -61,7 +61,7 @@ class Notice:
         return self.strength - courtesy >= 2 or (self.clarity >= 1 and self.purity > 0.6)
 
 
-def find_notices(skim: Skim, kind: Kind) -> list[Notice]:
+def find_notices(skim: Skim, kind: Kind) -> list[NoticeMatch]:
     wording = WORDINGS[kind]
     if skim.cues.isdisjoint(wording.claims):
         return []
@@ -74,7 +74,7 @@ def find_notices(skim: Skim, kind: Kind) -> list[Notice]:
         cues = _with_host_name(passage) if kind is Kind.PLACEHOLDER else passage.cues
         strength = sum(strengths.get(cue, 0) for cue in cues)
         covered = sum(words for cue, words in cues.items() if cue in strengths)
-        notices.append(Notice(passage, strength, min(1, covered / len(passage.words))))
+        notices.append(NoticeMatch(passage, strength, min(1, covered / len(passage.words))))
     return notices
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from crawlsift.analysis.document import Document
 from crawlsift.analysis.problems.faults import Fault, find_faults
 from crawlsift.analysis.problems.forms import Forms, survey_forms
-from crawlsift.analysis.problems.notices import WORDINGS, Notice, find_notices
+from crawlsift.analysis.problems.notices import WORDINGS, NoticeMatch, find_notices
 from crawlsift.analysis.problems.scripts import Scripts, read_scripts
 from crawlsift.analysis.problems.signatures import find_signatures
 from crawlsift.analysis.problems.skim import Skim, skim_page
@@ -21,7 +21,7 @@ _NAME_WORD = re.compile(r"[a-z]{3,}|[45]0\d")
 class Observation:
     subject: Subject
     skim: Skim
-    notices: dict[Kind, list[Notice]]
+    notices: dict[Kind, list[NoticeMatch]]
     signatures: dict[Kind, str]
     forms: Forms
     scripts: Scripts

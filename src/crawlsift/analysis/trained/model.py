@@ -43,7 +43,7 @@ class Profile:
 
 
 @dataclass(frozen=True, slots=True)
-class Amendment:
+class ResidualModel:
     """A linear model whose sum is added to the log odds of one decision."""
 
     weights: Mapping[str, float]
@@ -64,8 +64,8 @@ class Amendment:
 
 @dataclass(frozen=True, repr=False)
 class TrainedModel:
-    verdicts: Mapping[Kind, Amendment] = field(default_factory=dict)
-    text: Amendment | None = None
+    verdicts: Mapping[Kind, ResidualModel] = field(default_factory=dict)
+    text: ResidualModel | None = None
 
     def __bool__(self) -> bool:
         """An empty one stands for the shipped models alone."""
@@ -105,15 +105,15 @@ def _likeness(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / sqrt((len(one) + 2) * (len(other) + 2))
 
 
-def _to_dict(amendment: Amendment) -> dict[str, Any]:
+def _to_dict(residual: ResidualModel) -> dict[str, Any]:
     examples = [
         {"host": page.host, "template": sorted(page.template), "wording": sorted(page.wording)}
-        for page in amendment.examples
+        for page in residual.examples
     ]
-    return {"weights": amendment.weights, "examples": examples}
+    return {"weights": residual.weights, "examples": examples}
 
 
-def _from_dict(part: Mapping[str, Any]) -> Amendment:
+def _from_dict(part: Mapping[str, Any]) -> ResidualModel:
     weights = {term: float(weight) for term, weight in part["weights"].items()}
     if not isfinite(sum(map(abs, weights.values()))):
         raise ValueError("a weight is no number")
@@ -121,4 +121,4 @@ def _from_dict(part: Mapping[str, Any]) -> Amendment:
         Profile(page["host"], frozenset(page["template"]), frozenset(page["wording"]))
         for page in part["examples"]
     )
-    return Amendment(weights, tuple(examples))
+    return ResidualModel(weights, tuple(examples))

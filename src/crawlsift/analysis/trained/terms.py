@@ -1,4 +1,4 @@
-"""What amendments see of a page and of a block.
+"""What residual models see of a page and of a block.
 
 Each term is a label, a colon and a value. Models that users have trained hold these spellings, so
 terms may be added, but never changed.

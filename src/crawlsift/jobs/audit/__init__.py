@@ -1,1 +1,1 @@
-"""The audit. Start reading at :mod:`crawlsift.jobs.audit.run`."""
+"""The audit. Start reading at :mod:`crawlsift.engine.audit`."""

@@ -7,13 +7,13 @@ from functools import partial
 from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.result import Analysis, RenderingNeed
 from crawlsift.capture import Capture
-from crawlsift.jobs.archive import Archive
+from crawlsift.engine.archive import Archive
+from crawlsift.engine.workers import AnalysisPool
 from crawlsift.jobs.browsing import Browsing, rendering_capture
-from crawlsift.jobs.options import WARC_SIZE
-from crawlsift.jobs.workers import AnalysisPool
-from crawlsift.outputs.rereading import reread, with_surroundings
+from crawlsift.options.declarations import WARC_SIZE
 from crawlsift.page import Outcome, Page
 from crawlsift.store.collection import Collection
+from crawlsift.store.rereading import reread, with_context
 
 
 def render_from_archive(
@@ -29,7 +29,7 @@ def render_from_archive(
             stored = archive.write(rendering_capture(capture, rendering))
             collection.records.put(stored, analyze_capture(stored))
             archive.mark_settled(stored)
-            capture = replace(with_surroundings(collection, capture), rendering=rendering)
+            capture = replace(with_context(collection, capture), rendering=rendering)
             analysis = pool.submit([capture]).result()[0]
             collection.records.put(capture, analysis)
             yield capture, analysis

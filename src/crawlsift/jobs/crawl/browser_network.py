@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from crawlsift.analysis.side_effects import is_unsafe_link
 from crawlsift.capture import Capture
+from crawlsift.engine.scheduler import Scheduler
 from crawlsift.fetch.request import Request
 from crawlsift.frontier.politeness import is_worth_retrying
 from crawlsift.frontier.scope import Scope
 from crawlsift.jobs.browsing import Wish
-from crawlsift.jobs.crawl.scheduler import Scheduler
-from crawlsift.jobs.options import CrawlOptions
+from crawlsift.options.declarations import CrawlOptions
 from crawlsift.page import Role
 from crawlsift.urls import web_url
 

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from crawlsift.capture import Capture, Failure
-from crawlsift.frontier.task import Task
 from crawlsift.page import Role
+from crawlsift.request import Task
 
 
 class Fetched(NamedTuple):

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from dataclasses import replace
 
 from crawlsift.capture import Capture, Original
-from crawlsift.jobs.crawl.tracking import original_in
+from crawlsift.frontier.changes import original_in
 from crawlsift.page import Role
 from crawlsift.store.collection import Collection
 from crawlsift.warc.digests import payload_digest

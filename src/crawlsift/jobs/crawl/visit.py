@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from crawlsift.capture import Capture
 from crawlsift.fetch.request import Request
-from crawlsift.frontier.task import Task
-from crawlsift.jobs.crawl.robots_cache import RobotsRequest
+from crawlsift.frontier.robots_cache import RobotsRequest
+from crawlsift.request import Task
 from crawlsift.store.hosts import Lease
 
 

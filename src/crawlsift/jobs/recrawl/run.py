@@ -6,20 +6,21 @@ from dataclasses import replace
 from typing import Any
 
 from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.api.crawl import CrawlJob
+from crawlsift.engine.recorder import SiteJudge
+from crawlsift.engine.workers import AnalysisPool
 from crawlsift.errors import CollectionError, UsageError
-from crawlsift.frontier.history import Finding
-from crawlsift.frontier.seeds import SeedList
-from crawlsift.jobs.crawl.course import Course
-from crawlsift.jobs.crawl.frontier import Frontier
-from crawlsift.jobs.crawl.run import CrawlJob
-from crawlsift.jobs.crawl.team import Team
-from crawlsift.jobs.events import Event
-from crawlsift.jobs.options import RecrawlOptions
-from crawlsift.jobs.recrawl.rounds import Rounds
-from crawlsift.jobs.site_judge import SiteJudge
-from crawlsift.jobs.workers import AnalysisPool
-from crawlsift.outputs.summary import RecrawlSummary, Stop, Summary
+from crawlsift.events import Event
+from crawlsift.features.recrawl.queries import RecrawlQueries
+from crawlsift.features.recrawl.strategy import Rounds
+from crawlsift.frontier.frontier import Frontier
+from crawlsift.frontier.membership import Team
+from crawlsift.frontier.priority import Course
+from crawlsift.options.declarations import RecrawlOptions
+from crawlsift.seeds import SeedList
 from crawlsift.store.collection import Collection
+from crawlsift.store.history import VisitOutcome
+from crawlsift.summary.counts import Outlook, RecrawlSummary, Stop, Summary
 
 
 class RecrawlJob(CrawlJob):
@@ -57,11 +58,11 @@ class RecrawlJob(CrawlJob):
         if self._recrawl_options.continuous:  # A page's next visit would hide its change.
             counts = self._findings_by_visit
         else:
-            counts = collection.histories.findings(since=self._rounds.began_at)
-        freshness, age = collection.histories.outlook(time.time()) or (0.0, 0.0)
-        recrawl = RecrawlSummary({name.value: counts[name] for name in Finding}, freshness, age)
+            counts = RecrawlQueries(collection).findings(since=self._rounds.began_at)
+        outlook = RecrawlQueries(collection).outlook(time.time()) or Outlook(0.0, 0.0)
+        recrawl = RecrawlSummary({name.value: counts[name] for name in VisitOutcome}, outlook)
         summary = super()._summarize(collection, stopped_by)
-        has_only_failed = counts and counts[Finding.FAILED] == counts.total()
+        has_only_failed = counts and counts[VisitOutcome.FAILED] == counts.total()
         is_down = has_only_failed and not self._recrawl_options.only
         return replace(
             summary,

@@ -1,0 +1,1 @@
+"""The library, and the jobs behind it and the command line: where features meet the engine."""

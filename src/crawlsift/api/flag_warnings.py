@@ -1,0 +1,78 @@
+"""Warnings of flags that do not fit the collection, where the harm would else go unseen."""
+
+from collections.abc import Iterator
+
+from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.events import Notice
+from crawlsift.options.declarations import CrawlOptions
+from crawlsift.store.collection import Collection
+from crawlsift.units import format_count
+from crawlsift.urls import split
+
+_JUDGED_WITH, _FETCHED_WITH, _FORMS = "judged with", "fetched with", "form flags"
+_STRONGEST_TERMS = 5
+
+
+def misfits_of_crawl(
+    collection: Collection, options: CrawlOptions, settings: AnalysisSettings
+) -> Iterator[Notice]:
+    yield from changed_judging(collection, settings)
+    yield from _lesser_access(collection, options)
+    yield from _changed_forms(collection, options)
+    yield from _idle_secrets(collection, options)
+
+
+def changed_judging(
+    collection: Collection, settings: AnalysisSettings, *, judges_anew: bool = False
+) -> Iterator[Notice]:
+    """A crawl leaves earlier verdicts as they are. An audit is only told of a flag left out."""
+    earlier, now = collection.notes.get(_JUDGED_WITH), _judging_flags(settings)
+    if earlier is None or judges_anew:
+        collection.notes.put(_JUDGED_WITH, now)
+    step = "give it again to keep its effect" if judges_anew else "`audit` judges all pages alike"
+    for flag, value in now.items():
+        if (old := (earlier or now).get(flag, value)) != value and not (judges_anew and value):
+            change = f"was {old or 'none'} for earlier pages, and is {value or 'none'} now"
+            yield Notice("flags", f"{flag} {change}; {step}")
+
+
+def _lesser_access(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
+    """A teaser or a page without its scripts may be ok, and then displaces the full text."""
+    means = {"--browser": options.browser != "never", "a login": bool(options.secrets)}
+    earlier = set(collection.notes.get(_FETCHED_WITH) or ())
+    now = {name for name, is_used in means.items() if is_used}
+    if now - earlier:
+        collection.notes.put(_FETCHED_WITH, sorted(earlier | now))
+    for name in sorted(earlier - now):
+        yield Notice("flags", f"an earlier run had {name}; without it, pages may get poorer texts")
+
+
+def _changed_forms(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
+    now = [list(options.form_words), options.form_limit]
+    if options.submits_forms and collection.notes.get(_FORMS) != now:
+        collection.notes.put(_FORMS, now)
+        if any(collection.seeds.pages().values()):
+            step = "for those on the pages that it holds, crawl into a new collection"
+            yield Notice("flags", f"forms are submitted only from pages still to come; {step}")
+
+
+def _idle_secrets(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
+    """A login for example.org is not sent to www.example.org."""
+    seeds = collection.seeds.all() if options.secrets else []
+    if seeds and not any(options.secrets.has_any_for(seed.url) for seed in seeds):
+        host = split(seeds[0].url).hostname
+        yield Notice("flags", f"--cookies, --auth and --header name no seed's host, such as {host}")
+
+
+def _judging_flags(settings: AnalysisSettings) -> dict[str, str]:
+    domains, logos = len(settings.adult_domains), len(settings.captcha_logos)
+    weights = settings.topic.weights if settings.topic else {}
+    terms = sorted(weights, key=lambda term: (-weights[term], term))[:_STRONGEST_TERMS]
+    return {
+        "--threshold": " ".join(f"{kind}={score}" for kind, score in settings.thresholds.items()),
+        "--adult-domains": format_count(domains, "domain") if domains else "",
+        "--captcha-logo": format_count(logos, "image") if logos else "",
+        "--favor": settings.favor or "",
+        "--model": settings.model.name if settings.model else "",
+        "--topic": " ".join(terms),
+    }

@@ -1,0 +1,293 @@
+"""The functions that crawlsift offers to Python programs."""
+
+import logging
+import os
+from collections.abc import AsyncIterator, Generator, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, Unpack
+
+from crawlsift.analysis.pipeline import analyze_capture
+from crawlsift.analysis.reading import with_reading
+from crawlsift.analysis.safety import analyze_safely
+from crawlsift.analysis.settings import AnalysisSettings, Favor
+from crawlsift.capture import Capture, content_id
+from crawlsift.errors import CrawlsiftError, UsageError
+from crawlsift.extensions import Extension, installed
+from crawlsift.page import Page, Role
+from crawlsift.terminal import printable
+from crawlsift.wire.head import Headers
+
+if TYPE_CHECKING:
+    from crawlsift.api.job import Job
+    from crawlsift.options.declarations import JobOptions
+
+PathArgument = str | os.PathLike[str]
+HeadersArgument = Mapping[Any, Any] | Iterable[tuple[str | bytes, str | bytes]]
+
+_Options = TypeVar("_Options", bound="JobOptions")
+
+_log = logging.getLogger("crawlsift")
+# HTTP clients hand over a decoded body, but leave these standing.
+_CODING_FIELDS = ("content-encoding", "transfer-encoding")
+_FOR_ONE_PAGE = AnalysisSettings(with_sketch=False)
+
+
+class _JobArguments(TypedDict, total=False):
+    config: PathArgument | None
+    store: str | None
+    workers: int | None
+    fail_on: str | Iterable[str]
+    threshold: Mapping[str, float] | str | Iterable[str]
+    adult_domains: PathArgument | None
+    favor: Favor | None
+    model: PathArgument | None
+    extensions: Iterable[Extension]
+    browser: Literal["never", "auto", "always"] | bool
+    browser_path: PathArgument | None
+    close_popups: bool
+    captcha_logo: PathArgument | Iterable[PathArgument]
+    timeout: float | str | timedelta
+
+
+class AuditArguments(_JobArguments, total=False):
+    """The flags of ``crawlsift audit``, with underscores for dashes."""
+
+    collection: PathArgument | None
+    dask: str | None
+    topic: PathArgument | Iterable[PathArgument]
+
+
+class _FetchArguments(_JobArguments, total=False):
+    no_sitemaps: bool
+    skip_mirrors: bool
+    keep_site: str | Iterable[str]
+    page_limit: int | None
+    page_limit_per_seed: int | None
+    size_limit: int | str | None
+    time_limit: float | str | timedelta | None
+    delay: float | str | timedelta
+    retries: int
+    ignore_robots: str | Iterable[str]
+    max_body_size: int | str
+    user_agent_suffix: str
+    proxy: str | None
+    ca_file: PathArgument | None
+    allow_private: bool
+    cookies: PathArgument | None
+    header: Mapping[str, str | Mapping[str, str]] | str | Iterable[str]
+    auth: Mapping[str, str | tuple[str, str]] | str | Iterable[str]
+    warc_size: int | str
+
+
+class CrawlArguments(AuditArguments, _FetchArguments, total=False):
+    """The flags of ``crawlsift crawl``."""
+
+    seed_file: PathArgument | Iterable[PathArgument] | None
+    scope_type: Literal["page", "prefix", "host", "domain", "any"]
+    include: str | Iterable[str]
+    exclude: str | Iterable[str]
+    depth: int | None
+    ascend: bool
+    no_assets: bool
+    no_probes: bool
+    forms: bool
+    form_words: str | Iterable[str]
+    form_limit: int
+
+
+class RecrawlArguments(_FetchArguments, total=False):
+    """The flags of ``crawlsift recrawl``."""
+
+    policy: Literal["age", "freshness", "uniform"]
+    only: str | Iterable[str]
+    continuous: bool
+    rate: str
+
+
+class Pages:
+    """The pages of a crawl or an audit, for one ``for`` or ``async for`` loop.
+
+    Work is done only while the loop asks for pages, and stops when the loop is left.
+    """
+
+    def __init__(self, job: "Job") -> None:
+        self._job = job
+        self._was_started = False
+
+    @property
+    def summary(self) -> dict[str, Any] | None:
+        """What ``--json`` prints, once the loop has run to its end."""
+        return self._job.summary.to_dict() if self._job.summary else None
+
+    def __iter__(self) -> Generator[Page, None, None]:
+        if self._was_started:
+            raise UsageError("these pages were looped over already; call crawl() or audit() again")
+        self._was_started = True
+        return self._pages()
+
+    async def __aiter__(self) -> AsyncIterator[Page]:
+        import asyncio
+
+        pages = iter(self)
+        with ThreadPoolExecutor(1, "crawlsift") as thread:
+            try:
+                while page := await asyncio.wrap_future(thread.submit(next, pages, None)):
+                    yield page
+            finally:
+                # After a cancellation the thread is still looking for the next page.
+                self._job.interrupt()
+                thread.submit(pages.close).result()
+
+    def _pages(self) -> Generator[Page, None, None]:
+        has_yielded = False
+        with closing(self._job.events()) as events:
+            for event in events:
+                if isinstance(event, Page):
+                    has_yielded = True
+                    yield event
+                else:
+                    _log.warning("%s: %s", event.topic, printable(event.message))
+        # A dead seed has told its story as a page. An unreadable file has no such way.
+        summary = self._job.summary
+        if summary and summary.failure and summary.damage and not has_yielded:
+            raise CrawlsiftError(f"{summary.failure}: {summary.damage[0]}")
+
+
+def analyze(
+    html: str | bytes,
+    *,
+    url: str | None = None,
+    status: int | None = None,
+    headers: HeadersArgument | None = None,
+    threshold: Mapping[str, float] | None = None,
+    favor: Favor | None = None,
+    model: PathArgument | None = None,
+    extensions: Iterable[Extension] = (),
+) -> Page:
+    """Return the verdict and main text of one page. Pure: no network, no files, no state.
+
+    ``html`` is the body as an HTTP client hands it over, without compression. Bytes are decoded
+    as a browser would decode them. Without ``url``, relative links stay relative. ``model``
+    names the result of ``crawlsift train``, and is the one file that is read.
+    """
+    _check_types(html, url, status, headers)
+    given = Headers.from_pairs(_header_pairs(headers or {}))
+    media_type = given.media_type or "text/html"
+    charset = "utf-8" if isinstance(html, str) else given.charset
+    is_as_sent = not isinstance(html, str) and not any(map(given.get, _CODING_FIELDS))
+    stale = () if is_as_sent else (*_CODING_FIELDS, "content-length")
+    fields = [field for field in given.fields if field[0] not in stale]
+    fields.append(("content-type", f"{media_type}; charset={charset}" if charset else media_type))
+    body = html.encode(errors="replace") if isinstance(html, str) else bytes(html)
+    capture = Capture(
+        record_id=content_id(body),
+        url=str(url or ""),
+        role=Role.PAGE,
+        status=None if status is None else int(status),
+        headers=Headers(tuple(fields)),
+        body=body,
+    )
+    settings = _FOR_ONE_PAGE
+    given_options = {
+        "threshold": threshold,
+        "favor": favor,
+        "model": model,
+        "extensions": list(_flatten([extensions or ()])),
+    }
+    if any(given_options.values()) or installed():
+        from crawlsift.options.declarations import JobOptions
+
+        settings = replace(JobOptions.parse(given_options).analysis_settings, with_sketch=False)
+    analysis = analyze_safely(partial(analyze_capture, settings=settings), capture)
+    return with_reading(analysis.page, capture, settings)
+
+
+def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Pages:
+    """Crawl from some seeds, and yield each page as it is judged: junk and failures too.
+
+    Options are the command's flags, as in ``page_limit=500`` and ``size_limit="2GB"``. Nothing
+    lasting is written unless ``collection`` names a folder.
+    """
+    from crawlsift.api.crawl import crawl_job
+    from crawlsift.options.config import with_config
+    from crawlsift.options.declarations import CrawlOptions
+    from crawlsift.options.seed_files import gather_seeds
+
+    config = with_config(options, "crawl")
+    seed_files = _flatten([config.options.pop("seed_file", None) or ()])
+    listed = config.options.pop("seeds", ())
+    parsed = _anchored(CrawlOptions.parse(config.options))
+    texts = map(_seed_text, _flatten(urls or [listed]))
+    seeds = gather_seeds(texts, map(Path, seed_files), parsed.schemes, config.seed_settings)
+    return Pages(crawl_job(seeds, parsed))
+
+
+def recrawl(collection: PathArgument, **options: Unpack[RecrawlArguments]) -> Pages:
+    """Fetch a collection's pages again, and yield each with its new verdict, changed or not."""
+    from crawlsift.jobs.recrawl.run import RecrawlJob
+    from crawlsift.options.config import with_config
+    from crawlsift.options.declarations import RecrawlOptions
+
+    config = with_config({**options, "collection": collection}, "recrawl")
+    return Pages(RecrawlJob(_anchored(RecrawlOptions.parse(config.options))))
+
+
+def audit(
+    *paths: PathArgument | Iterable[PathArgument],
+    **options: Unpack[AuditArguments],
+) -> Pages:
+    """Yield the pages of WARC, ARC, WACZ and HTML files, of folders, or of a collection.
+
+    Damage is logged as a warning and listed in the summary; reading goes on past it.
+    """
+    from crawlsift.engine.audit import AuditJob
+    from crawlsift.options.config import with_config
+    from crawlsift.options.declarations import JobOptions
+
+    config = with_config(options, "audit")
+    listed = config.options.pop("paths", ())
+    inputs = [Path(path).expanduser() for path in _flatten(paths or [listed])]
+    return Pages(AuditJob(inputs, _anchored(JobOptions.parse(config.options))))
+
+
+def _anchored(options: _Options) -> _Options:
+    """The program may change its working directory while it loops."""
+    return replace(options, collection=options.collection and options.collection.absolute())
+
+
+def _check_types(html: object, url: object, status: object, headers: object) -> None:
+    for name, value, is_right, expected in (
+        ("html", html, isinstance(html, str | bytes | bytearray | memoryview), "str or bytes"),
+        ("url", url, not isinstance(url, bytes), "str"),
+        ("status", status, status is None or hasattr(status, "__index__"), "int"),
+        ("headers", headers, not isinstance(headers, str | bytes), "a mapping or pairs"),
+    ):
+        if not is_right:
+            raise TypeError(f"{name} must be {expected}, not {type(value).__name__}")
+
+
+def _seed_text(url: object) -> str:
+    """The URL classes of HTTP clients are as good as text."""
+    if isinstance(url, os.PathLike):
+        raise UsageError(f"{url} is a path and no URL; give a list as seed_file=")
+    if isinstance(url, bytes | int):
+        raise TypeError(f"a seed must be str, not {type(url).__name__}; options go by name")
+    return str(url)
+
+
+def _flatten(arguments: Iterable[Any]) -> Iterator[Any]:
+    for argument in arguments:
+        is_several = isinstance(argument, Iterable) and not isinstance(argument, str | bytes)
+        yield from argument if is_several else [argument]
+
+
+def _header_pairs(headers: HeadersArgument) -> Iterator[tuple[str | bytes, str | bytes]]:
+    """Scrapy keeps a list of values under each name; others repeat the name."""
+    for name, values in headers.items() if hasattr(headers, "items") else headers:
+        for value in values if isinstance(values, list | tuple) else [values]:
+            yield name, value if isinstance(value, bytes) else str(value)

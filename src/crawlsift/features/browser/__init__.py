@@ -1,0 +1,1 @@
+"""Rendering in Chromium, which reaches the network only through us. Start at `stage`."""

@@ -1,0 +1,149 @@
+"""One visit to a page, from loading it to its Rendering."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from time import monotonic
+
+from playwright.async_api import Dialog, Page
+from playwright.async_api import Error as PlaywrightError
+
+from crawlsift.features.browser.closing import Closer
+from crawlsift.features.browser.tab import ScriptError, Tab, script
+from crawlsift.features.browser.traffic import Traffic
+from crawlsift.rendering import Rendering
+from crawlsift.rendering.layout import Layout, Screen, load
+
+# Part of the time limit is kept for reading the page, which on a busy machine takes seconds.
+_SHARE_FOR_READING, _SECONDS_FOR_READING = 0.2, 6
+# Shares of the rest.
+_LOADED_BY, _EXPLORED_BY, _STOPPED_BY = 0.75, 0.875, 1.0
+_SECONDS_FOR_LATE_BANNERS = 5.5
+_SECONDS_FOR_LAZY_CONTENT = 1.5
+_SECONDS_PER_SCREEN = 0.05
+_MOST_SCREENS = 20
+
+
+class PageLoad:
+    def __init__(self, traffic: Traffic, *, timeout: float, close_popups: bool) -> None:
+        self._traffic = traffic
+        for_reading = max(_SHARE_FOR_READING * timeout, min(_SECONDS_FOR_READING, timeout / 2))
+        self._seconds_to_explore = timeout - for_reading
+        self._close_popups = close_popups
+        self._started = monotonic()
+        self._actions: list[str] = []
+        self._screen_before: Screen | None = None
+        self._screenshot_before: bytes | None = None
+        self._read: Rendering | None = None
+        self._has_crashed = False
+
+    async def run(self, page: Page) -> None:
+        """Stop early if the tab crashes, as calls to a dead tab are never answered."""
+        work = asyncio.create_task(self._visit(page))
+
+        def on_end(_: Page) -> None:
+            self._has_crashed |= not page.is_closed()
+            work.cancel()
+
+        page.once("crash", on_end)
+        page.once("close", on_end)
+        try:
+            await asyncio.wait([work])
+        finally:
+            work.cancel()
+        if not work.cancelled():
+            work.result()
+
+    def result(self, failure: str) -> Rendering:
+        """Return what was read of the page, or else the failure."""
+        failure = "the page crashed its tab" if self._has_crashed else failure
+        return replace(
+            self._read or Rendering(failure=failure),
+            actions=tuple(self._actions),
+            resources=tuple(self._traffic.loaded),
+        )
+
+    async def _visit(self, page: Page) -> None:
+        page.on("dialog", self._dismiss)
+        page.on("download", lambda _: self._note("refused a download"))
+        page.on("popup", self._close_window)
+        await page.add_init_script(script("prelude"))
+        tab = Tab(page, await page.context.new_cdp_session(page), self._traffic)
+        await page.goto(self._traffic.start_url, wait_until="commit", timeout=0)
+        try:
+            await asyncio.wait_for(self._explore(tab), self._time(_STOPPED_BY) - monotonic())
+        except TimeoutError:
+            self._note("stopped the page's scripts, which kept it busy")
+            await tab.stop_scripts()
+        except (ScriptError, PlaywrightError):
+            self._note("could not look for pop-ups")
+        if self._traffic.is_restless:
+            self._note("held the page still, as it kept reloading or moving on")
+        self._traffic.allows_navigation = False
+        await self._read_page(tab)
+
+    async def _explore(self, tab: Tab) -> None:
+        await tab.settle(patience=_SECONDS_FOR_LATE_BANNERS, until=self._time(_LOADED_BY))
+        closer = Closer(tab, self._actions, until=self._time(_EXPLORED_BY))
+        # Close before scrolling, which some banners take for consent, and again after it.
+        await self._close(tab, closer)
+        if await self._scroll(tab):
+            await self._close(tab, closer)
+
+    async def _close(self, tab: Tab, closer: Closer) -> None:
+        if not self._close_popups or not closer.untried(screen := await tab.screen()):
+            return
+        if self._screen_before is None:
+            self._screen_before, self._screenshot_before = screen, await tab.screenshot()
+        await closer.close_all(screen)
+
+    async def _scroll(self, tab: Tab) -> bool:
+        """Bring lazy content in, and return whether the page had anywhere to scroll to."""
+        until, screens = self._time(_EXPLORED_BY), 0
+        while True:
+            screens_before = screens
+            while screens < _MOST_SCREENS and monotonic() < until and await tab.call("scrollOn"):
+                screens += 1
+                await asyncio.sleep(_SECONDS_PER_SCREEN)
+            if screens == screens_before:
+                break
+            await tab.settle(patience=_SECONDS_FOR_LAZY_CONTENT, until=until)
+        if screens:
+            await tab.call("scrollBack")
+            await tab.settle(patience=_SECONDS_FOR_LAZY_CONTENT / 3, until=until)
+        return screens > 0
+
+    async def _read_page(self, tab: Tab) -> None:
+        """Keep each part as it comes, in case time runs out before the next."""
+        await tab.call("scrollBack")
+        dom = (await tab.call("serialise")).encode(errors="replace").decode()
+        self._read = Rendering(
+            dom=dom,
+            final_url=self._traffic.public_url(tab.page.url),
+            screenshot_before=self._screenshot_before,
+        )
+        layout = replace(
+            load(Layout, await tab.call("measurePage")),
+            screen_before=self._screen_before,
+            unanswered=self._traffic.outstanding,
+            blocked=self._traffic.blocked,
+        )
+        self._read = replace(self._read, layout=layout)
+        self._read = replace(self._read, screenshot=await tab.screenshot())
+
+    def _time(self, share: float) -> float:
+        return self._started + share * self._seconds_to_explore
+
+    def _note(self, action: str) -> None:
+        if action not in self._actions:
+            self._actions.append(action)
+
+    async def _dismiss(self, dialog: Dialog) -> None:
+        self._note(f"dismissed a script's {dialog.type} box")
+        with suppress(PlaywrightError):
+            await dialog.dismiss()
+
+    async def _close_window(self, window: Page) -> None:
+        self._note("closed a window that the page opened")
+        with suppress(PlaywrightError):
+            await window.close()

@@ -1,0 +1,1 @@
+"""``--topic``: the most promising URL first."""

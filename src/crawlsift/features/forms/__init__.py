@@ -1,0 +1,1 @@
+"""``--forms``: the pages that only a form leads to."""

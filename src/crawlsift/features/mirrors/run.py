@@ -1,0 +1,114 @@
+"""The replica sites of a collection."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from crawlsift.api.crawl import CrawlJob
+from crawlsift.engine.corrections import open_corrected
+from crawlsift.errors import UsageError
+from crawlsift.features.mirrors.detection import (
+    Method,
+    ReplicaPair,
+    detect,
+    questions,
+    with_answers,
+)
+from crawlsift.features.mirrors.keeping import is_named
+from crawlsift.features.mirrors.queries import MirrorQueries
+from crawlsift.features.mirrors.reduction import Reduction, measure_reduction
+from crawlsift.features.mirrors.replicas import Replica, find_replicas
+from crawlsift.features.mirrors.sites import Site
+from crawlsift.fetch.addresses import Resolver, system_resolver
+from crawlsift.frontier.scope import ScopeType
+from crawlsift.options.declarations import CrawlOptions
+from crawlsift.seeds import parse_seeds
+from crawlsift.store.collection import Collection
+from crawlsift.urls import split
+
+
+@dataclass(frozen=True, slots=True)
+class MirrorReport:
+    sites: int
+    replicas: list[Replica]
+    suspects: int
+    """Pairs whose known pages agree, but are too few."""
+    cleared: int
+    """Pairs that have given more pages on request, and proved no replicas by them."""
+    reduction: Reduction
+
+
+def find_mirrors(
+    path: Path,
+    options: CrawlOptions,
+    *,
+    method: Method = Method.AGREEMENT,
+    threshold: float | None = None,
+    confirm: bool = False,
+    resolver: Resolver = system_resolver,
+) -> MirrorReport:
+    with open_corrected(path) as collection:
+        sites = list(MirrorQueries(collection).sites())
+        for host in options.keep_site:
+            if not any(is_named(site.root(), [host]) for site in sites):
+                raise UsageError(f"--keep-site: the collection has no page of {host}")
+        findings = detect(sites, method, threshold=threshold)
+        if confirm:
+            # The user named these hosts. Those of an audited archive stay behind the guard.
+            trusted = [split(seed.url).hostname for seed in collection.seeds.all()]
+            findings = _confirmed(findings, options, trusted, resolver)
+        found = [finding for finding in findings if finding.is_replica]
+        return MirrorReport(
+            len(sites),
+            list(find_replicas(collection, found, options.keep_site)),
+            sum(not (f.is_replica or f.was_answered) and bool(questions(f)) for f in findings),
+            sum(f.was_answered and not f.is_replica for f in findings),
+            measure_reduction(sum(map(len, sites)), MirrorQueries(collection).duplicates(), found),
+        )
+
+
+def _confirmed(
+    suspects: Sequence[ReplicaPair], options: CrawlOptions, trusted: list[str], resolver: Resolver
+) -> list[ReplicaPair]:
+    asked = [questions(finding) for finding in suspects]
+    urls = [
+        root.url + path
+        for finding, paths in zip(suspects, asked, strict=True)
+        for site, root in zip(finding.sites, finding.comparison.roots, strict=True)
+        for path in sorted(set(paths) - site.pages(root.prefix).keys())
+    ]
+    answers = _fetch(urls, options, trusted, resolver) if urls else {}
+
+    def updated(site: Site) -> Site:
+        return site.with_pages(answers[site.host].pages()) if site.host in answers else site
+
+    judged = (
+        with_answers(finding, paths, (updated(finding.sites[0]), updated(finding.sites[1])))
+        for finding, paths in zip(suspects, asked, strict=True)
+    )
+    return sorted(judged, key=lambda finding: -finding.score)
+
+
+def _fetch(
+    urls: list[str], options: CrawlOptions, trusted: list[str], resolver: Resolver
+) -> dict[str, Site]:
+    """A crawl of single pages, so that robots.txt, politeness and the guard all hold.
+
+    It has a collection of its own, since its URLs must not become seeds of the user's.
+    """
+    with tempfile.TemporaryDirectory("-crawlsift") as folder:
+        options = replace(
+            options,
+            collection=Path(folder),
+            scope_type=ScopeType.PAGE,
+            assets=False,
+            probes=False,
+            keep_site=(),
+            workers=0,
+        )
+        seeds = parse_seeds(("mirrors", url) for url in urls)
+        for _ in CrawlJob(seeds, options, resolver=resolver, trusted_hosts=trusted).events():
+            pass
+        with Collection.open_to_read(Path(folder)) as answers:
+            return {site.host: site for site in MirrorQueries(answers).sites()}

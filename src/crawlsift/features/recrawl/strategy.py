@@ -1,0 +1,164 @@
+"""The course of a recrawl: sitemaps first, then one round of revisits, or round after round."""
+
+import math
+import time
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from crawlsift.analysis.result import Analysis
+from crawlsift.features.recrawl import freshness
+from crawlsift.features.recrawl.queries import RecrawlCandidates, RecrawlQueries
+from crawlsift.frontier.budget import PageBudget
+from crawlsift.frontier.priority import Course
+from crawlsift.options.declarations import RecrawlOptions
+from crawlsift.page import Outcome, Page, Role
+from crawlsift.request import RECRAWL_RANKS, Candidate, Task, recrawl_rank
+from crawlsift.store.collection import Collection
+
+_UNFINISHED = "unfinished recrawl"
+_LONGEST_INTERRUPTION = 24 * 3600
+_SITEMAP_LIFETIME = 6 * 3600
+_LONGEST_WAIT_FOR_SITEMAPS = 120
+_SHORTEST_ROUND = 1.0
+_ROUND_PER_PLANNING_TIME = 50
+_TRUSTED_PER_CHECK = 20
+_TRUSTED_BEFORE_FIRST_CHECK = 3
+
+
+class Rounds(Course):
+    """Revisits and new links take turns, so that neither starves the other."""
+
+    counts_all_runs = False
+
+    def __init__(self, collection: Collection, options: RecrawlOptions) -> None:
+        super().__init__(
+            PageBudget({}, limit=options.page_limit, limit_per_seed=options.page_limit_per_seed)
+        )
+        # What a limit left of the first crawl is for `crawl` to continue.
+        self.budget.highest_rank = RECRAWL_RANKS[0]
+        self._collection, self._queue = collection, collection.queue
+        self._options = options
+        self.size_at_start = collection.archive_size()
+        self.began_at = self._take_over(time.time())
+        self.left_work = False
+        self._turn_of_links = 0
+        self._new_links = 0
+        self._next_round_at = self._sitemaps_at = 0.0
+        self._awaits_sitemaps_until = 0.0
+        self._trusted: Counter[int] = Counter()
+        self._queue.drop_revisits()
+        RecrawlQueries(collection).begin_for_redirects()
+        if options.only:
+            self._queue.retry_assets(RecrawlQueries(collection).troubled(options.only))
+        self._queue.last_rank_of_reopened = RECRAWL_RANKS[-1]
+
+    def place(
+        self, found: list[Candidate], source: Task, analysis: Analysis | None
+    ) -> list[Candidate]:
+        return [replace(candidate, place=self._place_of(candidate)) for candidate in found]
+
+    def spends_budget(self, task: Task, page: Page) -> bool:
+        is_hop = page.outcome is Outcome.REDIRECT and not task.is_revisit
+        return task.may_be_page and page.outcome is not Outcome.SKIPPED and not is_hop
+
+    def advance(self, now: float, *, is_idle: bool) -> bool:
+        if now >= self._sitemaps_at and not self._options.only:
+            self._read_sitemaps(now)
+            return True
+        if not is_idle and now < self._awaits_sitemaps_until:
+            return True
+        if now >= self._next_round_at:
+            self._awaits_sitemaps_until = 0
+            self._begin_round(now)
+            return True
+        is_spent = self.budget.pages >= (self._options.page_limit or math.inf)
+        return self._options.continuous and not is_spent
+
+    def end(self, *, is_interrupted: bool) -> None:
+        dropped, waiting = self._queue.drop_revisits(), self._queue.line_up_new_links(0)
+        self.left_work |= bool(dropped or waiting or self._options.continuous)
+        if not is_interrupted:
+            self._collection.notes.put(_UNFINISHED, None)
+
+    def _take_over(self, now: float) -> float:
+        """Return when this recrawl began. One that was interrupted lately is continued."""
+        began_at: float = self._collection.notes.get(_UNFINISHED) or 0
+        if self._options.continuous:
+            return now
+        if now - began_at > _LONGEST_INTERRUPTION:
+            began_at = now
+        self._collection.notes.put(_UNFINISHED, began_at)
+        return began_at
+
+    def _read_sitemaps(self, now: float) -> None:
+        """Their dates decide what is worth a visit, so pages wait for them."""
+        self._sitemaps_at = now + _SITEMAP_LIFETIME if self._options.continuous else math.inf
+        self._awaits_sitemaps_until = now + _LONGEST_WAIT_FOR_SITEMAPS
+        self.budget.highest_rank = RECRAWL_RANKS[0]
+        if self._options.sitemaps:
+            self._queue.requeue_sitemaps(RECRAWL_RANKS[0])
+
+    def _begin_round(self, now: float) -> None:
+        self._queue.drop_revisits()
+        candidates = RecrawlQueries(self._collection).candidates(now)
+        limit, rate = self._options.page_limit or len(candidates.ids), self._options.rate
+        self._next_round_at = math.inf
+        if rate is not None:
+            seconds = max(_SHORTEST_ROUND, _ROUND_PER_PLANNING_TIME * (time.time() - now))
+            limit = math.ceil(rate * seconds)
+            self._next_round_at = now + limit / rate
+            self.budget.allow(limit, at_most=self._options.page_limit)
+        self._turn_of_links = 1 - self._turn_of_links
+        self._new_links = self._queue.line_up_new_links(self._turn_of_links)
+        self._queue.plan_revisits(self._choose(candidates, now, limit), 1 - self._turn_of_links)
+        self.budget.highest_rank = RECRAWL_RANKS[-1]
+
+    def _choose(self, candidates: RecrawlCandidates, now: float, limit: int) -> list[int]:
+        options, pages = self._options, candidates.pages
+        is_wanted = candidates.is_idle == 1
+        if not options.continuous:
+            is_wanted &= pages.waited > now - self.began_at
+        if options.only:
+            is_wanted &= np.isin(
+                candidates.ids, list(RecrawlQueries(self._collection).troubled(options.only))
+            )
+        if not is_wanted.any():
+            return []
+        # Where a seed's limit may bar some, the others must be there to take their places.
+        most = min(
+            int(is_wanted.sum()), len(candidates.ids) if options.page_limit_per_seed else limit
+        )
+        self.left_work = most < is_wanted.sum()
+        weight = np.where(is_wanted, pages.weight, np.nan)
+        rows = freshness.choose(replace(pages, weight=weight), options.policy, most)
+        in_full = rows if options.only else self._spot_checks(candidates, rows)
+        self._collection.histories.demand_bodies(candidates.ids[in_full])
+        return list(map(int, candidates.ids[rows]))
+
+    def _spot_checks(self, candidates: RecrawlCandidates, rows: freshness.Indices) -> list[int]:
+        """Pick pages to fetch in full although their server would say that they are unchanged."""
+        on_trust = rows[candidates.visits_on_trust[rows] > 0]
+        by_host = defaultdict(list)
+        for row in on_trust[
+            np.argsort(-candidates.visits_on_trust[on_trust], kind="stable")
+        ].tolist():
+            by_host[int(candidates.pages.site[row])].append(row)
+        checks: list[int] = rows[candidates.pages.is_announced[rows]].tolist()
+        for host, longest_first in by_host.items():
+            done = _checks_due(self._trusted[host])
+            self._trusted[host] += len(longest_first)
+            checks += longest_first[: _checks_due(self._trusted[host]) - done]
+        return checks
+
+    def _place_of(self, candidate: Candidate) -> int:
+        if candidate.role is Role.SITEMAP:
+            return RECRAWL_RANKS[0]
+        rank = recrawl_rank(self._new_links, self._turn_of_links)
+        self._new_links += candidate.refusal is None and not self._queue.knows(candidate.key)
+        return rank
+
+
+def _checks_due(trusted: int) -> int:
+    return math.ceil(max(trusted - _TRUSTED_BEFORE_FIRST_CHECK, 0) / _TRUSTED_PER_CHECK)

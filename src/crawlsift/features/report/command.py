@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import click
+
+from crawlsift.cli.store import attach, store_option
+
+
+@click.command()
+@click.argument("collection", metavar="DIR", type=Path)
+@click.option(
+    "-o", "--output", metavar="FOLDER", type=Path, help="Where to write.  [default: DIR/reports]"
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@store_option
+def report(collection: Path, store: str | None, output: Path | None, as_json: bool) -> None:
+    """Tell which captures are bad, why, and what to do next.
+
+    Also writes report.html, which can be mailed, and the full lists as CSV files. Every crawl and
+    audit does that too; this works while one is running.
+
+    \b
+    crawlsift report night
+    crawlsift report night --json | jq '.broken_links'
+    """
+    from crawlsift.cli.summary import describe_report
+    from crawlsift.engine.corrections import open_corrected
+    from crawlsift.features.report.writing import write_report
+    from crawlsift.summary.counts import summarize_collection
+    from crawlsift.writers.json_lines import json_line
+
+    with open_corrected(attach(collection, store)) as opened:
+        written = write_report(opened, summarize_collection(opened), output)
+    click.echo(
+        json_line(written.to_dict()) if as_json else describe_report(written), nl=not as_json
+    )
+    click.echo(f"Report: {written.file}", err=True)

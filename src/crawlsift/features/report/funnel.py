@@ -1,0 +1,62 @@
+"""What became of every URL that a collection has met. Each is counted once."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Self
+
+from crawlsift.features.report.queries import Fate, ReportQueries
+from crawlsift.page import Kind, Outcome, Role
+
+
+class Stage(StrEnum):
+    """Where a URL can drop out, in order."""
+
+    NOT_FETCHED = "not_fetched"
+    FAILED = "failed"
+    NOT_A_PAGE = "not_a_page"
+    JUNK = "junk"
+    SET_ASIDE = "set_aside"
+
+
+@dataclass(frozen=True, slots=True)
+class Funnel:
+    kept: int
+    """The pages of the default export."""
+    losses: dict[Stage, Counter[str]]
+
+    @classmethod
+    def of(cls, queries: ReportQueries) -> Self:
+        losses: dict[Stage, Counter[str]] = {stage: Counter() for stage in Stage}
+        losses[Stage.NOT_FETCHED].update(queries.urls_without_record())
+        for fate in queries.urls_without_text():
+            stage, reason = _loss(fate)
+            losses[stage][reason] += fate.size
+        with_text = queries.urls_with_text()
+        kept = with_text.pop(None, 0)
+        losses[Stage.SET_ASIDE].update({str(omission): n for omission, n in with_text.items()})
+        return cls(kept, losses)
+
+    @property
+    def seen(self) -> int:
+        return self.kept + sum(reasons.total() for reasons in self.losses.values())
+
+    def to_dict(self) -> dict[str, Any]:
+        losses = {str(stage): dict(counts.most_common()) for stage, counts in self.losses.items()}
+        return {"seen": self.seen, **losses, "kept": self.kept}
+
+
+def leading_kind(kinds: str) -> str:
+    """Of a page's major problems, return the one that says best why it is junk."""
+    vague: tuple[str, ...] = (Kind.ERROR, Kind.TRUNCATED, Kind.ADULT, Kind.POPUP)
+    return min(kinds.split(), key=lambda k: vague.index(k) if k in vague else -1, default="unknown")
+
+
+def _loss(fate: Fate) -> tuple[Stage, str]:
+    if fate.reason is not None:
+        return Stage.NOT_FETCHED if fate.outcome == Outcome.SKIPPED else Stage.FAILED, fate.reason
+    if fate.outcome == Outcome.REDIRECT:
+        return Stage.NOT_A_PAGE, fate.outcome
+    if fate.role != Role.PAGE:
+        return Stage.NOT_A_PAGE, "robots_txt" if fate.role == Role.ROBOTS else fate.role
+    return Stage.JUNK, leading_kind(fate.kinds)

@@ -1,0 +1,152 @@
+"""Gathering a report, and writing its page and the full lists beside it."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from crawlsift.errors import CrawlsiftError
+from crawlsift.features.mirrors.queries import MirrorQueries
+from crawlsift.features.report.advice import Adviser
+from crawlsift.features.report.broken_links import BrokenLinks
+from crawlsift.features.report.contents import MirrorPair, Report
+from crawlsift.features.report.document import render
+from crawlsift.features.report.funnel import Funnel
+from crawlsift.features.report.lookalikes import Grouping, major_problems
+from crawlsift.features.report.queries import ProblemRecord, ReportQueries
+from crawlsift.features.report.screenshots import thumbnails
+from crawlsift.features.report.timeline import downturns, timeline
+from crawlsift.page import Role
+from crawlsift.store.collection import Collection
+from crawlsift.summary.counts import Outlook, Summary, Tally, breakdown, summarize_collection
+from crawlsift.writers.files import new_file
+from crawlsift.writers.spreadsheet import CsvWriter
+
+_MOST_GROUPS = 24
+_SEED_COLUMNS = ("seed", "outcome", "reason", "next_step", *Tally().to_dict())
+_FAULT_COLUMNS = (
+    "url",
+    "site",
+    "fetched_at",
+    "role",
+    "status",
+    "problem",
+    "title",
+    "evidence",
+    "id",
+)
+
+
+def write_report(collection: Collection, summary: Summary, folder: Path | None = None) -> Report:
+    if not summary.is_of_crawl and collection.seeds.all():  # A crawl was scored again.
+        summary = summarize_collection(collection)
+    folder = folder or collection.report_folder
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CrawlsiftError(f"cannot write the report to {folder}: {error.strerror}") from error
+    grouping, broken = _list_faults(collection, folder, latest_only=summary.is_of_crawl)
+    report = Report(
+        name=collection.path.resolve().name,
+        file=folder / "report.html",
+        summary=summary,
+        adviser=Adviser(collection.path, can_recrawl=summary.is_of_crawl),
+        funnel=Funnel.of(ReportQueries(collection)),
+        timeline=timeline(ReportQueries(collection)),
+        downturns=downturns(ReportQueries(collection)),
+        lookalikes=grouping.largest(_MOST_GROUPS),
+        broken_links=broken.most_linked(),
+        mirrors=_mirrors(collection),
+        outlook=summary.recrawl.outlook if summary.recrawl else _outlook(collection),
+    )
+    for name, columns, rows in _short_lists(report):
+        with _sheet(folder / name, columns) as sheet:
+            for row in rows:
+                sheet.write(row)
+    page = render(report, thumbnails(collection, report.lookalikes))
+    with new_file(report.file) as file:
+        file.write(page.encode(errors="replace"))
+    return report
+
+
+def _list_faults(
+    collection: Collection, folder: Path, *, latest_only: bool
+) -> tuple[Grouping, BrokenLinks]:
+    """These two lists can be as long as the collection, so they are written as they are read."""
+    grouping, broken = Grouping(), BrokenLinks()
+    with _sheet(folder / "problems.csv", _FAULT_COLUMNS) as sheet:
+        for fault in ReportQueries(collection).faults():
+            if fault.is_latest or not latest_only:
+                sheet.write(_fault_row(fault))
+                broken.consider(fault)
+                if fault.page.role is Role.PAGE and fault.page.has_content:
+                    grouping.add(fault)
+    with _sheet(folder / "broken-links.csv", ("url", "cause", "on_page")) as sheet:
+        for link, page in broken.trace(collection.links):
+            sheet.write((link.url, link.cause, page))
+    return grouping, broken
+
+
+def _fault_row(fault: ProblemRecord) -> tuple[object, ...]:
+    page, problems = fault.page, major_problems(fault.page)
+    moment = page.fetched_at and f"{page.fetched_at.isoformat()[:19]}Z"
+    what = page.reason or " ".join(problem.kind for problem in problems)
+    evidence = page.detail or "; ".join(line for problem in problems for line in problem.evidence)
+    return page.url, fault.site, moment, page.role, page.status, what, page.title, evidence, page.id
+
+
+def _short_lists(report: Report) -> Iterator[tuple[str, Sequence[str], Iterable[Iterable[object]]]]:
+    summary = report.summary
+    went_bad = {turn.site: turn.to_dict()["first_bad"] for turn in report.downturns}
+    seeds = ([*_seed_cells(seed), went_bad.get(seed["seed"])] for seed in report.seeds())
+    yield "seeds.csv", (*_SEED_COLUMNS, "went_bad"), seeds
+    damage = ((entry.file, entry.offset, entry.message) for entry in summary.damage)
+    yield "damage.csv", ("file", "offset", "message"), damage
+    rules = [
+        *(("mirror", " ".join(m.sites), None, "; ".join(m.evidence)) for m in report.mirrors),
+        *(("trap", r.rule, r.skipped, " ".join(r.examples)) for r in summary.traps),
+        *(("url_rule", r.rule, r.skipped, " ".join(r.examples)) for r in summary.url_rules),
+    ]
+    yield "rules.csv", ("kind", "rule", "skipped", "evidence"), rules
+
+
+def _seed_cells(seed: Mapping[str, object]) -> Iterator[object]:
+    """This list is read by people, so counts by kind are words here and JSON only in --json."""
+    for cell in map(seed.get, _SEED_COLUMNS):
+        yield breakdown(Counter(cell)) if isinstance(cell, dict) else cell
+
+
+def _mirrors(collection: Collection) -> list[MirrorPair]:
+    pairs = {
+        frozenset((mirror.kept.host, mirror.copy.host)): MirrorPair(
+            (mirror.kept.url, mirror.copy.url),
+            (f"only the first is crawled, because {mirror.reason}",),
+        )
+        for mirror in MirrorQueries(collection).mirrors()
+    }
+    if not MirrorQueries(collection).has_several_hosts():
+        return list(pairs.values())
+    # Detection needs numpy, which a crawl's own process does without until now.
+    from crawlsift.features.mirrors.replicas import find_replicas
+
+    for replica in find_replicas(collection):
+        kept, copy = replica.mirror.kept, replica.mirror.copy
+        pair = MirrorPair((kept.url, copy.url), replica.evidence)
+        pairs.setdefault(frozenset((kept.host, copy.host)), pair)
+    return list(pairs.values())
+
+
+def _outlook(collection: Collection) -> Outlook | None:
+    """Until some page was visited twice, there is nothing to estimate rates of change from."""
+    if not collection.histories.has_revisits():
+        return None
+    from crawlsift.features.recrawl.queries import RecrawlQueries  # It needs numpy.
+
+    return RecrawlQueries(collection).outlook(time.time())
+
+
+@contextmanager
+def _sheet(path: Path, columns: Iterable[str]) -> Iterator[CsvWriter]:
+    with new_file(path) as file:
+        yield CsvWriter(file, columns, for_excel=True)

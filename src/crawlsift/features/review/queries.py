@@ -1,0 +1,153 @@
+"""Looking through a collection's pages, a short stretch at a time.
+
+An index for every filter would tax every crawl. So a search walks one of the indexes that are
+there anyway, and each step is bounded: whoever asks can stop at any time, and go on later.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from crawlsift.page import Kind
+from crawlsift.store.collection import Collection
+from crawlsift.store.rows import Row, read_rows
+
+SearchPosition = Sequence[int | str]
+"""The values that a search is ordered by, of the last record that it looked at."""
+
+_STRETCH = 4000
+_IS_JUDGED = """role = 'page'
+    AND (outcome IN ('content', 'unchanged') OR kinds != '' OR correction IS NOT NULL)"""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Search:
+    is_queue: bool = False
+    """Only doubtful verdicts, the least certain first."""
+    is_corrected: bool = False
+    likeness: int | None = None
+    key_prefix: str | None = None
+    ok: bool | None = None
+    kind: Kind | None = None
+    hints: tuple[str, ...] = ()
+    """Words in small letters. Records that lack one may be passed over."""
+
+    def is_sound(self, place: object) -> bool:
+        """Tell whether the search can start at a place that came from outside."""
+        if self.likeness is not None and not _fits(self.likeness, "likeness"):
+            return False
+        order = _index_for(self)[1]
+        if not isinstance(place, list):
+            return place is None
+        return len(place) == len(order) and all(map(_fits, place, order))
+
+
+class Stretch(NamedTuple):
+    rows: list[Row]
+    end: SearchPosition | None
+    """None if the search is over."""
+
+
+class VerdictCount(NamedTuple):
+    ok: bool
+    kinds: str
+    is_doubtful: bool
+    is_corrected: bool
+    size: int
+
+
+class Catalog:
+    def __init__(self, collection: Collection) -> None:
+        self._database = collection.database
+
+    def last_seq(self) -> int:
+        return int(self._database.execute("SELECT max(seq) FROM records").fetchone()[0] or 0)
+
+    def search(self, search: Search, after: SearchPosition | None, most: int) -> Stretch:
+        """Return some matches, possibly none, and the place to go on from."""
+        path, order = _index_for(search)
+        columns = ", ".join(order)
+        values: dict[str, object] = {
+            "likeness": search.likeness,
+            "prefix": search.key_prefix,
+            "beyond": f"{search.key_prefix}\x7f",
+        }
+        if after is not None:
+            # Given two lower bounds, SQLite may start at the wrong one.
+            path = [condition for condition in path if condition != _FROM_PREFIX]
+            path.append(f"({columns}) > ({_bind(values, 'after', after)})")
+        end = self._database.execute(
+            f"""SELECT {columns} FROM records WHERE {" AND ".join(path)}
+                ORDER BY {columns} LIMIT 1 OFFSET {_STRETCH}""",
+            values,
+        ).fetchone()
+        if end is not None:
+            path = [condition for condition in path if condition != _TO_PREFIX]
+            path.append(f"({columns}) <= ({_bind(values, 'end', end)})")
+        condition = " AND ".join([*path, *_filters(search, values)])
+        rows = read_rows(self._database, f"{condition} ORDER BY {columns} LIMIT {most}", values)
+        if len(rows) == most:
+            end = [getattr(rows[-1], column) for column in order]
+        return Stretch(rows, end and list(end))
+
+    def count_lookalikes(self, row: Row, most: int) -> int:
+        query = "SELECT count(*) FROM (SELECT 1 FROM records WHERE likeness = ? LIMIT ?) AS alike"
+        return int(self._database.execute(query, (row.likeness, most)).fetchone()[0])
+
+    def lookalikes(self, row: Row) -> list[str]:
+        """Return the ids of the other records with its likeness."""
+        query = "SELECT id FROM records WHERE likeness = ? AND seq != ? ORDER BY key"
+        return [name for (name,) in self._database.execute(query, (row.likeness, row.seq))]
+
+    def tally(self, seqs: range) -> list[VerdictCount]:
+        rows = self._database.execute(
+            f"""SELECT ok, kinds, certainty IS NOT NULL, correction IS NOT NULL, count(*)
+                FROM records WHERE seq >= ? AND seq < ? AND {_IS_JUDGED} GROUP BY 1, 2, 3, 4""",
+            (seqs.start, seqs.stop),
+        )
+        return [VerdictCount(*row) for row in rows]
+
+
+_FROM_PREFIX, _TO_PREFIX = "key >= :prefix", "key < :beyond"
+
+
+def _index_for(search: Search) -> tuple[list[str], tuple[str, ...]]:
+    """Return the conditions that an index answers, and its order."""
+    if search.likeness is not None:
+        return ["likeness = :likeness"], ("key", "seq")
+    if search.is_queue:
+        return ["certainty IS NOT NULL"], ("certainty", "seq")
+    if search.is_corrected:
+        return ["correction IS NOT NULL"], ("key", "seq")
+    if search.key_prefix is not None:
+        return [_FROM_PREFIX, _TO_PREFIX], ("key", "fetched_us", "seq")
+    return ["TRUE"], ("seq",)
+
+
+def _filters(search: Search, values: dict[str, object]) -> list[str]:
+    filters = [_IS_JUDGED]
+    if search.key_prefix is not None:
+        filters.append("substr(key, 1, length(:prefix)) = :prefix")
+    if search.ok is not None:
+        filters.append("ok" if search.ok else "NOT ok")
+    if search.kind is not None:
+        values["kind"] = f"%{search.kind}%"
+        filters.append("kinds LIKE :kind")
+    # In a stored record, all but plain ASCII is escaped. A wildcard in a word only lets more in.
+    for number, word in enumerate(w for w in search.hints if json.dumps(w)[1:-1] == w):
+        values[f"word{number}"] = f"%{word}%"
+        filters.append(f"lower(record) LIKE :word{number}")
+    return filters
+
+
+def _fits(value: object, column: str) -> bool:
+    if column == "key":
+        return isinstance(value, str) and value.encode(errors="replace").decode() == value
+    return type(value) is int and abs(value) < 2**63
+
+
+def _bind(values: dict[str, object], name: str, place: SearchPosition) -> str:
+    bound = {f"{name}{number}": value for number, value in enumerate(place)}
+    values.update(bound)
+    return ", ".join(f":{name}" for name in bound)

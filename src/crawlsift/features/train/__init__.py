@@ -1,0 +1,1 @@
+"""Learning from corrections. docs/training.md describes the method."""

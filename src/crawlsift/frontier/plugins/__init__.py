@@ -1,0 +1,1 @@
+"""The plug-ins that every crawl has: probes, traps and URL rules."""

@@ -1,0 +1,148 @@
+"""Learning URL rules from duplicates, skipping what they cover, and checking that they hold."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from crawlsift.analysis.result import Analysis
+from crawlsift.capture import Reason
+from crawlsift.events import Notice
+from crawlsift.frontier.plugin import Objection
+from crawlsift.frontier.plugins.url_rewrites import (
+    UrlPart,
+    UrlRule,
+    has_counterexample,
+    reduce_url,
+    rules_explaining,
+)
+from crawlsift.page import Page
+from crawlsift.request import Task
+from crawlsift.store.collection import Collection
+from crawlsift.store.rules import Rule
+from crawlsift.urls import duplicate_key, origin_of
+
+_CONFIRMING_PAIRS = 10
+# Ten variants of one page say something about that page only.
+_FEWEST_PAGES = 2
+# That "page=1" changes nothing says little about "page=2".
+_VALUES_THAT_STAND_FOR_ALL = 5
+_PAGES_OF_HISTORY = 20_000
+_MOST_REMEMBERED = 100_000
+# Spot checks come thick while a rule is young, and thin out to one URL in this many.
+_WIDEST_SPOT_CHECK_GAP = 100
+
+
+class UrlRuleWatch:
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
+        self._clusters = collection.duplicates
+        self._rules: dict[str, list[UrlRule]] = {}
+        self._refuted = {r.name for r in collection.rules.of_kind(Reason.URL_RULE, holds=False)}
+        self._support: dict[UrlRule, list[tuple[str, str]]] = defaultdict(list)
+        self._cluster_by_reduced: dict[str, str] = {}
+        self._covered: Counter[UrlRule] = Counter()
+        self._next_check: dict[UrlRule, float] = {}
+        self._tried_values: dict[UrlRule, set[str]] = defaultdict(set)
+        for stored in collection.rules.of_kind(Reason.URL_RULE):
+            origin, part, old, new = stored.definition
+            self._rules.setdefault(origin, []).append(UrlRule(origin, UrlPart(part), old, new))
+        for origin in self._rules:
+            self._recall(origin)
+
+    def observe(self, task: Task, analysis: Analysis, now: float) -> Iterable[Notice]:
+        return self.learn(analysis.page, analysis.outlinks.assets)
+
+    def learn(self, page: Page, assets: Sequence[str] = ()) -> list[Notice]:
+        if not page.ok or not (self._rules or page.duplicate_of):
+            return []
+        key = duplicate_key(page.url or "")
+        origin, cluster = origin_of(key), self._clusters.of_key(key)
+        if origin is None or cluster is None:
+            return []
+        rules = self._rules.get(origin, [])
+        if rules and self._known_cluster(reduce_url(key, rules), cluster) != cluster:
+            return [self._withdraw(rule, key) for rule in list(rules) if rule.rewrite(key) != key]
+        self._note_values(key, rules)
+        head = self._clusters.key_of(cluster) if page.duplicate_of else key
+        if origin_of(head) != origin:
+            return []
+        candidates = rules_explaining(reduce_url(key, rules), reduce_url(head, rules))
+        if not candidates or self._leads_somewhere_new(
+            [*page.links, *assets], [*rules, *candidates]
+        ):
+            return []
+        return [notice for rule in candidates for notice in self._confirm(rule, key, cluster)]
+
+    def objection(self, task: Task, now: float) -> Objection | None:
+        if not self._rules:
+            return None
+        key = duplicate_key(task.url)
+        rules = self._rules.get(origin_of(key) or "", [])
+        reduced = reduce_url(key, rules)
+        if reduced == key or self._known_cluster(reduced) is None:
+            return None
+        if any(self._has_untried_value(key, rule) for rule in rules):
+            return None
+        rule = next(rule for rule in rules if rule.rewrite(key) != key)
+        self._covered[rule] += 1
+        if (count := self._covered[rule]) >= self._next_check.get(rule, 4):
+            self._next_check[rule] = count + min(count / 2, _WIDEST_SPOT_CHECK_GAP)
+            return None
+        return Objection(rule.name, Reason.URL_RULE, rule.name)
+
+    def _note_values(self, key: str, rules: list[UrlRule]) -> None:
+        for rule in rules:
+            if len(tried := self._tried_values[rule]) < _VALUES_THAT_STAND_FOR_ALL:
+                tried |= rule.values_in(key)
+
+    def _has_untried_value(self, key: str, rule: UrlRule) -> bool:
+        tried = self._tried_values[rule]
+        return len(tried) < _VALUES_THAT_STAND_FOR_ALL and not rule.values_in(key) <= tried
+
+    def _known_cluster(self, reduced: str, or_else: str | None = None) -> str | None:
+        cluster = self._cluster_by_reduced.get(reduced) or self._clusters.of_key(reduced) or or_else
+        if cluster is not None:
+            if len(self._cluster_by_reduced) >= _MOST_REMEMBERED:
+                self._cluster_by_reduced.clear()
+            self._cluster_by_reduced[reduced] = cluster
+        return cluster
+
+    def _leads_somewhere_new(self, links: list[str], rules: list[UrlRule]) -> bool:
+        """The pages of a list or a gallery may share their text, and each hold something new."""
+        keys = (duplicate_key(link) for link in links)
+        own = (key for key in keys if origin_of(key) == rules[0].origin)
+        knows = self._collection.queue.knows
+        return not all(knows(key) or reduce_url(key, rules) != key for key in own)
+
+    def _confirm(self, rule: UrlRule, key: str, cluster: str) -> list[Notice]:
+        if rule.name in self._refuted or rule in self._rules.get(rule.origin, []):
+            return []
+        if len(self._support) >= _MOST_REMEMBERED:
+            self._support.clear()
+        support = self._support[rule]
+        support.append((key, cluster))
+        del support[: -10 * _CONFIRMING_PAIRS]
+        if len(support) < _CONFIRMING_PAIRS or len({c for _, c in support}) < _FEWEST_PAGES:
+            return []
+        del self._support[rule]
+        history = dict(self._clusters.of_origin(rule.origin, _PAGES_OF_HISTORY))
+        if has_counterexample(rule, self._rules.get(rule.origin, []), history):
+            self._refuted.add(rule.name)
+            return []
+        self._rules.setdefault(rule.origin, []).append(rule)
+        self._recall(rule.origin)
+        examples = [key for key, _ in support[:3]]
+        self._collection.rules.put(Rule(Reason.URL_RULE, rule.name, list(rule), examples))
+        return [Notice("URL rule", rule.name)]
+
+    def _withdraw(self, rule: UrlRule, counterexample: str) -> Notice:
+        self._rules[rule.origin].remove(rule)
+        self._refuted.add(rule.name)
+        self._recall(rule.origin)
+        self._collection.rules.withdraw(rule.name)
+        self._collection.queue.reopen(rule.name)
+        return Notice("URL rule", f"withdrawn, because of {counterexample}: {rule.name}")
+
+    def _recall(self, origin: str) -> None:
+        for key, cluster in self._clusters.of_origin(origin, _PAGES_OF_HISTORY):
+            self._cluster_by_reduced[reduce_url(key, self._rules[origin])] = cluster
+            self._note_values(key, self._rules[origin])

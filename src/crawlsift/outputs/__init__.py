@@ -1,1 +1,0 @@
-"""What is made from a collection for people and for other tools."""

@@ -1,0 +1,96 @@
+"""Back from a record to its capture, for what is worked out only when it is asked for."""
+
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from crawlsift.analysis.reading import Reading
+from crawlsift.capture import Capture
+from crawlsift.media import may_be_html
+from crawlsift.page import Outcome, Page
+from crawlsift.store.collection import Collection
+from crawlsift.store.models import model_that_judged
+from crawlsift.store.rows import Row
+from crawlsift.urls import origin_of
+from crawlsift.warc.sources import InputFile
+from crawlsift.warc.writer import OPEN_SUFFIX
+from crawlsift.wire.head import Headers
+
+
+def reread(collection: Collection, page: Page) -> Capture | None:
+    """Return a record's capture, or None if its file has gone or changed."""
+    source = source_of(collection, page)
+    if source is None:
+        return None
+    name, offset = (page.warc.file, page.warc.offset) if page.warc else (None, 0)
+    with closing(source.read(offset, name=name)) as items:
+        for item in items:
+            if isinstance(item, Capture) and item.id == page.id:
+                return item
+            # Damage that the reader mends comes before its record. Only in a file that is gzipped
+            # as a whole do several records share an offset.
+            place = item.warc if isinstance(item, Capture) else item
+            if place is None or place.offset != offset:
+                break
+    return None
+
+
+def with_payload(collection: Collection, capture: Capture) -> Capture:
+    """Give a revisit that was read from an archive its original's payload, if that is at hand."""
+    row = collection.records.with_payload(capture) if capture.is_revisit else None
+    original = reread(collection, row.page) if row else None
+    if original is None:
+        return capture
+    framing = [field for field in original.headers.fields if field[0] == "transfer-encoding"]
+    fields = [field for field in capture.headers.fields if field[0] != "transfer-encoding"]
+    return replace(capture, headers=Headers((*fields, *framing)), body=original.body)
+
+
+def with_context(collection: Collection, capture: Capture) -> Capture:
+    """Add what the rest of the collection knows about a capture."""
+    capture = replace(capture, context=collection.sites.context(capture))
+    record = collection.sites.rendering_of(capture)
+    archived = reread(collection, record) if record else None
+    return replace(capture, rendering=archived.rendering) if archived else capture
+
+
+def markdown_of(collection: Collection, row: Row) -> str | None:
+    """Return the Markdown that matches a record's exported text, if its capture is at hand."""
+    if not may_be_html(row.page.media_type):
+        return row.page.text
+    reading = reading_of(collection, row)
+    return reading.markdown() if reading else None
+
+
+def reading_of(collection: Collection, row: Row) -> Reading | None:
+    if not may_be_html(row.page.media_type):
+        return None
+    is_revisit = row.page.outcome is Outcome.UNCHANGED
+    original = collection.records.original_of(row) if is_revisit else row
+    if original is None or (capture := reread(collection, original.page)) is None:
+        return None
+    if (model := model_that_judged(collection.path, original.page.model)) is None:
+        return None
+    template = collection.sites.template(origin_of(row.key) or "") if row.page.ok else frozenset()
+    capture = with_context(collection, capture)
+    context = replace(capture.context, template=template)
+    capture = replace(capture, context=context)
+    return Reading(capture, original.favor, row.correction, model)
+
+
+def source_of(collection: Collection, page: Page) -> InputFile | None:
+    if page.warc is None:
+        if not (page.url or "").startswith("file:"):
+            return None
+        from urllib.request import url2pathname
+
+        return InputFile(Path(url2pathname(urlsplit(page.url or "").path)))
+    name = page.warc.file
+    if name.startswith(f"{collection.archive_folder.name}/"):
+        sealed = collection.path / name
+        return InputFile(sealed if sealed.exists() else sealed.with_name(sealed.name + OPEN_SUFFIX))
+    path = collection.sources.path_of(name)
+    if path is None:
+        return None
+    return InputFile(path, tuple(name.removeprefix(InputFile(path).name).split("!")[1:]))

@@ -1,0 +1,342 @@
+"""The closing summary of a crawl or an audit."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from crawlsift.capture import Reason
+from crawlsift.frontier.politeness import LONG_REST
+from crawlsift.options.gates import BAD_SEEDS, JUNK, Gate
+from crawlsift.page import Outcome, Page, Role
+from crawlsift.seeds import BadSeed
+from crawlsift.store.collection import Collection
+from crawlsift.store.selection import RecordGroup, Selection
+from crawlsift.summary.seed_outcome import SeedVerdict, judge_seed, redirect_chain
+from crawlsift.urls import split
+
+
+class Stop(StrEnum):
+    """What ended a run that had work left."""
+
+    PAGE_LIMIT = "page_limit"
+    PAGE_LIMIT_PER_SEED = "page_limit_per_seed"
+    SIZE_LIMIT = "size_limit"
+    TIME_LIMIT = "time_limit"
+    RESTING_HOSTS = "resting_hosts"
+    INTERRUPT = "interrupt"
+
+    @property
+    def in_words(self) -> str:
+        return _STOPS[self]
+
+
+_STOPS = {
+    Stop.PAGE_LIMIT: "Stopped at the page limit.",
+    Stop.PAGE_LIMIT_PER_SEED: "Stopped at the page limit per seed.",
+    Stop.SIZE_LIMIT: "Stopped at the size limit.",
+    Stop.TIME_LIMIT: "Stopped at the time limit.",
+    Stop.RESTING_HOSTS: "Stopped with hosts that are down, blocking, or ask for a long rest.",
+    Stop.INTERRUPT: "Stopped on request.",
+}
+_USUAL_FINDINGS = ("unchanged", "changed", "new", "gone", "now_junk")
+
+
+@dataclass(slots=True)
+class Tally:
+    """``pages`` have content, and ``ok`` of them real content. Nothing else is counted twice."""
+
+    pages: int = 0
+    ok: int = 0
+    noindex: int = 0
+    duplicates: int = 0
+    problems: Counter[str] = field(default_factory=Counter)
+    """Pages by the kinds of their major problems."""
+    redirects: int = 0
+    dead_redirects: int = 0
+    """Those of them that are soft errors, as from a deep link to the home page."""
+    files: int = 0
+    assets: int = 0
+    broken_files: int = 0
+    """Files and assets that answered with an error or were cut off."""
+    failed: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    queued: int = 0
+
+    def add_records(self, group: RecordGroup) -> None:
+        if group.role not in (Role.PAGE, Role.FILE, Role.ASSET):
+            return
+        if group.outcome == Outcome.REDIRECT:
+            self.redirects += group.size
+            self.dead_redirects += group.size * bool(group.kinds)
+        elif group.reason is not None:
+            reasons = self.skipped if group.outcome == Outcome.SKIPPED else self.failed
+            reasons[group.reason] += group.size
+        elif group.role == Role.PAGE:
+            self.pages += group.size
+            self.ok += group.size * group.ok
+            self.noindex += group.size * (group.ok and group.noindex)
+            self.duplicates += group.size * (group.is_duplicate and not group.noindex)
+            self.problems.update(dict.fromkeys(group.kinds.split(), group.size))
+        elif not group.ok:
+            self.broken_files += group.size
+        elif group.role == Role.FILE:
+            self.files += group.size
+        else:
+            self.assets += group.size
+
+    def add_unfetched(self, by_reason: Counter[str]) -> None:
+        self.queued += by_reason["queued"]
+        self.skipped += Counter({key: n for key, n in by_reason.items() if key != "queued"})
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in self.__slots__}
+        return {
+            name: dict(value.most_common()) if isinstance(value, Counter) else value
+            for name, value in values.items()
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class SeedSummary:
+    """One seed; or, for archives of other tools, one site."""
+
+    seed: str
+    tally: Tally
+    verdict: SeedVerdict | None = None
+    landing: Page | None = None
+    """The seed's own page, after its redirects."""
+
+    @property
+    def is_bad(self) -> bool:
+        return self.verdict is not None and self.verdict.outcome.is_bad
+
+    @property
+    def loss(self) -> float:
+        """The share of its pages that are junk or failed, damped: one of two is no disaster."""
+        lost = self.tally.pages - self.tally.ok + self.tally.failed.total()
+        return lost / (self.tally.ok + lost + 10)
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.is_bad or self.loss > 0.2
+
+    def to_dict(self) -> dict[str, Any]:
+        verdict = self.verdict._asdict() if self.verdict else dict.fromkeys(SeedVerdict._fields)
+        return {"seed": self.seed, **verdict, **self.tally.to_dict()}
+
+
+@dataclass(frozen=True, slots=True)
+class DamagedInput:
+    file: str
+    offset: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, offset {self.offset}: {self.message}"
+
+
+@dataclass(frozen=True, slots=True)
+class LearntRule:
+    rule: str
+    skipped: int
+    examples: list[str]
+
+    def __str__(self) -> str:
+        return f"{self.rule} ({self.skipped:,} skipped), as at {' and '.join(self.examples[:2])}"
+
+
+@dataclass(frozen=True, slots=True)
+class Outlook:
+    freshness: float
+    """The share of pages that are expected to be unchanged."""
+    age: float
+    """For how many seconds a page is expected to have been out of date, on average."""
+
+    def __str__(self) -> str:
+        return f"{self.freshness:.1%} fresh, mean age {self.age / 86400:,.2f} days"
+
+    def to_dict(self) -> dict[str, float]:
+        return {"freshness": round(self.freshness, 4), "age_days": round(self.age / 86400, 4)}
+
+
+@dataclass(frozen=True, slots=True)
+class RecrawlSummary:
+    findings: Mapping[str, int]
+    """The URLs of this run, by what it found."""
+    outlook: Outlook
+
+    def __str__(self) -> str:
+        return ", ".join(
+            f"{count:,} {name.replace('_', ' ')}"
+            for name, count in self.findings.items()
+            if count or name in _USUAL_FINDINGS
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**self.findings, **self.outlook.to_dict()}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Summary:
+    """Counts are those of the whole collection, not of the last run."""
+
+    total: Tally
+    seeds: Sequence[SeedSummary]
+    stopped_by: Stop | None
+    bad_seeds: Sequence[BadSeed] = ()
+    damage: Sequence[DamagedInput] = ()
+    failure: str | None = None
+    """Why the job could not be done at all."""
+    gates: Sequence[Gate] = ()
+    traps: Sequence[LearntRule] = ()
+    url_rules: Sequence[LearntRule] = ()
+    recrawl: RecrawlSummary | None = None
+
+    @property
+    def is_of_crawl(self) -> bool:
+        return any(seed.verdict for seed in self.seeds)
+
+    def worst_first(self) -> list[SeedSummary]:
+        return sorted(self.seeds, key=lambda s: (s.is_bad, s.loss, s.tally.pages), reverse=True)
+
+    @property
+    def broken_gates(self) -> list[str]:
+        breaches = (gate.breach(*self._measure(gate.subject)) for gate in self.gates)
+        return list(filter(None, breaches))
+
+    def _measure(self, subject: str) -> tuple[int, int]:
+        """Return how many there are of what a gate is about, and of how many."""
+        total = self.total
+        if subject == BAD_SEEDS:
+            outcomes = [seed.verdict.outcome for seed in self.seeds if seed.verdict]
+            bad = sum(outcome.is_bad for outcome in outcomes) + len(self.bad_seeds)
+            return bad, len(outcomes) + len(self.bad_seeds)
+        return total.pages - total.ok if subject == JUNK else total.problems[subject], total.pages
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "stopped_by": self.stopped_by,
+            "failure": self.failure,
+            "broken_gates": self.broken_gates,
+            **self.total.to_dict(),
+            "recrawl": self.recrawl and self.recrawl.to_dict(),
+            "seeds": [seed.to_dict() for seed in self.seeds],
+            "traps": [asdict(rule) for rule in self.traps],
+            "url_rules": [asdict(rule) for rule in self.url_rules],
+            "bad_seeds": [
+                {"where": bad.where, "text": bad.text, "cause": bad.cause} for bad in self.bad_seeds
+            ],
+            "damage": [
+                {"file": damage.file, "offset": damage.offset, "message": damage.message}
+                for damage in self.damage
+            ],
+        }
+
+
+def breakdown(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
+
+
+def summarize_crawl(
+    collection: Collection,
+    stopped_by: Stop | None,
+    bad_seeds: Sequence[BadSeed],
+    gates: Sequence[Gate],
+) -> Summary:
+    """Count the latest record of each URL, so that a page which a retry mended counts as good."""
+    total, by_seed = _tally(collection.selections.groups(Selection.LATEST))
+    unfetched, invalid_links = collection.queue.tally(), collection.seeds.invalid_links()
+    troubles = collection.hosts.troubles()
+    rests = collection.hosts.resting_past(time.time() + LONG_REST)
+    seeds = []
+    for seed in collection.seeds.all():
+        tally = by_seed[seed.url]
+        for counts in (tally, total):
+            counts.add_unfetched(unfetched[seed.id] + Counter(invalid=invalid_links[seed.id]))
+        chain = redirect_chain(collection, seed.url)
+        landing = chain[-1] if chain else None
+        host = split(landing.url if landing and landing.url else seed.url).host
+        verdict = judge_seed(
+            seed,
+            chain,
+            good_pages=tally.ok,
+            problems=tally.problems,
+            queued=tally.queued,
+            trouble=troubles.get(host),
+            rests_until=rests.get(host),
+        )
+        seeds.append(SeedSummary(seed.url, tally, verdict, landing))
+    reached = total.pages or any(
+        seed.landing is None or seed.landing.outcome is not Outcome.FAILED for seed in seeds
+    )
+    has_answers = any(seed.landing and seed.landing.status for seed in seeds)
+    failure = (
+        "no seed gave a page that could be read" if has_answers else "no seed could be reached"
+    )
+    return Summary(
+        total=total,
+        seeds=seeds,
+        stopped_by=stopped_by if total.queued else None,
+        bad_seeds=bad_seeds,
+        gates=gates,
+        traps=_learnt(collection, Reason.TRAP),
+        url_rules=_learnt(collection, Reason.URL_RULE),
+        failure=None if reached else failure,
+    )
+
+
+def summarize_audit(
+    collection: Collection, stopped_by: Stop | None, sources: Sequence[str], gates: Sequence[Gate]
+) -> Summary:
+    """Count every capture: an old one that is bad is a finding too."""
+    total, by_site = _tally(collection.selections.groups(Selection.ALL))
+    damage = _damage(collection, sources)
+    damaged = {entry.file for entry in damage}
+    readable = any(
+        name not in damaged or collection.sources.progress(name).has_records for name in sources
+    )
+    return Summary(
+        total=total,
+        seeds=[SeedSummary(site, tally) for site, tally in sorted(by_site.items())],
+        stopped_by=stopped_by,
+        damage=damage,
+        gates=gates,
+        traps=_learnt(collection, Reason.TRAP),
+        url_rules=_learnt(collection, Reason.URL_RULE),
+        failure=None if readable else "no input could be read",
+    )
+
+
+def summarize_collection(collection: Collection) -> Summary:
+    """Return what is known when no job has just run."""
+    if collection.seeds.all():
+        summary = summarize_crawl(collection, None, (), ())
+        return replace(summary, damage=_damage(collection, collection.sources.names()))
+    return summarize_audit(collection, None, collection.sources.names(), ())
+
+
+def _damage(collection: Collection, sources: Sequence[str]) -> list[DamagedInput]:
+    return [
+        DamagedInput(name, damage.offset, damage.message)
+        for name in sources
+        for damage in collection.sources.damage(name)
+    ]
+
+
+def _learnt(collection: Collection, kind: Reason) -> list[LearntRule]:
+    rules = collection.rules
+    return [
+        LearntRule(r.name, rules.skipped_under(r.name), r.examples) for r in rules.of_kind(kind)
+    ]
+
+
+def _tally(groups: Iterable[RecordGroup]) -> tuple[Tally, dict[str, Tally]]:
+    total = Tally()
+    by_site: dict[str, Tally] = defaultdict(Tally)
+    for group in groups:
+        total.add_records(group)
+        by_site[group.site].add_records(group)
+    return total, by_site

@@ -1,0 +1,65 @@
+"""The records that an export considers, each with the decision on it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from crawlsift.analysis.changes import has_changed
+from crawlsift.page import Page
+from crawlsift.store.rows import Row
+from crawlsift.store.selection import Omission, Selection, Selections
+from crawlsift.writers.criteria import Criteria
+
+
+class Change(StrEnum):
+    ADDED = "added"
+    CHANGED = "changed"
+    REMOVED = "removed"
+
+
+class ExportEntry(NamedTuple):
+    row: Row
+    rejection: str | None = None
+    change: Change | None = None
+
+
+def selected(selections: Selections, criteria: Criteria) -> Iterator[ExportEntry]:
+    for row in selections.rows(criteria.selection, criteria.before):
+        yield ExportEntry(row, criteria.objection(row))
+
+
+def candidates(selections: Selections, criteria: Criteria) -> Iterator[ExportEntry]:
+    """Like :func:`selected`, but with the records that the selection itself leaves out."""
+    for row, omission in selections.candidates(criteria.selection, criteria.before):
+        if omission is Omission.NOT_OK:
+            yield ExportEntry(row, _defect(row.page))
+        else:
+            yield ExportEntry(row, str(omission) if omission else criteria.objection(row))
+
+
+def changes(selections: Selections, criteria: Criteria) -> Iterator[ExportEntry]:
+    """Yield what turns the export as of ``since`` into that as of ``before``, or of now."""
+    then, now = criteria.since, criteria.before
+    for row in selections.kept_only_at(now, then):
+        old = selections.of_key(row.key, Selection.KEPT, then)
+        if objection := criteria.objection(row):
+            yield ExportEntry(row, objection)
+        elif old is None or criteria.objection(old):
+            yield ExportEntry(row, change=Change.ADDED)
+        elif has_changed(old.page.text, row.page.text):
+            yield ExportEntry(row, change=Change.CHANGED)
+        else:
+            yield ExportEntry(row, "unchanged")
+    for old in selections.kept_only_at(then, now):
+        new = selections.of_key(old.key, Selection.KEPT, now)
+        if not criteria.objection(old) and (new is None or criteria.objection(new)):
+            last = selections.of_key(old.key, Selection.LATEST, now) or old
+            # The reader knows the page by its old spelling, and must not take in a 404's text.
+            page = replace(last.page, url=old.page.url, text=None)
+            yield ExportEntry(last._replace(page=page), change=Change.REMOVED)
+
+
+def _defect(page: Page) -> str:
+    junk = (problem.kind for problem in page.problems if problem.makes_junk)
+    return str(page.reason or next(junk, page.outcome))

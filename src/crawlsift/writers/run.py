@@ -1,0 +1,166 @@
+"""An export, from the choice of records to the finished files."""
+
+import gzip
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from typing import IO, cast
+
+from crawlsift.errors import UsageError
+from crawlsift.page import Role
+from crawlsift.store.collection import Collection
+from crawlsift.store.rereading import markdown_of
+from crawlsift.store.selection import Selection
+from crawlsift.writers import entries
+from crawlsift.writers.criteria import Criteria
+from crawlsift.writers.entries import Change, ExportEntry
+from crawlsift.writers.files import new_file, new_folder
+from crawlsift.writers.folder import INDEX_NAME, FolderWriter
+from crawlsift.writers.formats import Format, Target
+from crawlsift.writers.tables import Record, open_table
+
+_Sink = Callable[[ExportEntry], str | None]
+"""Writes an entry, or says why the format has no place for it."""
+
+NOT_INDEXABLE = "not_indexable"
+
+
+@dataclass(slots=True)
+class ExportResult:
+    written: int = 0
+    changes: Counter[str] = field(default_factory=Counter)
+    rejected: Counter[str] = field(default_factory=Counter)
+    """Complete only if the rejects were asked for."""
+    unreadable: int = 0
+    """Captures that were needed, but whose archive has moved or changed."""
+
+
+class Export:
+    def __init__(
+        self, collection: Collection, criteria: Criteria, *, with_markdown: bool = False
+    ) -> None:
+        self._collection = collection
+        self._criteria = criteria
+        self._with_markdown = with_markdown
+        self._result = ExportResult()
+
+    def write(self, target: Target, rejects: Target | None = None) -> ExportResult:
+        self._check(target, rejects)
+        result = self._result
+        with ExitStack() as stack:
+            if rejects:
+                file = stack.enter_context(_stream(rejects))
+                reject = stack.enter_context(open_table(file, rejects.format, ["rejected"]))
+            sink = stack.enter_context(self._sink(target))
+            for entry in self._entries(with_omitted=rejects is not None):
+                if rejection := entry.rejection or sink(entry):
+                    result.rejected[rejection] += 1
+                    if rejects:
+                        reject(entry.row.page.to_dict() | {"rejected": rejection})
+                else:
+                    result.written += 1
+                    result.changes.update([entry.change] if entry.change else [])
+        return result
+
+    def _check(self, target: Target, rejects: Target | None) -> None:
+        if self._with_markdown and not (target.format.is_table or target.format is Format.MARKDOWN):
+            raise UsageError(f"--markdown adds a field, and the format {target.format} has none")
+        if rejects and not rejects.format.is_table:
+            raise UsageError("--rejects takes a file in .jsonl, .csv or .parquet")
+        paths = [each.path and each.path.resolve() for each in (target, rejects) if each]
+        if len(set(paths)) < len(paths):
+            raise UsageError("the export and its rejects need a file each")
+        own = self._collection.archive_folder.resolve()
+        audited = self._collection.sources.outside_paths(own.name)
+        for path in filter(None, paths):
+            if path in audited or {own, own.with_name("state")} & {path, *path.parents}:
+                raise UsageError(f"{path} is among the collection's own files; write elsewhere")
+
+    def _entries(self, *, with_omitted: bool) -> Iterator[ExportEntry]:
+        if self._criteria.since:
+            return entries.changes(self._collection.selections, self._criteria)
+        choose = entries.candidates if with_omitted else entries.selected
+        return choose(self._collection.selections, self._criteria)
+
+    @contextmanager
+    def _sink(self, target: Target) -> Iterator[_Sink]:
+        form = target.format
+        opening = (
+            self._table if form.is_table else self._folder if form.is_folder else self._archive
+        )
+        yield from opening(target)
+
+    def _table(self, target: Target) -> Iterator[_Sink]:
+        added = {"change": self._criteria.since, "markdown": self._with_markdown}
+        columns = [name for name, is_wanted in added.items() if is_wanted]
+        with _stream(target) as file, open_table(file, target.format, columns) as write:
+
+            def sink(entry: ExportEntry) -> None:
+                write(self._record(entry, with_markdown=self._with_markdown))
+
+            yield sink
+
+    def _folder(self, target: Target) -> Iterator[_Sink]:
+        assert target.path is not None
+        as_markdown = target.format is Format.MARKDOWN
+        with new_folder(target.path) as folder, (folder / INDEX_NAME).open("wb") as index:
+            writer = FolderWriter(folder, index, as_markdown=as_markdown)
+
+            def sink(entry: ExportEntry) -> str | None:
+                row = entry.row
+                if not (row.page.text or entry.change is Change.REMOVED):
+                    return "no_text"
+                # A page keeps its file's name from one export to the next.
+                identity = row.page.id if self._criteria.selection is Selection.ALL else row.key
+                record = self._record(entry, with_markdown=as_markdown)
+                writer.write(record, row.key, identity=identity)
+                return None
+
+            yield sink
+
+    def _archive(self, target: Target) -> Iterator[_Sink]:
+        from crawlsift.writers.archives import open_archive
+        from crawlsift.writers.replay import Replay
+
+        replay = Replay(self._collection, self._criteria)
+        with _stream(target) as file, open_archive(self._collection, file, target) as archive:
+
+            def sink(entry: ExportEntry) -> str | None:
+                page = entry.row.page
+                if entry.change is Change.REMOVED:
+                    return str(Change.REMOVED)
+                if page.role is Role.RENDERING or (part := replay.read(entry.row)) is None:
+                    is_lost = page.role is not Role.RENDERING and page.reason is None
+                    self._result.unreadable += is_lost
+                    return "unreadable" if is_lost else "no_capture"
+                if not archive.can_hold(part):
+                    return NOT_INDEXABLE
+                for needed in replay.with_needs(entry.row, part):
+                    archive.write(needed)
+                if page.role is Role.PAGE and page.has_content:
+                    archive.list_page(page)
+                return None
+
+            yield sink
+        self._result.unreadable += replay.unreadable
+
+    def _record(self, entry: ExportEntry, *, with_markdown: bool) -> Record:
+        record, text = entry.row.page.to_dict(), entry.row.page.text
+        if entry.change:
+            record["change"] = entry.change.value
+        if with_markdown:
+            record["markdown"] = text and markdown_of(self._collection, entry.row)
+            self._result.unreadable += bool(text) and record["markdown"] is None
+        return record
+
+
+@contextmanager
+def _stream(target: Target) -> Iterator[IO[bytes]]:
+    with new_file(target.path) as file:
+        if target.is_gzipped and target.format.is_lines:
+            # Without name and time in the header, the same records give the same bytes.
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                yield cast("IO[bytes]", packed)
+        else:
+            yield file

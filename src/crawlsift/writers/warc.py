@@ -1,0 +1,100 @@
+"""One WARC with the chosen captures. What can be is copied byte for byte."""
+
+import uuid
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import IO
+
+from isal import isal_zlib
+
+from crawlsift.capture import Capture, Truncation
+from crawlsift.page import WarcLocation
+from crawlsift.store.collection import Collection
+from crawlsift.store.rereading import source_of
+from crawlsift.version import SOFTWARE
+from crawlsift.warc.digests import payload_digest
+from crawlsift.warc.records import Record, read_records
+from crawlsift.warc.writer import ROLE_FIELD, SEED_FIELD, field_lines, packed_record, warc_date
+from crawlsift.wire.compression import GZIP_MAGIC
+from crawlsift.writers.replay import ReplayPart
+
+UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
+_PIECE_SIZE = 2**20
+_GZIP_CONTAINER = 31
+
+
+class WarcExport:
+    def __init__(self, collection: Collection, file: IO[bytes], *, is_gzipped: bool) -> None:
+        self._collection = collection
+        self._file = file
+        self._is_gzipped = is_gzipped
+        self._size = 0
+
+    def write(self, part: ReplayPart) -> WarcLocation:
+        if not self._size:
+            self._append(iter([_warcinfo(part.capture)]))
+        offset = self._size
+        self._append(self._stored_member(part))
+        if self._size == offset:
+            self._append(iter([_rebuilt(part.capture)]))
+        return WarcLocation("", offset, self._size - offset)
+
+    def close(self) -> None:
+        if not self._size:  # An empty file is no WARC.
+            self._append(iter([_warcinfo(Capture(record_id="", url=""))]))
+
+    def _append(self, member: Iterator[bytes]) -> None:
+        unpacker = isal_zlib.decompressobj(_GZIP_CONTAINER)
+        for piece in member:
+            self._size += self._file.write(
+                piece if self._is_gzipped else unpacker.decompress(piece)
+            )
+
+    def _stored_member(self, part: ReplayPart) -> Iterator[bytes]:
+        """Yield nothing unless the capture is a sound WARC record in a gzip member of its own."""
+        source, location = source_of(self._collection, part.holder), part.holder.warc
+        if not (part.is_as_stored and source and location and location.length):
+            return
+        with source.open() as file:
+            record = next(read_records(file, location.offset), None)
+            is_warc = isinstance(record, Record) and record.fields.get("warc-record-id")
+            file.seek(location.offset)
+            if is_warc and file.read(2) == GZIP_MAGIC:
+                file.seek(location.offset)
+                for done in range(0, location.length, _PIECE_SIZE):
+                    yield file.read(min(_PIECE_SIZE, location.length - done))
+
+
+def _warcinfo(first: Capture) -> bytes:
+    """Its id and date come from the first capture, so that the same input gives the same bytes."""
+    fields = {
+        "WARC-Type": "warcinfo",
+        "WARC-Record-ID": f"<{uuid.uuid5(uuid.NAMESPACE_OID, f'export {first.id}').urn}>",
+        "WARC-Date": warc_date(first.fetched_at or UNDATED),
+        "Content-Type": "application/warc-fields",
+    }
+    info = {"software": SOFTWARE, "format": "WARC File Format 1.1", "description": "an export"}
+    return packed_record(fields, field_lines(info))
+
+
+def _rebuilt(capture: Capture) -> bytes:
+    is_http = bool(capture.response_head)
+    is_cut = "too large to read in full" in capture.notes
+    # Ids that were made from the content, as for ARC records, are not unique.
+    has_id = not capture.record_id.startswith("urn:sha1:")
+    record_id = capture.record_id if has_id else uuid.uuid5(uuid.NAMESPACE_OID, capture.id).urn
+    fields = {
+        "WARC-Type": "response" if is_http else "resource",
+        "WARC-Record-ID": f"<{record_id}>",
+        "WARC-Date": warc_date(capture.fetched_at or UNDATED),
+        "WARC-Target-URI": capture.url,
+        "WARC-IP-Address": None if capture.address == "-" else capture.address,
+        "WARC-Payload-Digest": payload_digest(capture),
+        "WARC-Truncated": Truncation.LENGTH if is_cut else capture.truncated,
+        ROLE_FIELD: capture.role,
+        SEED_FIELD: capture.seed,
+        "Content-Type": "application/http; msgtype=response"
+        if is_http
+        else capture.headers.get("content-type"),
+    }
+    return packed_record(fields, capture.response_head, capture.body)
