@@ -16,8 +16,8 @@ from pathlib import Path
 from benchmarks.measure import measure
 from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Capture
-from crawlsift.frontier.scope import ScopeRules
 from crawlsift.page import Kind, Page, Problem, Severity
+from crawlsift.seeds import ScopeRules
 from crawlsift.store.collection import Collection, is_collection
 from crawlsift.wire.compression import zstd
 from tests.support.prose import WORDS, prose

@@ -1,8 +1,9 @@
-"""Seeds as people write them."""
+"""Seeds as people write them, and the rules that say what belongs to one."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from crawlsift.urls import MAX_URL_LENGTH, duplicate_key, split, web_url
 
@@ -38,7 +39,7 @@ class SeedList:
     urls: tuple[str, ...]
     bad: tuple[BadSeed, ...]
     settings: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
-    """For some of the URLs, options of their own, as ``CrawlOptions.parse`` takes them."""
+    """For some of the URLs, options of their own, as ``parse_options`` takes them."""
 
 
 def parse_seeds(
@@ -90,3 +91,24 @@ def bare_text(text: str) -> str:
     text = (text if text.isascii() else _INVISIBLE.sub("", text)).strip()
     is_quoted = text.startswith(tuple(_QUOTES)) or text.endswith('"')
     return text.strip(_QUOTES).strip() if is_quoted else text
+
+
+class ScopeType(StrEnum):
+    PAGE = "page"
+    PREFIX = "prefix"
+    HOST = "host"
+    DOMAIN = "domain"
+    ANY = "any"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ScopeRules:
+    scope_type: ScopeType = ScopeType.PREFIX
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    depth: int | None = None
+    ascend: bool = False
+    sitemaps: bool = True
+    assets: bool = True
+    probes: bool = True
+    own_page_limit: int | None = None

@@ -7,7 +7,8 @@ import pytest
 
 from crawlsift import UsageError, audit, crawl
 from crawlsift.features.cluster import audit as cluster_audit
-from crawlsift.options.declarations import JobOptions
+from crawlsift.options.declarations import Options
+from crawlsift.options.settings import analysis_settings
 from crawlsift.warc.sources import InputFile
 from tests.support.archives import warc_record
 from tests.support.needs import require
@@ -50,8 +51,8 @@ def test_the_stretches_of_a_file_add_up_to_it(tmp_path, monkeypatch):
     path = tmp_path / "a.warc"
     path.write_bytes(b"".join(warc_record(f"http://a.test/{n}", article(n)) for n in range(40)))
     task = (InputFile(path), "a.warc")
-    first = cluster_audit.analyse_stretch(*task, 0, JobOptions().analysis_settings)
-    second = cluster_audit.analyse_stretch(*task, first[-1][0].end, JobOptions().analysis_settings)
+    first = cluster_audit.analyse_stretch(*task, 0, analysis_settings(Options()))
+    second = cluster_audit.analyse_stretch(*task, first[-1][0].end, analysis_settings(Options()))
     assert (first[-1][0].is_last, second[-1][0].is_last) == (False, True)
     pages = [analysis.page for _, analyses in first + second for analysis in analyses]
     assert [(p.id, p.text) for p in pages] == [(p.id, p.text) for p in audit(path, workers=0)]

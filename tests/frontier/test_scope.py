@@ -1,9 +1,9 @@
 import pytest
 
-from crawlsift.frontier.scope import ScopeRules, ScopeType, Seed
+from crawlsift.frontier.scope import Seed
 from crawlsift.options.url_lists import list_entries
 from crawlsift.page import Role
-from crawlsift.seeds import parse_seeds
+from crawlsift.seeds import ScopeRules, ScopeType, parse_seeds
 from crawlsift.urls import duplicate_key
 
 SEED = "https://www.example.org/docs/start"

@@ -4,8 +4,8 @@ import pytest
 
 from crawlsift import UsageError, audit
 from crawlsift.options.config import read_config, with_config
-from crawlsift.options.declarations import CrawlOptions
-from crawlsift.options.secrets import cookie_file
+from crawlsift.options.credentials import cookie_file
+from crawlsift.options.parsing import parse_options
 from crawlsift.options.seed_files import gather_seeds
 from tests.support.running import invoke, run_command
 from tests.support.server import page
@@ -68,7 +68,9 @@ def test_seeds_with_settings_of_their_own(saved):
 
 def test_arguments_win_and_paths_start_at_the_file(saved, tmp_path):
     file = saved('collection = "c"\nassets = false\nauth = {a.test = "u:p"}\n[recrawl]\ndelay = 9')
-    options = CrawlOptions.parse(with_config({"config": file, "no_assets": False}, "crawl").options)
+    options = parse_options(
+        with_config({"config": file, "no_assets": False}, "crawl").options, "crawl"
+    )
     assert (options.collection, options.assets, options.delay) == (tmp_path / "c", True, 1)
     assert [field.host for field in options.auth] == ["a.test"]
 

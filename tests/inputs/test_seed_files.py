@@ -4,7 +4,7 @@ import pytest
 from openpyxl import Workbook
 
 from crawlsift import UsageError
-from crawlsift.options.readers import domain_list
+from crawlsift.options.domain_lists import domain_list
 from crawlsift.options.url_lists import list_entries
 from crawlsift.seeds import parse_seeds
 from tests.support.running import run_command

@@ -9,7 +9,7 @@ import pytest
 from crawlsift import recrawl
 from crawlsift.features.mirrors import plugin as mirror_economy
 from crawlsift.features.mirrors.run import find_mirrors
-from crawlsift.options.declarations import CrawlOptions
+from crawlsift.options.parsing import parse_options
 from tests.support import manuals
 from tests.support.archives import warc_record
 from tests.support.needs import require
@@ -43,7 +43,7 @@ def listed(collection, *flags):
 
 
 def confirmed(collection, **options):
-    options = CrawlOptions.parse({"delay": 0, "retries": 0, **options})
+    options = parse_options({"delay": 0, "retries": 0, **options}, "crawl")
     return find_mirrors(collection, options, confirm=True, resolver=stand_in_resolver)
 
 

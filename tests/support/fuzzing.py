@@ -19,7 +19,7 @@ from crawlsift.errors import UsageError
 from crawlsift.frontier.robots import RobotsRules
 from crawlsift.frontier.sitemaps import read_sitemap, unpack_sitemap
 from crawlsift.options.config import read_config
-from crawlsift.options.secrets import cookie_file
+from crawlsift.options.credentials import cookie_file
 from crawlsift.options.url_lists import list_entries
 from crawlsift.page import Role
 from crawlsift.seeds import parse_seeds

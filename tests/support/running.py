@@ -14,7 +14,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from crawlsift.api.crawl import CrawlJob
 from crawlsift.cli import main
-from crawlsift.options.declarations import CrawlOptions
+from crawlsift.options.parsing import parse_options
 from crawlsift.page import Page
 from crawlsift.seeds import parse_seeds
 
@@ -45,8 +45,8 @@ class Crawled:
 
 def run_crawl(*seeds, analyzer=None, resolver=stand_in_resolver, **options):
     """Quick, and without probes unless they are asked for."""
-    options = CrawlOptions.parse(
-        {"delay": 0, "workers": 0, "retries": 0, "probes": False, **options}
+    options = parse_options(
+        {"delay": 0, "workers": 0, "retries": 0, "probes": False, **options}, "crawl"
     )
     seed_list = parse_seeds(("test", seed) for seed in seeds)
     job = CrawlJob(seed_list, options, resolver=resolver, analyzer=analyzer)

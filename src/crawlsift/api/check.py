@@ -14,10 +14,10 @@ from crawlsift.analysis.safety import analyze_safely
 from crawlsift.capture import Capture
 from crawlsift.events import Event, Notice
 from crawlsift.fetch.addresses import Resolver, system_resolver
-from crawlsift.frontier.scope import ScopeType
-from crawlsift.options.declarations import CrawlOptions
+from crawlsift.options.declarations import Options
+from crawlsift.options.settings import analysis_settings, need_to_render, other_schemes
 from crawlsift.page import Page, Role
-from crawlsift.seeds import parse_seeds, seed_url
+from crawlsift.seeds import ScopeType, parse_seeds, seed_url
 from crawlsift.urls import duplicate_key, split
 from crawlsift.warc.sources import InputFile, has_source_name
 from crawlsift.warc.unpacking import Damage
@@ -28,11 +28,11 @@ if TYPE_CHECKING:
 
 
 def check(
-    targets: Sequence[str], options: CrawlOptions, resolver: Resolver = system_resolver
+    targets: Sequence[str], options: Options, resolver: Resolver = system_resolver
 ) -> Iterator[Event]:
     """Yield each target's page, in order, or a notice of why there is none."""
     options = replace(options, close_popups=bool(options.close_popups))
-    urls = {target: url for target in targets if (url := _as_url(target, options.schemes))}
+    urls = {target: url for target in targets if (url := _as_url(target, other_schemes(options)))}
     fetched = _fetch(list(urls.values()), options, resolver) if urls else {}
     with ExitStack() as stack:
         browsing = None
@@ -60,7 +60,7 @@ def _as_url(target: str, other_schemes: Sequence[str]) -> str | None:
         return None
 
 
-def _fetch(urls: list[str], options: CrawlOptions, resolver: Resolver) -> dict[str, Page]:
+def _fetch(urls: list[str], options: Options, resolver: Resolver) -> dict[str, Page]:
     """A crawl of single pages, so that redirects, robots.txt and the guard all hold."""
     from crawlsift.api.crawl import CrawlJob
 
@@ -74,7 +74,7 @@ def _fetch(urls: list[str], options: CrawlOptions, resolver: Resolver) -> dict[s
         delay=0 if one_per_host else options.delay,
     )
     job = CrawlJob(
-        parse_seeds((("argument", url) for url in urls), options.schemes),
+        parse_seeds((("argument", url) for url in urls), other_schemes(options)),
         options,
         resolver=resolver,
     )
@@ -88,7 +88,7 @@ def _fetch(urls: list[str], options: CrawlOptions, resolver: Resolver) -> dict[s
     }
 
 
-def _read(path: Path, options: CrawlOptions, browsing: "Browsing | None") -> Iterator[Event]:
+def _read(path: Path, options: Options, browsing: "Browsing | None") -> Iterator[Event]:
     for source in InputFile(path).unwrap():
         for item in source.read():
             if isinstance(item, Damage):
@@ -98,11 +98,11 @@ def _read(path: Path, options: CrawlOptions, browsing: "Browsing | None") -> Ite
                 yield page
 
 
-def _judge(capture: Capture, options: CrawlOptions, browsing: "Browsing | None") -> Page:
-    settings = options.analysis_settings
+def _judge(capture: Capture, options: Options, browsing: "Browsing | None") -> Page:
+    settings = analysis_settings(options)
     analyzer = partial(analyze_capture, settings=settings)
     analysis = analyze_safely(analyzer, capture)
-    if browsing is not None and analysis.rendering_need >= options.need_to_render:
+    if browsing is not None and analysis.rendering_need >= need_to_render(options):
         capture = replace(capture, rendering=browsing.render(capture, lambda _: None))
         analysis = analyze_safely(analyzer, capture)
     return with_reading(analysis.page, capture, settings)

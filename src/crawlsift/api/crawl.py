@@ -29,7 +29,8 @@ from crawlsift.frontier.membership import SeedsChangedError, Team
 from crawlsift.frontier.politeness import LONG_REST
 from crawlsift.frontier.priority import Course
 from crawlsift.jobs.browsing import Browsing
-from crawlsift.options.declarations import CrawlOptions
+from crawlsift.options.declarations import Options
+from crawlsift.options.settings import other_fetchers, scope_rules, secrets_of
 from crawlsift.seeds import SeedList
 from crawlsift.store.collection import Collection
 from crawlsift.store.database import StoreUnreachableError
@@ -43,7 +44,7 @@ class CrawlJob(Job):
     def __init__(
         self,
         seeds: SeedList,
-        options: CrawlOptions,
+        options: Options,
         *,
         resolver: Resolver = system_resolver,
         analyzer: Analyzer | None = None,
@@ -53,8 +54,6 @@ class CrawlJob(Job):
         if not seeds.urls and (seeds.bad or not options.store):
             causes = "".join(f"\n  {bad}" for bad in seeds.bad[:20])
             raise UsageError(f"no usable seed; give at least one http or https URL{causes}")
-        if options.keep_site and not options.skip_mirrors:
-            raise UsageError("--keep-site chooses between mirrors, and needs --skip-mirrors")
         super().__init__()
         self._seeds = seeds
         self._options = options
@@ -98,7 +97,7 @@ class CrawlJob(Job):
                 Collection.open_to_write(options.collection, options.store)
             )
             self._is_connected = True
-            settings = settings_with_topic(collection, options, self._check)
+            settings = settings_with_topic(collection, options, self._check, for_crawl=True)
             pool = job.enter_context(AnalysisPool(settings, self._workers, self._analyzer))
             team = Team(collection, time.time())
             has_new_seeds, course = self._put_seeds(collection), self._course(collection, settings)
@@ -121,7 +120,7 @@ class CrawlJob(Job):
             loop = CrawlLoop(
                 frontier,
                 team,
-                fetcher=Fetchers(http, self._options.fetchers, self._options.timeout),
+                fetcher=Fetchers(http, other_fetchers(self._options), self._options.timeout),
                 browsing=browsing,
                 archive=archive,
                 pool=pool,
@@ -150,7 +149,7 @@ class CrawlJob(Job):
         if not self._seeds.urls and collection.seeds.last_id() is None:
             raise UsageError("the store has no seeds yet; give at least one http or https URL")
         rules = (
-            self._options.scope_rules(self._seeds.settings.get(u, {})) for u in self._seeds.urls
+            scope_rules(self._options, self._seeds.settings.get(u, {})) for u in self._seeds.urls
         )
         return sum(map(collection.seeds.put, self._seeds.urls, rules)) > 0
 
@@ -182,7 +181,7 @@ class CrawlJob(Job):
             timeout=options.timeout,
             proxy=options.proxy,
             certificates=self._certificates,
-            secrets=options.secrets.for_seeds(seed.url for seed in scope.seeds.values()),
+            secrets=secrets_of(options).for_seeds(seed.url for seed in scope.seeds.values()),
             may_send=collection.is_alive if collection.is_shared else None,
         )
         trusted = self._trusted_hosts
@@ -198,7 +197,7 @@ def _rests_from_earlier_runs(collection: Collection, now: float) -> Iterable[Not
         yield Notice("host", f"{host} is left alone for {until - now:,.0f} s more")
 
 
-def crawl_job(seeds: SeedList, options: CrawlOptions) -> CrawlJob:
+def crawl_job(seeds: SeedList, options: Options) -> CrawlJob:
     if options.dask is None:
         return CrawlJob(seeds, options)
     from crawlsift.features.cluster.crawl import DaskCrawlJob

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.events import Notice
-from crawlsift.options.declarations import CrawlOptions
+from crawlsift.options.declarations import Options
+from crawlsift.options.settings import secrets_of
 from crawlsift.store.collection import Collection
 from crawlsift.units import format_count
 from crawlsift.urls import split
@@ -14,7 +15,7 @@ _STRONGEST_TERMS = 5
 
 
 def misfits_of_crawl(
-    collection: Collection, options: CrawlOptions, settings: AnalysisSettings
+    collection: Collection, options: Options, settings: AnalysisSettings
 ) -> Iterator[Notice]:
     yield from changed_judging(collection, settings)
     yield from _lesser_access(collection, options)
@@ -36,9 +37,9 @@ def changed_judging(
             yield Notice("flags", f"{flag} {change}; {step}")
 
 
-def _lesser_access(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
+def _lesser_access(collection: Collection, options: Options) -> Iterator[Notice]:
     """A teaser or a page without its scripts may be ok, and then displaces the full text."""
-    means = {"--browser": options.browser != "never", "a login": bool(options.secrets)}
+    means = {"--browser": options.browser != "never", "a login": bool(secrets_of(options))}
     earlier = set(collection.notes.get(_FETCHED_WITH) or ())
     now = {name for name, is_used in means.items() if is_used}
     if now - earlier:
@@ -47,7 +48,7 @@ def _lesser_access(collection: Collection, options: CrawlOptions) -> Iterator[No
         yield Notice("flags", f"an earlier run had {name}; without it, pages may get poorer texts")
 
 
-def _changed_forms(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
+def _changed_forms(collection: Collection, options: Options) -> Iterator[Notice]:
     now = [list(options.form_words), options.form_limit]
     if options.submits_forms and collection.notes.get(_FORMS) != now:
         collection.notes.put(_FORMS, now)
@@ -56,10 +57,10 @@ def _changed_forms(collection: Collection, options: CrawlOptions) -> Iterator[No
             yield Notice("flags", f"forms are submitted only from pages still to come; {step}")
 
 
-def _idle_secrets(collection: Collection, options: CrawlOptions) -> Iterator[Notice]:
+def _idle_secrets(collection: Collection, options: Options) -> Iterator[Notice]:
     """A login for example.org is not sent to www.example.org."""
-    seeds = collection.seeds.all() if options.secrets else []
-    if seeds and not any(options.secrets.has_any_for(seed.url) for seed in seeds):
+    seeds = collection.seeds.all() if secrets_of(options) else []
+    if seeds and not any(secrets_of(options).has_any_for(seed.url) for seed in seeds):
         host = split(seeds[0].url).hostname
         yield Notice("flags", f"--cookies, --auth and --header name no seed's host, such as {host}")
 

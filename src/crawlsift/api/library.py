@@ -6,15 +6,15 @@ from collections.abc import AsyncIterator, Generator, Iterable, Iterator, Mappin
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.reading import with_reading
 from crawlsift.analysis.safety import analyze_safely
 from crawlsift.analysis.settings import AnalysisSettings, Favor
+from crawlsift.api.arguments import AuditArguments, CrawlArguments, PathArgument, RecrawlArguments
 from crawlsift.capture import Capture, content_id
 from crawlsift.errors import CrawlsiftError, UsageError
 from crawlsift.extensions import Extension, installed
@@ -24,89 +24,15 @@ from crawlsift.wire.head import Headers
 
 if TYPE_CHECKING:
     from crawlsift.api.job import Job
-    from crawlsift.options.declarations import JobOptions
+    from crawlsift.options.declarations import Options
 
-PathArgument = str | os.PathLike[str]
 HeadersArgument = Mapping[Any, Any] | Iterable[tuple[str | bytes, str | bytes]]
 
-_Options = TypeVar("_Options", bound="JobOptions")
 
 _log = logging.getLogger("crawlsift")
 # HTTP clients hand over a decoded body, but leave these standing.
 _CODING_FIELDS = ("content-encoding", "transfer-encoding")
 _FOR_ONE_PAGE = AnalysisSettings(with_sketch=False)
-
-
-class _JobArguments(TypedDict, total=False):
-    config: PathArgument | None
-    store: str | None
-    workers: int | None
-    fail_on: str | Iterable[str]
-    threshold: Mapping[str, float] | str | Iterable[str]
-    adult_domains: PathArgument | None
-    favor: Favor | None
-    model: PathArgument | None
-    extensions: Iterable[Extension]
-    browser: Literal["never", "auto", "always"] | bool
-    browser_path: PathArgument | None
-    close_popups: bool
-    captcha_logo: PathArgument | Iterable[PathArgument]
-    timeout: float | str | timedelta
-
-
-class AuditArguments(_JobArguments, total=False):
-    """The flags of ``crawlsift audit``, with underscores for dashes."""
-
-    collection: PathArgument | None
-    dask: str | None
-    topic: PathArgument | Iterable[PathArgument]
-
-
-class _FetchArguments(_JobArguments, total=False):
-    no_sitemaps: bool
-    skip_mirrors: bool
-    keep_site: str | Iterable[str]
-    page_limit: int | None
-    page_limit_per_seed: int | None
-    size_limit: int | str | None
-    time_limit: float | str | timedelta | None
-    delay: float | str | timedelta
-    retries: int
-    ignore_robots: str | Iterable[str]
-    max_body_size: int | str
-    user_agent_suffix: str
-    proxy: str | None
-    ca_file: PathArgument | None
-    allow_private: bool
-    cookies: PathArgument | None
-    header: Mapping[str, str | Mapping[str, str]] | str | Iterable[str]
-    auth: Mapping[str, str | tuple[str, str]] | str | Iterable[str]
-    warc_size: int | str
-
-
-class CrawlArguments(AuditArguments, _FetchArguments, total=False):
-    """The flags of ``crawlsift crawl``."""
-
-    seed_file: PathArgument | Iterable[PathArgument] | None
-    scope_type: Literal["page", "prefix", "host", "domain", "any"]
-    include: str | Iterable[str]
-    exclude: str | Iterable[str]
-    depth: int | None
-    ascend: bool
-    no_assets: bool
-    no_probes: bool
-    forms: bool
-    form_words: str | Iterable[str]
-    form_limit: int
-
-
-class RecrawlArguments(_FetchArguments, total=False):
-    """The flags of ``crawlsift recrawl``."""
-
-    policy: Literal["age", "freshness", "uniform"]
-    only: str | Iterable[str]
-    continuous: bool
-    rate: str
 
 
 class Pages:
@@ -200,9 +126,12 @@ def analyze(
         "extensions": list(_flatten([extensions or ()])),
     }
     if any(given_options.values()) or installed():
-        from crawlsift.options.declarations import JobOptions
+        from crawlsift.options.parsing import parse_options
+        from crawlsift.options.settings import analysis_settings
 
-        settings = replace(JobOptions.parse(given_options).analysis_settings, with_sketch=False)
+        settings = replace(
+            analysis_settings(parse_options(given_options, "audit")), with_sketch=False
+        )
     analysis = analyze_safely(partial(analyze_capture, settings=settings), capture)
     return with_reading(analysis.page, capture, settings)
 
@@ -215,15 +144,16 @@ def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Page
     """
     from crawlsift.api.crawl import crawl_job
     from crawlsift.options.config import with_config
-    from crawlsift.options.declarations import CrawlOptions
+    from crawlsift.options.parsing import parse_options
     from crawlsift.options.seed_files import gather_seeds
+    from crawlsift.options.settings import other_schemes
 
     config = with_config(options, "crawl")
     seed_files = _flatten([config.options.pop("seed_file", None) or ()])
     listed = config.options.pop("seeds", ())
-    parsed = _anchored(CrawlOptions.parse(config.options))
+    parsed = _anchored(parse_options(config.options, "crawl"))
     texts = map(_seed_text, _flatten(urls or [listed]))
-    seeds = gather_seeds(texts, map(Path, seed_files), parsed.schemes, config.seed_settings)
+    seeds = gather_seeds(texts, map(Path, seed_files), other_schemes(parsed), config.seed_settings)
     return Pages(crawl_job(seeds, parsed))
 
 
@@ -231,10 +161,10 @@ def recrawl(collection: PathArgument, **options: Unpack[RecrawlArguments]) -> Pa
     """Fetch a collection's pages again, and yield each with its new verdict, changed or not."""
     from crawlsift.jobs.recrawl.run import RecrawlJob
     from crawlsift.options.config import with_config
-    from crawlsift.options.declarations import RecrawlOptions
+    from crawlsift.options.parsing import parse_options
 
     config = with_config({**options, "collection": collection}, "recrawl")
-    return Pages(RecrawlJob(_anchored(RecrawlOptions.parse(config.options))))
+    return Pages(RecrawlJob(_anchored(parse_options(config.options, "recrawl"))))
 
 
 def audit(
@@ -247,15 +177,15 @@ def audit(
     """
     from crawlsift.engine.audit import AuditJob
     from crawlsift.options.config import with_config
-    from crawlsift.options.declarations import JobOptions
+    from crawlsift.options.parsing import parse_options
 
     config = with_config(options, "audit")
     listed = config.options.pop("paths", ())
     inputs = [Path(path).expanduser() for path in _flatten(paths or [listed])]
-    return Pages(AuditJob(inputs, _anchored(JobOptions.parse(config.options))))
+    return Pages(AuditJob(inputs, _anchored(parse_options(config.options, "audit"))))
 
 
-def _anchored(options: _Options) -> _Options:
+def _anchored(options: "Options") -> "Options":
     """The program may change its working directory while it loops."""
     return replace(options, collection=options.collection and options.collection.absolute())
 

@@ -19,13 +19,13 @@ from crawlsift.cli.completion import complete_paths
 from crawlsift.cli.crawl import crawl
 from crawlsift.cli.demo import demo
 from crawlsift.cli.export import export
-from crawlsift.cli.options import BROWSER_MODES
 from crawlsift.cli.recrawl import recrawl
 from crawlsift.errors import CrawlsiftError
 from crawlsift.features.mirrors.command import mirrors
 from crawlsift.features.report.command import report
 from crawlsift.features.review.command import review
 from crawlsift.features.train.command import train
+from crawlsift.options.declarations import BROWSER_MODES
 from crawlsift.terminal import printable
 from crawlsift.version import __version__
 

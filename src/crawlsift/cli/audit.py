@@ -2,19 +2,16 @@ from pathlib import Path
 
 import click
 
-from crawlsift.cli.help import SectionedCommand
-from crawlsift.cli.options import analysis_options, job_options, timeout_option, topic_option
-from crawlsift.cli.store import dask_option
+from crawlsift.options.flags import config_option, declared_flags, summary_as_json
+from crawlsift.options.help import SectionedCommand
 
 
 @click.command(cls=SectionedCommand)
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=Path)
 @click.option("-c", "--collection", metavar="DIR", help="Where the results are kept.")
-@topic_option
-@analysis_options
-@timeout_option
-@dask_option
-@job_options
+@declared_flags("audit")
+@config_option
+@summary_as_json
 def audit(paths: tuple[Path, ...], as_json: bool, **options: object) -> None:
     """Judge the pages in web archives and HTML files.
 
@@ -27,11 +24,11 @@ def audit(paths: tuple[Path, ...], as_json: bool, **options: object) -> None:
     """
     from crawlsift.cli.running import run_job
     from crawlsift.engine.audit import AuditJob
-    from crawlsift.options.declarations import JobOptions
+    from crawlsift.options.parsing import parse_options
     from crawlsift.store.collection import is_collection
 
     if options["collection"] is None:
         if len(paths) > 1 or not is_collection(paths[0]):
             raise click.UsageError("Missing option '-c' / '--collection'.")
         options["collection"] = paths[0]
-    run_job(AuditJob(paths, JobOptions.parse(options)), as_json=as_json)
+    run_job(AuditJob(paths, parse_options(options, "audit")), as_json=as_json)

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from crawlsift.cli.help import SectionedCommand
-from crawlsift.cli.options import analysis_options, network_options
+from crawlsift.options.flags import declared_flags
+from crawlsift.options.help import SectionedCommand
 from crawlsift.terminal import printable
 
 if TYPE_CHECKING:
@@ -21,8 +21,7 @@ _OBJECTS_OF_A_START = 250_000
 @click.option("--json", "as_json", is_flag=True, help="Print a page record a line.")
 @click.option("--markdown", is_flag=True, help="Give the main text as Markdown.")
 @click.option("--blocks", is_flag=True, help="Show each block as kept or dropped, and why.")
-@analysis_options
-@network_options
+@declared_flags("check")
 def check(
     targets: tuple[str, ...], as_json: bool, markdown: bool, blocks: bool, **options: object
 ) -> None:
@@ -34,13 +33,12 @@ def check(
     """
     gc.set_threshold(_OBJECTS_OF_A_START)
     from crawlsift.api.check import check
-    from crawlsift.options.declarations import CrawlOptions
+    from crawlsift.options.parsing import parse_options
     from crawlsift.page import Outcome, Page
     from crawlsift.writers.json_lines import json_line
 
-    options["retries"] = options["retries"] or 1  # Somebody is waiting.
     has_answer = has_damage = False
-    for event in check(targets, CrawlOptions.parse(options)):
+    for event in check(targets, parse_options(options, "check")):
         if not isinstance(event, Page):
             has_damage = True
             click.echo(f"Warning: {printable(event.message)}", err=True)

@@ -1,9 +1,11 @@
 import click
 
+from crawlsift.options.flags import summary_as_json
+
 
 @click.command()
 @click.option("-c", "--collection", metavar="DIR", help="[default: a new temporary folder]")
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@summary_as_json
 def demo(collection: str | None, as_json: bool) -> None:
     """Crawl a bundled site with real problems, and show the report.
 
@@ -14,7 +16,7 @@ def demo(collection: str | None, as_json: bool) -> None:
     from crawlsift.api.crawl import CrawlJob
     from crawlsift.cli.running import run_job
     from crawlsift.demo import serve_demo_site
-    from crawlsift.options.declarations import CrawlOptions
+    from crawlsift.options.parsing import parse_options
     from crawlsift.seeds import SeedList
 
     # It outlasts the command, so that its report can be opened and its pages exported.
@@ -22,5 +24,5 @@ def demo(collection: str | None, as_json: bool) -> None:
     options = {"collection": collection, "delay": 0.05, "retries": 1, "proxy": ""}
     with serve_demo_site() as url:
         click.echo(f"Crawling the demo site at {url}", err=True)
-        job = CrawlJob(SeedList((url,), ()), CrawlOptions.parse(options))
+        job = CrawlJob(SeedList((url,), ()), parse_options(options, "crawl"))
         run_job(job, as_json=as_json, in_full=True)

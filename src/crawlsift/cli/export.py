@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from crawlsift.cli.store import attach, store_option
+from crawlsift.options.flags import attach, declared_flags
 
 if TYPE_CHECKING:
     from crawlsift.writers.run import ExportResult
@@ -46,7 +46,7 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 @click.option("--before", metavar="DATE", help="The collection as it stood then.")
 @click.option("--rejects", metavar="FILE", help="Write what is left out here, with the reasons.")
 @click.option("--markdown", is_flag=True, help="Add the main text as Markdown; reads the archives.")
-@store_option
+@declared_flags("export")
 def export(
     collection: Path,
     store: str | None,

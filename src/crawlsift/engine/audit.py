@@ -23,7 +23,8 @@ from crawlsift.frontier.plugins.traps import TrapWatch
 from crawlsift.frontier.plugins.url_rules import UrlRuleWatch
 from crawlsift.jobs.audit.rendering import render_from_archive
 from crawlsift.jobs.browsing import Browsing
-from crawlsift.options.declarations import CrawlOptions, JobOptions
+from crawlsift.options.declarations import Options
+from crawlsift.options.settings import need_to_render
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.store.collection import Collection
 from crawlsift.store.rereading import reread, with_payload
@@ -36,7 +37,7 @@ _HELD_BYTES = 32 * 2**20
 
 
 class AuditJob(Job):
-    def __init__(self, paths: Sequence[Path], options: JobOptions) -> None:
+    def __init__(self, paths: Sequence[Path], options: Options) -> None:
         if not paths:
             raise UsageError("nothing to audit; give at least one file or folder")
         if not any(path.exists() for path in paths):
@@ -82,7 +83,7 @@ class AuditJob(Job):
 
         if any("://" in target for target in targets):
             raise UsageError("--topic: an audit is offline, so its examples must be files")
-        return check(targets, CrawlOptions(extensions=self._options.extensions))
+        return check(targets, Options(extensions=self._options.extensions))
 
     def _read(self) -> Iterator[Event]:
         analysed = self._analyse_here()
@@ -125,7 +126,7 @@ class AuditJob(Job):
             page = analysis.page
             if page.role is Role.PAGE and page.outcome in (Outcome.CONTENT, Outcome.FAILED):
                 capture, analysis = self._judge.catch_up(capture, analysis)
-                if analysis.rendering_need < self._options.need_to_render:
+                if analysis.rendering_need < need_to_render(self._options):
                     yield self._judged(capture, analysis)
         self._held, self._held_bytes = [], 0
         self._notices += self._judge.take_new_labels()
@@ -135,7 +136,7 @@ class AuditJob(Job):
         """This comes after all reading, because a page's scripts may lie in any file."""
         if self._browsing is None:
             return
-        need = self._options.need_to_render
+        need = need_to_render(self._options)
         with closing(
             render_from_archive(self._collection, self._browsing, self._pool, need)
         ) as pages:

@@ -18,6 +18,7 @@ from crawlsift.frontier.robots import RobotsRules
 from crawlsift.frontier.walls import follows_links_of, may_be_wall
 from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
 from crawlsift.media import may_be_html
+from crawlsift.options.settings import ignores_robots_of
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.request import Task
 from crawlsift.store.history import VisitOutcome
@@ -171,7 +172,7 @@ class Settlement:
             )
 
     def _links(self, task: Task, analysis: Analysis) -> list[str]:
-        if analysis.outlinks.nofollow and not self._frontier.options.ignores_robots_of(task.url):
+        if analysis.outlinks.nofollow and not ignores_robots_of(self._frontier.options, task.url):
             return []
         return [*analysis.page.links, *self._frontier.forms.requests_for(analysis.outlinks.forms)]
 

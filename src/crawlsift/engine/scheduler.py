@@ -27,6 +27,7 @@ from crawlsift.frontier.robots import MAX_ROBOTS_SIZE
 from crawlsift.frontier.robots_cache import RobotsRequest
 from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
 from crawlsift.jobs.crawl.visit import Errand, Flight, Visit
+from crawlsift.options.settings import ignores_robots_of, secrets_of
 from crawlsift.page import Page, Role
 from crawlsift.request import Task
 from crawlsift.store.queue import Share
@@ -60,7 +61,7 @@ class Scheduler:
         self._options = frontier.options
         self._fetcher = fetcher
         self._on_answer = on_answer
-        self._watch = HostWatch(frontier.collection.sites.good_url, frontier.options.secrets)
+        self._watch = HostWatch(frontier.collection.sites.good_url, secrets_of(frontier.options))
         self._errands: dict[str, deque[Errand]] = {}
         # Each visit is in one of three places: waiting for its time, parked, or in flight.
         self._visits: dict[str, Visit] = {}
@@ -259,7 +260,7 @@ class Scheduler:
             self._send_when_due(flight._replace(request=request, purpose=rules), now)
         elif isinstance(rules, Failure):
             self._skip(flight, rules, now)
-        elif self._options.ignores_robots_of(request.url):
+        elif ignores_robots_of(self._options, request.url):
             self._send_when_due(flight, now)
         elif rules.allows(request.url):
             flight.visit.lease.throttle.crawl_delay = rules.crawl_delay

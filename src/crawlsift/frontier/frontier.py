@@ -11,20 +11,21 @@ from crawlsift.frontier.plugins.url_rules import UrlRuleWatch
 from crawlsift.frontier.priority import Course
 from crawlsift.frontier.robots_cache import RobotsCache
 from crawlsift.frontier.scope import Scope
-from crawlsift.options.declarations import CrawlOptions
+from crawlsift.options.declarations import Options
+from crawlsift.options.settings import secrets_of
 from crawlsift.store.collection import Collection
 
 
 class Frontier:
     def __init__(
-        self, collection: Collection, options: CrawlOptions, course: Course, *, has_new_seeds: bool
+        self, collection: Collection, options: Options, course: Course, *, has_new_seeds: bool
     ) -> None:
         """Bring what earlier runs left in line with this command."""
         self.collection = collection
         self.options = options
         self.course, self.budget = course, course.budget
         self.scope = Scope(collection.seeds.all())
-        self.discovery = Discovery(collection, self.scope, course, options.secrets)
+        self.discovery = Discovery(collection, self.scope, course, secrets_of(options))
         if has_new_seeds:
             collection.queue.reopen_all()
             self.discovery.apply_changed_scope()
@@ -48,7 +49,7 @@ class Frontier:
         """Queue again what was skipped for want of a flag that is given now."""
         if self.options.allow_private:
             self.collection.queue.reopen_all(f"{Reason.PRIVATE_ADDRESS} ")
-        if self.options.secrets:  # Without them, robots.txt may have been refused as well.
+        if secrets_of(self.options):  # Without them, robots.txt may have been refused as well.
             self.collection.hosts.expire_robots()
         for host in self.options.ignore_robots:
             self.collection.queue.reopen_all(f"{Reason.ROBOTS} {host}")

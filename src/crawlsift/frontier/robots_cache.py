@@ -10,7 +10,8 @@ from crawlsift.frontier.robots import (
     ROBOTS_LIFETIME,
     RobotsRules,
 )
-from crawlsift.options.declarations import CrawlOptions
+from crawlsift.options.declarations import Options
+from crawlsift.options.settings import ignores_robots_of
 from crawlsift.store.collection import Collection
 from crawlsift.urls import is_http, split
 from crawlsift.wire.codings import decode_body
@@ -32,7 +33,7 @@ class RobotsRequest:
 
 
 class RobotsCache:
-    def __init__(self, collection: Collection, options: CrawlOptions) -> None:
+    def __init__(self, collection: Collection, options: Options) -> None:
         self._hosts, self._queue = collection.hosts, collection.queue
         self._options = options
         self._known: dict[str, tuple[float, RobotsRules | Failure]] = {}
@@ -72,7 +73,7 @@ class RobotsCache:
         retries = self._options.retries
         if capture.failure is not None:
             return is_worth_retrying(capture) and request.attempt < retries
-        if self._options.ignores_robots_of(request.url) or not retries:
+        if ignores_robots_of(self._options, request.url) or not retries:
             return False
         is_server_error = (capture.status or 0) >= 429
         return request.attempt < retries + is_server_error * _EXTRA_RETRIES_FOR_SERVER_ERRORS
@@ -80,7 +81,7 @@ class RobotsCache:
     def _fallback(self, origin: str, failure: Failure) -> RobotsRules | Failure:
         if stored := self._hosts.robots(origin):
             return RobotsRules(stored[1])
-        return RobotsRules() if self._options.ignores_robots_of(f"{origin}/") else failure
+        return RobotsRules() if ignores_robots_of(self._options, f"{origin}/") else failure
 
     def _remember(self, origin: str, expires: float, answer: RobotsRules | Failure) -> None:
         self._wanted.pop(origin, None)

@@ -3,22 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
 
 from crawlsift.page import Role
+from crawlsift.seeds import ScopeRules, ScopeType
 from crawlsift.urls import duplicate_key, is_http, registered_domain, split, without_www
 
 MAX_NESTING = 5
 """Of sitemap indexes, and of style sheets that load further ones."""
-
-
-class ScopeType(StrEnum):
-    PAGE = "page"
-    PREFIX = "prefix"
-    HOST = "host"
-    DOMAIN = "domain"
-    ANY = "any"
 
 
 class ScopeReason(StrEnum):
@@ -29,19 +21,6 @@ class ScopeReason(StrEnum):
     TOO_DEEP = "too_deep"
     OFF_TOPIC = "off_topic"
     UNSAFE = "unsafe"
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ScopeRules:
-    scope_type: ScopeType = ScopeType.PREFIX
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    depth: int | None = None
-    ascend: bool = False
-    sitemaps: bool = True
-    assets: bool = True
-    probes: bool = True
-    own_page_limit: int | None = None
 
 
 class Seed:

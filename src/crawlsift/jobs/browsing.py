@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from crawlsift.capture import Capture
-from crawlsift.options.declarations import JobOptions
+from crawlsift.options.declarations import Options
 from crawlsift.page import Role
 from crawlsift.rendering import Rendering
 
@@ -35,7 +35,7 @@ class Wish(NamedTuple):
 
 
 class Browsing:
-    def __init__(self, options: JobOptions, *, close_popups: bool) -> None:
+    def __init__(self, options: Options, *, close_popups: bool) -> None:
         """Raise at once if there is no browser. ``close_popups`` is the job's default."""
         from crawlsift.features.browser.renderer import Renderer
 

@@ -4,40 +4,34 @@ import os
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from crawlsift.errors import UsageError
-from crawlsift.options import readers as read
-from crawlsift.options.declarations import CrawlOptions, JobOptions, RecrawlOptions
+from crawlsift.options import values as read
+from crawlsift.options.declarations import DECLARATIONS, Options, options_of
+from crawlsift.options.parsing import parse_options, positive_name
+from crawlsift.options.readers import browser_mode
+from crawlsift.options.settings import other_schemes
 from crawlsift.options.suggestions import intended_option
 from crawlsift.seeds import seed_url
 from crawlsift.urls import duplicate_key
 from crawlsift.wire.text import decode_typed_text
 
-_SWITCHES = {each.name for each in fields(RecrawlOptions) if each.metadata["read"] is read.switch}
-_INPUTS = {"seeds", "seed_file", "paths", "json"}
-_KEYS = {each.name for each in fields(RecrawlOptions)} - {"extensions"} | _INPUTS
-_ONLY_FOR_CRAWL = {
-    *("scope_type", "include", "exclude", "depth", "ascend", "assets", "probes", "topic", "dask"),
-    *("forms", "form_words", "form_limit"),
-}
+_INPUTS = {"crawl": {"seeds", "seed_file"}, "recrawl": set(), "audit": {"paths"}}
 _KEYS_OF_COMMAND = {
-    "crawl": {each.name for each in fields(CrawlOptions)} | {"seeds", "seed_file", "json"},
-    "recrawl": {each.name for each in fields(RecrawlOptions)} - _ONLY_FOR_CRAWL | {"json"},
-    "audit": {each.name for each in fields(JobOptions)} | {"paths", "json"},
+    command: options_of(command).keys() - {"extensions"} | inputs | {"json"}
+    for command, inputs in _INPUTS.items()
 }
-_SEED_KEYS = (
-    *("url", "scope_type", "include", "exclude", "depth"),
-    *("ascend", "sitemaps", "assets", "page_limit"),
-)
-_PATH_KEYS = {
-    *("collection", "seed_file", "paths", "cookies", "ca_file"),
-    *("adult_domains", "browser_path", "captcha_logo", "model"),
+_KEYS = {key for keys in _KEYS_OF_COMMAND.values() for key in keys}
+_SEED_KEYS = {"url", *(name for name, each in DECLARATIONS.items() if each.per_seed)}
+_SWITCHES = {name for name, each in DECLARATIONS.items() if each.reader == "switch"}
+_CHOICE_KEYS = {name for name, each in DECLARATIONS.items() if each.choices}
+_TABLE_KEYS = {name for name, each in DECLARATIONS.items() if "=" in (each.metavar or "")}
+_PATH_KEYS = {"seed_file", "paths"} | {
+    name for name, each in DECLARATIONS.items() if each.metavar in ("FILE", "DIR", "PATH")
 }
-_TABLE_KEYS = ("threshold", "auth", "header")
-_CHOICE_KEYS = ("scope_type", "browser", "favor", "policy")
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -69,7 +63,7 @@ def read_config(file: str | os.PathLike[str], command: str) -> Config:
         seeds = _seed_tables(top.pop("seed", []))
         options = _options(top, _KEYS)
         for name, section in sections.items():
-            own = _options(section, _KEYS_OF_COMMAND[name] & _KEYS, f" in [{name}]")
+            own = _options(section, _KEYS_OF_COMMAND[name], f" in [{name}]")
             options |= own if name == command else {}
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
@@ -83,13 +77,10 @@ def read_config(file: str | os.PathLike[str], command: str) -> Config:
 def with_config(given: Mapping[str, Any], command: str) -> Config:
     """Lay a function's keyword arguments over the file that ``config`` names among them."""
     options = dict(given)
-    for name in options if command == "recrawl" else ():
-        if name.removeprefix("no_") in _ONLY_FOR_CRAWL:
-            raise UsageError(f"{name!r} is an option of crawl; a recrawl keeps the crawl's scope")
     if (file := options.pop("config", None)) is None:
         return Config(options)
     config = read_config(file, command)
-    overridden = {"json", *(name.removeprefix("no_") for name in options)}
+    overridden = {"json", *map(positive_name, options)}
     kept = {name: value for name, value in config.options.items() if name not in overridden}
     return Config(kept | options, config.seed_settings)
 
@@ -119,15 +110,13 @@ def _name(key: str) -> str:
 def _options(table: Mapping[str, Any], known: Collection[str], place: str = "") -> dict[str, Any]:
     options = {}
     for key, value in table.items():
-        name = _name(key)
-        is_negated = name.startswith("no_") and name[3:] in _SWITCHES
-        name = name[3:] if is_negated else name
+        name = positive_name(_name(key))
         if name not in known:
             raise UsageError(f"there is no option {_flag(key)!r:.60}{place}{_hint(name, known)}")
         if name in options:
             raise UsageError(f"{_flag(name)!r} is set twice{place}")
         value = _value(name, value)
-        options[name] = not value if is_negated else value
+        options[name] = value if name == _name(key) else not value
     return options
 
 
@@ -158,7 +147,7 @@ def _value(name: str, value: Any) -> Any:
             raise UsageError(f"{_flag(name)!r} is either true or false")
         return truth
     if name == "browser" and isinstance(value, bool):
-        return read.browser_mode(value)
+        return browser_mode(value)
     if any(isinstance(item, bool) for item in read.several(value)):
         raise UsageError(f"{_flag(name)!r} takes a value as its flag does, not true or false")
     return value.strip().lower() if name in _CHOICE_KEYS and isinstance(value, str) else value
@@ -193,9 +182,9 @@ def _seed_table(table: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     settings = _options(table, _SEED_KEYS, " for a single seed")
     if not isinstance(text := settings.pop("url", None), str):
         raise UsageError('it needs one url = "..."')
-    CrawlOptions.parse(settings)
+    parse_options(settings, "crawl")
     try:
-        return seed_url(text, JobOptions().schemes), settings
+        return seed_url(text, other_schemes(Options())), settings
     except ValueError as error:
         raise UsageError(f"its url {error}") from None
 

@@ -1,186 +1,306 @@
-"""The options of a job, spelled as on the command line."""
+"""Every option, declared once. Its flag, its help and its config key are derived from this.
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from pathlib import Path
-from typing import Any, Self
+``--help`` loads this module, so it imports next to nothing and names its readers.
+"""
 
-from crawlsift.analysis.result import RenderingNeed
-from crawlsift.analysis.settings import AnalysisSettings, Favor
-from crawlsift.analysis.trained import TrainedModel
-from crawlsift.errors import UsageError
-from crawlsift.extensions import Detector, Extension, Fetcher, Reader, installed
-from crawlsift.fetch.secrets import Cookie, HostField, Secrets
-from crawlsift.frontier.scope import ScopeRules, ScopeType
-from crawlsift.options import readers as read
-from crawlsift.options import secrets as secret_values
-from crawlsift.options.gates import Gate
-from crawlsift.options.suggestions import intended_option
-from crawlsift.page import Kind
-from crawlsift.store.address import StoreAddress
-from crawlsift.store.models import model_in_force
-from crawlsift.units import parse_count, parse_duration, parse_rate, parse_size
-from crawlsift.urls import split
+from __future__ import annotations
+
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, NamedTuple
+
 from crawlsift.version import SOFTWARE
 
-WARC_SIZE = 10**9
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from crawlsift.analysis.settings import Favor
+    from crawlsift.analysis.trained import TrainedModel
+    from crawlsift.extensions import Extension
+    from crawlsift.fetch.secrets import Cookie, HostField
+    from crawlsift.options.gates import Gate
+    from crawlsift.page import Kind
+    from crawlsift.store.address import StoreAddress
+
+BROWSER_MODES = ("never", "auto", "always")
+
+_CRAWL, _RECRAWL = ("crawl",), ("recrawl",)
+_CRAWLS = (*_CRAWL, *_RECRAWL)
+_JOBS = (*_CRAWLS, "audit")
+_JUDGING = (*_JOBS, "check")
+_FETCHING = (*_CRAWLS, "check", "mirrors")
+_READING = ("mirrors", "export", "report", "review", "train")
 
 
-def _option(default: Any, reader: Callable[[Any], object]) -> Any:
-    return field(default=default, metadata={"read": reader})
+class Declaration(NamedTuple):
+    commands: tuple[str, ...]
+    reader: str
+    """The function in ``readers`` that checks and converts a value."""
+    metavar: str | None
+    help: str
+    choices: tuple[str, ...] = ()
+    repeats: bool = False
+    per_seed: bool = False
+    """Whether a config file can set it for a single seed."""
+    otherwise: str = ""
+    """What happens without it, if the default does not say."""
+    help_in_recrawl: str = ""
+    interactive_default: object = None
+    """For ``check`` and ``mirrors``, where somebody is waiting."""
+    no_flag_in: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class JobOptions:
-    collection: Path | None = _option(None, read.path)
-    store: StoreAddress | None = _option(None, StoreAddress.parse)
-    dask: str | None = _option(None, str)
-    workers: int | None = _option(None, parse_count)
-    fail_on: tuple[Gate, ...] = _option((), read.gates)
+def _option(default: Any, *essentials: Any, **details: Any) -> Any:
+    return field(default=default, metadata={"declaration": Declaration(*essentials, **details)})
 
-    threshold: tuple[tuple[Kind, float], ...] = _option((), read.kind_scores)
-    adult_domains: frozenset[str] = _option(frozenset(), read.domain_list)
-    favor: Favor | None = _option(None, read.one_of("precision", "recall"))
-    model: TrainedModel | None = _option(None, read.trained_model)
-    topic: tuple[str, ...] = _option((), read.texts)
-    extensions: tuple[Extension, ...] = _option((), read.extensions)
 
-    browser: str = _option("never", read.browser_mode)
-    browser_path: Path | None = _option(None, read.existing_file)
-    close_popups: bool | None = _option(None, read.switch)
-    captcha_logo: tuple[bytes, ...] = _option((), read.image_files)
-    timeout: float = _option(60.0, read.positive(parse_duration))
-    user_agent_suffix: str = _option("", read.header_text)
+def _switch(default: bool | None, commands: tuple[str, ...], text: str, **details: Any) -> Any:
+    """One that is on by default has the flag ``--no-...``, which the text then describes."""
+    return _option(default, commands, "switch", None, text, **details)
 
-    @property
-    def analysis_settings(self) -> AnalysisSettings:
-        return AnalysisSettings(
-            thresholds=dict(self.threshold),
-            adult_domains=self.adult_domains,
-            favor=self.favor,
-            model=model_in_force(self.collection) if self.model is None else self.model,
-            captcha_logos=self.captcha_logo,
-            has_browser=self.browser != "never",
-            readers=tuple(each for each in self.all_extensions if isinstance(each, Reader)),
-            detectors=tuple(each for each in self.all_extensions if isinstance(each, Detector)),
-            schemes=self.schemes,
-        )
 
-    @property
-    def all_extensions(self) -> tuple[Extension, ...]:
-        return (*self.extensions, *installed())
+def _choice(
+    default: str | None, commands: tuple[str, ...], text: str, *choices: str, **details: Any
+) -> Any:
+    return _option(default, commands, "choice", None, text, choices=choices, **details)
 
-    @property
-    def fetchers(self) -> list[Fetcher]:
-        return [each for each in self.all_extensions if isinstance(each, Fetcher)]
 
-    @property
-    def schemes(self) -> tuple[str, ...]:
-        return tuple(scheme for fetcher in self.fetchers for scheme in fetcher.schemes)
+def _list(commands: tuple[str, ...], reader: str, metavar: str, text: str, **details: Any) -> Any:
+    return _option((), commands, reader, metavar, text, repeats=True, **details)
 
-    @property
-    def need_to_render(self) -> RenderingNeed:
-        return RenderingNeed.LIKELY if self.browser == "auto" else RenderingNeed.POSSIBLE
+
+SECTION_STARTS = {
+    "scope_type": "Scope",
+    "page_limit": "Limits",
+    "delay": "Politeness",
+    "cookies": "Logins and network",
+    "fail_on": "Verdicts and text",
+    "browser": "Browser",
+    "workers": "Machines",
+}
+"""The help has a heading above each of these options."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False, eq=False)
+class Options:
+    """What a user asked for, checked and converted. ``parsing.parse_options`` makes one."""
+
+    # Each command takes its collection in its own way.
+    collection: Path | None = _option(None, _JOBS, "path", "DIR", "", no_flag_in=_JOBS)
+    extensions: tuple[Extension, ...] = _option((), _JOBS, "extensions", None, "", no_flag_in=_JOBS)
+    policy: str = _choice(
+        "age", _RECRAWL, "What to spend the budget on.", "age", "freshness", "uniform"
+    )
+    only: tuple[str, ...] = _list(
+        _RECRAWL,
+        "faults",
+        "KIND",
+        "Retry only pages with this problem; also junk, failed, or a reason such as timeout.",
+    )
+    continuous: bool = _switch(False, _RECRAWL, "Keep running, at --rate.")
+    rate: float | None = _option(
+        None, _RECRAWL, "rate", "N/TIME", "Pages for --continuous, such as 500/h or 10000/day."
+    )
+
+    scope_type: str = _choice(
+        "prefix",
+        _CRAWL,
+        "What belongs to a seed.",
+        *("page", "prefix", "host", "domain", "any"),
+        otherwise="prefix, its folder",
+        per_seed=True,
+    )
+    include: tuple[str, ...] = _list(
+        _CRAWL, "patterns", "RE", "Also crawl URLs that match.", per_seed=True
+    )
+    exclude: tuple[str, ...] = _list(
+        _CRAWL, "patterns", "RE", "Never fetch URLs that match, assets included.", per_seed=True
+    )
+    depth: int | None = _option(
+        None, _CRAWL, "count", "N", "Most links from a seed.", otherwise="no limit", per_seed=True
+    )
+    ascend: bool = _switch(
+        False, _CRAWL, "Also try the folders above each page, within scope.", per_seed=True
+    )
+    sitemaps: bool = _switch(True, _CRAWLS, "Do not read sitemaps.", per_seed=True)
+    assets: bool = _switch(
+        True, _CRAWL, "Do not archive images, styles and scripts.", per_seed=True
+    )
+    probes: bool = _switch(True, _CRAWL, "Do not ask hosts for a made-up URL.")
+    topic: tuple[str, ...] = _list(
+        ("crawl", "audit"),
+        "texts",
+        "WORDS|URL|FILE",
+        "What is relevant: words, or an example page.",
+    )
+    forms: bool = _switch(False, _CRAWL, "Submit forms that only look something up.")
+    form_words: tuple[str, ...] = _list(
+        _CRAWL, "words", "WORDS", "What to type into them, comma-separated."
+    )
+    form_limit: int = _option(100, _CRAWL, "positive_count", "N", "Most submissions of one form.")
+    skip_mirrors: bool = _switch(False, _CRAWLS, "Stop fetching a site that copies another.")
+    keep_site: tuple[str, ...] = _list(
+        (*_CRAWLS, "mirrors"), "host_names", "HOST", "Of mirrors, keep this one."
+    )
+
+    page_limit: int | None = _option(
+        None,
+        _CRAWLS,
+        "positive_count",
+        "N",
+        "Most pages in the collection.",
+        help_in_recrawl="Most pages in this run.",
+        per_seed=True,
+    )
+    page_limit_per_seed: int | None = _option(
+        None,
+        _CRAWLS,
+        "positive_count",
+        "N",
+        "Most pages of each seed.",
+        help_in_recrawl="Most pages of each seed in this run.",
+    )
+    size_limit: int | None = _option(
+        None,
+        _CRAWLS,
+        "size",
+        "SIZE",
+        "Size of the archive, such as 500MB or 2GiB.",
+        help_in_recrawl="Most growth of the archive, such as 500MB.",
+    )
+    time_limit: float | None = _option(
+        None, _CRAWLS, "positive_duration", "TIME", "Length of this run, such as 90s or 10h."
+    )
+    max_body_size: int = _option(
+        10**8, _FETCHING, "size", "SIZE", "Cut larger bodies.", otherwise="100MB"
+    )
+    warc_size: int = _option(
+        10**9, _CRAWLS, "size", "SIZE", "When to start a new WARC.", otherwise="1GB"
+    )
+
+    delay: float = _option(
+        1, (*_CRAWLS, "mirrors"), "duration", "SECONDS", "Least gap between a host's pages."
+    )
+    timeout: float = _option(
+        60,
+        (*_FETCHING, "audit"),
+        "positive_duration",
+        "SECONDS",
+        "For a whole exchange, and for a rendering.",
+    )
+    retries: int = _option(
+        3, _FETCHING, "count", "N", "Further tries after a passing fault.", interactive_default=1
+    )
+    user_agent_suffix: str = _option(
+        "",
+        (*_FETCHING, "audit"),
+        "header_text",
+        "TEXT",
+        "Say who you are, such as a contact URL.",
+        no_flag_in=("audit",),
+    )
+    ignore_robots: tuple[str, ...] = _list(
+        _FETCHING, "host_names", "HOST", "Do not obey this host's robots.txt and nofollow."
+    )
+
+    cookies: tuple[Cookie, ...] = _option(
+        (), _FETCHING, "cookie_file", "FILE", "Send the cookies of this cookies.txt."
+    )
+    header: tuple[HostField, ...] = _list(
+        _FETCHING, "host_headers", "'HOST=NAME: VALUE'", "Send a header to one host."
+    )
+    auth: tuple[HostField, ...] = _list(
+        _FETCHING, "host_logins", "HOST=USER:PASSWORD", "Basic authentication for a host."
+    )
+    proxy: str | None = _option(
+        None,
+        _FETCHING,
+        "proxy_url",
+        "URL",
+        "Go through this proxy.",
+        otherwise="from http_proxy and https_proxy",
+    )
+    ca_file: Path | None = _option(
+        None, _FETCHING, "existing_file", "FILE", "Trust the certificates in this PEM file."
+    )
+    allow_private: bool = _switch(
+        False, _FETCHING, "Follow links to private and loopback addresses."
+    )
+
+    fail_on: tuple[Gate, ...] = _list(
+        _JOBS, "gates", "'WHAT>N[%]'", "Exit with 3 if there is more of a kind, junk or bad-seeds."
+    )
+    threshold: tuple[tuple[Kind, float], ...] = _list(
+        _JUDGING,
+        "kind_scores",
+        "KIND=SCORE",
+        "The score from which a problem counts, such as captcha=0.9.",
+    )
+    adult_domains: frozenset[str] = _option(
+        frozenset(), _JUDGING, "domain_list", "FILE", "Domains to count as adult, one a line."
+    )
+    favor: Favor | None = _choice(
+        None, _JUDGING, "Leave doubtful blocks out of the text, or in.", "precision", "recall"
+    )
+    model: TrainedModel | None = _option(
+        None,
+        _JUDGING,
+        "trained_model",
+        "PATH",
+        "What `train` wrote: its file or collection, or 'shipped' for none.",
+        otherwise="the collection's own",
+    )
+
+    browser: str = _option(
+        "never",
+        _JUDGING,
+        "browser_mode",
+        None,
+        "Render pages: auto only where needed; alone it means always.",
+        choices=BROWSER_MODES,
+    )
+    browser_path: Path | None = _option(
+        None, _JUDGING, "existing_file", "FILE", "The Chromium or Chrome to use."
+    )
+    close_popups: bool | None = _switch(
+        None, _JUDGING, "Reject or close pop-ups in the browser.", otherwise="when crawling"
+    )
+    captcha_logo: tuple[bytes, ...] = _list(
+        _JUDGING, "image_files", "FILE", "An image to look for in screenshots."
+    )
+
+    workers: int | None = _option(
+        None, _JOBS, "count", "N", "Most analysis processes.", otherwise="by cores"
+    )
+    store: StoreAddress | None = _option(
+        None,
+        (*_JOBS, *_READING),
+        "store_address",
+        "postgresql://...",
+        "The shared database that holds the state. The collection's folder remembers it.",
+    )
+    dask: str | None = _option(
+        None, ("crawl", "audit"), "string", "ADDRESS", "Do the work on this Dask cluster."
+    )
 
     @property
     def user_agent(self) -> str:
         return f"{SOFTWARE} {self.user_agent_suffix}".strip()
 
-    @classmethod
-    def parse(cls, given: Mapping[str, object]) -> Self:
-        """Check and convert what a user gave. None stands for the default."""
-        readers = {option.name: option.metadata["read"] for option in fields(cls)}
-        values: dict[str, Any] = {}
-        for name, value in given.items():
-            is_negated = name.startswith("no_") and readers.get(name[3:]) is read.switch
-            if not (is_negated or name in readers):
-                meant = intended_option(name, readers)
-                hint = f"; did you mean {meant!r}?" if meant else ""
-                raise UsageError(f"there is no option {name!r}{hint}")
-            if value is None:
-                continue
-            try:
-                if is_negated:
-                    values[name[3:]] = not read.switch(value)
-                else:
-                    values[name] = readers[name](value)
-            except UsageError as error:
-                raise UsageError(f"--{name.replace('_', '-')}: {error}") from None
-        return cls(**values)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class CrawlOptions(JobOptions):
-    scope_type: ScopeType = _option(ScopeType.PREFIX, read.one_of(*ScopeType))
-    include: tuple[str, ...] = _option((), read.regular_expressions)
-    exclude: tuple[str, ...] = _option((), read.regular_expressions)
-    depth: int | None = _option(None, parse_count)
-    ascend: bool = _option(False, read.switch)
-    sitemaps: bool = _option(True, read.switch)
-    assets: bool = _option(True, read.switch)
-    probes: bool = _option(True, read.switch)
-    skip_mirrors: bool = _option(False, read.switch)
-    forms: bool = _option(False, read.switch)
-    form_words: tuple[str, ...] = _option((), read.words)
-    form_limit: int = _option(100, read.positive(parse_count))
-    keep_site: tuple[str, ...] = _option((), read.host_names)
-
-    page_limit: int | None = _option(None, read.positive(parse_count))
-    page_limit_per_seed: int | None = _option(None, read.positive(parse_count))
-    size_limit: int | None = _option(None, read.positive(parse_size))
-    time_limit: float | None = _option(None, read.positive(parse_duration))
-
-    delay: float = _option(1.0, parse_duration)
-    retries: int = _option(3, parse_count)
-    ignore_robots: tuple[str, ...] = _option((), read.host_names)
-
-    max_body_size: int = _option(100 * 10**6, read.positive(parse_size))
-    proxy: str | None = _option(None, read.proxy_url)
-    ca_file: Path | None = _option(None, read.existing_file)
-    cookies: tuple[Cookie, ...] = _option((), secret_values.cookie_file)
-    header: tuple[HostField, ...] = _option((), secret_values.host_headers)
-    auth: tuple[HostField, ...] = _option((), secret_values.host_logins)
-    allow_private: bool = _option(False, read.switch)
-    warc_size: int = _option(WARC_SIZE, read.positive(parse_size))
-
-    @property
-    def secrets(self) -> Secrets:
-        return Secrets(self.cookies, self.header + self.auth)
-
     @property
     def submits_forms(self) -> bool:
         return self.forms or bool(self.form_words)
 
-    @property
-    def analysis_settings(self) -> AnalysisSettings:
-        return replace(
-            super(CrawlOptions, self).analysis_settings,
-            with_assets=self.assets,
-            with_anchors=bool(self.secrets),
-            with_forms=self.submits_forms,
-        )
 
-    def scope_rules(self, own_settings: Mapping[str, object]) -> ScopeRules:
-        """What is set for one seed wins over what is set for all."""
-        own = CrawlOptions.parse(own_settings) if own_settings else CrawlOptions()
-        names = {rule.name for rule in fields(ScopeRules)} - {"own_page_limit"}
-        rules = {name: getattr(own if name in own_settings else self, name) for name in names}
-        return ScopeRules(**rules, own_page_limit=own.page_limit)
-
-    def ignores_robots_of(self, url: str) -> bool:
-        parts = split(url)
-        return parts.host in self.ignore_robots or parts.hostname in self.ignore_robots
+DECLARATIONS: dict[str, Declaration] = {f.name: f.metadata["declaration"] for f in fields(Options)}
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class RecrawlOptions(CrawlOptions):
-    policy: str = _option("age", read.one_of("age", "freshness", "uniform"))
-    only: frozenset[str] = _option(frozenset(), read.faults)
-    continuous: bool = _option(False, read.switch)
-    rate: float | None = _option(None, read.positive(parse_rate))
+def options_of(command: str) -> dict[str, Declaration]:
+    return {name: each for name, each in DECLARATIONS.items() if command in each.commands}
 
-    def __post_init__(self) -> None:
-        if self.dask is not None:
-            raise UsageError("--dask runs crawls and audits, but no recrawl")
-        if self.continuous != (self.rate is not None):
-            raise UsageError("--continuous and --rate, such as --rate 500/h, go together")
+
+def defaults_of(command: str) -> Options:
+    """Return a command's options where the user gives none."""
+    if command in _JOBS:
+        return Options()
+    own: dict[str, Any] = {name: each.interactive_default for name, each in DECLARATIONS.items()}
+    return Options(**{name: value for name, value in own.items() if value is not None})

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crawlsift.errors import UsageError
-from crawlsift.options import readers
+from crawlsift.options import values
 from crawlsift.options.url_lists import MAX_LIST_SIZE, list_entries
 from crawlsift.seeds import BadSeed, ListEntry, SeedList, parse_seeds
 from crawlsift.urls import duplicate_key
@@ -42,7 +42,7 @@ def _read(path: Path) -> bytes:
     try:
         if str(path) == "-":
             return sys.stdin.buffer.read(MAX_LIST_SIZE + 1)
-        with readers.path(path).open("rb") as file:
+        with values.path(path).open("rb") as file:
             return file.read(MAX_LIST_SIZE + 1)
     except OSError as error:
         raise UsageError(f"cannot read the seed file {path}: {error.strerror}") from error

@@ -3,7 +3,8 @@
 import json
 from dataclasses import asdict
 
-from crawlsift.frontier.scope import ScopeRules, ScopeType, Seed
+from crawlsift.frontier.scope import Seed
+from crawlsift.seeds import ScopeRules, ScopeType
 from crawlsift.store.database import Database
 from crawlsift.urls import duplicate_key
 

@@ -15,7 +15,7 @@ from crawlsift.errors import UsageError
 from crawlsift.events import Event
 from crawlsift.features.cluster.connection import dask_client, worker_count
 from crawlsift.frontier.frontier import Frontier
-from crawlsift.options.declarations import CrawlOptions
+from crawlsift.options.declarations import Options
 from crawlsift.page import Page
 from crawlsift.seeds import SeedList
 from crawlsift.store.address import StoreAddress
@@ -36,7 +36,7 @@ class Slice(NamedTuple):
 class DaskCrawlJob(CrawlJob):
     """This process only keeps one slice running on each worker, and sums up at the end."""
 
-    def __init__(self, seeds: SeedList, options: CrawlOptions) -> None:
+    def __init__(self, seeds: SeedList, options: Options) -> None:
         if options.collection and options.store is None:
             options = replace(options, store=StoreAddress.noted_in(options.collection))
         if options.store is None or options.collection is None:
@@ -83,7 +83,7 @@ class DaskCrawlJob(CrawlJob):
 class _SliceJob(CrawlJob):
     """It ends as at a time limit, which lets the requests in flight finish."""
 
-    def __init__(self, options: CrawlOptions, halt: threading.Event) -> None:
+    def __init__(self, options: Options, halt: threading.Event) -> None:
         workers = 1 if options.workers is None else options.workers
         options = replace(options, time_limit=_SLICE_SECONDS, workers=workers, topic=())
         super().__init__(SeedList((), ()), options)
@@ -100,7 +100,7 @@ class _SliceJob(CrawlJob):
         self.stopped_by = stopped_by
 
 
-def run_slice(options: CrawlOptions, halt_name: str) -> Slice:
+def run_slice(options: Options, halt_name: str) -> Slice:
     """The task of a Dask worker."""
     import distributed
 

@@ -10,7 +10,8 @@ from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.topic import Topic, page_terms
 from crawlsift.errors import UsageError
 from crawlsift.events import Event
-from crawlsift.options.declarations import JobOptions
+from crawlsift.options.declarations import Options
+from crawlsift.options.settings import analysis_settings
 from crawlsift.page import Page
 from crawlsift.store.collection import Collection
 from crawlsift.wire.text import decode_typed_text
@@ -22,7 +23,7 @@ _FILE_NAME = re.compile(r"\S+\.(?:html?|mhtml|txt|md|pdf)", re.IGNORECASE)
 
 
 def settings_with_topic(
-    collection: Collection, options: JobOptions, check: Checker
+    collection: Collection, options: Options, check: Checker, *, for_crawl: bool = False
 ) -> AnalysisSettings:
     """``check`` gives the pages of URLs and files. Without ``--topic``, the stored one holds."""
     stored = collection.notes.get(_NOTE)
@@ -30,9 +31,9 @@ def settings_with_topic(
         stored = {"given": options.topic, "weights": _topic(options.topic, check).weights}
         collection.notes.put(_NOTE, stored)
         if any(map(_is_url, options.topic)):
-            time.sleep(getattr(options, "delay", 0))  # An example's host may be the next one asked.
+            time.sleep(options.delay)  # An example's host may be the next one asked.
     topic = Topic(stored["weights"]) if stored else None
-    return replace(options.analysis_settings, topic=topic)
+    return replace(analysis_settings(options, for_crawl=for_crawl), topic=topic)
 
 
 def _topic(given: tuple[str, ...], check: Checker) -> Topic:

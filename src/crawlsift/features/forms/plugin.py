@@ -10,7 +10,7 @@ from crawlsift.events import Notice
 from crawlsift.features.forms.submissions import submissions
 from crawlsift.frontier.plugin import Objection
 from crawlsift.frontier.plugins.traps import TrapWatch
-from crawlsift.options.declarations import CrawlOptions
+from crawlsift.options.declarations import Options
 from crawlsift.request import Task
 from crawlsift.store.collection import Collection
 from crawlsift.store.rules import Rule
@@ -22,7 +22,7 @@ _SUBMITTED = "submitted form"
 
 
 class FormWatch:
-    def __init__(self, collection: Collection, options: CrawlOptions, traps: TrapWatch) -> None:
+    def __init__(self, collection: Collection, options: Options, traps: TrapWatch) -> None:
         self._rules, self._queue = collection.rules, collection.queue
         self._options = options
         self._traps = traps

@@ -3,9 +3,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from crawlsift.cli.help import SectionedCommand
-from crawlsift.cli.options import network_options
-from crawlsift.cli.store import attach, store_option
+from crawlsift.options.flags import attach, declared_flags
+from crawlsift.options.help import SectionedCommand
 from crawlsift.terminal import printable
 
 if TYPE_CHECKING:
@@ -17,9 +16,6 @@ if TYPE_CHECKING:
 @click.argument("collection", metavar="DIR", type=Path)
 @click.option("--json", "as_json", is_flag=True, help="Print a pair of replicas a line.")
 @click.option("--confirm", is_flag=True, help="Ask suspected replicas for each other's pages.")
-@click.option(
-    "--keep-site", multiple=True, metavar="HOST", help="Of replicas, keep this one. Repeatable."
-)
 @click.option(
     "--method",
     type=click.Choice(["agreement", "paper", "learned"]),
@@ -33,9 +29,7 @@ if TYPE_CHECKING:
     metavar="SCORE",
     help="One threshold for all training.  [default: for each pair, that of least entropy]",
 )
-@click.option("--delay", metavar="SECONDS", help="Least gap between a host's pages.  [default: 1]")
-@network_options
-@store_option
+@declared_flags("mirrors")
 def mirrors(
     collection: Path,
     store: str | None,
@@ -55,15 +49,14 @@ def mirrors(
     """
     from crawlsift.features.mirrors.detection import Method
     from crawlsift.features.mirrors.run import find_mirrors
-    from crawlsift.options.declarations import CrawlOptions
+    from crawlsift.options.parsing import parse_options
     from crawlsift.writers.json_lines import json_line
 
     if em_threshold is not None and method == "agreement":
         raise click.UsageError("--em-threshold needs --method paper or --method learned.")
-    options["retries"] = options["retries"] or 1  # Somebody is waiting.
     report = find_mirrors(
         attach(collection, store),
-        CrawlOptions.parse(options),
+        parse_options(options, "mirrors"),
         method=Method(method),
         threshold=em_threshold,
         confirm=confirm,

@@ -21,9 +21,8 @@ from crawlsift.features.mirrors.reduction import Reduction, measure_reduction
 from crawlsift.features.mirrors.replicas import Replica, find_replicas
 from crawlsift.features.mirrors.sites import Site
 from crawlsift.fetch.addresses import Resolver, system_resolver
-from crawlsift.frontier.scope import ScopeType
-from crawlsift.options.declarations import CrawlOptions
-from crawlsift.seeds import parse_seeds
+from crawlsift.options.declarations import Options
+from crawlsift.seeds import ScopeType, parse_seeds
 from crawlsift.store.collection import Collection
 from crawlsift.urls import split
 
@@ -41,7 +40,7 @@ class MirrorReport:
 
 def find_mirrors(
     path: Path,
-    options: CrawlOptions,
+    options: Options,
     *,
     method: Method = Method.AGREEMENT,
     threshold: float | None = None,
@@ -69,7 +68,7 @@ def find_mirrors(
 
 
 def _confirmed(
-    suspects: Sequence[ReplicaPair], options: CrawlOptions, trusted: list[str], resolver: Resolver
+    suspects: Sequence[ReplicaPair], options: Options, trusted: list[str], resolver: Resolver
 ) -> list[ReplicaPair]:
     asked = [questions(finding) for finding in suspects]
     urls = [
@@ -91,7 +90,7 @@ def _confirmed(
 
 
 def _fetch(
-    urls: list[str], options: CrawlOptions, trusted: list[str], resolver: Resolver
+    urls: list[str], options: Options, trusted: list[str], resolver: Resolver
 ) -> dict[str, Site]:
     """A crawl of single pages, so that robots.txt, politeness and the guard all hold.
 

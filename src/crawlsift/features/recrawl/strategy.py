@@ -12,7 +12,7 @@ from crawlsift.features.recrawl import freshness
 from crawlsift.features.recrawl.queries import RecrawlCandidates, RecrawlQueries
 from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.priority import Course
-from crawlsift.options.declarations import RecrawlOptions
+from crawlsift.options.declarations import Options
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.request import RECRAWL_RANKS, Candidate, Task, recrawl_rank
 from crawlsift.store.collection import Collection
@@ -32,7 +32,7 @@ class Rounds(Course):
 
     counts_all_runs = False
 
-    def __init__(self, collection: Collection, options: RecrawlOptions) -> None:
+    def __init__(self, collection: Collection, options: Options) -> None:
         super().__init__(
             PageBudget({}, limit=options.page_limit, limit_per_seed=options.page_limit_per_seed)
         )

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from crawlsift.cli.store import attach, store_option
+from crawlsift.options.flags import attach, declared_flags
 
 
 @click.command()
@@ -11,7 +11,7 @@ from crawlsift.cli.store import attach, store_option
     "-o", "--output", metavar="FOLDER", type=Path, help="Where to write.  [default: DIR/reports]"
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
-@store_option
+@declared_flags("report")
 def report(collection: Path, store: str | None, output: Path | None, as_json: bool) -> None:
     """Tell which captures are bad, why, and what to do next.
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from crawlsift.cli.store import attach, store_option
 from crawlsift.errors import require_extra
+from crawlsift.options.flags import attach, declared_flags
 
 
 @click.command()
@@ -16,7 +16,7 @@ from crawlsift.errors import require_extra
     help="Where to listen.  [default: any free one]",
 )
 @click.option("--open", "opens_browser", is_flag=True, help="Open the page in your browser.")
-@store_option
+@declared_flags("review")
 def review(collection: Path, store: str | None, port: int, opens_browser: bool) -> None:
     """Look at a collection's pages, and correct verdicts and texts.
 

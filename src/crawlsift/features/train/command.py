@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from crawlsift.cli.store import attach, store_option
+from crawlsift.options.flags import attach, declared_flags, summary_as_json
 from crawlsift.terminal import printable
 
 if TYPE_CHECKING:
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("collection", metavar="DIR", type=Path)
 @click.option("--force", is_flag=True, help="Also adopt what did no better on held-out labels.")
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
-@store_option
+@summary_as_json
+@declared_flags("train")
 def train(collection: Path, store: str | None, force: bool, as_json: bool) -> None:
     """Learn from the corrections in a collection.
 

@@ -10,7 +10,7 @@ from crawlsift.capture import Capture
 from crawlsift.engine.archive import Archive
 from crawlsift.engine.workers import AnalysisPool
 from crawlsift.jobs.browsing import Browsing, rendering_capture
-from crawlsift.options.declarations import WARC_SIZE
+from crawlsift.options.declarations import Options
 from crawlsift.page import Outcome, Page
 from crawlsift.store.collection import Collection
 from crawlsift.store.rereading import reread, with_context
@@ -20,7 +20,7 @@ def render_from_archive(
     collection: Collection, browsing: Browsing, pool: AnalysisPool, need: RenderingNeed
 ) -> Generator[tuple[Capture, Analysis], None, None]:
     """Render, archive and analyse anew each stored page that has at least this need."""
-    with browsing, Archive(collection, max_file_size=WARC_SIZE, info={}) as archive:
+    with browsing, Archive(collection, max_file_size=Options().warc_size, info={}) as archive:
         for row in collection.records.unrendered(need):
             capture = reread(collection, row.page)
             if capture is None:  # Its file has gone since an earlier audit.

@@ -12,7 +12,8 @@ from crawlsift.fetch.request import Request
 from crawlsift.frontier.politeness import is_worth_retrying
 from crawlsift.frontier.scope import Scope
 from crawlsift.jobs.browsing import Wish
-from crawlsift.options.declarations import CrawlOptions
+from crawlsift.options.declarations import Options
+from crawlsift.options.settings import secrets_of
 from crawlsift.page import Role
 from crawlsift.urls import web_url
 
@@ -39,10 +40,10 @@ class _Errand:
 class BrowserNetwork:
     """Remembers answers, since every page of a site asks for the same styles and scripts."""
 
-    def __init__(self, scheduler: Scheduler, scope: Scope, options: CrawlOptions) -> None:
+    def __init__(self, scheduler: Scheduler, scope: Scope, options: Options) -> None:
         self._scheduler = scheduler
         self._seeds = {seed.url: seed for seed in scope.seeds.values()}
-        self._max_body_size, self._secrets = options.max_body_size, options.secrets
+        self._max_body_size, self._secrets = options.max_body_size, secrets_of(options)
         self._errands: dict[_Key, _Errand] = {}
         self._cache: OrderedDict[_Key, Capture] = OrderedDict()
         self._cached_bytes = 0

@@ -16,7 +16,7 @@ from crawlsift.features.recrawl.strategy import Rounds
 from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.membership import Team
 from crawlsift.frontier.priority import Course
-from crawlsift.options.declarations import RecrawlOptions
+from crawlsift.options.declarations import Options
 from crawlsift.seeds import SeedList
 from crawlsift.store.collection import Collection
 from crawlsift.store.history import VisitOutcome
@@ -26,7 +26,7 @@ from crawlsift.summary.counts import Outlook, RecrawlSummary, Stop, Summary
 class RecrawlJob(CrawlJob):
     """Its seeds keep the scope that their crawl gave them."""
 
-    def __init__(self, options: RecrawlOptions, **parts: Any) -> None:
+    def __init__(self, options: Options, **parts: Any) -> None:
         if options.collection is None:
             raise UsageError("a recrawl needs the folder of a collection")
         with Collection.open_to_read(options.collection, options.store) as collection:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from crawlsift.errors import UsageError
 from crawlsift.fetch.secrets import Cookie, HostField
-from crawlsift.options.readers import file_contents, host_names, several
+from crawlsift.options.values import file_contents, host_names, several
 from crawlsift.wire.text import decode_typed_text
 
 _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+):\s*(\S.*)", re.ASCII)

@@ -1,0 +1,83 @@
+"""The keywords of the library, typed. A test holds them to the declarations of the options."""
+
+import os
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from typing import Literal, TypedDict
+
+from crawlsift.analysis.settings import Favor
+from crawlsift.extensions import Extension
+
+PathArgument = str | os.PathLike[str]
+
+
+class _JobArguments(TypedDict, total=False):
+    config: PathArgument | None
+    store: str | None
+    workers: int | None
+    fail_on: str | Iterable[str]
+    threshold: Mapping[str, float] | str | Iterable[str]
+    adult_domains: PathArgument | None
+    favor: Favor | None
+    model: PathArgument | None
+    extensions: Iterable[Extension]
+    browser: Literal["never", "auto", "always"] | bool
+    browser_path: PathArgument | None
+    close_popups: bool
+    captcha_logo: PathArgument | Iterable[PathArgument]
+    timeout: float | str | timedelta
+
+
+class AuditArguments(_JobArguments, total=False):
+    """The flags of ``crawlsift audit``, with underscores for dashes."""
+
+    collection: PathArgument | None
+    dask: str | None
+    topic: PathArgument | Iterable[PathArgument]
+
+
+class _FetchArguments(_JobArguments, total=False):
+    no_sitemaps: bool
+    skip_mirrors: bool
+    keep_site: str | Iterable[str]
+    page_limit: int | None
+    page_limit_per_seed: int | None
+    size_limit: int | str | None
+    time_limit: float | str | timedelta | None
+    delay: float | str | timedelta
+    retries: int
+    ignore_robots: str | Iterable[str]
+    max_body_size: int | str
+    user_agent_suffix: str
+    proxy: str | None
+    ca_file: PathArgument | None
+    allow_private: bool
+    cookies: PathArgument | None
+    header: Mapping[str, str | Mapping[str, str]] | str | Iterable[str]
+    auth: Mapping[str, str | tuple[str, str]] | str | Iterable[str]
+    warc_size: int | str
+
+
+class CrawlArguments(AuditArguments, _FetchArguments, total=False):
+    """The flags of ``crawlsift crawl``."""
+
+    seed_file: PathArgument | Iterable[PathArgument] | None
+    scope_type: Literal["page", "prefix", "host", "domain", "any"]
+    include: str | Iterable[str]
+    exclude: str | Iterable[str]
+    depth: int | None
+    ascend: bool
+    no_assets: bool
+    no_probes: bool
+    forms: bool
+    form_words: str | Iterable[str]
+    form_limit: int
+
+
+class RecrawlArguments(_FetchArguments, total=False):
+    """The flags of ``crawlsift recrawl``."""
+
+    policy: Literal["age", "freshness", "uniform"]
+    only: str | Iterable[str]
+    continuous: bool
+    rate: str
