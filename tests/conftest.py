@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import postgres
+from tests.support.clock import FastForward
 from tests.support.needs import require
 from tests.support.server import Site
 
@@ -28,6 +29,12 @@ def _no_proxy_from_the_environment(monkeypatch):
     for name in list(os.environ):
         if name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def clock():
+    """For a crawl that would sleep. Give it to the sites too, to see its gaps."""
+    return FastForward()
 
 
 @pytest.fixture

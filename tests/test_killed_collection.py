@@ -6,15 +6,25 @@ walls, one that asked for a rest, and captures that are archived but not committ
 
 import json
 import shutil
+import time
 import zipfile
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
-from crawlsift import crawl, recrawl
 from crawlsift.store.schema import FORMAT_VERSION
 from tests.support import town
-from tests.support.running import RESPONSE_TYPES, archived, exported, invoke, printed
+from tests.support.clock import FastForward
+from tests.support.running import (
+    RESPONSE_TYPES,
+    archived,
+    exported,
+    invoke,
+    printed,
+    run_crawl,
+    run_recrawl,
+)
 
 CHAPTERS = [f"{town.LIBRARY}chapter/{n}" for n in range(1, town.CHAPTERS + 1)]
 
@@ -37,9 +47,11 @@ def proxy(serve, web):
     return serve(default=web)
 
 
-def resume(collection, proxy):
-    pages = crawl(town.LIBRARY, collection=collection, proxy=proxy.url, delay=0, workers=0)
-    return list(pages), pages.summary
+def resume(collection, proxy, clock):
+    crawled = run_crawl(
+        town.LIBRARY, collection=collection, proxy=proxy.url, probes=True, clock=clock
+    )
+    return crawled.pages, crawled.summary
 
 
 def test_it_exports_what_it_did_then(collection):
@@ -55,8 +67,8 @@ def test_it_exports_what_it_did_then(collection):
     assert outcomes == {town.LIBRARY: "limited", town.WALLED: "blocked", town.BUSY: "limited"}
 
 
-def test_it_resumes_where_it_was_killed(collection, proxy):
-    pages, summary = resume(collection, proxy)
+def test_it_resumes_where_it_was_killed(collection, proxy, clock):
+    pages, summary = resume(collection, proxy, clock)
     assert [seed["outcome"] for seed in summary["seeds"]] == ["complete"] * 3
     # Chapters 43 and 44 are read back from the open WARC, and the trap stays closed.
     assert [
@@ -79,12 +91,12 @@ def test_it_resumes_where_it_was_killed(collection, proxy):
     assert len(responses) == sum(bool(r["warc"]) for r in exported(collection, "--all"))
 
 
-def test_it_is_recrawled_and_exported_for_replay(collection, proxy, web, tmp_path):
-    resume(collection, proxy)
+def test_it_is_recrawled_and_exported_for_replay(collection, proxy, web, clock, tmp_path):
+    resume(collection, proxy, clock)
     web.rewritten = {3, 50}
-    pages = recrawl(collection, proxy=proxy.url, delay=0, workers=0)
-    by_url = {page.url: page for page in pages}
-    assert pages.summary["recrawl"]["changed"] == 2
+    again = run_recrawl(collection, proxy=proxy.url, clock=clock)
+    by_url = {page.url: page for page in again.pages}
+    assert again.summary["recrawl"]["changed"] == 2
     assert "if-none-match" in proxy.requests_for(f"{town.LIBRARY}story/5")[0].headers
     assert not by_url[f"{town.LIBRARY}notice/0"].ok
     assert town.pitch(0) not in by_url[f"{town.LIBRARY}story/0"].text
@@ -93,3 +105,13 @@ def test_it_is_recrawled_and_exported_for_replay(collection, proxy, web, tmp_pat
     with zipfile.ZipFile(tmp_path / "all.wacz") as wacz:
         listed = [json.loads(line) for line in wacz.read("pages/pages.jsonl").splitlines()[1:]]
     assert {page["url"] for page in listed} == {record["url"] for record in exported(collection)}
+
+
+def test_the_rest_that_a_host_had_asked_for_still_holds(collection, serve, web):
+    lines = collection.with_name("all.jsonl").read_text("utf-8").splitlines()
+    (refusal,) = (record for record in map(json.loads, lines) if record["status"] == 429)
+    refused_at = datetime.fromisoformat(refusal["fetched_at"]).timestamp()
+    clock, web.is_hostile = FastForward(refused_at + 15 - time.time()), False
+    proxy = serve(default=web, clock=clock)
+    resume(collection, proxy, clock)
+    assert proxy.requests_for(refusal["url"])[0].received_at >= refused_at + 45

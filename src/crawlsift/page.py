@@ -220,3 +220,7 @@ class Page:
 _RECORD_FIELDS = tuple(
     entry.name for entry in fields(Page) if entry.name not in ("links", "_reading")
 )
+
+
+def junk_kinds(page: Page) -> set[Kind]:
+    return {problem.kind for problem in page.problems if problem.makes_junk}

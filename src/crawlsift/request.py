@@ -1,72 +1,87 @@
-"""URLs on their way through the frontier."""
+"""A URL to fetch, from the moment it is found until it has its answer."""
 
-from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal, NamedTuple
 
-from crawlsift.frontier.scope import ScopeReason
-from crawlsift.frontier.sitemaps import SitemapHints
 from crawlsift.page import Role
-
-# A host's queue is served lowest rank first: finish what was begun, then follow the run's course.
-ASSET_RANK = 0
-URGENT_RANK = 1
-RECRAWL_RANKS = range(2, 10**9)
-FOCUS_RANKS = range(10**9, 10**9 + 1000)
-BREADTH_FIRST_RANKS = range(FOCUS_RANKS.stop, 2 * 10**9)
+from crawlsift.urls import duplicate_key
 
 
-def recrawl_rank(number: int, turn: int) -> int:
-    """Revisits have one turn, 0 or 1, and new links the other. Sitemaps go before both."""
-    return RECRAWL_RANKS[1 + 2 * number + turn]
+class Priority:
+    """A host's queue is served lowest first. ``frontier.priority`` decides where a URL goes.
+
+    Collections store these numbers, so they cannot change.
+    """
+
+    ASSET = 0
+    URGENT = 1
+    RECRAWL = range(2, 10**9)
+    FOCUSED = range(10**9, 10**9 + 1000)
+    BREADTH_FIRST = range(10**9 + 1000, 2 * 10**9)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Candidate:
-    """A URL that was found. It is remembered even if refused, so that it is counted once."""
+class FilterReason(StrEnum):
+    """Why a URL that was found is not queued."""
+
+    OUT_OF_SCOPE = "out_of_scope"
+    EXCLUDED = "excluded"
+    TOO_DEEP = "too_deep"
+    OFF_TOPIC = "off_topic"
+    UNSAFE = "unsafe"
+
+
+class SitemapHints(NamedTuple):
+    lastmod: datetime | None = None
+    changefreq: str | None = None
+    priority: float | None = None
+
+
+class Request(NamedTuple):
+    """A tuple, since a page makes hundreds, and a frozen dataclass takes four times as long."""
 
     url: str
-    key: str
     role: Role
-    seed_id: int
-    depth: int
+
+    # How it was found.
+    seed_id: int = 0
+    seed: str | None = None
+    referrer_id: int | None = None
+    referrer: str | None = None
+    depth: int = 0
     """Links from the seed. For a sitemap or an asset, how deeply it is nested in its kind."""
     hops: int = 0
     """Redirects that led here."""
-    referrer_id: int | None = None
-    refusal: ScopeReason | None = None
-    hints: SitemapHints | None = None
-    is_vouched: bool = True
-    """False if only a page with nothing new links to it."""
-    detour: int = 0
+    is_trusted: bool = True
+    """False if only pages with nothing new link to it."""
+    tunnelling_depth: int = 0
     """How many pages in a row on the way to it were off the topic."""
-    place: int | None = None
-    """Its rank, if that is not to follow from its depth."""
+    hints: SitemapHints | None = None
+
+    # What the frontier made of it.
+    filtered: FilterReason | None = None
+    priority: int = Priority.URGENT
+    id: int | None = None
+    """Its row in the queue. Requests for robots.txt and those of a browser have none."""
+    attempts: int = 0
+    not_before: float = 0
+    is_revisit: bool = False
+
+    # How it is sent.
+    method: Literal["GET", "HEAD"] = "GET"
+    headers: tuple[tuple[str, str], ...] = ()
+    """Further fields, with lower-case names."""
+    max_body_size: int = 0
 
     @property
-    def rank(self) -> int:
-        if self.role is Role.ASSET:
-            return ASSET_RANK
-        if self.hops or not self.depth:
-            return URGENT_RANK
-        return self.place or BREADTH_FIRST_RANKS[self.depth]
-
-
-@dataclass(frozen=True, slots=True)
-class Task:
-    """A queued URL."""
-
-    id: int
-    url: str
-    role: Role
-    seed_id: int
-    depth: int
-    hops: int
-    attempts: int
-    referrer_id: int | None
-    referrer: str | None
-    is_vouched: bool = True
-    detour: int = 0
-    is_revisit: bool = False
+    def key(self) -> str:
+        return duplicate_key(self.url)
 
     @property
     def may_be_page(self) -> bool:
         return self.role in (Role.PAGE, Role.FILE)
+
+    @property
+    def is_seed(self) -> bool:
+        """True also of where a seed redirects to."""
+        return self.depth == 0 and self.may_be_page

@@ -101,7 +101,7 @@ class ScopeType(StrEnum):
     ANY = "any"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class ScopeRules:
     scope_type: ScopeType = ScopeType.PREFIX
     include: tuple[str, ...] = ()

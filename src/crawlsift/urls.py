@@ -208,3 +208,9 @@ def _public_suffixes() -> "PublicSuffixList":
     from publicsuffixlist import PublicSuffixList
 
     return PublicSuffixList()
+
+
+def domain_of(url: str) -> str:
+    """Return the registered domain with the port: whoever owns that can make up hosts under it."""
+    parts = split(url)
+    return registered_domain(parts.hostname) + parts.host[len(parts.hostname) :]

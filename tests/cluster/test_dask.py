@@ -6,6 +6,7 @@ from importlib.util import find_spec
 import pytest
 
 from crawlsift import UsageError, audit, crawl
+from crawlsift.engine.archive_source import EndOfFile, position_after
 from crawlsift.features.cluster import audit as cluster_audit
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import analysis_settings
@@ -47,14 +48,14 @@ def test_a_crawl_outlasts_a_worker_and_an_audit_agrees(shared_store, cluster, st
 
 
 def test_the_stretches_of_a_file_add_up_to_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster_audit, "_STRETCH_CAPTURES", 10)
+    monkeypatch.setattr(cluster_audit, "_STRETCH_CAPTURES", 30)
     path = tmp_path / "a.warc"
     path.write_bytes(b"".join(warc_record(f"http://a.test/{n}", article(n)) for n in range(40)))
-    task = (InputFile(path), "a.warc")
-    first = cluster_audit.analyse_stretch(*task, 0, analysis_settings(Options()))
-    second = cluster_audit.analyse_stretch(*task, first[-1][0].end, analysis_settings(Options()))
-    assert (first[-1][0].is_last, second[-1][0].is_last) == (False, True)
-    pages = [analysis.page for _, analyses in first + second for analysis in analyses]
+    task, settings = (InputFile(path), "a.warc"), analysis_settings(Options())
+    first = cluster_audit.analyse_stretch(*task, 0, settings)
+    *second, end = cluster_audit.analyse_stretch(*task, position_after(first[-1].capture), settings)
+    assert (len(first), end) == (31, EndOfFile("a.warc"))
+    pages = [item.analysis.page for item in first + second]
     assert [(p.id, p.text) for p in pages] == [(p.id, p.text) for p in audit(path, workers=0)]
 
 

@@ -19,8 +19,9 @@ from crawlsift import UsageError
 from crawlsift.fetch.addresses import AddressGuard, is_public
 from crawlsift.fetch.http import MAX_CONNECTIONS_PER_ADDRESS, HttpFetcher
 from crawlsift.fetch.proxies import Proxies
-from crawlsift.fetch.request import ClientSettings, Request
+from crawlsift.fetch.settings import ClientSettings
 from crawlsift.page import Role
+from crawlsift.request import Request
 from tests.support.needs import require
 from tests.support.running import archived, run_crawl, stand_in_resolver, unused_port
 from tests.support.server import HANG_UP, html, page, redirect, reply, text_file

@@ -12,8 +12,9 @@ import pytest
 from crawlsift.fetch.addresses import AddressGuard
 from crawlsift.fetch.exchange import Exchange
 from crawlsift.fetch.http import HttpFetcher
-from crawlsift.fetch.request import ClientSettings, Request
+from crawlsift.fetch.settings import ClientSettings
 from crawlsift.page import Role
+from crawlsift.request import Request
 from crawlsift.wire.compression import zstd
 from tests.support.running import archived_responses, run_crawl
 from tests.support.server import (

@@ -17,7 +17,7 @@ FROM_NARROW_TO_WIDE = {
 
 
 def refusal(url, role=Role.PAGE, **rules):
-    return Seed(1, SEED, ScopeRules(**rules)).refusal(url, duplicate_key(url), role, depth=2)
+    return Seed(1, SEED, ScopeRules(**rules)).filter_reason(url, duplicate_key(url), role, depth=2)
 
 
 @pytest.mark.parametrize(("width", "scope_type"), list(enumerate(FROM_NARROW_TO_WIDE, start=1)))

@@ -5,12 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlsift.frontier.sitemaps import (
-    SitemapHints,
-    parse_sitemap_date,
-    read_sitemap,
-    unpack_sitemap,
-)
+from crawlsift.frontier.sitemaps import parse_sitemap_date, read_sitemap, unpack_sitemap
+from crawlsift.request import SitemapHints
 from crawlsift.wire.codings import Content
 
 

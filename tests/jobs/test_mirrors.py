@@ -12,6 +12,7 @@ from crawlsift.features.mirrors.run import find_mirrors
 from crawlsift.options.parsing import parse_options
 from tests.support import manuals
 from tests.support.archives import warc_record
+from tests.support.clock import FastForward
 from tests.support.needs import require
 from tests.support.prose import article, prose
 from tests.support.running import exported, invoke, printed, run_crawl, stand_in_resolver
@@ -176,16 +177,15 @@ def test_a_copy_that_drifts_is_crawled_whole(serve):
 
 
 @pytest.mark.parametrize("has_changed", [False, True])
-def test_a_later_run_looks_again(serve, tmp_path, monkeypatch, has_changed):
+def test_a_later_run_looks_again(serve, tmp_path, has_changed):
     original, copy = serve(book("a", 150)), serve(book("a", 150))
     crawl_skipping(original, copy, collection=tmp_path)
     before = len(copy.targets)
     crawl_skipping(original, copy, collection=tmp_path)
     assert len(copy.targets) == before < 50
 
-    monkeypatch.setattr(mirror_economy, "LOOK_AGAIN_AFTER", 0)
     copy.routes = book("b" if has_changed else "a", 150)
-    crawl_skipping(original, copy, collection=tmp_path)
+    crawl_skipping(original, copy, collection=tmp_path, clock=FastForward(8 * 86400))
     assert len(copy.targets) == 151 if has_changed else before < len(copy.targets) < 100
 
 

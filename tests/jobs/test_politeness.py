@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import pytest
 
-from crawlsift.engine.scheduler import Scheduler
 from tests.support.running import exported, run_crawl
 from tests.support.server import HANG_UP, html, in_turn, page, redirect, reply, text_file
 
@@ -26,22 +25,24 @@ def test_requests_to_a_host_never_overlap_and_keep_the_delay(serve):
     assert sites[1].requests[0].received_at < sites[0].requests[-1].received_at
 
 
-def test_the_delay_holds_when_the_loop_is_held_up(serve, monkeypatch):
-    collect = Scheduler.collect
+def test_the_delay_holds_when_the_loop_is_held_up(serve):
+    class Slow:
+        """Each reading is out of date by the time it is used."""
 
-    def collect_late(self):
-        time.sleep(0.03)
-        return collect(self)
+        sleep = staticmethod(time.sleep)
+
+        def time(self):
+            now = time.time()
+            time.sleep(0.03 * (threading.current_thread() is loop))
+            return now
 
     def slowly(_):
         time.sleep(0.01)
         return page("/a", "/b", "/c")
 
-    monkeypatch.setattr(Scheduler, "collect", collect_late)
-    monkeypatch.setattr("crawlsift.engine.loop._LONGEST_SLEEP", 0)
-    site = serve(default=slowly)
-    run_crawl(site.url, delay=0.1, no_sitemaps=True)
-    assert min(gaps(site.requests)) >= 0.1
+    site, loop = serve(default=slowly), threading.current_thread()
+    run_crawl(site.url, delay=0.3, no_sitemaps=True, clock=Slow())
+    assert min(gaps(site.requests)) >= 0.3
 
 
 def test_a_slow_server_gets_longer_gaps(serve):
@@ -54,14 +55,14 @@ def test_a_slow_server_gets_longer_gaps(serve):
     assert min(gaps(site.requests)) >= 0.55
 
 
-def test_crawl_delay_holds_at_a_delay_of_zero_and_across_runs(serve, tmp_path):
-    routes = {"/robots.txt": text_file("User-agent: *\nCrawl-delay: 0.4")}
-    site = serve(routes, default=page("/a", body='<img src="/i.png">'))
-    run_crawl(site.url, collection=tmp_path, page_limit=1)
-    run_crawl(site.url, collection=tmp_path)
+def test_crawl_delay_holds_at_a_delay_of_zero_and_across_runs(serve, clock, tmp_path):
+    routes = {"/robots.txt": text_file("User-agent: *\nCrawl-delay: 40")}
+    site = serve(routes, default=page("/a", body='<img src="/i.png">'), clock=clock)
+    run_crawl(site.url, collection=tmp_path, page_limit=1, clock=clock)
+    run_crawl(site.url, collection=tmp_path, clock=clock)
     assert len(site.requests_for("/robots.txt")) == 1
     assert site.targets == ["/", "/i.png", "/a"]
-    assert min(gaps(site.requests)) >= 0.4
+    assert min(gaps(site.requests)) >= 40
 
 
 @pytest.mark.parametrize("as_date", [False, True])
@@ -93,23 +94,23 @@ def test_a_long_rest_ends_the_run_and_binds_the_next_one(serve, tmp_path):
     assert site.targets == ["/", "/a"]
 
 
-def test_a_host_that_dies_keeps_its_queue_for_the_next_run(serve, tmp_path, monkeypatch):
-    monkeypatch.setattr("crawlsift.frontier.politeness.back_off", lambda _: 0)
+def test_a_host_that_dies_keeps_its_queue_for_the_next_run(serve, clock, tmp_path):
     home = page(*(f"/{n}" for n in range(30)))
     site = serve({"/": in_turn(home, [HANG_UP])}, default=[HANG_UP])
     site.routes["/robots.txt"] = text_file("")
-    first = run_crawl(site.url, collection=tmp_path, retries=1, no_sitemaps=True)
+    first = run_crawl(site.url, collection=tmp_path, retries=9, no_sitemaps=True, clock=clock)
     assert first.summary["queued"] == 30
     assert "has stopped serving" in first.notices[0].message
     site.default = page()
-    assert run_crawl(site.url, collection=tmp_path, no_sitemaps=True).summary["ok"] == 31
+    assert (
+        run_crawl(site.url, collection=tmp_path, no_sitemaps=True, clock=clock).summary["ok"] == 31
+    )
 
 
-def test_a_run_of_broken_urls_is_no_dead_host(serve, monkeypatch):
-    monkeypatch.setattr("crawlsift.frontier.politeness.back_off", lambda _: 0)
+def test_a_run_of_broken_urls_is_no_dead_host(serve, clock):
     routes = {"/": page(*(f"/{n}" for n in range(12)), "/last"), "/last": page(title="Last")}
     site = serve(routes | {"/robots.txt": text_file("")}, default=[HANG_UP])
-    summary = run_crawl(site.url, retries=0, no_sitemaps=True).summary
+    summary = run_crawl(site.url, retries=0, no_sitemaps=True, clock=clock).summary
     assert (summary["ok"], summary["failed"], summary["queued"]) == (2, {"disconnect": 12}, 0)
 
 
@@ -120,10 +121,10 @@ def test_a_byte_order_mark_does_not_hide_the_first_group(serve):
     assert result.summary["seeds"][0]["outcome"] == "forbidden"
 
 
-def test_urls_wait_while_robots_txt_fails(serve):
+def test_urls_wait_while_robots_txt_fails(serve, clock):
     robots = in_turn(reply(html(), 503), reply(status=429), text_file(""))
     site = serve({"/robots.txt": robots, "/": page()})
-    assert run_crawl(site.url, retries=2)["/"].ok
+    assert run_crawl(site.url, retries=2, clock=clock)["/"].ok
     assert [request.target for request in site.requests[:4]] == ["/robots.txt"] * 3 + ["/"]
 
 

@@ -3,14 +3,13 @@
 import base64
 import hashlib
 import json
-import time
 from itertools import islice
 
 import pytest
 
 from crawlsift import CollectionError, UsageError, audit, recrawl
 from tests.support.prose import article, prose
-from tests.support.running import archived, exported, run_command, run_crawl
+from tests.support.running import archived, exported, run_command, run_crawl, run_recrawl
 from tests.support.server import redirect, reply, text_file
 
 CAPTCHA = reply(
@@ -37,9 +36,9 @@ class Paper:
 
     def again(self, **options):
         self.site.requests.clear()
-        pages = recrawl(self.folder, **{"delay": 0, "workers": 0, "retries": 0, **options})
-        self.pages = {page.url.removeprefix(self.site.origin): page for page in pages}
-        self.summary = pages.summary
+        again = run_recrawl(self.folder, **options)
+        self.pages = {page.url.removeprefix(self.site.origin): page for page in again.pages}
+        self.summary, self.notices = again.summary, again.notices
         findings = self.summary["recrawl"].items()
         return {name: n for name, n in findings if n and name not in ("freshness", "age_days")}
 
@@ -144,11 +143,13 @@ def test_a_broken_asset_can_be_retried(serve, tmp_path):
 def test_flags_that_do_not_fit_the_earlier_pages_are_named(serve, tmp_path, caplog):
     paper = Paper(serve, tmp_path, pages=1, threshold="error=0.9")
     paper.again(threshold={"error": 0.9})
-    assert caplog.text == ""
+    assert paper.notices == []
     paper.again()
     list(audit(tmp_path, collection=tmp_path, workers=0))
+    for told in (paper.notices[0].message, caplog.text):
+        assert "--threshold was error=0.9 for earlier pages, and is none now" in told
     paper.again()  # By now all pages are judged alike.
-    assert caplog.text.count("--threshold was error=0.9 for earlier pages, and is none now") == 2
+    assert paper.notices == []
     [notice] = run_crawl(paper.site.url, collection=tmp_path, forms=True).notices
     assert "forms are submitted only from pages still to come" in notice.message
 
@@ -194,25 +195,25 @@ def test_a_checksum_is_asked_for_with_head(serve, tmp_path):
     assert len(texts) == 3
 
 
-def test_a_host_whose_validators_lie_is_fetched_in_full(serve, tmp_path, caplog):
+def test_a_host_whose_validators_lie_is_fetched_in_full(serve, tmp_path):
     paper = Paper(serve, tmp_path, pages=8, validator="stuck")
     paper.answers["/"] = article("new home", *paper.names)
     for name in paper.names:
         paper.edit(name)
     assert paper.again() == {"unchanged": 9}
     assert paper.again() == {"changed": 9}
-    assert "calls changed pages unchanged" in caplog.text
+    assert "calls changed pages unchanged" in paper.notices[0].message
     paper.again()
     assert not any("if-modified-since" in request.headers for request in paper.site.requests)
 
 
-def test_a_budget_goes_to_the_pages_that_change_and_none_starves(serve, tmp_path, monkeypatch):
+def test_a_budget_goes_to_the_pages_that_change_and_none_starves(serve, tmp_path, clock):
     paper = Paper(serve, tmp_path, pages=11)
-    clock, visits = time.time, dict.fromkeys(paper.answers, 0)
+    visits = dict.fromkeys(paper.answers, 0)
     for day in range(1, 31):
-        monkeypatch.setattr(time, "time", lambda day=day: clock() + day * 86400)
+        clock.sleep(86400)
         paper.edit("/3", day)
-        assert sum(paper.again(page_limit=3).values()) == len(paper.site.targets) == 3
+        assert sum(paper.again(page_limit=3, clock=clock).values()) == len(paper.site.targets) == 3
         for target in paper.site.targets:
             visits[target] += 1
     assert paper.summary["stopped_by"] == "page_limit"

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from tests.support.analyzers import dying_on_poison, raising_on_poison
+from tests.support.detectors import DyingOnPoison, RaisingOnPoison
 from tests.support.running import (
     RESPONSE_TYPES,
     archived,
@@ -118,11 +118,11 @@ def test_a_second_writer_is_refused_while_readers_are_welcome(serve, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("analyzer", "cause"), [(raising_on_poison, "RecursionError"), (dying_on_poison, "status -9")]
+    ("detector", "cause"), [(RaisingOnPoison, "RecursionError"), (DyingOnPoison, "status -9")]
 )
-def test_a_page_that_breaks_the_analysis_costs_only_itself(serve, tmp_path, analyzer, cause):
+def test_a_page_that_breaks_the_analysis_costs_only_itself(serve, tmp_path, detector, cause):
     site = serve(default=page("/a", "/poison", "/b", "/c"))
-    result = run_crawl(site.url, collection=tmp_path, analyzer=analyzer, workers=1)
+    result = run_crawl(site.url, collection=tmp_path, extensions=[detector], workers=1)
     assert (result.summary["ok"], result.summary["failed"]) == (4, {"analysis": 1})
     assert cause in result["/poison"].detail
     assert result["/poison"].warc is not None

@@ -28,15 +28,15 @@ def test_links_on_junk_are_not_followed_but_those_of_a_seed_are(serve):
 
 @pytest.mark.parametrize("workers", [0, 1])
 @pytest.mark.parametrize("wall", [reply(CHALLENGE), reply(html(), 403)], ids=["captcha", "403"])
-def test_a_host_that_puts_up_a_wall_is_slowed_then_rested(serve, tmp_path, wall, workers):
+def test_a_host_that_puts_up_a_wall_is_slowed_then_rested(serve, clock, tmp_path, wall, workers):
     def until_the_tenth(request):
         is_open = len(site.targets) <= 10 or not is_guarded
         return page(*NUMBERS, title=f"River {request.target}") if is_open else wall
 
     is_guarded = True
-    site, other = serve(default=until_the_tenth), serve({"/": page()})
+    site, other = serve(default=until_the_tenth, clock=clock), serve({"/": page()}, clock=clock)
     options = {"collection": tmp_path, "no_sitemaps": True, "workers": workers, "page_limit": 62}
-    blocked, complete = run_crawl(site.url, other.url, **options).summary["seeds"]
+    blocked, complete = run_crawl(site.url, other.url, **options, clock=clock).summary["seeds"]
     assert (blocked["outcome"], blocked["queued"], complete["outcome"]) == (
         "blocked",
         51,
@@ -47,7 +47,7 @@ def test_a_host_that_puts_up_a_wall_is_slowed_then_rested(serve, tmp_path, wall,
     assert max(b.received_at - a.answered_at for a, b in pairwise(site.requests)) >= 1
 
     is_guarded = False
-    assert run_crawl(site.url, **options).summary["ok"] == 62
+    assert run_crawl(site.url, **options, clock=clock).summary["ok"] == 62
 
 
 @pytest.mark.parametrize(
@@ -55,17 +55,16 @@ def test_a_host_that_puts_up_a_wall_is_slowed_then_rested(serve, tmp_path, wall,
     [redirect("/sorry/captcha"), redirect("/login?next=1"), reply(PARKED)],
     ids=["to a challenge", "to a login", "parked"],
 )
-def test_other_walls_keep_the_queue_too(serve, tmp_path, monkeypatch, wall):
-    monkeypatch.setattr("crawlsift.frontier.walls.back_off", lambda _: 0)
+def test_other_walls_keep_the_queue_too(serve, clock, tmp_path, wall):
     gates = {"/sorry/captcha": reply(CHALLENGE), "/login?next=1": reply(CHALLENGE)}
     site = serve(
         gates, default=lambda _: wall if 5 < len(site.targets) < lifted else page(*NUMBERS)
     )
     lifted, options = 1000, {"collection": tmp_path, "no_sitemaps": True}
-    assert run_crawl(site.url, **options).summary["seeds"][0]["outcome"] == "blocked"
+    assert run_crawl(site.url, **options, clock=clock).summary["seeds"][0]["outcome"] == "blocked"
     assert len(site.targets) < 20
     lifted = 0
-    assert run_crawl(site.url, **options).summary["ok"] == 61
+    assert run_crawl(site.url, **options, clock=clock).summary["ok"] == 61
 
 
 @pytest.mark.parametrize(
@@ -88,22 +87,20 @@ def test_a_line_of_plain_text_may_be_a_notice_unless_it_is_a_file(serve):
     assert (result["/a"].ok, result["/a.txt"].ok) == (False, True)
 
 
-def test_a_closed_section_is_not_mistaken_for_a_wall(serve):
+def test_a_closed_section_is_not_mistaken_for_a_wall(serve, clock):
     closed = [f"/staff{number}" for number in NUMBERS[:9]]
     site = serve({"/": page(*closed, "/last"), "/last": page()}, default=reply(html(), 403))
-    result = run_crawl(site.url, no_sitemaps=True)
+    result = run_crawl(site.url, no_sitemaps=True, clock=clock)
     assert (result["/last"].ok, result.summary["seeds"][0]["outcome"]) == (True, "complete")
     assert "--only error" in result.summary["seeds"][0]["next_step"]
 
 
-def test_a_rested_host_is_tried_again_while_the_run_lasts(serve, monkeypatch):
-    monkeypatch.setattr("crawlsift.engine.host_monitor._FIRST_REST", 0.5)
-    monkeypatch.setattr("crawlsift.frontier.walls.back_off", lambda _: 0)
+def test_a_rested_host_is_tried_again_while_the_run_lasts(serve, clock):
     site = serve(
         default=lambda _: reply(CHALLENGE) if 2 < len(site.targets) < 9 else page(*NUMBERS)
     )
-    slow = serve({"/robots.txt": text_file("User-agent: *\nCrawl-delay: 3")}, default=page("/a"))
-    first, _ = run_crawl(site.url, slow.url, no_sitemaps=True).summary["seeds"]
+    slow = serve({"/robots.txt": text_file("User-agent: *\nCrawl-delay: 400")}, default=page("/a"))
+    first, _ = run_crawl(site.url, slow.url, no_sitemaps=True, clock=clock).summary["seeds"]
     assert (first["outcome"], first["ok"]) == ("complete", 61)
 
 
@@ -152,12 +149,11 @@ def test_gates_thresholds_and_dropping_on_the_command_line(tmp_path):
         audit(*flags, status=2)
 
 
-def test_a_resumed_crawl_tells_a_closed_section_from_a_wall_too(serve, tmp_path, monkeypatch):
-    monkeypatch.setattr("crawlsift.frontier.walls.back_off", lambda _: 0)
+def test_a_resumed_crawl_tells_a_closed_section_from_a_wall_too(serve, clock, tmp_path):
     routes = {"/d/": page(*(f"/d/staff{n}" for n in range(6)), "/d/last"), "/d/last": page()}
     site = serve(routes, default=reply(html(), 403))
-    run_crawl(f"{site.url}d/", collection=tmp_path, page_limit=1)
-    assert run_crawl(f"{site.url}d/", collection=tmp_path)["/d/last"].ok
+    run_crawl(f"{site.url}d/", collection=tmp_path, page_limit=1, clock=clock)
+    assert run_crawl(f"{site.url}d/", collection=tmp_path, clock=clock)["/d/last"].ok
 
 
 def test_a_seed_that_leads_nowhere_says_why(serve):
@@ -168,31 +164,26 @@ def test_a_seed_that_leads_nowhere_says_why(serve):
     assert second["outcome"] == "blocked"
 
 
-def test_a_site_that_loses_its_database_is_down_and_not_blocking(serve, monkeypatch):
-    monkeypatch.setattr("crawlsift.frontier.walls.back_off", lambda _: 0)
+def test_a_site_that_loses_its_database_is_down_and_not_blocking(serve, clock):
     down = reply("<h1>Error establishing a database connection</h1>", 500)
     routes = {"/1": text_file(PROSE)}  # Static files need no database.
     site = serve(routes, default=lambda _: down if len(site.targets) > 1 else page(*NUMBERS))
-    (seed,) = run_crawl(site.url, no_sitemaps=True).summary["seeds"]
+    (seed,) = run_crawl(site.url, no_sitemaps=True, clock=clock).summary["seeds"]
     assert (seed["outcome"], seed["next_step"]) == ("unreachable", "Run the same command later.")
 
 
-def test_a_host_that_only_errs_is_rested_before_its_retries_run_out(serve, monkeypatch):
-    monkeypatch.setattr("crawlsift.frontier.walls.back_off", lambda _: 0)
-    monkeypatch.setattr("crawlsift.engine.fetch_source.back_off", lambda _: 600)
+def test_a_host_that_only_errs_is_rested_before_its_retries_run_out(serve, clock):
     start = page(*(f"/{n}" for n in range(100)))
     site = serve(default=lambda _: reply(status=500) if len(site.targets) > 1 else start)
-    summary = run_crawl(site.url, retries=3, no_sitemaps=True).summary
-    assert len(site.targets) < 25
+    summary = run_crawl(site.url, retries=3, no_sitemaps=True, clock=clock).summary
+    assert len(set(site.targets)) < 25
     assert (summary["stopped_by"], summary["queued"]) == ("resting_hosts", 100)
 
 
-def test_a_broken_section_does_not_rest_its_host(serve, monkeypatch):
-    monkeypatch.setattr("crawlsift.frontier.walls.back_off", lambda _: 0)
-    monkeypatch.setattr("crawlsift.engine.fetch_source.back_off", lambda _: 0.2)
+def test_a_broken_section_does_not_rest_its_host(serve, clock):
     routes = {f"/broken/{n}": reply(status=500) for n in range(20)}
     site = serve({"/": page(*routes, "/last"), "/last": page(), **routes})
-    summary = run_crawl(site.url, retries=1, no_sitemaps=True).summary
+    summary = run_crawl(site.url, retries=1, no_sitemaps=True, clock=clock).summary
     assert (summary["pages"], summary["ok"], summary["queued"]) == (22, 2, 0)
 
 

@@ -7,15 +7,11 @@ import pytest
 
 from crawlsift import CollectionError, audit, recrawl
 from crawlsift.features.review.queries import Catalog, Search
-from crawlsift.frontier.membership import Team
-from crawlsift.frontier.scope import ScopeReason
 from crawlsift.labels import LabelFile, PageLabel
-from crawlsift.page import Kind, Role
-from crawlsift.request import Candidate
+from crawlsift.page import Kind
 from crawlsift.store import schema
 from crawlsift.store.address import StoreAddress
 from crawlsift.store.collection import Collection
-from crawlsift.store.queue import Share
 from crawlsift.store.sqlite import SqliteDatabase
 from tests.support.archives import warc_record
 from tests.support.prose import article
@@ -26,42 +22,6 @@ from tests.support.server import redirect, reply, text_file
 @pytest.fixture
 def opened(tmp_path, store):
     return lambda: Collection.open_to_write(tmp_path, store and StoreAddress.parse(store))
-
-
-def link(path, depth=1, role=Role.PAGE, **rest):
-    url = f"http://a.test/{path}"
-    return Candidate(url=url, key=url, role=role, seed_id=1, depth=depth, **rest)
-
-
-def take(collection, most=10):
-    (lease,) = collection.hosts.lease(now=2e9, most=5)
-    tasks = collection.queue.take(Share(lease.host_id, 2**62), 2e9, most)
-    return lease, [task.url.rpartition("/")[2] for task in tasks]
-
-
-def test_the_queue_serves_each_url_once_and_in_order(opened):
-    with opened() as collection:
-        collection.queue.add(
-            [link("far", 3), link("near", 2), link("no", refusal=ScopeReason.TOO_DEEP)]
-        )
-        collection.queue.add([link("style", role=Role.ASSET), link("far", 1), link("near", 5)])
-        lease, order = take(collection)
-        assert order == ["style", "far", "near"]
-        collection.queue.add([link("near"), link("no")])
-        assert collection.hosts.lease(now=2e9, most=5) == []
-        collection.hosts.release(lease, rest_until=0, work_at=0, trouble=None)
-        assert take(collection)[1] == ["no"]
-
-
-def test_what_a_dead_run_held_comes_back_with_its_gap(opened):
-    with opened() as collection:
-        collection.queue.add([link("a"), link("b")])
-        assert take(collection, most=1)[1] == ["a"]
-        collection.commit()
-    with opened() as collection:
-        Team(collection, now=1000)
-        lease, order = take(collection)
-        assert (order, round(lease.throttle.answered_at)) == (["a", "b"], 1001)
 
 
 def test_a_newer_format_is_refused(opened, tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import json
 import socket
 import subprocess
 import sysconfig
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -12,8 +13,9 @@ from urllib.parse import urlsplit
 from click.testing import CliRunner
 from warcio.archiveiterator import ArchiveIterator
 
-from crawlsift.api.crawl import CrawlJob
+from crawlsift.api.crawl import crawl_job, recrawl_job
 from crawlsift.cli import main
+from crawlsift.engine.crawl import Environment
 from crawlsift.options.parsing import parse_options
 from crawlsift.page import Page
 from crawlsift.seeds import parse_seeds
@@ -43,13 +45,22 @@ class Crawled:
         return self.pages[self.paths.index(path)]
 
 
-def run_crawl(*seeds, analyzer=None, resolver=stand_in_resolver, **options):
+def run_crawl(*seeds, resolver=stand_in_resolver, clock=time, **options):
     """Quick, and without probes unless they are asked for."""
     options = parse_options(
         {"delay": 0, "workers": 0, "retries": 0, "probes": False, **options}, "crawl"
     )
     seed_list = parse_seeds(("test", seed) for seed in seeds)
-    job = CrawlJob(seed_list, options, resolver=resolver, analyzer=analyzer)
+    return _run(crawl_job(seed_list, options, Environment(clock=clock, resolver=resolver)))
+
+
+def run_recrawl(collection, clock=time, **options):
+    given = {"collection": collection, "delay": 0, "workers": 0, "retries": 0, **options}
+    environment = Environment(clock=clock, resolver=stand_in_resolver)
+    return _run(recrawl_job(parse_options(given, "recrawl"), environment))
+
+
+def _run(job):
     events = list(job.events())
     pages = [event for event in events if isinstance(event, Page)]
     notices = [event for event in events if not isinstance(event, Page)]

@@ -78,7 +78,15 @@ class Site(socketserver.ThreadingTCPServer):
     request_queue_size = 128
 
     def __init__(
-        self, routes, *, address="127.0.0.1", name=None, default=None, tls=None, is_soft=False
+        self,
+        routes,
+        *,
+        address="127.0.0.1",
+        name=None,
+        default=None,
+        tls=None,
+        is_soft=False,
+        clock=None,
     ):
         super().__init__((address, 0), _Handler)
         self.routes = dict(routes)
@@ -86,6 +94,7 @@ class Site(socketserver.ThreadingTCPServer):
         self.tls = tls
         self.is_soft = is_soft
         """Whether the default also answers a crawl's made-up URL."""
+        self.now = clock.time if clock else time.monotonic
         self.requests = []
         self.port = self.server_address[1]
         self.host = f"{name or address}:{self.port}"
@@ -130,7 +139,7 @@ class _Handler(socketserver.BaseRequestHandler):
             raw += line
         first, *lines = raw.decode("latin-1").strip().split("\r\n")
         headers = {name.lower(): value for name, value in (line.split(": ", 1) for line in lines)}
-        return Request(first.split()[1], headers, raw, self.client_address[1], time.monotonic())
+        return Request(first.split()[1], headers, raw, self.client_address[1], self.server.now())
 
     def _answer(self, request, connection):
         self.server.requests.append(request)
@@ -141,6 +150,6 @@ class _Handler(socketserver.BaseRequestHandler):
         for piece in [answer] if isinstance(answer, bytes) else answer:
             if piece is HANG_UP:
                 return False
-            request.answered_at = time.monotonic()
+            request.answered_at = self.server.now()
             connection.sendall(piece)
         return True

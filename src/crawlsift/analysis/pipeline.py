@@ -83,6 +83,14 @@ def failed_analysis(capture: Capture, failure: Failure) -> Analysis:
     return Analysis(replace(page, outcome=outcome, reason=reason, detail=failure.detail))
 
 
+def as_archived(analysis: Analysis, capture: Capture) -> Analysis:
+    """Add to a capture's analysis what only archiving it has shown."""
+    page = replace(analysis.page, warc=capture.warc)
+    if capture.is_revisit and page.outcome is Outcome.CONTENT:
+        page = replace(page, outcome=Outcome.UNCHANGED)
+    return replace(analysis, page=page)
+
+
 def _bare_page(capture: Capture) -> Page:
     return Page(
         id=capture.id,

@@ -1,18 +1,15 @@
 """Analysis in which a defect costs one page, and not the run."""
 
-from collections.abc import Callable
-
-from crawlsift.analysis.pipeline import failed_analysis
+from crawlsift.analysis.pipeline import analyze_capture, failed_analysis
 from crawlsift.analysis.result import Analysis
+from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.errors import CrawlsiftError
 
-Analyzer = Callable[[Capture], Analysis]
 
-
-def analyze_safely(analyzer: Analyzer, capture: Capture) -> Analysis:
+def analyze_safely(capture: Capture, settings: AnalysisSettings) -> Analysis:
     try:
-        return analyzer(capture)
+        return analyze_capture(capture, settings)
     except (ImportError, OSError) as error:
         # Analysis is pure, so these are about the installation and would hit every page.
         raise CrawlsiftError(f"crawlsift is not installed completely: {error}") from error

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
+from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.volatile import WORD, lasting_words, without_echo, without_stamps
 from crawlsift.page import Kind, Outcome, Page, Problem, Severity
 from crawlsift.urls import duplicate_key, split, web_url, without_www
@@ -36,19 +37,11 @@ _HOME_PATH = re.compile(
 _ACTION_PATH = re.compile(r"log-?(?:in|out|off)|sign-?(?:in|out)|lang|locale|cookie", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class PageSummary:
-    page: Page
-    length: int
-    """Of all the page's text, not only the main text."""
-    pictures: int
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SiteContext:
     """What else is known of a page's origin."""
 
-    probes: Sequence[PageSummary] = ()
+    probes: Sequence[Analysis] = ()
     lookalikes: Sequence[str] = ()
     """The URLs that had the page's :func:`likeness` in its period."""
     homes: frozenset[str] = frozenset()
@@ -78,7 +71,7 @@ def _likeness(url: str | None, title: str | None, text: str) -> int:
     return int.from_bytes(hashlib.blake2b(sample.encode(errors="replace"), digest_size=7).digest())
 
 
-def judge_in_site(seen: PageSummary, site: SiteContext, *, threshold: float = 0) -> Page:
+def judge_in_site(seen: Analysis, site: SiteContext, *, threshold: float = 0) -> Page:
     """Return the page with what its site gives away about it. Judging twice changes nothing."""
     page = seen.page
     url = web_url(page.url or "")
@@ -106,7 +99,7 @@ def without_site_findings(page: Page) -> Page:
     return replace(page, problems=problems, ok=not any(p.makes_junk for p in problems))
 
 
-def _probes_for(page: Page, url: str, site: SiteContext) -> list[PageSummary]:
+def _probes_for(page: Page, url: str, site: SiteContext) -> list[Analysis]:
     """Return the probes that speak for a page's folder and time."""
     path = split(url).path
     return [
@@ -118,7 +111,7 @@ def _probes_for(page: Page, url: str, site: SiteContext) -> list[PageSummary]:
     ]
 
 
-def _like_a_probe(seen: PageSummary, url: str, site: SiteContext) -> tuple[float, str] | None:
+def _like_a_probe(seen: Analysis, url: str, site: SiteContext) -> tuple[float, str] | None:
     probes = _probes_for(seen.page, url, site)
     probes = [p for p in probes if p.page.text is not None and (p.page.status or 200) < 400]
     is_steady = len(probes) > 1 and all(_are_alike(probes[0], p, exactly=True) for p in probes[1:])
@@ -157,7 +150,7 @@ def _suspect_redirect(page: Page, url: str, site: SiteContext) -> tuple[float, s
     return None
 
 
-def _are_alike(one: PageSummary, probe: PageSummary, *, exactly: bool) -> bool:
+def _are_alike(one: Analysis, probe: Analysis, *, exactly: bool) -> bool:
     """Compare all but what a notice echoes of either URL, and numbers such as the time."""
     urls = unquote(f"{one.page.url} {probe.page.url}")
     slack = LENGTH_TOLERANCE * probe.length + _ECHOES_OF_THE_URL * len(urls)

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
+LEAST_RELEVANCE = 0.03
+"""Below this, a page is off the topic."""
+
 Terms = Mapping[str, float]
 
 # Scripts without spaces are taken in overlapping pairs of characters.

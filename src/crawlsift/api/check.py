@@ -1,52 +1,55 @@
 """Verdicts on single pages, live or saved, without a collection."""
 
 import re
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.reading import with_reading
-from crawlsift.analysis.safety import analyze_safely
-from crawlsift.capture import Capture
-from crawlsift.events import Event, Notice
-from crawlsift.fetch.addresses import Resolver, system_resolver
+from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.api.browsers import browser_for
+from crawlsift.engine.archive_source import ArchiveSource, Entry, read_entries
+from crawlsift.engine.batcher import Batcher
+from crawlsift.engine.loop import Engine
+from crawlsift.engine.wakeup import Wakeup
+from crawlsift.engine.work import WorkItem
+from crawlsift.engine.workers import WorkerPool
+from crawlsift.events import DamagedInput, Event, Notice
 from crawlsift.options.declarations import Options
-from crawlsift.options.settings import analysis_settings, need_to_render, other_schemes
+from crawlsift.options.settings import analysis_settings, other_schemes
 from crawlsift.page import Page, Role
-from crawlsift.seeds import ScopeType, parse_seeds, seed_url
-from crawlsift.urls import duplicate_key, split
+from crawlsift.seeds import seed_url
+from crawlsift.urls import split
 from crawlsift.warc.sources import InputFile, has_source_name
-from crawlsift.warc.unpacking import Damage
 
-# A saved page needs neither the crawler nor the browser, and somebody is waiting.
 if TYPE_CHECKING:
-    from crawlsift.jobs.browsing import Browsing
+    from crawlsift.engine.crawl import Environment
 
 
 def check(
-    targets: Sequence[str], options: Options, resolver: Resolver = system_resolver
+    targets: Sequence[str], options: Options, environment: "Environment | None" = None
 ) -> Iterator[Event]:
     """Yield each target's page, in order, or a notice of why there is none."""
-    options = replace(options, close_popups=bool(options.close_popups))
     urls = {target: url for target in targets if (url := _as_url(target, other_schemes(options)))}
-    fetched = _fetch(list(urls.values()), options, resolver) if urls else {}
+    fetched = _fetch(list(urls.values()), options, environment) if urls else {}
     with ExitStack() as stack:
-        browsing = None
-        if options.browser != "never" and set(targets) - urls.keys():
-            from crawlsift.jobs.browsing import Browsing
-
-            browsing = stack.enter_context(Browsing(options, close_popups=False))
+        pool = stack.enter_context(WorkerPool(analysis_settings(options), 0))
+        engine = Engine(Batcher(pool, wakeup := Wakeup(time)), wakeup, time)
+        if set(targets) - urls.keys() and (browser := browser_for(options, close_popups=False)):
+            engine.browser = stack.enter_context(browser.offline(None, wakeup))
         for target in targets:
             if target not in urls:
-                yield from _read(Path(target), options, browsing)
-            elif page := fetched.get(duplicate_key(urls[target])):
-                yield page
+                files = InputFile(Path(target)).unwrap()
+                entries = chain.from_iterable(read_entries(file, file.name) for file in files)
+                yield from engine.run(ArchiveSource(entries, partial(_events, pool.settings)))
             else:
-                yield Notice("host", f"{target} was not requested, since its host is resting")
+                message = f"{target} was not requested, since its host is resting"
+                yield fetched.get(urls[target]) or Notice("host", message)
 
 
 def _as_url(target: str, other_schemes: Sequence[str]) -> str | None:
@@ -60,49 +63,31 @@ def _as_url(target: str, other_schemes: Sequence[str]) -> str | None:
         return None
 
 
-def _fetch(urls: list[str], options: Options, resolver: Resolver) -> dict[str, Page]:
-    """A crawl of single pages, so that redirects, robots.txt and the guard all hold."""
-    from crawlsift.api.crawl import CrawlJob
+def _fetch(urls: list[str], options: Options, environment: "Environment | None") -> dict[str, Page]:
+    """Return the page at the end of each URL's redirects."""
+    # A saved page needs neither the crawler nor a store, and somebody is waiting.
+    from crawlsift.engine.crawl import Environment, fetch_pages
+    from crawlsift.store.collection import Collection
 
-    one_per_host = len({split(url).host for url in urls}) == len(urls)
-    options = replace(
-        options,
-        scope_type=ScopeType.PAGE,
-        assets=False,
-        probes=False,
-        workers=0,
-        delay=0 if one_per_host else options.delay,
-    )
-    job = CrawlJob(
-        parse_seeds((("argument", url) for url in urls), other_schemes(options)),
-        options,
-        resolver=resolver,
-    )
+    if len({split(url).host for url in urls}) == len(urls):
+        options = replace(options, delay=0)
+    browser = browser_for(options, close_popups=False)
+    with Collection.open_to_write(None) as scratch:
+        pages = fetch_pages(
+            scratch, urls, options, environment or Environment(), browser.live if browser else None
+        )
+        chains = {url: scratch.records.redirect_chain(url) for url in urls}
     # Unlike the stored records, these can show their blocks and their Markdown.
-    pages = {event.id: event for event in job.events() if isinstance(event, Page)}
-    assert job.summary is not None
-    return {
-        duplicate_key(seed.seed): pages.get(seed.landing.id, seed.landing)
-        for seed in job.summary.seeds
-        if seed.landing
-    }
+    by_id = {page.id: page for page in pages}
+    return {url: by_id.get(hops[-1].id, hops[-1]) for url, hops in chains.items() if hops}
 
 
-def _read(path: Path, options: Options, browsing: "Browsing | None") -> Iterator[Event]:
-    for source in InputFile(path).unwrap():
-        for item in source.read():
-            if isinstance(item, Damage):
-                where = f"{source.name}, offset {item.offset}" if item.offset else source.name
-                yield Notice("damage", f"{where}: {item.message}")
-            elif (page := _judge(item, options, browsing)).role is Role.PAGE:
-                yield page
-
-
-def _judge(capture: Capture, options: Options, browsing: "Browsing | None") -> Page:
-    settings = analysis_settings(options)
-    analyzer = partial(analyze_capture, settings=settings)
-    analysis = analyze_safely(analyzer, capture)
-    if browsing is not None and analysis.rendering_need >= need_to_render(options):
-        capture = replace(capture, rendering=browsing.render(capture, lambda _: None))
-        analysis = analyze_safely(analyzer, capture)
-    return with_reading(analysis.page, capture, settings)
+def _events(settings: AnalysisSettings, entries: list[Entry]) -> Iterator[Event]:
+    for entry in entries:
+        if isinstance(entry, DamagedInput):
+            where = f"{entry.file}, offset {entry.offset}" if entry.offset else entry.file
+            yield Notice("damage", f"{where}: {entry.message}")
+        elif (
+            isinstance(entry, WorkItem) and entry.analysis and entry.analysis.page.role is Role.PAGE
+        ):
+            yield with_reading(entry.analysis.page, entry.capture, settings)

@@ -1,205 +1,148 @@
-"""The crawl as a job: its parts are started here, and :mod:`.loop` drives them."""
+"""The crawl and the recrawl as jobs: which strategy, plug-ins and browser the engine gets."""
 
 import math
-import time
-from collections.abc import Generator, Iterable
-from contextlib import ExitStack, nullcontext
-from dataclasses import replace
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, replace
+from functools import partial
 
-from crawlsift.analysis.safety import Analyzer
-from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.api.browsers import browser_for
+from crawlsift.api.check import check
 from crawlsift.api.flag_warnings import misfits_of_crawl
 from crawlsift.api.job import Job
-from crawlsift.engine.archive import Archive
-from crawlsift.engine.loop import CrawlLoop
-from crawlsift.engine.recorder import SiteJudge
-from crawlsift.engine.workers import AnalysisPool, usable_cores
-from crawlsift.errors import UsageError
-from crawlsift.events import Event, Notice
+from crawlsift.engine.assembly import open_engine
+from crawlsift.engine.crawl import BrowserFactory, Environment, run_crawl
+from crawlsift.engine.workers import usable_cores
+from crawlsift.errors import CollectionError, UsageError
+from crawlsift.events import Event, Notice, Progress, Stop
+from crawlsift.features.cluster.crawl import ShouldStop, run_slices, with_shared_store
+from crawlsift.features.cluster.restarts import with_restarts
 from crawlsift.features.focus.strategy import Focus
-from crawlsift.features.focus.topics import settings_with_topic
-from crawlsift.fetch.addresses import AddressGuard, Resolver, system_resolver
-from crawlsift.fetch.http import HttpFetcher
-from crawlsift.fetch.request import ClientSettings
-from crawlsift.fetch.schemes import Fetchers
+from crawlsift.features.focus.topics import topic_of_collection
+from crawlsift.features.forms.plugin import FormSubmission
+from crawlsift.features.mirrors.plugin import MirrorSkipping
 from crawlsift.fetch.trust import trusted_certificates
-from crawlsift.frontier.budget import PageBudget
-from crawlsift.frontier.frontier import Frontier
-from crawlsift.frontier.membership import SeedsChangedError, Team
-from crawlsift.frontier.politeness import LONG_REST
-from crawlsift.frontier.priority import Course
-from crawlsift.jobs.browsing import Browsing
+from crawlsift.frontier.frontier import Frontier, PluginFactory, StrategyFactory
+from crawlsift.frontier.plugins.probes import Probes
+from crawlsift.frontier.plugins.traps import Traps
+from crawlsift.frontier.plugins.url_rules import UrlRules
+from crawlsift.frontier.resuming import start_frontier
 from crawlsift.options.declarations import Options
-from crawlsift.options.settings import other_fetchers, scope_rules, secrets_of
+from crawlsift.options.settings import analysis_settings
 from crawlsift.seeds import SeedList
 from crawlsift.store.collection import Collection
-from crawlsift.store.database import StoreUnreachableError
-from crawlsift.summary.counts import Stop, Summary, summarize_crawl
-from crawlsift.urls import split
+from crawlsift.summary.counts import Summary, summarize_crawl
 
-_STORE_PATIENCE = 15 * 60
+_THE_REAL_WORLD = Environment()
 
 
-class CrawlJob(Job):
-    def __init__(
+def crawl_job(seeds: SeedList, options: Options, environment: Environment = _THE_REAL_WORLD) -> Job:
+    if options.dask is not None:
+        options = with_shared_store(options)
+    if not seeds.urls and (seeds.bad or not options.store):
+        causes = "".join(f"\n  {bad}" for bad in seeds.bad[:20])
+        raise UsageError(f"no usable seed; give at least one http or https URL{causes}")
+    return Job(_Crawl(seeds, options, environment).as_job)
+
+
+def recrawl_job(options: Options, environment: Environment = _THE_REAL_WORLD) -> Job:
+    """Its seeds keep the scope that their crawl gave them."""
+    # These need numpy, and a crawl's own process is smaller without.
+    from crawlsift.features.recrawl.strategy import Recrawl
+    from crawlsift.features.recrawl.summary import with_recrawl
+
+    if options.collection is None:
+        raise UsageError("a recrawl needs the folder of a collection")
+    with Collection.open_to_read(options.collection, options.store) as collection:
+        seeds = collection.seeds.all()
+    if not seeds:
+        raise CollectionError(
+            f"{options.collection} holds an audit but no crawl; to fetch its pages, give their"
+            " URLs to `crawlsift crawl --seed-file`"
+        )
+    options = replace(options, assets=any(seed.rules.assets for seed in seeds))
+    return Job(_Crawl(SeedList((), ()), options, environment, Recrawl, with_recrawl).as_job)
+
+
+def crawl_slice(
+    options: Options, progress: Progress, should_stop: ShouldStop
+) -> Generator[Event, None, Stop]:
+    """One of the runs on a Dask worker. Whoever started them sums up."""
+    crawl = _Crawl(SeedList((), ()), options, _THE_REAL_WORLD)
+    run = partial(crawl.run, progress=progress, should_stop=should_stop)
+    return with_restarts(run, options, _THE_REAL_WORLD.clock, should_stop)
+
+
+@dataclass(slots=True)
+class _Crawl:
+    seeds: SeedList
+    options: Options
+    environment: Environment
+    strategy: StrategyFactory | None = None
+    complete_summary: Callable[[Summary, Frontier, Stop], Summary] = lambda summary, *_: summary
+    browser: BrowserFactory | None = None
+
+    def __post_init__(self) -> None:
+        """What is missing is told before any work is done. On Dask, the slices have the browser."""
+        trusted_certificates(self.options.ca_file)
+        if not self.options.dask and (browser := browser_for(self.options, close_popups=True)):
+            self.browser = browser.live
+
+    def as_job(self, job: Job) -> Generator[Event, None, None]:
+        yield from (Notice("bad seed", str(bad)) for bad in self.seeds.bad)
+        clock = self.environment.clock
+        deadline = clock.time() + (self.options.time_limit or math.inf)
+
+        def should_stop() -> Stop | None:
+            if job.is_interrupted():
+                return Stop.INTERRUPT
+            return Stop.TIME_LIMIT if clock.time() >= deadline else None
+
+        run = partial(self.run, progress=job.progress, should_stop=should_stop, job=job)
+        yield from with_restarts(run, self.options, clock, should_stop)
+
+    def run(
         self,
-        seeds: SeedList,
-        options: Options,
-        *,
-        resolver: Resolver = system_resolver,
-        analyzer: Analyzer | None = None,
-        trusted_hosts: Iterable[str] | None = None,
-    ) -> None:
-        """``trusted_hosts`` may be at private addresses. By default, the hosts of the seeds."""
-        if not seeds.urls and (seeds.bad or not options.store):
-            causes = "".join(f"\n  {bad}" for bad in seeds.bad[:20])
-            raise UsageError(f"no usable seed; give at least one http or https URL{causes}")
-        super().__init__()
-        self._seeds = seeds
-        self._options = options
-        self._certificates = trusted_certificates(options.ca_file)
-        self._resolver = resolver
-        self._trusted_hosts = trusted_hosts
-        # This process keeps a core busy too.
-        self._workers = max(1, usable_cores() - 1) if options.workers is None else options.workers
-        self._analyzer = analyzer
-        self._is_connected, self._reconnect_until = False, 0.0
-        self._browsing = (
-            None if options.browser == "never" else Browsing(options, close_popups=True)
-        )
-
-    def events(self) -> Generator[Event, None, None]:
-        """A run that loses its shared store starts again, as it would after a crash."""
-        yield from (Notice("bad seed", str(bad)) for bad in self._seeds.bad)
-        self._deadline = time.time() + (self._options.time_limit or math.inf)
-        while True:
-            try:
-                return (yield from self._run())
-            except SeedsChangedError:
-                pass
-            except StoreUnreachableError as error:
-                if self._is_connected:
-                    self._is_connected, self._reconnect_until = False, time.time() + _STORE_PATIENCE
-                    yield Notice("store", f"{error}; trying again")
-                if time.time() > self._reconnect_until or self._stop_from_outside():
-                    raise
-                time.sleep(1)
-
-    def _stop_from_outside(self) -> Stop | None:
-        if self._is_interrupted:
-            return Stop.INTERRUPT
-        return Stop.TIME_LIMIT if time.time() >= self._deadline else None
-
-    def _run(self) -> Generator[Event, None, None]:
-        options = self._options
-        with ExitStack() as job:
-            collection = job.enter_context(
-                Collection.open_to_write(options.collection, options.store)
-            )
-            self._is_connected = True
-            settings = settings_with_topic(collection, options, self._check, for_crawl=True)
-            pool = job.enter_context(AnalysisPool(settings, self._workers, self._analyzer))
-            team = Team(collection, time.time())
-            has_new_seeds, course = self._put_seeds(collection), self._course(collection, settings)
-            if options.dask is None:  # There the slices do it, since they have the browser.
-                yield from misfits_of_crawl(collection, options, settings)
-            frontier = Frontier(collection, options, course, has_new_seeds=has_new_seeds)
-            judge = SiteJudge(collection, settings, pool)
-            yield from _rests_from_earlier_runs(collection, time.time())
-            stopped_by = yield from self._crawl(frontier, team, pool, judge)
-            self._finish(collection, judge, pool, stopped_by)
-
-    def _crawl(
-        self, frontier: Frontier, team: Team, pool: AnalysisPool, judge: SiteJudge
+        collection: Collection,
+        progress: Progress,
+        should_stop: ShouldStop,
+        job: Job | None = None,
     ) -> Generator[Event, None, Stop]:
-        with (
-            self._archive(frontier.collection) as archive,
-            self._http_fetcher(frontier) as http,
-            self._browsing or nullcontext() as browsing,
-        ):
-            loop = CrawlLoop(
-                frontier,
-                team,
-                fetcher=Fetchers(http, other_fetchers(self._options), self._options.timeout),
-                browsing=browsing,
-                archive=archive,
-                pool=pool,
-                judge=judge,
-                progress=self.progress,
+        options, clock = self.options, self.environment.clock
+        topic = topic_of_collection(collection, options, self._example_pages)
+        settings = replace(analysis_settings(options, for_crawl=True), topic=topic)
+        strategy = self.strategy or (partial(Focus, topic=topic) if topic else None)
+        plugins: list[PluginFactory] = [Probes, Traps, FormSubmission, UrlRules]
+        plugins += [MirrorSkipping] if options.skip_mirrors else []
+        # This process keeps a core busy too.
+        workers = max(1, usable_cores() - 1) if options.workers is None else options.workers
+        with open_engine(collection, settings, workers, clock, progress) as (engine, recorder):
+            frontier = start_frontier(
+                collection, self.seeds, options, clock, strategy=strategy, plugins=plugins
             )
-            return (yield from loop.run(self._stop_from_outside))
+            if options.dask is not None:
+                stop = yield from run_slices(
+                    crawl_slice, options, collection, progress, should_stop
+                )
+            else:
+                yield from misfits_of_crawl(collection, options, settings)
+                stop = yield from run_crawl(
+                    engine,
+                    frontier,
+                    self.environment,
+                    browser=self.browser,
+                    should_stop=should_stop,
+                )
+            if job is None:
+                return stop
+            recorder.finalize(job.is_interrupted)
+        # The workers have ended, and their memory is better used for the report.
+        summary = summarize_crawl(collection, stop, self.seeds.bad, options.fail_on, clock.time())
+        job.conclude(collection, self.complete_summary(summary, frontier, stop))
+        return stop
 
-    def _finish(
-        self, collection: Collection, judge: SiteJudge, pool: AnalysisPool, stopped_by: Stop
-    ) -> None:
-        judge.review_sites(lambda: self._is_interrupted)
-        collection.commit()
-        pool.close()  # Its memory is better used for the report.
-        self._conclude(collection, self._summarize(collection, stopped_by))
-
-    def _check(self, targets: list[str]) -> Iterable[Event]:
-        from crawlsift.api.check import check
-
-        return check(
-            targets, replace(self._options, collection=None, store=None, topic=()), self._resolver
-        )
-
-    def _put_seeds(self, collection: Collection) -> bool:
-        """Return whether any is new, or has a new scope."""
-        if not self._seeds.urls and collection.seeds.last_id() is None:
-            raise UsageError("the store has no seeds yet; give at least one http or https URL")
-        rules = (
-            scope_rules(self._options, self._seeds.settings.get(u, {})) for u in self._seeds.urls
-        )
-        return sum(map(collection.seeds.put, self._seeds.urls, rules)) > 0
-
-    def _course(self, collection: Collection, settings: AnalysisSettings) -> Course:
-        options = self._options
-        budget = PageBudget(
-            collection.seeds.pages(),
-            limit=options.page_limit,
-            limit_per_seed=options.page_limit_per_seed,
-            own_limits={s.id: n for s in collection.seeds.all() if (n := s.rules.own_page_limit)},
-        )
-        return Focus(budget, collection, settings.topic) if settings.topic else Course(budget)
-
-    def _summarize(self, collection: Collection, stopped_by: Stop | None) -> Summary:
-        return summarize_crawl(collection, stopped_by, self._seeds.bad, self._options.fail_on)
-
-    def _archive(self, collection: Collection) -> Archive:
-        ignored = ", ".join(self._options.ignore_robots)
-        info = {
-            "http-header-user-agent": self._options.user_agent,
-            "robots": f"obey, except on {ignored}" if ignored else "obey",
-        }
-        return Archive(collection, max_file_size=self._options.warc_size, info=info)
-
-    def _http_fetcher(self, frontier: Frontier) -> HttpFetcher:
-        options, scope, collection = self._options, frontier.scope, frontier.collection
-        settings = ClientSettings(
-            user_agent=options.user_agent,
-            timeout=options.timeout,
-            proxy=options.proxy,
-            certificates=self._certificates,
-            secrets=secrets_of(options).for_seeds(seed.url for seed in scope.seeds.values()),
-            may_send=collection.is_alive if collection.is_shared else None,
-        )
-        trusted = self._trusted_hosts
-        if trusted is None:
-            trusted = (split(seed.url).hostname for seed in scope.seeds.values())
-        guard = AddressGuard(trusted, allow_private=options.allow_private)
-        return HttpFetcher(settings, guard, self._resolver)
-
-
-def _rests_from_earlier_runs(collection: Collection, now: float) -> Iterable[Notice]:
-    """Without a word, a run that waits out a Retry-After would seem to hang."""
-    for host, until in collection.hosts.resting_past(now + LONG_REST).items():
-        yield Notice("host", f"{host} is left alone for {until - now:,.0f} s more")
-
-
-def crawl_job(seeds: SeedList, options: Options) -> CrawlJob:
-    if options.dask is None:
-        return CrawlJob(seeds, options)
-    from crawlsift.features.cluster.crawl import DaskCrawlJob
-
-    return DaskCrawlJob(seeds, options)
+    def _example_pages(self, targets: list[str]) -> list[Event]:
+        options = replace(self.options, collection=None, store=None)
+        pages = list(check(targets, options, self.environment))
+        if any("://" in target for target in targets):
+            self.environment.clock.sleep(options.delay)  # An example's host may be asked next.
+        return pages

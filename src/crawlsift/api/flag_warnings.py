@@ -7,10 +7,10 @@ from crawlsift.events import Notice
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import secrets_of
 from crawlsift.store.collection import Collection
+from crawlsift.store.spellings import Note
 from crawlsift.units import format_count
 from crawlsift.urls import split
 
-_JUDGED_WITH, _FETCHED_WITH, _FORMS = "judged with", "fetched with", "form flags"
 _STRONGEST_TERMS = 5
 
 
@@ -27,9 +27,9 @@ def changed_judging(
     collection: Collection, settings: AnalysisSettings, *, judges_anew: bool = False
 ) -> Iterator[Notice]:
     """A crawl leaves earlier verdicts as they are. An audit is only told of a flag left out."""
-    earlier, now = collection.notes.get(_JUDGED_WITH), _judging_flags(settings)
+    earlier, now = collection.notes.get(Note.JUDGING_FLAGS), _judging_flags(settings)
     if earlier is None or judges_anew:
-        collection.notes.put(_JUDGED_WITH, now)
+        collection.notes.put(Note.JUDGING_FLAGS, now)
     step = "give it again to keep its effect" if judges_anew else "`audit` judges all pages alike"
     for flag, value in now.items():
         if (old := (earlier or now).get(flag, value)) != value and not (judges_anew and value):
@@ -40,18 +40,18 @@ def changed_judging(
 def _lesser_access(collection: Collection, options: Options) -> Iterator[Notice]:
     """A teaser or a page without its scripts may be ok, and then displaces the full text."""
     means = {"--browser": options.browser != "never", "a login": bool(secrets_of(options))}
-    earlier = set(collection.notes.get(_FETCHED_WITH) or ())
+    earlier = set(collection.notes.get(Note.ACCESS_FLAGS) or ())
     now = {name for name, is_used in means.items() if is_used}
     if now - earlier:
-        collection.notes.put(_FETCHED_WITH, sorted(earlier | now))
+        collection.notes.put(Note.ACCESS_FLAGS, sorted(earlier | now))
     for name in sorted(earlier - now):
         yield Notice("flags", f"an earlier run had {name}; without it, pages may get poorer texts")
 
 
 def _changed_forms(collection: Collection, options: Options) -> Iterator[Notice]:
     now = [list(options.form_words), options.form_limit]
-    if options.submits_forms and collection.notes.get(_FORMS) != now:
-        collection.notes.put(_FORMS, now)
+    if options.submits_forms and collection.notes.get(Note.FORM_FLAGS) != now:
+        collection.notes.put(Note.FORM_FLAGS, now)
         if any(collection.seeds.pages().values()):
             step = "for those on the pages that it holds, crawl into a new collection"
             yield Notice("flags", f"forms are submitted only from pages still to come; {step}")

@@ -6,11 +6,9 @@ from collections.abc import AsyncIterator, Generator, Iterable, Iterator, Mappin
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.reading import with_reading
 from crawlsift.analysis.safety import analyze_safely
 from crawlsift.analysis.settings import AnalysisSettings, Favor
@@ -132,7 +130,7 @@ def analyze(
         settings = replace(
             analysis_settings(parse_options(given_options, "audit")), with_sketch=False
         )
-    analysis = analyze_safely(partial(analyze_capture, settings=settings), capture)
+    analysis = analyze_safely(capture, settings)
     return with_reading(analysis.page, capture, settings)
 
 
@@ -159,12 +157,12 @@ def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Page
 
 def recrawl(collection: PathArgument, **options: Unpack[RecrawlArguments]) -> Pages:
     """Fetch a collection's pages again, and yield each with its new verdict, changed or not."""
-    from crawlsift.jobs.recrawl.run import RecrawlJob
+    from crawlsift.api.crawl import recrawl_job
     from crawlsift.options.config import with_config
     from crawlsift.options.parsing import parse_options
 
     config = with_config({**options, "collection": collection}, "recrawl")
-    return Pages(RecrawlJob(_anchored(parse_options(config.options, "recrawl"))))
+    return Pages(recrawl_job(_anchored(parse_options(config.options, "recrawl"))))
 
 
 def audit(
@@ -175,14 +173,14 @@ def audit(
 
     Damage is logged as a warning and listed in the summary; reading goes on past it.
     """
-    from crawlsift.engine.audit import AuditJob
+    from crawlsift.api.audit import audit_job
     from crawlsift.options.config import with_config
     from crawlsift.options.parsing import parse_options
 
     config = with_config(options, "audit")
     listed = config.options.pop("paths", ())
     inputs = [Path(path).expanduser() for path in _flatten(paths or [listed])]
-    return Pages(AuditJob(inputs, _anchored(parse_options(config.options, "audit"))))
+    return Pages(audit_job(inputs, _anchored(parse_options(config.options, "audit"))))
 
 
 def _anchored(options: "Options") -> "Options":

@@ -22,8 +22,8 @@ def audit(paths: tuple[Path, ...], as_json: bool, **options: object) -> None:
     crawlsift audit old-crawls/ -c findings
     crawlsift audit findings
     """
+    from crawlsift.api.audit import audit_job
     from crawlsift.cli.running import run_job
-    from crawlsift.engine.audit import AuditJob
     from crawlsift.options.parsing import parse_options
     from crawlsift.store.collection import is_collection
 
@@ -31,4 +31,4 @@ def audit(paths: tuple[Path, ...], as_json: bool, **options: object) -> None:
         if len(paths) > 1 or not is_collection(paths[0]):
             raise click.UsageError("Missing option '-c' / '--collection'.")
         options["collection"] = paths[0]
-    run_job(AuditJob(paths, parse_options(options, "audit")), as_json=as_json)
+    run_job(audit_job(paths, parse_options(options, "audit")), as_json=as_json)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import timedelta
 
-from crawlsift.api.job import Progress
+from crawlsift.events import Progress
 from crawlsift.units import format_count
 
 Say = Callable[[str], None]

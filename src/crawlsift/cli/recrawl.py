@@ -20,8 +20,8 @@ def recrawl(as_json: bool, **options: object) -> None:
     crawlsift recrawl docs --continuous --rate 2000/day
     crawlsift recrawl docs --only unrendered --browser always
     """
+    from crawlsift.api.crawl import recrawl_job
     from crawlsift.cli.running import run_job
-    from crawlsift.jobs.recrawl.run import RecrawlJob
     from crawlsift.options.parsing import parse_options
 
-    run_job(RecrawlJob(parse_options(options, "recrawl")), as_json=as_json)
+    run_job(recrawl_job(parse_options(options, "recrawl")), as_json=as_json)

@@ -10,9 +10,10 @@ import click
 
 from crawlsift.api.job import Job
 from crawlsift.cli.progress import show_progress
-from crawlsift.cli.summary import describe_report, describe_summary
 from crawlsift.cli.warnings import Warnings
 from crawlsift.errors import CrawlsiftError
+from crawlsift.features.report.text import describe_report
+from crawlsift.summary.text import describe_summary
 from crawlsift.writers.json_lines import json_line
 
 

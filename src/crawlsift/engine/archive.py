@@ -6,15 +6,13 @@ whatever is archived but not committed can be read back instead of being fetched
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import replace
-from itertools import chain, pairwise
 from pathlib import Path
 from typing import Self
 
 from crawlsift.capture import Capture
-from crawlsift.page import Role
+from crawlsift.engine.payloads import KnownPayloads
 from crawlsift.store.collection import Collection
-from crawlsift.warc.captures import read_captures
+from crawlsift.warc.captures import read_captures, with_renderings
 from crawlsift.warc.records import Record, read_records
 from crawlsift.warc.writer import OPEN_SUFFIX, WarcWriter, seal_file, writer_of
 
@@ -30,7 +28,9 @@ class Archive:
         )
         self._size_before = 0
         self._unsynced: set[str] = set()
-        self._settled: dict[str, int] = {}
+        self._unrecorded: set[str] = set()
+        self._recorded: dict[str, int] = {}
+        self._payloads = KnownPayloads(collection)
         self._stack = ExitStack()
 
     def __enter__(self) -> Self:
@@ -49,36 +49,39 @@ class Archive:
         return self._size_before + self._writer.bytes_written
 
     def write(self, capture: Capture) -> Capture:
+        """Return the capture with its location, and as a revisit if its payload is there."""
         if capture.failure is not None:
             return capture
         if self._collection.is_temporary:
             self._size_before += len(capture.response_head) + len(capture.body)
             return capture
         self._unsynced.add(capture.record_id)
-        return self._writer.write(capture)
+        self._unrecorded.add(capture.record_id)
+        return self._writer.write(self._payloads.recognize(capture))
 
-    def secure(self, capture: Capture) -> None:
-        """Call this before storing a capture's record. A shared store waits for no commit."""
+    def prepare_to_record(self, capture: Capture) -> None:
+        """Captures are recorded in the order of their writing, so one offset tells how far."""
+        # A shared store waits for no commit.
         if self._collection.is_shared and capture.record_id in self._unsynced:
-            self._sync()
+            self._writer.sync()
+            self._unsynced.clear()
+        if (location := capture.warc) and capture.record_id in self._unrecorded:
+            self._unrecorded.remove(capture.record_id)
+            self._recorded[location.file] = location.offset + (location.length or 0)
 
-    def mark_settled(self, capture: Capture) -> None:
-        """Note that the database holds this capture, and so all that were written before it."""
-        if (location := capture.warc) is not None:
-            self._settled[location.file] = location.offset + (location.length or 0)
+    def sync(self) -> None:
+        """Put all on disk, and note in the store how far it is recorded."""
+        self._writer.sync()
+        self._unsynced.clear()
+        while self._recorded:
+            self._collection.archives.put_offset(*self._recorded.popitem())
 
-    def commit(self) -> None:
-        self._sync()
-        while self._settled:
-            self._collection.archives.settle(*self._settled.popitem())
-        self._collection.commit()
-
-    def unsettled(self) -> Iterator[Capture]:
+    def uncommitted(self) -> Iterator[Capture]:
         """Seal what dead runs left open, and yield what they did not get to commit."""
-        settled = self._collection.archives.settled()
+        committed = self._collection.archives.offsets()
         for path in sorted(self._folder.glob("crawlsift-*.warc.gz*")):
-            run, start = writer_of(path), settled.get(self._name(path), 0)
-            if run is None or run == self._collection.run or _is_settled(path, start):
+            run, start = writer_of(path), committed.get(self._name(path), 0)
+            if run is None or run == self._collection.run or _is_committed(path, start):
                 continue
             with self._collection.claim_files_of(run) as is_free:
                 if is_free and path.exists():
@@ -92,30 +95,19 @@ class Archive:
         if not path.exists():
             return
         with path.open("rb") as file:
-            items = read_captures(file, name, start)
-            yield from _with_renderings(item for item in items if isinstance(item, Capture))
-        self._settled[name] = path.stat().st_size
-
-    def _sync(self) -> None:
-        self._writer.sync()
-        self._unsynced.clear()
+            for item in with_renderings(read_captures(file, name, start)):
+                if isinstance(item, Capture):
+                    self._unrecorded.add(item.record_id)
+                    yield item
+        self._recorded[name] = path.stat().st_size
 
     def _name(self, path: Path) -> str:
         return f"{self._folder.name}/{path.name.removesuffix(OPEN_SUFFIX)}"
 
 
-def _with_renderings(captures: Iterator[Capture]) -> Iterator[Capture]:
-    """A page's rendering is archived right after it."""
-    for capture, after in pairwise(chain(captures, [None])):
-        assert capture is not None
-        if after and after.role is Role.RENDERING and after.refers_to == capture.id:
-            capture = replace(capture, rendering=after.rendering)
-        yield capture
-
-
-def _is_settled(path: Path, settled: int) -> bool:
+def _is_committed(path: Path, committed: int) -> bool:
     with suppress(FileNotFoundError):  # Its writer has just sealed it.
-        return not path.name.endswith(OPEN_SUFFIX) and settled >= path.stat().st_size
+        return not path.name.endswith(OPEN_SUFFIX) and committed >= path.stat().st_size
     return True
 
 

@@ -1,70 +1,22 @@
-"""An audit's files, cut into batches, and how far each has been read."""
+"""An audit's files, and how far each has been read."""
 
 import hashlib
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field, replace
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from crawlsift.analysis.pipeline import needs_parser
 from crawlsift.analysis.settings import AnalysisSettings
-from crawlsift.capture import Capture
+from crawlsift.engine.archive_source import EndOfFile, Entry, position_after, read_entries
 from crawlsift.errors import CrawlsiftError
+from crawlsift.events import DamagedInput
 from crawlsift.labels import LabelFile
 from crawlsift.store.collection import Collection, is_collection
 from crawlsift.warc.sources import InputFile, find_sources
 from crawlsift.warc.unpacking import Damage
 from crawlsift.warc.writer import OPEN_SUFFIX
 
-# Large enough that handing a batch over costs little beside analysing it.
-_BATCH_CAPTURES = 32
-_BATCH_BYTES = 2**20
 
-
-@dataclass(slots=True)
-class Batch:
-    """A stretch of one source."""
-
-    source: str
-    captures: list[Capture] = field(default_factory=list)
-    damage: list[Damage] = field(default_factory=list)
-    size: int = 0
-    is_last: bool = False
-
-    def add(self, item: Capture | Damage) -> None:
-        if isinstance(item, Damage):
-            self.damage.append(item)
-        else:
-            self.captures.append(item)
-            self.size += item.size
-
-    def drop_analysed_bodies(self, settings: AnalysisSettings) -> None:
-        """Once it is submitted, only the bodies of pages are needed again."""
-        self.captures = [
-            capture
-            if needs_parser(capture, settings)
-            else replace(capture, body=b"", rendering=None)
-            for capture in self.captures
-        ]
-        self.size = sum(capture.size for capture in self.captures)
-
-    @property
-    def end(self) -> int:
-        """Where to read on. A record without a length is reached only from its member's start."""
-        location = self.captures[-1].warc
-        return location.offset + (location.length or 0) if location else 0
-
-    @property
-    def ends_at_a_record(self) -> bool:
-        location = self.captures[-1].warc if self.captures else None
-        return location is not None and location.length is not None
-
-    @property
-    def is_full(self) -> bool:
-        return len(self.captures) + len(self.damage) >= _BATCH_CAPTURES or self.size >= _BATCH_BYTES
-
-
-class AuditInput:
+class AuditFiles:
     def __init__(
         self, collection: Collection, paths: Sequence[Path], settings: AnalysisSettings
     ) -> None:
@@ -96,19 +48,25 @@ class AuditInput:
             else:
                 yield name, progress.position
 
-    def batches(self) -> Iterator[Batch]:
+    def entries(self) -> Generator[Entry, None, None]:
         for name, position in self.unread():
-            yield from read_batches(self.sources[name], name, position)
+            yield from read_entries(self.sources[name], name, position)
 
-    def mark_settled(self, batch: Batch) -> None:
-        for damage in batch.damage:
-            self._ledger.put_damage(batch.source, damage)
-        if batch.captures:
-            self._position = batch.end
-            self._ledger.advance(batch.source, self._position)
-        if batch.is_last:
-            self._ledger.finish(batch.source)
-            self._size_done, self._position = self._size_done + self._sizes[batch.source], 0
+    def mark_read(self, entries: Iterable[Entry]) -> None:
+        positions = {}
+        ended = []
+        for entry in entries:
+            if isinstance(entry, DamagedInput):
+                self._ledger.put_damage(entry.file, Damage(entry.offset, entry.message))
+            elif isinstance(entry, EndOfFile):
+                ended.append(entry.file)
+                self._size_done, self._position = self._size_done + self._sizes[entry.file], 0
+            elif entry.file is not None:
+                positions[entry.file] = self._position = position_after(entry.capture)
+        for name, position in positions.items():
+            self._ledger.advance(name, position)
+        for name in ended:
+            self._ledger.finish(name)
 
     def _expand(self, paths: Sequence[Path]) -> Iterator[Path]:
         """A collection stands for all that it was made from."""
@@ -129,18 +87,6 @@ class AuditInput:
         if source.path.parent == folder.resolve() and not source.members:
             return f"{folder.name}/{source.path.name.removesuffix(OPEN_SUFFIX)}"
         return source.name
-
-
-def read_batches(source: InputFile, name: str, position: int) -> Generator[Batch, None, None]:
-    batch = Batch(name)
-    with closing(source.read(position, name=name)) as items:
-        for item in items:
-            batch.add(item)
-            if batch.is_full:
-                yield batch
-                batch = Batch(name)
-    batch.is_last = True
-    yield batch
 
 
 def _inputs_of(collection: Collection) -> list[Path]:

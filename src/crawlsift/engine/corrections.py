@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crawlsift.analysis.corrections import corrected, count_astray, major_kinds
+from crawlsift.engine.duplicates import assign_group
 from crawlsift.errors import CollectionError
 from crawlsift.labels import Correction, LabelFile
 from crawlsift.page import Kind, Page
@@ -98,7 +99,7 @@ class Corrector:
         key = duplicate_key(page.url or "")
         self._labelled_keys.add(key)
         self._apply(collection, [key])
-        collection.duplicates.assign_each([page.id])
+        _regroup(collection, [page.id])
         row = collection.corrections.row(page.id)
         assert row is not None
         reading = reading_of(collection, row) if row.has_corrected_text else None
@@ -118,7 +119,7 @@ class Corrector:
         return set() if is_elsewhere else collection.corrections.corrected_keys()
 
     def _apply(self, collection: Collection, keys: Iterable[str]) -> None:
-        # Clusters are mended last, or each page of a group would lead the rest for a moment.
+        # Groups are formed last, or each page of one would lead the rest for a moment.
         homeless: list[str] = []
         for key in keys:
             for row, correction in self._outdated(collection, key):
@@ -126,7 +127,7 @@ class Corrector:
                 collection.corrections.put(page, overlay)
                 if page.ok != row.page.ok:
                     homeless += collection.duplicates.dissolve(page)
-        collection.duplicates.assign_each(homeless)
+        _regroup(collection, homeless)
 
     def _outdated(self, collection: Collection, key: str) -> Iterator[tuple[Row, Correction]]:
         for row, correction in _with_corrections(collection, self.labels, key):
@@ -155,8 +156,13 @@ def _with_corrections(
         yield row, said[look]
 
 
+def _regroup(collection: Collection, record_ids: Iterable[str]) -> None:
+    for page in collection.duplicates.unassigned_among(record_ids):
+        assign_group(collection, page)
+
+
 def _look_of(row: Row) -> object:
-    """Bytes change with every request. But a rendered or a whole capture may have mended a page."""
+    """Bytes change with every request. But a rendered or a whole capture may have fixed a page."""
     page = row.uncorrected
     is_cut = Kind.TRUNCATED in major_kinds(page)
     return row.likeness or page.location or page.id, page.rendered, page.actions, is_cut
@@ -176,4 +182,4 @@ def _overlaid(collection: Collection, row: Row, said: Correction) -> tuple[Page,
 
 def _template_mark(collection: Collection, row: Row, correction: Correction) -> int:
     """A corrected text is final, so it must be made again when its site's template changes."""
-    return sum(collection.sites.template(origin_of(row.key) or "")) * correction.changes_text
+    return sum(collection.omissions.repeated_blocks(origin_of(row.key))) * correction.changes_text

@@ -1,42 +1,61 @@
-"""Resting hosts that have stopped serving pages, and coming back to them."""
+"""Backing off from hosts that have stopped serving pages, and coming back to them."""
 
 import heapq
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
+from crawlsift.engine.work import WorkItem
 from crawlsift.fetch.secrets import Secrets
-from crawlsift.frontier.walls import WallWatch
-from crawlsift.jobs.crawl.fetched import Fetched
+from crawlsift.frontier.walls import WallDetector
 from crawlsift.page import Page, Role
 from crawlsift.urls import split
 
-_FIRST_REST = 600.0
+_FIRST_BACK_OFF = 600.0
 _MOST_WATCHED = 20_000
 
 
-class HostWatch:
-    """A rest never keeps a run alive. If other hosts do, the rested one gets another try."""
+class HostMonitor:
+    """A back-off never keeps a run alive. If other hosts do, the host gets another try."""
 
     def __init__(self, good_url_of: Callable[[str], str | None], secrets: Secrets) -> None:
         """``good_url_of`` an origin is one that had an ok page in an earlier run."""
         self._good_url_of = good_url_of
         self._secrets = secrets
+        self._awaited: set[WorkItem] = set()
         self._signed_out: set[str] = set()
-        self._walls: dict[str, WallWatch] = {}
-        self._rests: Counter[str] = Counter()
+        self._walls: dict[str, WallDetector] = {}
+        self._back_offs: Counter[str] = Counter()
         self._returns: list[tuple[float, str]] = []
 
-    def walls(self, host: str) -> WallWatch:
+    def walls(self, host: str) -> WallDetector:
         if host not in self._walls and len(self._walls) >= _MOST_WATCHED:
             self._walls = {name: w for name, w in self._walls.items() if w.walled or w.unjudged}
-        return self._walls.setdefault(host, WallWatch())
+        return self._walls.get(host) or self._walls.setdefault(host, WallDetector())
 
-    def expect_verdict(self, fetched: Fetched) -> None:
-        if _is_watched(fetched):
-            walls = self.walls(split(fetched.capture.url).host)
+    def expect_verdict(self, item: WorkItem) -> None:
+        """Only pages and canaries tell of walls."""
+        is_canary = item.request is None and item.capture.role is Role.PROBE
+        if is_canary or (item.request and item.request.may_be_page and not item.skip):
+            self._awaited.add(item)
+            walls = self.walls(split(item.capture.url).host)
             walls.unjudged += 1
-            walls.has_login = self._secrets.has_any_for(fetched.capture.url)
+            walls.has_login = self._secrets.has_any_for(item.capture.url)
+
+    def take_verdict(self, item: WorkItem, page: Page, *, is_final: bool) -> None:
+        if item not in self._awaited:
+            return
+        self._awaited.remove(item)
+        request, walls = item.request, self.walls(split(item.capture.url).host)
+        walls.unjudged -= 1
+        if request is None:
+            walls.observe_canary(page)
+        elif (is_final and page.role is Role.PAGE) or page.location:
+            walls.observe(request, page)
+        elif not is_final:
+            walls.observe_retried(request, page)
+        if request and walls.canary and walls.last_good is None:
+            url = self._good_url_of(split(request.url).origin)
+            walls.last_good = request._replace(url=url) if url else None
 
     def has_just_asked_to_sign_in(self, host: str) -> bool:
         is_news = self.walls(host).wants_login and host not in self._signed_out
@@ -44,33 +63,12 @@ class HostWatch:
             self._signed_out.add(host)
         return is_news
 
-    def take_verdict(self, fetched: Fetched, record: Page, *, is_final: bool) -> None:
-        if not _is_watched(fetched):
-            return
-        walls = self.walls(split(fetched.capture.url).host)
-        walls.unjudged -= 1
-        if fetched.task is None:
-            walls.observe_control(record)
-        elif (is_final and record.role is Role.PAGE) or record.location:
-            walls.observe(fetched.task, record)
-        elif not is_final:
-            walls.observe_retried(fetched.task, record)
-        if fetched.task and walls.control and walls.last_good is None:
-            url = self._good_url_of(split(fetched.task.url).origin)
-            walls.last_good = replace(fetched.task, url=url) if url else None
-
-    def begin_rest(self, host: str, now: float) -> None:
-        heapq.heappush(self._returns, (now + _FIRST_REST * 2 ** self._rests[host], host))
-        self._rests[host] += 1
+    def back_off(self, host: str, now: float) -> None:
+        heapq.heappush(self._returns, (now + _FIRST_BACK_OFF * 2 ** self._back_offs[host], host))
+        self._back_offs[host] += 1
         walls = self.walls(host)
-        self._walls[host] = WallWatch(unjudged=walls.unjudged, last_good=walls.last_good)
+        self._walls[host] = WallDetector(unjudged=walls.unjudged, last_good=walls.last_good)
 
-    def rested(self, now: float) -> Iterator[str]:
+    def due_for_another_try(self, now: float) -> Iterator[str]:
         while self._returns and self._returns[0][0] <= now:
             yield heapq.heappop(self._returns)[1]
-
-
-def _is_watched(fetched: Fetched) -> bool:
-    if fetched.task is None:
-        return fetched.capture.role is Role.PROBE
-    return fetched.was_requested and fetched.task.may_be_page

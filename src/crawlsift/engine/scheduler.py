@@ -1,358 +1,339 @@
 """Deciding, host by host, when the next request goes out.
 
-A visit is one lease of a host: it sends one request at a time and keeps the gaps between them.
-Visits are short, so that every host gets its turn and a long rest holds no lease.
+A slot is one lease of a host: it sends one request at a time and keeps the gaps between them.
+Leases are short, so that every host gets its turn and a long rest holds none.
 """
 
 import heapq
 import math
-import time
+import uuid
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future
-from dataclasses import replace
+from dataclasses import astuple, dataclass
+from datetime import UTC, datetime
 from itertools import count
-from typing import NamedTuple
 
 from crawlsift.capture import Capture, Failure, Reason
-from crawlsift.engine.host_monitor import HostWatch
+from crawlsift.engine.host_monitor import HostMonitor
+from crawlsift.engine.wakeup import Wakeup
+from crawlsift.engine.work import WorkItem
 from crawlsift.events import Notice
-from crawlsift.fetch.request import Request
 from crawlsift.fetch.schemes import Fetchers
 from crawlsift.frontier.frontier import Frontier
-from crawlsift.frontier.membership import SeedsChangedError, Team
-from crawlsift.frontier.plugins.trap_patterns import domain_of
-from crawlsift.frontier.politeness import LONG_REST, LONGEST_WAIT, HostStatus
+from crawlsift.frontier.membership import Membership
+from crawlsift.frontier.plugin import Skip
+from crawlsift.frontier.politeness import LONG_REST, LONGEST_WAIT, Throttle
 from crawlsift.frontier.robots import MAX_ROBOTS_SIZE
-from crawlsift.frontier.robots_cache import RobotsRequest
-from crawlsift.jobs.crawl.fetched import Fetched, unrequested_capture
-from crawlsift.jobs.crawl.visit import Errand, Flight, Visit
-from crawlsift.options.settings import ignores_robots_of, secrets_of
+from crawlsift.options.settings import ignores_robots_of
 from crawlsift.page import Page, Role
-from crawlsift.request import Task
-from crawlsift.store.queue import Share
-from crawlsift.urls import split
+from crawlsift.request import Request
+from crawlsift.store.hosts import Lease
+from crawlsift.store.queue import QueueWindow
+from crawlsift.store.spellings import HostStatus
+from crawlsift.urls import domain_of, split
 from crawlsift.wire.codings import MAX_DECODED_SIZE
 
-_VISIT_SECONDS = 10.0
+_LEASE_SECONDS = 10.0
 _MOST_REQUESTS = 400
-_MOST_HOSTS_ON_TRIAL = 3
+_MOST_UNTRUSTED_HOSTS = 3
 _SHORT_WAIT = 0.05
+_IN_WORDS = {
+    HostStatus.DOWN: "has stopped serving",
+    HostStatus.BLOCKING: "answers with walls",
+    HostStatus.LOGGED_OUT: "no longer accepts the login",
+}
 
 
-class Walled(NamedTuple):
-    """These URLs got a wall in place of their page, from a host that has shut us out."""
-
-    tasks: list[Task]
-
-
-Report = Fetched | Walled | Notice
+@dataclass(slots=True, eq=False)
+class _HostSlot:
+    lease: Lease
+    throttle: Throttle
+    ends_at: float
+    cleared: Request | None = None
+    """The request to which no plug-in objects."""
+    robots_origin: str = ""
+    """Whose robots.txt is being fetched. That may redirect to another origin."""
+    untrusted_in: str | None = None
+    """The domain, while the slot serves URLs that only near-duplicates link to."""
 
 
 class Scheduler:
-    def __init__(
-        self, frontier: Frontier, team: Team, fetcher: Fetchers, on_answer: Callable[[object], None]
-    ) -> None:
-        self.takes_pages = True
-        """While this is false, only errands are sent."""
-        self._hosts, self._queue = frontier.collection.hosts, frontier.collection.queue
-        self._frontier = frontier
-        self._team = team
-        self._options = frontier.options
-        self._fetcher = fetcher
-        self._on_answer = on_answer
-        self._watch = HostWatch(frontier.collection.sites.good_url, secrets_of(frontier.options))
-        self._errands: dict[str, deque[Errand]] = {}
-        # Each visit is in one of three places: waiting for its time, parked, or in flight.
-        self._visits: dict[str, Visit] = {}
-        self._waiting: list[tuple[float, int, Visit]] = []
-        self._parked: dict[str, Visit] = {}
-        self._flights: dict[Future[Capture], Flight] = {}
+    def __init__(self, frontier: Frontier, fetcher: Fetchers, wakeup: Wakeup) -> None:
+        self._frontier, self._fetcher, self._wakeup = frontier, fetcher, wakeup
+        self._options, self._clock = frontier.options, frontier.clock
+        self._hosts = frontier.collection.hosts
+        self._membership = Membership(frontier.collection, self._clock.time())
+        self._monitor = HostMonitor(frontier.collection.sites.good_url, frontier.scope.secrets)
+        self._priority_requests: dict[str, deque[tuple[Request, Future[Capture]]]] = {}
+        # Each slot is in one of three places: waiting for its time, parked, or in flight.
+        self._slots: dict[str, _HostSlot] = {}
+        self._waiting: list[tuple[float, int, _HostSlot]] = []
+        self._parked: dict[str, _HostSlot] = {}
+        self._in_flight: dict[Future[Capture], tuple[_HostSlot, Request]] = {}
         self._tie_breaker = count()
         self._answered: deque[tuple[Future[Capture], float]] = deque()
         self._busy_hosts: set[str] = set()
-        self._on_trial: Counter[str] = Counter()
-        self._reports: deque[Report] = deque()
+        self._untrusted_hosts: Counter[str] = Counter()
+        self._outbox: deque[WorkItem | Notice] = deque()
 
-    def start_requests(self, now: float) -> None:
-        for host in self._watch.rested(now):
-            self._hosts.end_trouble(host)
-        # Another run may have held a host when an errand for it came.
-        self._hosts.wake(map(self._hosts.id_of, self._errands.keys() - self._visits.keys()))
-        self._team.keep_up(self._frontier.scope, now)
-        self._frontier.catch_up_on_budget()
-        if (room := self._team.most_visits - len(self._visits)) > 0:
+    def start_requests(self, now: float, *, takes_pages: bool) -> None:
+        """Without ``takes_pages``, only priority requests are sent."""
+        for host in self._monitor.due_for_another_try(now):
+            self._hosts.clear_status(host)
+        # Another run may have held a host when a priority request for it came.
+        self._hosts.wake(
+            map(self._hosts.id_of, self._priority_requests.keys() - self._slots.keys())
+        )
+        self._membership.keep_up(self._frontier.scope, now)
+        if self._frontier.collection.is_shared:
+            self._frontier.recount_pages()
+        if (room := self._membership.most_hosts - len(self._slots)) > 0:
             for lease in self._hosts.lease(now, room):
-                self._visits[lease.host] = Visit(lease, now + _VISIT_SECONDS)
-                self._wait(self._visits[lease.host], now)
+                slot = _HostSlot(lease, Throttle(*lease.throttle), now + _LEASE_SECONDS)
+                self._slots[lease.host] = slot
+                self._wait(slot, now)
         while self._waiting and self._waiting[0][0] <= now and self._has_room():
-            self._advance(heapq.heappop(self._waiting)[2], now)
+            self._step(heapq.heappop(self._waiting)[2], now, takes_pages)
 
-    def collect(self) -> Iterator[Report]:
+    def collect(self) -> Iterator[WorkItem | Notice]:
         """Yield what has arrived, and what was decided without a request."""
         while self._answered:
             future, answered_at = self._answered.popleft()
-            self._land(self._flights.pop(future), future.result(), answered_at)
-        while self._reports:
-            yield self._reports.popleft()
+            self._on_response(*self._in_flight.pop(future), future.result(), answered_at)
+        while self._outbox:
+            yield self._outbox.popleft()
 
-    def run_errand(self, request: Request) -> Future[Capture]:
-        """Have a URL requested soon. Cancelling the future withdraws it."""
-        host, errand = split(request.url).host, Errand(request, Future())
-        self._errands.setdefault(host, deque()).append(errand)
+    def request_with_priority(self, request: Request) -> Future[Capture]:
+        """It goes before the queue, under the same rules. Cancelling the future withdraws it."""
+        host, answer = split(request.url).host, Future[Capture]()
+        self._priority_requests.setdefault(host, deque()).append((request, answer))
         self._rouse(host)
-        return errand.answer
+        return answer
 
-    def take_verdict(self, fetched: Fetched, page: Page, *, is_final: bool) -> None:
-        host = split(fetched.capture.url).host
-        self._watch.take_verdict(fetched, page, is_final=is_final)
-        if self._watch.has_just_asked_to_sign_in(host):
+    def take_verdict(self, item: WorkItem, page: Page, *, is_final: bool) -> None:
+        host = split(item.capture.url).host
+        self._monitor.take_verdict(item, page, is_final=is_final)
+        if self._monitor.has_just_asked_to_sign_in(host):
             message = f"{host} asks to sign in at {page.url}; the login may be lost"
-            self._reports.append(Notice("login", message))
-        if host in self._parked or self._watch.walls(host).needs_attention:
+            self._outbox.append(Notice("login", message))
+        if host in self._parked or self._monitor.walls(host).needs_attention:
             self._rouse(host)
 
     def next_start_at(self) -> float:
         """Return when a request may next be due, unless an answer or a verdict comes first."""
-        if self._reports:
+        if self._outbox:
             return 0
         own = self._waiting[0][0] if self._waiting and self._has_room() else math.inf
-        has_room = len(self._visits) < self._team.most_visits
+        has_room = len(self._slots) < self._membership.most_hosts
         return min(own, self._hosts.next_ready_at() if has_room else math.inf)
 
     @property
-    def has_flights(self) -> bool:
-        return bool(self._flights)
+    def awaits_responses(self) -> bool:
+        return bool(self._in_flight)
 
     def is_finished(self, now: float) -> bool:
-        if self._visits or self._team.is_at_work:
+        if self._slots or self._membership.others_are_at_work:
             return False
         return self.next_start_at() > now + LONGEST_WAIT
 
-    def end_visits(self, now: float) -> None:
+    def release_all(self, now: float) -> None:
         """Give back every lease. Requests in flight are abandoned, and repeat in the next run."""
-        for flight in self._flights.values():
-            flight.visit.lease.throttle.abandon_request(now)
-        for visit in list(self._visits.values()):
-            self._end_visit(visit, work_at=now)
+        for slot, _ in self._in_flight.values():
+            slot.throttle.abandon_request(now)
+        for slot in list(self._slots.values()):
+            self._release(slot, work_at=now)
 
-    def _has_room(self) -> bool:
-        return len(self._flights) + len(self._reports) < _MOST_REQUESTS
+    def _step(self, slot: _HostSlot, now: float, takes_pages: bool) -> None:
+        """Request the host's next URL, skip it, wait, or leave."""
+        host = slot.lease.host
+        walls = self._monitor.walls(host)
+        if request := self._next_priority_request(host):
+            self._ask_robots(slot, request, now)
+        elif walls.must_await_verdicts(self._frontier.strategy.most_unjudged):
+            self._parked[host] = slot
+        elif walls.is_blocking:
+            self._back_off(slot, walls.status, now)
+        elif walls.canary is not None:
+            self._send_canary(walls.canary)
+            self._wait(slot, now)
+        elif not takes_pages:
+            self._wait(slot, now + _SHORT_WAIT)
+        elif request := self._next_queued_request(slot, now):
+            self._ask_plugins(slot, request, now)
+        else:
+            # In this order, since nobody can wake a host while it is leased.
+            window = self._release(slot, work_at=None)
+            if (work_at := self._frontier.next_due_at(window)) is not None:
+                self._hosts.wake([slot.lease.host_id], work_at)
+
+    def _next_priority_request(self, host: str) -> Request | None:
+        waiting = self._priority_requests.get(host)
+        while waiting and waiting[0][1].done():
+            waiting.popleft()
+        if not waiting:
+            self._priority_requests.pop(host, None)
+        return waiting[0][0] if waiting else None
+
+    def _next_queued_request(self, slot: _HostSlot, now: float) -> Request | None:
+        # Lease little where requests are slow, so that new assets and hops need not wait.
+        gap = slot.throttle.gap(Role.PAGE, self._options.delay)
+        return self._frontier.lease(slot.lease.host_id, now, max(1, int(2 / (gap or 1e-9))))
+
+    def _ask_plugins(self, slot: _HostSlot, request: Request, now: float) -> None:
+        if slot.cleared is request:
+            self._ask_robots(slot, request, now)
+        elif not (request.is_trusted or self._may_serve_untrusted(slot, request)):
+            self._wait(slot, now + _SHORT_WAIT)
+        elif skip := self._frontier.before_request(request):
+            self._skip(slot, request, skip, now)
+        else:
+            slot.cleared = request
+            self._ask_robots(slot, request, now)
+
+    def _may_serve_untrusted(self, slot: _HostSlot, request: Request) -> bool:
+        """Endless subdomains would otherwise all be asked before the first had been judged."""
+        domain = domain_of(request.url)
+        if slot.untrusted_in is None and self._untrusted_hosts[domain] < _MOST_UNTRUSTED_HOSTS:
+            slot.untrusted_in = domain
+            self._untrusted_hosts[domain] += 1
+        return slot.untrusted_in is not None
+
+    def _ask_robots(self, slot: _HostSlot, request: Request, now: float) -> None:
+        """Let robots.txt decide, getting it first if need be."""
+        origin = split(request.url).origin
+        rules = self._frontier.robots.lookup(origin)
+        if isinstance(rules, Request):
+            slot.robots_origin = origin
+            self._send_when_due(slot, rules._replace(seed=request.seed), now)
+        elif isinstance(rules, Failure):
+            self._skip(slot, request, Skip(rules.reason, rules.detail), now)
+        elif ignores_robots_of(self._options, request.url):
+            self._send_when_due(slot, request, now)
+        elif rules.allows(request.url):
+            slot.throttle.crawl_delay = rules.crawl_delay
+            self._send_when_due(slot, request, now)
+        else:
+            self._skip(slot, request, Skip(Reason.ROBOTS, "robots.txt forbids it"), now)
+
+    def _send_when_due(self, slot: _HostSlot, request: Request, now: float) -> None:
+        host = split(request.url).host  # robots.txt may redirect to a host that has its own slot.
+        due_at = max(
+            slot.throttle.next_request_at(request.role, self._options.delay),
+            self._slots.get(host, slot).throttle.next_request_at(request.role, self._options.delay),
+            slot.throttle.answered_at + self._monitor.walls(slot.lease.host).gap,
+            request.not_before,
+        )
+        if due_at > now:
+            self._announce_rest(slot, due_at - now)
+            # A browser's request must not wait out the longer gap before a page.
+            is_browsing = self._options.browser != "never" and due_at <= slot.ends_at
+            self._wait(slot, min(due_at, now + _SHORT_WAIT) if is_browsing else due_at)
+        elif host in self._busy_hosts or not self._frontier.reserve(request):
+            self._wait(slot, now + _SHORT_WAIT)
+        else:
+            self._busy_hosts.add(host)
+            sent = self._frontier.changes.conditional(request)
+            future = self._fetcher.submit(sent._replace(max_body_size=self._max_body_size(sent)))
+            self._in_flight[future] = slot, request
+            # The time is taken in the transfer thread: the loop's own may be from before.
+            future.add_done_callback(lambda _: self._answered.append((future, self._clock.time())))
+            self._wakeup.watch(future)
+
+    def _max_body_size(self, request: Request) -> int:
+        """The user's limit is meant for content, and not for the files that lead to it."""
+        limits = {Role.ROBOTS: MAX_ROBOTS_SIZE, Role.SITEMAP: MAX_DECODED_SIZE}
+        return limits.get(request.role, self._options.max_body_size)
+
+    def _on_response(self, slot: _HostSlot, request: Request, capture: Capture, now: float) -> None:
+        host = split(request.url).host
+        self._busy_hosts.remove(host)
+        self._slots.get(host, slot).throttle.answered_at = now
+        slot.throttle.observe(capture, now, attempt=request.attempts)
+        if request.role is Role.ROBOTS:
+            self._frontier.robots.receive(slot.robots_origin, capture, now)
+        self._deliver(slot, request, WorkItem(capture, is_new=True))
+        is_new_failure = capture.failure is not None and request.attempts == 0
+        good = self._monitor.walls(host).last_good
+        if good and is_new_failure and slot.throttle.wants_canary:
+            self._send_canary(good)
+        if slot.throttle.has_stopped_answering:
+            self._back_off(slot, HostStatus.DOWN, now)
+        else:
+            self._wait(slot, now)
+
+    def _skip(self, slot: _HostSlot, request: Request, skip: Skip, now: float) -> None:
+        capture = unsent_capture(request, Failure(skip.reason, skip.detail))
+        self._deliver(slot, request, WorkItem(capture, skip=skip))
+        self._wait(slot, now)
+
+    def _deliver(self, slot: _HostSlot, request: Request, item: WorkItem) -> None:
+        if request.id is not None:
+            item.request = self._frontier.pop(slot.lease.host_id)
+        elif request.role is not Role.ROBOTS:
+            answer = self._priority_requests[slot.lease.host][0][1]
+            if not answer.done():
+                answer.set_result(item.capture)
+        self._monitor.expect_verdict(item)
+        self._outbox.append(item)
+
+    def _send_canary(self, good: Request) -> None:
+        """Ask again for a page that was good, to tell a broken host from broken URLs."""
+        self.request_with_priority(
+            Request(good.url, Role.PROBE, seed=good.seed, referrer=good.referrer)
+        )
+
+    def _back_off(self, slot: _HostSlot, status: HostStatus, now: float) -> None:
+        host = slot.lease.host
+        self._frontier.give_back(self._monitor.walls(host).walled)
+        self._outbox.append(
+            Notice("host", f"{host} {_IN_WORDS[status]}; its queue is kept for later")
+        )
+        self._monitor.back_off(host, now)
+        slot.throttle.failures = 0
+        self._release(slot, work_at=None, status=status)
+
+    def _wait(self, slot: _HostSlot, until: float) -> None:
+        if until > slot.ends_at:
+            self._release(slot, work_at=until)
+        else:
+            heapq.heappush(self._waiting, (until, next(self._tie_breaker), slot))
 
     def _rouse(self, host: str) -> None:
         if host in self._parked:
             self._wait(self._parked.pop(host), 0)
-        elif host not in self._visits:
+        elif host not in self._slots:
             self._hosts.wake([self._hosts.id_of(host)])
 
-    def _end_visit(
-        self, visit: Visit, *, work_at: float | None, trouble: HostStatus | None = None
-    ) -> None:
-        rest_until = visit.lease.throttle.next_request_at(Role.ASSET, self._options.delay)
-        self._queue.put_back(visit.tasks)
-        self._hosts.release(visit.lease, rest_until=rest_until, work_at=work_at, trouble=trouble)
-        del self._visits[visit.lease.host]
-        if visit.on_trial_in is not None:
-            self._on_trial -= Counter([visit.on_trial_in])
+    def _release(
+        self, slot: _HostSlot, *, work_at: float | None, status: HostStatus | None = None
+    ) -> QueueWindow:
+        window = self._frontier.release(slot.lease.host_id)
+        rest_until = slot.throttle.next_request_at(Role.ASSET, self._options.delay)
+        lease = slot.lease._replace(throttle=astuple(slot.throttle))
+        self._hosts.release(lease, rest_until=rest_until, work_at=work_at, status=status)
+        del self._slots[lease.host]
+        if slot.untrusted_in is not None:
+            self._untrusted_hosts -= Counter([slot.untrusted_in])
+        return window
 
-    def _rest(self, visit: Visit, trouble: HostStatus, now: float) -> None:
-        host = visit.lease.host
-        self._reports.append(Walled(self._watch.walls(host).walled))
-        self._reports.append(Notice("host", f"{host} {trouble.value}; its queue is kept for later"))
-        self._watch.begin_rest(host, now)
-        visit.lease.throttle.failures = 0
-        self._end_visit(visit, work_at=None, trouble=trouble)
+    def _has_room(self) -> bool:
+        return len(self._in_flight) + len(self._outbox) < _MOST_REQUESTS
 
-    def _wait(self, visit: Visit, until: float) -> None:
-        if until > visit.ends_at:
-            self._end_visit(visit, work_at=until)
-        else:
-            heapq.heappush(self._waiting, (until, next(self._tie_breaker), visit))
-
-    def _advance(self, visit: Visit, now: float) -> None:
-        """Take one step: request the visit's next URL, skip it, wait, or leave."""
-        host = visit.lease.host
-        walls = self._watch.walls(host)
-        if errand := self._next_errand(host):
-            self._attempt(
-                Flight(visit, errand.request, errand, split(errand.request.url).origin), now
-            )
-        elif walls.must_await_verdicts(self._frontier.course.most_unjudged):
-            self._parked[host] = visit
-        elif walls.is_blocking:
-            self._rest(visit, walls.trouble, now)
-        elif walls.control is not None:
-            self._ask_again(walls.control)
-            self._wait(visit, now)
-        elif not self.takes_pages:
-            self._wait(visit, now + _SHORT_WAIT)
-        elif task := self._next_task(visit, now):
-            self._consider(visit, task, now)
-        else:
-            # In this order, since nobody can wake a host while it is leased.
-            self._end_visit(visit, work_at=None)
-            work_at = self._queue.next_due_at(self._share(visit))
-            if work_at is not None:
-                self._hosts.wake([visit.lease.host_id], work_at)
-
-    def _ask_again(self, good_page: Task) -> None:
-        self.run_errand(self._request_for(replace(good_page, role=Role.PROBE)))
-
-    def _next_errand(self, host: str) -> Errand | None:
-        errands = self._errands.get(host)
-        while errands and errands[0].answer.done():
-            errands.popleft()
-        if not errands:
-            self._errands.pop(host, None)
-        return errands[0] if errands else None
-
-    def _next_task(self, visit: Visit, now: float) -> Task | None:
-        tasks, is_spent = visit.tasks, self._frontier.budget.is_spent_for
-        while tasks or self._take_tasks(visit, now):
-            if tasks[0].role is Role.ASSET or not is_spent(tasks[0].seed_id):
-                return tasks[0]
-            visit.spent_seeds.add(tasks[0].seed_id)
-            self._queue.put_back([tasks.popleft()])
-        return None
-
-    def _take_tasks(self, visit: Visit, now: float) -> bool:
-        gap = visit.lease.throttle.gap(Role.PAGE, self._options.delay)
-        # Take little where requests are slow, so that new assets and hops need not wait.
-        most = max(1, min(self._frontier.course.lookahead, int(2 / (gap or 1e-9))))
-        visit.tasks.extend(self._queue.take(self._share(visit), now, most))
-        if any(task.seed_id not in self._frontier.scope.seeds for task in visit.tasks):
-            raise SeedsChangedError
-        return bool(visit.tasks)
-
-    def _share(self, visit: Visit) -> Share:
-        return Share(visit.lease.host_id, self._frontier.budget.reach, visit.spent_seeds)
-
-    def _consider(self, visit: Visit, task: Task, now: float) -> None:
-        flight = Flight(visit, self._request_for(task), task, split(task.url).origin)
-        if visit.cleared is task:
-            self._attempt(flight, now)
-        elif not (task.is_vouched or self._may_go_on_trial(visit, task)):
-            self._wait(visit, now + _SHORT_WAIT)
-        elif objection := self._frontier.economies.objection(task, now):
-            # At once, so that a rule that falls before the skip has its record reopens this too.
-            self._queue.shelve(task, objection.rule)
-            self._skip(flight, Failure(objection.reason, objection.detail), now, objection.rule)
-        else:
-            visit.cleared = task
-            self._attempt(flight, now)
-
-    def _may_go_on_trial(self, visit: Visit, task: Task) -> bool:
-        """Endless subdomains would otherwise all be asked before the first had been judged."""
-        domain = domain_of(task.url)
-        if visit.on_trial_in is None and self._on_trial[domain] < _MOST_HOSTS_ON_TRIAL:
-            visit.on_trial_in = domain
-            self._on_trial[domain] += 1
-        return visit.on_trial_in is not None
-
-    def _attempt(self, flight: Flight, now: float) -> None:
-        """Let robots.txt decide, getting it first if need be."""
-        request = flight.request
-        rules = self._frontier.robots.lookup(flight.origin, now)
-        if isinstance(rules, RobotsRequest):
-            request = Request(
-                url=rules.url, role=Role.ROBOTS, max_body_size=MAX_ROBOTS_SIZE, seed=request.seed
-            )
-            self._send_when_due(flight._replace(request=request, purpose=rules), now)
-        elif isinstance(rules, Failure):
-            self._skip(flight, rules, now)
-        elif ignores_robots_of(self._options, request.url):
-            self._send_when_due(flight, now)
-        elif rules.allows(request.url):
-            flight.visit.lease.throttle.crawl_delay = rules.crawl_delay
-            self._send_when_due(flight, now)
-        else:
-            self._skip(flight, Failure(Reason.ROBOTS, "robots.txt forbids it"), now)
-
-    def _skip(self, flight: Flight, failure: Failure, now: float, rule: str | None = None) -> None:
-        request = flight.request
-        capture = unrequested_capture(request.url, request.role, request.seed, failure)
-        self._deliver(
-            flight, Fetched(capture, None, was_requested=False, is_shelved=rule is not None)
-        )
-        self._wait(flight.visit, now)
-
-    def _send_when_due(self, flight: Flight, now: float) -> None:
-        visit, request, purpose, _ = flight
-        throttle = visit.lease.throttle
-        due_at = max(
-            throttle.next_request_at(request.role, self._options.delay),
-            throttle.answered_at + self._watch.walls(visit.lease.host).gap,
-            purpose.not_before if isinstance(purpose, RobotsRequest) else 0,
-        )
-        host = split(request.url).host  # robots.txt may redirect to a host that has its own visit.
-        if (other := self._visits.get(host, visit)) is not visit:
-            due_at = max(
-                due_at, other.lease.throttle.next_request_at(request.role, self._options.delay)
-            )
-        if due_at > now:
-            self._announce_rest(visit, due_at - now)
-            # An errand must not wait out the longer gap before a page.
-            is_browsing = self._options.browser != "never" and due_at <= visit.ends_at
-            self._wait(visit, min(due_at, now + _SHORT_WAIT) if is_browsing else due_at)
-            return
-        if host in self._busy_hosts or not self._reserve_for(purpose):
-            self._wait(visit, now + _SHORT_WAIT)
-            return
-        self._busy_hosts.add(host)
-        future = self._fetcher.submit(request)
-        self._flights[future] = flight
-        future.add_done_callback(self._note_answer)
-
-    def _note_answer(self, future: Future[Capture]) -> None:
-        """Runs in the transfer thread. The loop's own "now" may be from before the request."""
-        self._answered.append((future, time.time()))
-        self._on_answer(future)
-
-    def _reserve_for(self, purpose: Task | Errand | RobotsRequest) -> bool:
-        if isinstance(purpose, Task) and purpose.may_be_page:
-            return self._frontier.budget.reserve(purpose.seed_id)
-        return True
-
-    def _land(self, flight: Flight, capture: Capture, now: float) -> None:
-        visit = flight.visit
-        host = split(flight.request.url).host
-        self._busy_hosts.remove(host)
-        self._visits.get(host, visit).lease.throttle.answered_at = now
-        visit.lease.throttle.observe(capture, now, attempt=flight.attempt)
-        if isinstance(flight.purpose, RobotsRequest):
-            self._frontier.robots.receive(flight.origin, capture, now)
-        self._deliver(flight, Fetched(capture, None))
-        is_new_failure = capture.failure is not None and flight.attempt == 0
-        good = self._watch.walls(host).last_good
-        if good and is_new_failure and visit.lease.throttle.wants_control:
-            self._ask_again(good)
-        if visit.lease.throttle.has_stopped_answering:
-            self._rest(visit, HostStatus.SILENCE, now)
-        else:
-            self._wait(visit, now)
-
-    def _deliver(self, flight: Flight, fetched: Fetched) -> None:
-        if isinstance(flight.purpose, Task):
-            fetched = fetched._replace(task=flight.visit.tasks.popleft())
-        elif isinstance(flight.purpose, Errand) and not flight.purpose.answer.done():
-            flight.purpose.answer.set_result(fetched.capture)
-        self._watch.expect_verdict(fetched)
-        self._reports.append(fetched)
-
-    def _announce_rest(self, visit: Visit, seconds: float) -> None:
-        throttle = visit.lease.throttle
+    def _announce_rest(self, slot: _HostSlot, seconds: float) -> None:
+        throttle = slot.throttle
         is_long = seconds > LONGEST_WAIT or throttle.rest_until - throttle.answered_at >= LONG_REST
-        if is_long and seconds > _VISIT_SECONDS:
-            message = f"{visit.lease.host} is left alone for {seconds:,.0f} s"
-            self._reports.append(Notice("host", message))
+        if is_long and seconds > _LEASE_SECONDS:
+            message = f"{slot.lease.host} is left alone for {seconds:,.0f} s"
+            self._outbox.append(Notice("host", message))
 
-    def _request_for(self, task: Task) -> Request:
-        is_sitemap = task.role is Role.SITEMAP  # The limit is meant for content, not its finding.
-        request = Request(
-            url=task.url,
-            role=task.role,
-            max_body_size=MAX_DECODED_SIZE if is_sitemap else self._options.max_body_size,
-            seed=self._frontier.scope.seeds[task.seed_id].url,
-            referrer=task.referrer,
-        )
-        return self._frontier.tracker.conditional(request, task) if task.may_be_page else request
+
+def unsent_capture(request: Request, failure: Failure) -> Capture:
+    return Capture(
+        record_id=uuid.uuid4().urn,
+        url=request.url,
+        fetched_at=datetime.now(UTC),
+        role=request.role,
+        seed=request.seed,
+        failure=failure,
+    )

@@ -19,9 +19,9 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
-from crawlsift.analysis.pipeline import analyze_capture, needs_parser
+from crawlsift.analysis.pipeline import needs_parser
 from crawlsift.analysis.result import Analysis
-from crawlsift.analysis.safety import Analyzer, analyze_safely, broken_analysis
+from crawlsift.analysis.safety import analyze_safely, broken_analysis
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
 from crawlsift.engine.threads import Threads
@@ -39,17 +39,14 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-class AnalysisPool:
+class WorkerPool:
     """Starts up to ``workers`` processes, as the load asks for them. With 0 it starts none."""
 
-    def __init__(
-        self, settings: AnalysisSettings, workers: int | None, analyzer: Analyzer | None = None
-    ) -> None:
+    def __init__(self, settings: AnalysisSettings, workers: int | None) -> None:
         self.size = usable_cores() if workers is None else workers
         if not all(map(can_travel, (*settings.readers, *settings.detectors))):
             self.size = 0
         self.settings = settings
-        self._analyzer = analyzer or partial(analyze_capture, settings=settings)
         self._threads = Threads[list[Analysis]](self.size, "crawlsift-analysis")
         self._own = threading.local()
         self._workers: list[_Worker] = []
@@ -74,7 +71,7 @@ class AnalysisPool:
         items = [
             capture
             if self.size and needs_parser(capture, self.settings)
-            else analyze_safely(self._analyzer, capture)
+            else analyze_safely(capture, self.settings)
             for capture in captures
         ]
         if any(isinstance(item, Capture) for item in items):
@@ -108,7 +105,7 @@ class AnalysisPool:
         if worker is None or worker.is_closed:
             worker = self._own.worker = _Worker()
             self._workers.append(worker)
-            worker.start(self._analyzer)
+            worker.start(self.settings)
         return worker
 
 
@@ -132,9 +129,9 @@ class _Worker:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 
-    def start(self, analyzer: Analyzer) -> None:
+    def start(self, settings: AnalysisSettings) -> None:
         try:
-            self._ask(analyzer)
+            self._ask(settings)
         except _WorkerDiedError as error:
             raise CrawlsiftError("cannot start an analysis process; try --workers 0") from error
 
@@ -180,7 +177,7 @@ def serve() -> None:
     with Path(os.devnull).open("w") as nowhere, suppress(EOFError, OSError, pickle.UnpicklingError):
         # This watchdog is a C thread, so it also ends a page that hangs inside the parser.
         set_deadline = partial(faulthandler.dump_traceback_later, exit=True, file=nowhere)
-        analyzer = pickle.load(requests)
+        settings = pickle.load(requests)
         answer: list[Analysis] | CrawlsiftError = []
         while True:
             answers.write(pickle.dumps(answer))
@@ -188,7 +185,7 @@ def serve() -> None:
             captures = pickle.load(requests)
             set_deadline(SECONDS_PER_PAGE)
             try:
-                answer = [analyze_safely(analyzer, capture) for capture in captures]
+                answer = [analyze_safely(capture, settings) for capture in captures]
             except CrawlsiftError as error:
                 answer = error
             faulthandler.cancel_dump_traceback_later()

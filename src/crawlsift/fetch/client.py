@@ -9,9 +9,10 @@ from pathlib import Path
 import pycurl
 
 from crawlsift.fetch.proxies import Proxies
-from crawlsift.fetch.request import ClientSettings, Request
 from crawlsift.fetch.secrets import Secrets
+from crawlsift.fetch.settings import ClientSettings
 from crawlsift.page import Role
+from crawlsift.request import Request
 from crawlsift.urls import split
 from crawlsift.wire.codings import ACCEPT_ENCODING
 

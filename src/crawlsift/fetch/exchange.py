@@ -11,8 +11,8 @@ from datetime import UTC, datetime
 import pycurl
 
 from crawlsift.capture import Capture, Failure, Reason, Truncation
-from crawlsift.fetch.request import Request
 from crawlsift.fetch.secrets import Secrets
+from crawlsift.request import Request
 from crawlsift.wire.chunks import dechunk, framed_size
 from crawlsift.wire.head import BLANK_LINE, MAX_HEAD_SIZE, Response, parse_response
 

@@ -20,7 +20,8 @@ from crawlsift.fetch.client import Client
 from crawlsift.fetch.exchange import Exchange
 from crawlsift.fetch.lenient import repeat_leniently
 from crawlsift.fetch.loop import CurlLoop
-from crawlsift.fetch.request import ClientSettings, Request
+from crawlsift.fetch.settings import ClientSettings
+from crawlsift.request import Request
 from crawlsift.urls import split
 
 # Below the 256 open files that macOS grants a process by default.

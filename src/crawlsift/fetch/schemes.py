@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from crawlsift.capture import Capture, Failure, Reason, Truncation
 from crawlsift.extensions import Fetcher
 from crawlsift.fetch.http import HttpFetcher
-from crawlsift.fetch.request import Request
+from crawlsift.request import Request
 from crawlsift.urls import is_http, split
 from crawlsift.wire.head import Headers
 

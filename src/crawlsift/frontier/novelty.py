@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from crawlsift.analysis.volatile import CALENDAR_WORDS, WORD, lasting_words
 from crawlsift.media import picture_name
 from crawlsift.page import Page
-from crawlsift.urls import split
+from crawlsift.urls import domain_of, split
 
 _REMEMBERED_LINES = 150_000
 _TEXT_LOOKED_AT = 50_000
@@ -48,13 +48,13 @@ class LineMemory:
     def __init__(self) -> None:
         self._seen: set[int] = set()
 
-    def judge(
-        self, page: Page, url: str, assets: Sequence[str], *, domain: str, depth: int
-    ) -> Novelty:
+    def judge(self, page: Page, url: str, assets: Sequence[str], *, depth: int) -> Novelty:
         """``assets`` matter because the pages of a gallery differ in nothing but a picture."""
+        if not page.ok:
+            return Novelty.NONE
         names = filter(None, map(picture_name, assets))
         pictures = [name for name in names if self._is_first((name.rpartition("/")[2],))]
-        novelty = self._judge_text(page, url, domain, depth)
+        novelty = self._judge_text(page, url, domain_of(url), depth)
         is_spared = pictures and novelty is Novelty.NONE and not repeats_folders(url)
         return Novelty.SLIGHT if is_spared else novelty
 

@@ -1,53 +1,78 @@
-"""Ways of not paying for the same page twice, as the crawl sees them."""
+"""What a plug-in of the frontier sees, and what it can say."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from crawlsift.analysis.result import Analysis
-from crawlsift.api.job import contained
+from crawlsift.analysis.topic import LEAST_RELEVANCE
 from crawlsift.capture import Reason
 from crawlsift.events import Notice
-from crawlsift.frontier.scope import Scope
-from crawlsift.request import Task
-from crawlsift.store.collection import Collection
+from crawlsift.frontier.novelty import Novelty
+from crawlsift.media import role_of_link
+from crawlsift.page import Outcome, Page, Role
+from crawlsift.request import Request
 
 
-class Objection(NamedTuple):
-    """Skips a URL, and shelves it until its rule is withdrawn."""
+class Skip(NamedTuple):
+    """Why a queued URL is not requested."""
 
-    rule: str
     reason: Reason
     detail: str
+    rule: str | None = None
+    """A plug-in's rule. The URL waits under it, and ``Frontier.requeue`` gives it back."""
 
 
-class Economy(Protocol):
-    def observe(self, task: Task, analysis: Analysis, now: float) -> Iterable[Notice]:
-        """Learn from a page whose record is stored, and whose links are not queued yet."""
+@dataclass(slots=True)
+class Result:
+    """What a request came to. Its record is stored, and its links are not queued yet."""
 
-    def objection(self, task: Task, now: float) -> Objection | None:
-        """Asked once before each request for a page, but for seeds and what --include names."""
+    request: Request
+    analysis: Analysis
+    lookalikes: Sequence[str] = ()
+    """The URLs of its site that had the same text, its own included."""
+    novelty: Novelty = Novelty.NEW
+    has_changed: bool = False
+    """Since the last visit."""
+    follows_links: bool = False
+    links: Sequence[Request] = ()
+    """Where it leads, filtered ones too. Of a sitemap, one batch at a time."""
+
+    @property
+    def page(self) -> Page:
+        return self.analysis.page
+
+    @property
+    def is_page(self) -> bool:
+        """As opposed to a file, an asset, a probe or a redirect. It may have failed."""
+        return self.page.role is Role.PAGE and self.page.outcome is not Outcome.REDIRECT
+
+    @property
+    def is_novel(self) -> bool:
+        return self.novelty is Novelty.NEW
+
+    def link_to(self, url: str, role: Role | None = None, depth: int | None = None) -> Request:
+        """Return the request for a URL that was found here."""
+        source, relevance = self.request, self.page.relevance
+        is_link = role is None
+        is_off_topic = is_link and relevance is not None and relevance < LEAST_RELEVANCE
+        return Request(
+            url,
+            role or role_of_link(url),
+            source.seed_id,
+            source.seed,
+            referrer_id=source.id,
+            depth=source.depth + 1 if depth is None else depth,
+            is_trusted=self.is_novel or role in (Role.ASSET, Role.SITEMAP),
+            tunnelling_depth=source.tunnelling_depth + 1 if is_off_topic else 0,
+        )
 
 
-class Economies:
-    """All of a crawl's economies, asked in turn."""
+class CrawlPlugin(Protocol):
+    """It is made from the ``Frontier``, which it may also ask to add or requeue URLs."""
 
-    def __init__(self, collection: Collection, scope: Scope, members: Sequence[Economy]) -> None:
-        self._queue = collection.queue
-        self._scope = scope
-        self._members = members
+    def before_request(self, request: Request) -> Skip | None:
+        """Asked once for each page, but never for a seed or for what ``--include`` names."""
 
-    def observe(self, task: Task, analysis: Analysis, now: float) -> list[Notice]:
-        notices: list[Notice] = []
-        for member in self._members:
-            with contained(task.url, notices):
-                notices += member.observe(task, analysis, now)
-        return notices
-
-    def objection(self, task: Task, now: float) -> Objection | None:
-        is_asked_for = task.depth == 0 or self._scope.seeds[task.seed_id].asks_for(task.url)
-        if is_asked_for or task.attempts or not task.may_be_page:
-            return None
-        if not task.is_vouched:
-            task = replace(task, is_vouched=self._queue.is_vouched(task))
-        return next(filter(None, (member.objection(task, now) for member in self._members)), None)
+    def after_page(self, result: Result) -> Iterable[Request | Notice]:
+        """Learn from any answer, and give further requests. Scope and budget hold for them."""

@@ -1,7 +1,6 @@
 """How long to leave a host alone, and what is worth asking for again."""
 
-from dataclasses import dataclass, replace
-from enum import Enum
+from dataclasses import dataclass
 
 from crawlsift.capture import Capture, Truncation
 from crawlsift.page import Role
@@ -20,19 +19,11 @@ _ASSET_SHARE_OF_GAP = 0.25
 _GAP_PER_LATENCY = 2.0
 _LONGEST_ADAPTIVE_GAP = 30.0
 _LONGEST_BACK_OFF = 60.0
-_TIME_ON_THE_WAY = 1.0
+TIME_ON_THE_WAY = 1.0
 _LONGEST_RETRY_AFTER = 7 * 24 * 3600.0
 _FAILURES_BEFORE_REST = 3
-_FAILURES_BEFORE_A_CONTROL = 5
+_FAILURES_BEFORE_A_CANARY = 5
 _FAILURES_BEFORE_GIVING_UP = 8
-
-
-class HostStatus(Enum):
-    """Why a host is rested. The values complete a sentence about it."""
-
-    SILENCE = "has stopped serving"
-    WALLS = "answers with walls"
-    LOGIN = "no longer accepts the login"
 
 
 @dataclass(slots=True)
@@ -54,15 +45,9 @@ class Throttle:
         return self.failures >= _FAILURES_BEFORE_GIVING_UP
 
     @property
-    def wants_control(self) -> bool:
+    def wants_canary(self) -> bool:
         """Whether it is time to tell a run of broken URLs from a broken host."""
-        return self.failures == _FAILURES_BEFORE_A_CONTROL
-
-    def shifted(self, seconds: float) -> "Throttle":
-        """Return the same throttle by a clock that is so far ahead."""
-        return replace(
-            self, answered_at=self.answered_at + seconds, rest_until=self.rest_until + seconds
-        )
+        return self.failures == _FAILURES_BEFORE_A_CANARY
 
     def gap(self, role: Role, delay: float) -> float:
         gap = delay
@@ -76,7 +61,7 @@ class Throttle:
 
     def abandon_request(self, now: float) -> None:
         """Nobody will hear the answer to the last request, which may still be on its way."""
-        self.answered_at = now + _TIME_ON_THE_WAY
+        self.answered_at = now + TIME_ON_THE_WAY
 
     def observe(self, capture: Capture, now: float, *, attempt: int) -> None:
         """Learn from an exchange that just ended. ``attempt`` counts from 0."""

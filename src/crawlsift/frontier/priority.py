@@ -1,44 +1,97 @@
-"""The order in which a run takes its URLs."""
+"""Where a URL goes in its host's queue, when it is first found and when it is found again."""
 
-from crawlsift.analysis.result import Analysis
-from crawlsift.frontier.budget import PageBudget
+from collections.abc import Iterable, Sequence
+
+from crawlsift.frontier.plugin import Result
 from crawlsift.page import Page, Role
-from crawlsift.request import Candidate, Task
+from crawlsift.request import FilterReason, Priority, Request
+from crawlsift.store.queue import KnownUrl
+from crawlsift.store.spellings import UrlState
+
+# The later a role stands here, the more is done with the response.
+_PROCESSING = {
+    role: n for n, role in enumerate((Role.ASSET, Role.FILE, Role.SITEMAP, Role.PAGE, Role.PROBE))
+}
 
 
-class Course:
+class Strategy:
     """Breadth-first. A focused crawl and a recrawl each override a part of this."""
 
-    lookahead = 32
+    lease_size = 32
     """How many of a host's URLs may be chosen at once."""
     most_unjudged = 8
     """Verdicts come later than answers. So many of a host's pages are fetched on trust."""
-    size_at_start = 0
-    """Bytes of the archive that do not count against the size limit."""
-    rejudges_links = False
+    reranks_links = False
     """Whether a known link can gain by being found again."""
-    counts_all_runs = True
-    """Whether the page limits are the collection's, as opposed to this run's."""
+    limits_this_run = False
+    """Whether the limits on pages and size are this run's, as opposed to the collection's."""
+    cutoff = Priority.BREADTH_FIRST[-1]
+    """URLs further back than this wait for now."""
+    last_cutoff = Priority.BREADTH_FIRST[-1]
+    """How far back this run will ever go."""
 
-    def __init__(self, budget: PageBudget) -> None:
-        self.budget = budget
+    def priorities(self, requests: Sequence[Request], found_on: Result) -> Iterable[int]:
+        return map(breadth_first, requests)
 
-    def place(
-        self, found: list[Candidate], source: Task, analysis: Analysis | None
-    ) -> list[Candidate]:
-        """Give URLs their places in the queue. ``analysis`` is that of the page that names them."""
-        return found
-
-    def spends_budget(self, task: Task, page: Page) -> bool:
-        return is_new_page(task, page)
-
-    def advance(self, now: float, *, is_idle: bool) -> bool:
+    def refill(self, now: float, *, is_idle: bool) -> bool:
         """Release more work if it is time. Return whether any may still come."""
         return False
+
+    def spends_budget(self, request: Request, page: Page) -> bool:
+        return is_new_page(request, page)
 
     def end(self, *, is_interrupted: bool) -> None:
         """Called when a run ends in good order."""
 
 
-def is_new_page(task: Task, page: Page) -> bool:
-    return page.role is Role.PAGE and page.has_content and not task.is_revisit
+def with_priority(request: Request, proposed: int) -> Request:
+    """Finish what was begun: assets, seeds, probes and redirects go before a strategy's choice."""
+    if request.role is Role.ASSET:
+        return request._replace(priority=Priority.ASSET)
+    is_urgent = request.depth == 0 or request.hops > 0
+    return request._replace(priority=Priority.URGENT if is_urgent else proposed)
+
+
+def breadth_first(request: Request) -> int:
+    return Priority.BREADTH_FIRST[request.depth]
+
+
+def recrawl_priority(number: int, turn: int = 0) -> int:
+    """Revisits have one turn, 0 or 1, and new links the other. Sitemaps go before both."""
+    return Priority.RECRAWL[1 + 2 * number + turn]
+
+
+def is_new_page(request: Request, page: Page) -> bool:
+    return page.role is Role.PAGE and page.has_content and not request.is_revisit
+
+
+def rediscovered(known: KnownUrl, found: Request) -> Request | None:
+    """Return what to queue for a known URL that was found again, if that changes anything."""
+    if not _is_better(known, found):
+        return None
+    if found.role is known.role:
+        priority, depth = min(found.priority, known.priority), min(found.depth, known.depth)
+        found = found._replace(priority=priority, depth=depth)
+    return found._replace(id=known.id, is_trusted=found.is_trusted or known.is_trusted)
+
+
+def _is_better(known: KnownUrl, found: Request) -> bool:
+    if known.state is UrlState.FILTERED:
+        # One page's words for a link are warning enough, whatever others call it.
+        return known.filtered != FilterReason.UNSAFE
+    gain = _PROCESSING[found.role] - _PROCESSING[known.role]
+    if gain > 0 and found.role is not Role.FILE:
+        return True  # It was only archived, and now it must be read.
+    gains_trust = gain == 0 and found.is_trusted and not known.is_trusted
+    match known.state:
+        case UrlState.QUEUED:
+            # To a recrawl, only what is new counts.
+            is_sooner = found.priority < known.priority and found.priority not in Priority.RECRAWL
+            return gains_trust or (is_sooner and (gain == 0 or known.role is Role.FILE))
+        case UrlState.SUSPENDED:
+            # A seed and the target of a redirect are asked for by name.
+            return gains_trust or found.priority == Priority.URGENT
+        case UrlState.REDIRECTED:
+            # A redirect may lead back to where it began, now with a cookie or in another spelling.
+            return found.hops > 0 and gain >= 0
+    return False

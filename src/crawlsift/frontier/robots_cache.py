@@ -1,8 +1,9 @@
 """Getting and keeping each origin's robots.txt (RFC 9309, sections 2.3 and 2.4)."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 
 from crawlsift.capture import Capture, Failure, Reason, Truncation
+from crawlsift.clock import Clock
 from crawlsift.frontier.politeness import back_off, is_worth_retrying
 from crawlsift.frontier.robots import (
     MAX_ROBOTS_REDIRECTS,
@@ -12,7 +13,10 @@ from crawlsift.frontier.robots import (
 )
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import ignores_robots_of
+from crawlsift.page import Role
+from crawlsift.request import Request
 from crawlsift.store.collection import Collection
+from crawlsift.store.spellings import rule_name
 from crawlsift.urls import is_http, split
 from crawlsift.wire.codings import decode_body
 
@@ -22,61 +26,63 @@ _EXTRA_RETRIES_FOR_SERVER_ERRORS = 1
 _SECONDS_UNAVAILABLE = 600
 
 
-@dataclass(slots=True)
-class RobotsRequest:
-    """The next step in getting an origin's robots.txt."""
-
-    url: str
-    redirects: int = 0
-    attempt: int = 0
-    not_before: float = 0
-
-
 class RobotsCache:
-    def __init__(self, collection: Collection, options: Options) -> None:
-        self._hosts, self._queue = collection.hosts, collection.queue
+    def __init__(
+        self, collection: Collection, options: Options, clock: Clock, requeue: Callable[[str], None]
+    ) -> None:
+        """``requeue`` gives back the URLs that a robots.txt forbade before it changed."""
+        self._hosts = collection.hosts
         self._options = options
+        self._clock = clock
+        self._requeue = requeue
         self._known: dict[str, tuple[float, RobotsRules | Failure]] = {}
-        self._wanted: dict[str, RobotsRequest] = {}
+        self._wanted: dict[str, Request] = {}
 
-    def lookup(self, origin: str, now: float) -> RobotsRules | Failure | RobotsRequest:
+    def lookup(self, origin: str) -> RobotsRules | Failure | Request:
         """Return the rules, or why there are none to be had, or what to request first."""
         if not is_http(origin):
             return RobotsRules()
         if origin not in self._known and (stored := self._hosts.robots(origin)):
             fetched_at, content = stored
             self._remember(origin, fetched_at + ROBOTS_LIFETIME, RobotsRules(content))
-        if origin in self._known and now < self._known[origin][0]:
+        if origin in self._known and self._clock.time() < self._known[origin][0]:
             return self._known[origin][1]
-        return self._wanted.setdefault(origin, RobotsRequest(f"{origin}/robots.txt"))
+        return self._wanted.setdefault(origin, Request(f"{origin}/robots.txt", Role.ROBOTS))
+
+    def sitemaps(self, url: str) -> list[str]:
+        """Return those that the robots.txt of a URL's origin announces."""
+        rules = self.lookup(origin := split(url).origin)
+        return rules.sitemaps(origin) if isinstance(rules, RobotsRules) else []
 
     def receive(self, origin: str, capture: Capture, now: float) -> None:
         """Take in the answer to the request that :meth:`lookup` asked for."""
         request = self._wanted[origin]
         target = capture.redirect_target
-        if target and request.redirects < MAX_ROBOTS_REDIRECTS:
-            request.url, request.redirects = target, request.redirects + 1
+        if target and request.hops < MAX_ROBOTS_REDIRECTS:
+            self._wanted[origin] = request._replace(url=target, hops=request.hops + 1)
             return
         content = _robots_content(capture)
         if isinstance(content, bytes):
             if (earlier := self._hosts.robots(origin)) and earlier[1] != content:
-                self._queue.reopen(f"{Reason.ROBOTS} {split(f'{origin}/').host}")
+                self._requeue(rule_name(Reason.ROBOTS, split(f"{origin}/").host))
             self._hosts.put_robots(origin, now, content)
             self._remember(origin, now + ROBOTS_LIFETIME, RobotsRules(content))
         elif self._may_retry(request, capture):
-            not_before = now + back_off(request.attempt)
-            self._wanted[origin] = RobotsRequest(request.url, 0, request.attempt + 1, not_before)
+            not_before = now + back_off(request.attempts)
+            self._wanted[origin] = request._replace(
+                hops=0, attempts=request.attempts + 1, not_before=not_before
+            )
         else:
             self._remember(origin, now + _SECONDS_UNAVAILABLE, self._fallback(origin, content))
 
-    def _may_retry(self, request: RobotsRequest, capture: Capture) -> bool:
+    def _may_retry(self, request: Request, capture: Capture) -> bool:
         retries = self._options.retries
         if capture.failure is not None:
-            return is_worth_retrying(capture) and request.attempt < retries
+            return is_worth_retrying(capture) and request.attempts < retries
         if ignores_robots_of(self._options, request.url) or not retries:
             return False
         is_server_error = (capture.status or 0) >= 429
-        return request.attempt < retries + is_server_error * _EXTRA_RETRIES_FOR_SERVER_ERRORS
+        return request.attempts < retries + is_server_error * _EXTRA_RETRIES_FOR_SERVER_ERRORS
 
     def _fallback(self, origin: str, failure: Failure) -> RobotsRules | Failure:
         if stored := self._hosts.robots(origin):

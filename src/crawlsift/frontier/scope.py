@@ -3,24 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from enum import StrEnum
 
+from crawlsift.analysis.side_effects import is_unsafe_link
+from crawlsift.fetch.secrets import Secrets
 from crawlsift.page import Role
+from crawlsift.request import FilterReason, Request
 from crawlsift.seeds import ScopeRules, ScopeType
 from crawlsift.urls import duplicate_key, is_http, registered_domain, split, without_www
 
 MAX_NESTING = 5
 """Of sitemap indexes, and of style sheets that load further ones."""
 
-
-class ScopeReason(StrEnum):
-    """Why a URL that was found is not queued."""
-
-    OUT_OF_SCOPE = "out_of_scope"
-    EXCLUDED = "excluded"
-    TOO_DEEP = "too_deep"
-    OFF_TOPIC = "off_topic"
-    UNSAFE = "unsafe"
+MAX_TUNNELLING_DEPTH = 3
+"""So many pages in a row that are off the topic are crossed."""
 
 
 class Seed:
@@ -55,24 +50,24 @@ class Seed:
     def includes(self, url: str, key: str) -> bool:
         return self._covers(key) or self.asks_for(url)
 
-    def refusal(self, url: str, key: str, role: Role, depth: int) -> ScopeReason | None:
+    def filter_reason(self, url: str, key: str, role: Role, depth: int) -> FilterReason | None:
         """Say why a URL does not belong to this seed, or return None if it does.
 
         Assets and sitemaps may lie anywhere, and so may the page to which the seed redirects.
         """
         if role in self._unwanted_roles or self.excludes(url):
-            return ScopeReason.EXCLUDED
+            return FilterReason.EXCLUDED
         # The address guard sees only HTTP, so other schemes never leave their seed's host.
         if not (is_http(url) or (url.startswith(self._root) and role in (Role.PAGE, Role.FILE))):
-            return ScopeReason.OUT_OF_SCOPE
+            return FilterReason.OUT_OF_SCOPE
         if role in (Role.SITEMAP, Role.ASSET):
-            return ScopeReason.TOO_DEEP if depth > MAX_NESTING else None
+            return FilterReason.TOO_DEEP if depth > MAX_NESTING else None
         if depth == 0:
             return None
         if not self.includes(url, key):
-            return ScopeReason.OUT_OF_SCOPE
+            return FilterReason.OUT_OF_SCOPE
         if self.rules.depth is not None and depth > self.rules.depth:
-            return ScopeReason.TOO_DEEP
+            return FilterReason.TOO_DEEP
         return None
 
     def _covers(self, key: str) -> bool:
@@ -95,22 +90,38 @@ class Seed:
 class Scope:
     """All seeds of a collection."""
 
-    def __init__(self, seeds: Iterable[Seed]) -> None:
+    def __init__(self, seeds: Iterable[Seed], secrets: Secrets) -> None:
         self.seeds = {seed.id: seed for seed in seeds}
+        self.seed_at = {seed.url: seed for seed in self.seeds.values()}
+        self.secrets = secrets
         self._by_site: dict[str, list[Seed]] = defaultdict(list)
         for seed in self.seeds.values():
             self._by_site[seed.site].append(seed)
 
-    def owner(self, url: str, key: str, role: Role, depth: int, finder: Seed) -> Seed | ScopeReason:
-        """Return the seed that takes a URL which was found under ``finder``, or why none does.
+    def check(self, request: Request, anchor_text: str = "") -> Request:
+        """Return the request under the seed that takes it, or with the reason why none does."""
+        finder = self.seeds[request.seed_id]
+        owner = self._owner(request, finder)
+        if isinstance(owner, FilterReason):
+            return request._replace(filtered=owner)
+        if owner is not finder:
+            request = request._replace(seed_id=owner.id, seed=owner.url)
+        if self.is_unsafe(request.url, anchor_text) and not owner.asks_for(request.url):
+            return request._replace(filtered=FilterReason.UNSAFE)
+        if request.tunnelling_depth > MAX_TUNNELLING_DEPTH:
+            return request._replace(filtered=FilterReason.OFF_TOPIC)
+        return request
 
-        Each page is read once, so where seeds overlap, its links count for all of them.
-        """
-        refusal = finder.refusal(url, key, role, depth)
-        if refusal is None:
-            return finder
-        if refusal is ScopeReason.OUT_OF_SCOPE:
-            for seed in self._by_site.get(without_www(split(key).host), ()):
-                if seed.refusal(url, key, role, depth) is None:
-                    return seed
-        return refusal
+    def is_unsafe(self, url: str, anchor_text: str = "") -> bool:
+        """Whether a request might act in the user's name, as by signing out or deleting."""
+        is_signed_in = bool(self.secrets) and self.secrets.has_any_for(url)
+        return is_signed_in and is_unsafe_link(url, anchor_text)
+
+    def _owner(self, request: Request, finder: Seed) -> Seed | FilterReason:
+        """Each page is read once, so where seeds overlap, its links count for all of them."""
+        link = request.url, request.key, request.role, request.depth
+        reason = finder.filter_reason(*link)
+        if reason is FilterReason.OUT_OF_SCOPE:
+            others = self._by_site.get(without_www(split(request.key).host), ())
+            return next((seed for seed in others if not seed.filter_reason(*link)), reason)
+        return reason or finder

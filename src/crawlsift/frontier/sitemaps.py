@@ -8,9 +8,11 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
+from typing import NamedTuple
 
+from crawlsift.request import SitemapHints
 from crawlsift.urls import web_url
 from crawlsift.wire.codings import Content, decompress
 from crawlsift.wire.compression import GZIP_MAGIC
@@ -33,15 +35,7 @@ _DATE_TAGS = (b"lastmod", b"updated", b"pubdate", b"date", b"published")
 _CHANGE_FREQUENCIES = {"always", "hourly", "daily", "weekly", "monthly", "yearly", "never"}
 
 
-@dataclass(frozen=True, slots=True)
-class SitemapHints:
-    lastmod: datetime | None = None
-    changefreq: str | None = None
-    priority: float | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class SitemapEntry:
+class SitemapEntry(NamedTuple):
     url: str | None
     """None if the entry holds no valid URL."""
     is_sitemap: bool = False

@@ -17,12 +17,14 @@ from crawlsift.store.histories import HistoryTable
 from crawlsift.store.hosts import HostTable
 from crawlsift.store.links import LinkTable
 from crawlsift.store.notes import NoteTable
+from crawlsift.store.omissions import Omissions
 from crawlsift.store.queue import UrlQueue
 from crawlsift.store.records import RecordTable
 from crawlsift.store.rules import RuleTable
 from crawlsift.store.seeds import SeedTable
 from crawlsift.store.selection import Selections
 from crawlsift.store.sites import SiteTable
+from crawlsift.store.spellings import ARCHIVE
 
 STORAGE_ERRORS = (OSError, sqlite.Error)
 _DATABASE = "state/collection.sqlite"
@@ -38,19 +40,20 @@ class Collection:
 
     def __init__(self, path: Path, database: Database, *, is_temporary: bool = False) -> None:
         self.path = path
-        self.archive_folder = path / "archive"
+        self.archive_folder = path / ARCHIVE
         self.report_folder = path / "reports"
         self.is_temporary = is_temporary
         self.is_shared, self.run = database.is_shared, database.run
         self.seeds = SeedTable(database)
         self.hosts = HostTable(database)
         self.queue = UrlQueue(database, self.hosts)
+        self.omissions = Omissions(database, self.queue)
         self.histories = HistoryTable(database)
         self.notes = NoteTable(database)
         self.sites = SiteTable(database)
         self.links = LinkTable(database)
         self.records = RecordTable(database, self.sites, self.links)
-        self.selections = Selections(database, self.sites)
+        self.selections = Selections(database, self.omissions)
         self.duplicates = DuplicateTable(database)
         self.corrections = CorrectionTable(database)
         self.rules = RuleTable(database)
@@ -75,7 +78,7 @@ class Collection:
     def is_alive(self) -> bool:
         return self.database.is_alive()
 
-    def closing_review(self) -> AbstractContextManager[None]:
+    def finalising(self) -> AbstractContextManager[None]:
         """Let one run at a time go over the whole collection."""
         return self.database.locked(0)
 

@@ -9,15 +9,15 @@ from crawlsift.warc.unpacking import Damage
 
 
 class ArchiveLedger:
-    """The collection's own WARCs."""
+    """The collection's own WARCs, each with the offset up to which it is committed."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def settled(self) -> dict[str, int]:
+    def offsets(self) -> dict[str, int]:
         return dict(self._database.execute("SELECT name, settled FROM archives"))
 
-    def settle(self, name: str, end: int) -> None:
+    def put_offset(self, name: str, end: int) -> None:
         self._database.execute(
             """INSERT INTO archives VALUES (?, ?)
                ON CONFLICT (name) DO UPDATE SET settled = excluded.settled""",

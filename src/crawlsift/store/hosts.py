@@ -3,24 +3,24 @@
 import json
 import math
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
+from typing import Any, NamedTuple
 
-from crawlsift.frontier.politeness import HostStatus, Throttle
 from crawlsift.store.database import Database
+from crawlsift.store.spellings import THROTTLE, HostStatus
 
 _IS_FREE = "leased_by IS NULL AND trouble IS NULL"
 
 
-@dataclass(frozen=True, slots=True)
-class Lease:
+class Lease(NamedTuple):
     host_id: int
     host: str
-    throttle: Throttle
+    throttle: tuple[Any, ...]
+    """The values of ``spellings.THROTTLE``."""
 
 
 class HostTable:
-    """Paces are stored by the store's clock, so that a gap holds between machines.
+    """Throttles are stored by the store's clock, so that a gap holds between machines.
 
     Either way, the doubt about that clock makes a time later, and so a gap longer.
     """
@@ -29,7 +29,7 @@ class HostTable:
         self._database = database
         self.id_of = lru_cache(maxsize=10_000)(self._id_of)
 
-    def give_another_look(self) -> None:
+    def clear_statuses(self) -> None:
         self._database.execute("UPDATE hosts SET trouble = NULL WHERE trouble IS NOT NULL")
         self.wake_all()
 
@@ -37,16 +37,17 @@ class HostTable:
         query = "SELECT DISTINCT leased_by FROM hosts WHERE leased_by IS NOT NULL"
         return {run for (run,) in self._database.execute(query)}
 
-    def reclaim(self, dead_run: int, now: float) -> None:
-        """Take back a run's leases."""
+    def reclaim(self, dead_run: int, answered_at: float) -> None:
+        """Take back a run's leases, as if its last requests were answered at some time."""
         query = "SELECT id, pace FROM hosts WHERE leased_by = ?"
-        paces = {host: self._unpacked(p) for host, p in self._database.execute(query, (dead_run,))}
-        for pace in paces.values():
-            pace.abandon_request(now)
+        moment = {"answered_at": answered_at + max(self._database.clock_lead)}
         self._database.executemany(
             """UPDATE hosts SET leased_by = NULL, ready_at = rest_until, pace = ?
                WHERE id = ? AND leased_by = ?""",
-            [(self._packed(pace), host_id, dead_run) for host_id, pace in paces.items()],
+            [
+                (json.dumps(json.loads(packed) | moment), host_id, dead_run)
+                for host_id, packed in self._database.execute(query, (dead_run,))
+            ],
         )
 
     def wake(self, host_ids: Iterable[int], at: float = 0) -> None:
@@ -77,18 +78,20 @@ class HostTable:
         ).fetchall()
         if rows and self._database.is_shared:
             self._database.commit()  # Or a crash of the store would forget that they are in use.
-        return [Lease(host_id, name, self._unpacked(pace)) for host_id, name, pace in rows]
+        return [Lease(host_id, name, self._unpacked(packed)) for host_id, name, packed in rows]
 
     def release(
-        self, lease: Lease, *, rest_until: float, work_at: float | None, trouble: HostStatus | None
+        self, lease: Lease, *, rest_until: float, work_at: float | None, status: HostStatus | None
     ) -> None:
         """End a lease. ``work_at`` is when the host next has work, if it has any."""
-        pace = self._packed(lease.throttle)
+        throttle = _shifted(
+            dict(zip(THROTTLE, lease.throttle, strict=True)), max(self._database.clock_lead)
+        )
         ready_at = None if work_at is None else max(work_at, rest_until)
         self._database.execute(
             """UPDATE hosts SET leased_by = NULL, ready_at = ?, rest_until = ?, trouble = ?,
                pace = ? WHERE id = ?""",
-            (ready_at, rest_until, trouble and trouble.name, pace, lease.host_id),
+            (ready_at, rest_until, status and status.value, json.dumps(throttle), lease.host_id),
         )
 
     def forget_crawl_delay(self, host: str) -> None:
@@ -99,20 +102,21 @@ class HostTable:
             {"host": host},
         )
         for host_id, packed in rows.fetchall():
-            pace = replace(self._unpacked(packed), crawl_delay=0)
+            throttle = THROTTLE | json.loads(packed) | {"crawl_delay": 0}
+            rest_until = throttle["rest_until"] - min(self._database.clock_lead)
             self._database.execute(
                 "UPDATE hosts SET pace = ?, rest_until = ? WHERE id = ? AND leased_by IS NULL",
-                (self._packed(pace), pace.rest_until, host_id),
+                (json.dumps(throttle), rest_until, host_id),
             )
         self._database.execute("UPDATE hosts SET ready_at = rest_until WHERE ready_at > rest_until")
 
-    def end_trouble(self, host: str) -> None:
+    def clear_status(self, host: str) -> None:
         self._database.execute("UPDATE hosts SET trouble = NULL WHERE name = ?", (host,))
         self.wake([self.id_of(host)])
 
-    def troubles(self) -> dict[str, HostStatus]:
+    def statuses(self) -> dict[str, HostStatus]:
         rows = self._database.execute("SELECT name, trouble FROM hosts WHERE trouble IS NOT NULL")
-        return {host: HostStatus[name] for host, name in rows}
+        return {host: HostStatus(name) for host, name in rows}
 
     def resting_past(self, moment: float) -> dict[str, float]:
         """Return until when each host is left alone, if that is after some moment."""
@@ -155,8 +159,10 @@ class HostTable:
             self._database.execute(insert, (name,))
         return int(row[0])
 
-    def _packed(self, pace: Throttle) -> str:
-        return json.dumps(asdict(pace.shifted(max(self._database.clock_lead))))
+    def _unpacked(self, packed: str) -> tuple[Any, ...]:
+        throttle = _shifted(THROTTLE | json.loads(packed), -min(self._database.clock_lead))
+        return tuple(throttle.values())
 
-    def _unpacked(self, packed: str) -> Throttle:
-        return Throttle(**json.loads(packed)).shifted(-min(self._database.clock_lead))
+
+def _shifted(throttle: dict[str, Any], seconds: float) -> dict[str, Any]:
+    return throttle | {key: throttle[key] + seconds for key in ("answered_at", "rest_until")}

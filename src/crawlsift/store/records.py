@@ -16,6 +16,7 @@ from crawlsift.store.links import LinkTable
 from crawlsift.store.rows import Row, kinds_column, microseconds, read_rows
 from crawlsift.store.selection import BESIDE
 from crawlsift.store.sites import SiteTable
+from crawlsift.store.spellings import ARCHIVE
 from crawlsift.urls import duplicate_key, is_same_site, origin_of
 from crawlsift.wire.compression import zstd
 
@@ -92,6 +93,15 @@ class RecordTable:
         )
         return row.page if row else None
 
+    def redirect_chain(self, url: str) -> list[Page]:
+        """Return a URL's latest record and those of its redirects, as far as they were followed."""
+        chain: list[Page] = []
+        page = self.latest(url)
+        while page is not None and page not in chain:
+            chain.append(page)
+            page = self.latest(page.location) if page.location else None
+        return chain
+
     def nearest(self, url: str, moment: datetime | None) -> Row | None:
         return self._first(
             f"""key = :key AND role NOT IN {BESIDE} AND outcome NOT IN ('failed', 'skipped')
@@ -101,25 +111,24 @@ class RecordTable:
 
     def with_payload(self, capture: Capture, *, in_own_archive: bool = False) -> Row | None:
         """Return a record that holds the same payload."""
-        return self._first(
-            """records.digest = :digest AND has_payload AND status = 200
-               AND role NOT IN ('probe', 'robots', 'sitemap')
-               AND (NOT :own OR record LIKE '%"warc":{"file":"archive/%')""",
-            {"digest": capture.payload_digest, "own": in_own_archive},
-        )
+        for seq, record in self._database.execute(
+            """SELECT seq, record FROM records WHERE digest = ? AND has_payload AND status = 200
+               AND role NOT IN ('probe', 'robots', 'sitemap')""",
+            (capture.payload_digest,),
+        ):
+            location = json.loads(record)["warc"]
+            if not in_own_archive or (location and location["file"].startswith(f"{ARCHIVE}/")):
+                return self._first("seq = :seq", {"seq": seq})
+        return None
 
     def unrendered(self, need: RenderingNeed) -> Iterator[Row]:
         return self._page_through(f"role = 'page' AND rendering_need >= {need.value}")
 
-    def resolve_revisits(self) -> Iterator[Row]:
-        """Give each 304 and revisit its original's verdict and text. Yield them, resolved or not.
-
-        This comes after all reading, because an original may lie in any file.
-        """
-        return map(self._resolve, self._page_through("reason = 'original_missing'"))
+    def unresolved_revisits(self) -> Iterator[Row]:
+        return self._page_through("reason = 'original_missing'")
 
     def resolve_revisit(self, record_id: str) -> Row:
-        """Do the same for one record that was just stored."""
+        """Give a 304 or a revisit its original's verdict and text, if that is stored."""
         return self._resolve(read_rows(self._database, "records.id = :id", {"id": record_id})[0])
 
     def original_of(self, revisit: Row) -> Row | None:

@@ -72,7 +72,9 @@ def reading_of(collection: Collection, row: Row) -> Reading | None:
         return None
     if (model := model_that_judged(collection.path, original.page.model)) is None:
         return None
-    template = collection.sites.template(origin_of(row.key) or "") if row.page.ok else frozenset()
+    template = (
+        collection.omissions.repeated_blocks(origin_of(row.key)) if row.page.ok else frozenset()
+    )
     capture = with_context(collection, capture)
     context = replace(capture.context, template=template)
     capture = replace(capture, context=context)

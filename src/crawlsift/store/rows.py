@@ -6,8 +6,9 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, Self
 
 from crawlsift.analysis.corrections import corrected, major_kinds
+from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.settings import Favor
-from crawlsift.analysis.soft_errors import PageSummary
+from crawlsift.capture import Original
 from crawlsift.labels import Correction
 from crawlsift.page import Kind, Page
 from crawlsift.store.database import Database
@@ -68,8 +69,13 @@ class Row(NamedTuple):
         return self.overlay.correction if self.overlay else Correction()
 
     @property
-    def summary(self) -> PageSummary:
-        return PageSummary(self.uncorrected, self.length, self.pictures)
+    def analysis(self) -> Analysis:
+        return Analysis(self.uncorrected, length=self.length, pictures=self.pictures)
+
+    @property
+    def as_original(self) -> Original:
+        """The record as a revisit refers to it."""
+        return Original(self.warc_id, self.page.url or "", from_microseconds(self.fetched_us))
 
     @property
     def has_corrected_text(self) -> bool:

@@ -4,7 +4,6 @@ import json
 from typing import NamedTuple
 
 from crawlsift.store.database import LONGEST_NAME, Database
-from crawlsift.store.queue import State
 
 
 class Rule(NamedTuple):
@@ -43,8 +42,3 @@ class RuleTable:
             (kind, holds),
         )
         return [Rule(kind, name, json.loads(parts), json.loads(urls)) for name, parts, urls in rows]
-
-    def skipped_under(self, name: str) -> int:
-        query = f"SELECT count(*) FROM urls WHERE state = {State.SHELVED} AND rule = ?"
-        count: int = self._database.execute(query, (name,)).fetchone()[0]
-        return count

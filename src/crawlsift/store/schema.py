@@ -2,7 +2,7 @@
 
 Each script takes a collection from one format version to the next. A released script never
 changes; a new version is a new script at the end. The types are SQLite's, which
-``postgres.py`` respells.
+``postgres.py`` respells. Where a column's name differs from the code's word, its comment has that.
 """
 
 from crawlsift.errors import CollectionError
@@ -23,8 +23,8 @@ CREATE TABLE hosts (
     ready_at   REAL,                       -- when to lease it; NULL while leased or without work
     rest_until REAL NOT NULL DEFAULT 0,    -- new work does not make it ready before this
     leased_by  INTEGER,                    -- a run
-    trouble    TEXT,                       -- why it is rested, until the next run at most
-    pace       TEXT NOT NULL DEFAULT '{}', -- Pace as JSON
+    trouble    TEXT,                       -- see spellings.HostStatus; until the next run at most
+    pace       TEXT NOT NULL DEFAULT '{}', -- see spellings.THROTTLE
     has_false_validators BOOLEAN NOT NULL DEFAULT FALSE
 );
 CREATE INDEX ready_hosts ON hosts (ready_at) WHERE ready_at IS NOT NULL;
@@ -34,24 +34,24 @@ CREATE TABLE urls (
     id          INTEGER PRIMARY KEY,
     key         TEXT NOT NULL UNIQUE,
     url         TEXT,             -- NULL if it is spelled like its key
-    state       INTEGER NOT NULL, -- see queue.State
+    state       INTEGER NOT NULL, -- see spellings.UrlState
     taken_by    INTEGER,          -- a run
-    refusal     TEXT,
-    rule        TEXT,             -- under which it is shelved
-    vouched     BOOLEAN NOT NULL, -- a sitemap or a page with new content names it
-    role        INTEGER NOT NULL, -- see queue.ROLES
+    refusal     TEXT,             -- why it is filtered
+    rule        TEXT,             -- under which it is suspended
+    vouched     BOOLEAN NOT NULL, -- trusted: a sitemap or a page with new content names it
+    role        INTEGER NOT NULL, -- see spellings.ROLES
     host_id     INTEGER,
     seed_id     INTEGER NOT NULL,
     referrer_id INTEGER,
-    rank        INTEGER NOT NULL,
+    rank        INTEGER NOT NULL, -- see request.Priority
     depth       INTEGER NOT NULL,
     hops        INTEGER NOT NULL,
-    detour      INTEGER NOT NULL DEFAULT 0,
+    detour      INTEGER NOT NULL DEFAULT 0, -- tunnelling depth
     attempts    INTEGER NOT NULL DEFAULT 0,
     due_at      REAL NOT NULL DEFAULT 0,
     lastmod     REAL,
     changefreq  TEXT,
-    priority    REAL
+    priority    REAL              -- by its sitemap, as are the two above
 );
 CREATE INDEX queued_urls ON urls (host_id, rank, id) WHERE state = 1;
 CREATE INDEX shelved_urls ON urls (rule) WHERE state = 6;
@@ -60,7 +60,7 @@ CREATE INDEX deferred_urls ON urls (state) WHERE state = 3;
 CREATE INDEX urls_to_count ON urls (seed_id, state, refusal, role);
 CREATE INDEX sitemaps ON urls (role) WHERE role = 2;
 
--- See frontier.history.
+-- See history.py.
 CREATE TABLE histories (
     url_id           INTEGER PRIMARY KEY,
     standing         TEXT NOT NULL,

@@ -1,12 +1,19 @@
 """A collection's seeds, each with the scope under which it was last named."""
 
 import json
-from dataclasses import asdict
+from dataclasses import astuple
+from typing import NamedTuple
 
-from crawlsift.frontier.scope import Seed
 from crawlsift.seeds import ScopeRules, ScopeType
 from crawlsift.store.database import Database
+from crawlsift.store.spellings import SCOPE_KEYS
 from crawlsift.urls import duplicate_key
+
+
+class StoredSeed(NamedTuple):
+    id: int
+    url: str
+    rules: ScopeRules
 
 
 class SeedTable:
@@ -19,13 +26,17 @@ class SeedTable:
             """INSERT INTO seeds (key, url, rules) VALUES (?, ?, ?)
                ON CONFLICT (key) DO UPDATE SET rules = excluded.rules
                WHERE seeds.rules != excluded.rules""",
-            (duplicate_key(url), url, json.dumps(asdict(rules))),
+            (
+                duplicate_key(url),
+                url,
+                json.dumps(dict(zip(SCOPE_KEYS, astuple(rules), strict=True))),
+            ),
         )
         return cursor.rowcount > 0
 
-    def all(self) -> list[Seed]:
+    def all(self) -> list[StoredSeed]:
         rows = self._database.execute("SELECT id, url, rules FROM seeds ORDER BY id")
-        return [Seed(seed_id, url, _rules(text)) for seed_id, url, text in rows]
+        return [StoredSeed(seed_id, url, _rules(text)) for seed_id, url, text in rows]
 
     def last_id(self) -> int | None:
         last: int | None = self._database.execute("SELECT max(id) FROM seeds").fetchone()[0]
@@ -48,4 +59,4 @@ def _rules(text: str) -> ScopeRules:
     stored = json.loads(text)
     stored["scope_type"] = ScopeType(stored["scope_type"])
     stored["include"], stored["exclude"] = tuple(stored["include"]), tuple(stored["exclude"])
-    return ScopeRules(**stored)
+    return ScopeRules(*(stored[key] for key in SCOPE_KEYS))

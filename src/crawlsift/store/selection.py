@@ -9,8 +9,8 @@ from typing import NamedTuple
 from crawlsift.analysis.template import strip_template
 from crawlsift.capture import Reason
 from crawlsift.store.database import Database
+from crawlsift.store.omissions import Omissions
 from crawlsift.store.rows import Row, microseconds, read_rows
-from crawlsift.store.sites import SiteTable
 from crawlsift.urls import origin_of
 
 BESIDE = "('probe', 'rendering')"
@@ -22,7 +22,7 @@ NOW = {"before": 2**62}
 _BATCH_SIZE = 200
 
 
-class Omission(StrEnum):
+class RejectReason(StrEnum):
     """Why a selection leaves a record out."""
 
     DATE = "date"
@@ -69,38 +69,41 @@ AND EXISTS (
     WHERE twin.cluster = records.cluster AND NOT twin.noindex AND {stands("twin")}
     AND {_precedence("twin")} < {_precedence("records")}
 )"""
-_SET_ASIDE = ((Omission.NOINDEX, "records.noindex"), (Omission.DUPLICATE, _HAS_BETTER_DUPLICATE))
+_SET_ASIDE = (
+    (RejectReason.NOINDEX, "records.noindex"),
+    (RejectReason.DUPLICATE, _HAS_BETTER_DUPLICATE),
+)
 
 
-def _first_of(*omissions: tuple[Omission, str]) -> str:
-    branches = " ".join(f"WHEN {test} THEN '{omission}'" for omission, test in omissions)
+def _first_of(*reasons: tuple[RejectReason, str]) -> str:
+    branches = " ".join(f"WHEN {test} THEN '{reason}'" for reason, test in reasons)
     return f"CASE {branches} END"
 
 
-OMISSION_OF_THE_STANDING = _first_of(*_SET_ASIDE)
+WHY_NOT_KEPT = _first_of(*_SET_ASIDE)
 """Why a record that :func:`stands` is not kept, or NULL."""
 
 
 class Selection(Enum):
-    """The records in question, and for each :class:`Omission` in turn the condition for it."""
+    """The records in question, and for each :class:`RejectReason` in turn the condition for it."""
 
     ALL = "TRUE", ()
-    LATEST = "role IN ('page', 'file', 'asset')", ((Omission.SUPERSEDED, has_later("records")),)
+    LATEST = "role IN ('page', 'file', 'asset')", ((RejectReason.SUPERSEDED, has_later("records")),)
     KEPT = (
         "role = 'page'",
         (
-            (Omission.NOT_OK, "NOT records.ok"),
-            (Omission.SUPERSEDED, has_later("records", "later.ok")),
-            (Omission.GONE, has_later("records", _IS_GONE)),
-            (Omission.MIRROR, has_later("records", _IS_LEFT_TO_THE_KEPT_SITE)),
+            (RejectReason.NOT_OK, "NOT records.ok"),
+            (RejectReason.SUPERSEDED, has_later("records", "later.ok")),
+            (RejectReason.GONE, has_later("records", _IS_GONE)),
+            (RejectReason.MIRROR, has_later("records", _IS_LEFT_TO_THE_KEPT_SITE)),
             *_SET_ASIDE,
         ),
     )
 
-    def __init__(self, candidates: str, omissions: tuple[tuple[Omission, str], ...]) -> None:
+    def __init__(self, candidates: str, reasons: tuple[tuple[RejectReason, str], ...]) -> None:
         self.candidates = candidates
-        self.omission = _first_of((Omission.DATE, "records.fetched_us >= :before"), *omissions)
-        self.condition = f"{candidates} AND {self.omission} IS NULL"
+        self.reason = _first_of((RejectReason.DATE, "records.fetched_us >= :before"), *reasons)
+        self.condition = f"{candidates} AND {self.reason} IS NULL"
 
 
 class RecordGroup(NamedTuple):
@@ -123,9 +126,9 @@ class Selections:
     With ``before``, the answer is that of a collection without any record from then on.
     """
 
-    def __init__(self, database: Database, sites: SiteTable) -> None:
+    def __init__(self, database: Database, omissions: Omissions) -> None:
         self._database = database
-        self._sites = sites
+        self._omissions = omissions
 
     def rows(self, selection: Selection, before: datetime | None = None) -> Iterator[Row]:
         for batch in self._batches(selection.condition, _bound(before)):
@@ -133,15 +136,15 @@ class Selections:
 
     def candidates(
         self, selection: Selection, before: datetime | None = None
-    ) -> Iterator[tuple[Row, Omission | None]]:
+    ) -> Iterator[tuple[Row, RejectReason | None]]:
         """Yield the records that are left out too, with the reason."""
         for batch in self._batches(selection.candidates, {}):
-            query = f"""SELECT seq, {selection.omission} FROM records
+            query = f"""SELECT seq, {selection.reason} FROM records
                         WHERE seq BETWEEN :first AND :last AND {selection.candidates}"""
             span = {"first": batch[0].seq, "last": batch[-1].seq}
-            omissions = dict(self._database.execute(query, _bound(before) | span).fetchall())
+            reasons = dict(self._database.execute(query, _bound(before) | span).fetchall())
             for row in batch:
-                yield row, Omission(name) if (name := omissions.get(row.seq)) else None
+                yield row, RejectReason(name) if (name := reasons.get(row.seq)) else None
 
     def kept_only_at(self, moment: datetime | None, other: datetime | None) -> Iterator[Row]:
         """Yield the records that are kept at one time and not at another."""
@@ -174,7 +177,7 @@ class Selections:
         return list(map(self._without_template, read_rows(self._database, condition, parameters)))
 
     def _without_template(self, row: Row) -> Row:
-        page, template = row.page, self._sites.template(origin_of(row.key) or "")
+        page, template = row.page, self._omissions.repeated_blocks(origin_of(row.key))
         if not (page.text and page.ok and template) or row.has_corrected_text:
             return row
         return row._replace(page=replace(page, text=strip_template(page.text, template)))

@@ -1,10 +1,9 @@
 """What the records of one origin say together. Origins are spelled as in duplicate keys."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 from crawlsift.analysis import soft_errors
-from crawlsift.analysis.soft_errors import PageSummary
+from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Capture, PageContext
 from crawlsift.page import Page
 from crawlsift.store.database import LONGEST_NAME, Database
@@ -48,7 +47,6 @@ def _renders(page: str) -> str:
 class SiteTable:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.template = lru_cache(maxsize=256)(self._template)
 
     def mark_stale(self, origin: str) -> None:
         self._database.execute(
@@ -58,18 +56,14 @@ class SiteTable:
         )
 
     def stale_origins(self) -> Iterator[str]:
-        """Yield each origin that has records from after its last :meth:`put_template`."""
+        """Yield each origin that has records from after its last :meth:`mark_reviewed`."""
         query = "SELECT origin FROM sites WHERE stale AND origin > ? ORDER BY origin LIMIT 1"
         row = ("",)
         while row := self._database.execute(query, row).fetchone():
             yield row[0]
 
-    def put_template(self, origin: str, template: frozenset[int]) -> None:
-        self._database.execute(
-            "UPDATE sites SET stale = FALSE, template = ? WHERE origin = ?",
-            (" ".join(map(str, sorted(template))), origin),
-        )
-        self.template.cache_clear()
+    def mark_reviewed(self, origin: str) -> None:
+        self._database.execute("UPDATE sites SET stale = FALSE WHERE origin = ?", (origin,))
 
     def sample_texts(self, origin: str) -> Iterator[str]:
         """Yield some texts of good pages. Likeness is a hash, so order plays no part."""
@@ -94,9 +88,9 @@ class SiteTable:
         values = {"origin": origin, "most": most}
         return read_rows(self._database, f"{condition} ORDER BY records.id LIMIT :most", values)
 
-    def probes(self, origin: str) -> list[PageSummary]:
+    def probes(self, origin: str) -> list[Analysis]:
         rows = read_rows(self._database, f"{_OF_ORIGIN} AND role = 'probe'", {"origin": origin})
-        return [row.summary for row in rows if soft_errors.is_made_up(row.key)]
+        return [row.analysis for row in rows if soft_errors.is_made_up(row.key)]
 
     def folder_homes(self, origin: str) -> list[str]:
         """Return the pages inside folders to which those redirect, as /docs/ to /docs/intro."""
@@ -197,7 +191,3 @@ class SiteTable:
     def _each(self, query: str, origin: str) -> Iterator[Row]:
         for (seq,) in self._database.execute(query, {"origin": origin}).fetchall():
             yield from read_rows(self._database, "seq = :seq", {"seq": seq})
-
-    def _template(self, origin: str) -> frozenset[int]:
-        packed = self._column("SELECT template FROM sites WHERE origin = :origin", origin=origin)
-        return frozenset(map(int, "".join(packed).split()))

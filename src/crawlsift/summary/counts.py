@@ -4,43 +4,20 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from enum import StrEnum
 from typing import Any
 
 from crawlsift.capture import Reason
+from crawlsift.events import DamagedInput, Stop
 from crawlsift.frontier.politeness import LONG_REST
+from crawlsift.frontier.scope import Seed
 from crawlsift.options.gates import BAD_SEEDS, JUNK, Gate
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.seeds import BadSeed
 from crawlsift.store.collection import Collection
 from crawlsift.store.selection import RecordGroup, Selection
-from crawlsift.summary.seed_outcome import SeedVerdict, judge_seed, redirect_chain
+from crawlsift.summary.seed_outcome import SeedVerdict, judge_seed
 from crawlsift.urls import split
 
-
-class Stop(StrEnum):
-    """What ended a run that had work left."""
-
-    PAGE_LIMIT = "page_limit"
-    PAGE_LIMIT_PER_SEED = "page_limit_per_seed"
-    SIZE_LIMIT = "size_limit"
-    TIME_LIMIT = "time_limit"
-    RESTING_HOSTS = "resting_hosts"
-    INTERRUPT = "interrupt"
-
-    @property
-    def in_words(self) -> str:
-        return _STOPS[self]
-
-
-_STOPS = {
-    Stop.PAGE_LIMIT: "Stopped at the page limit.",
-    Stop.PAGE_LIMIT_PER_SEED: "Stopped at the page limit per seed.",
-    Stop.SIZE_LIMIT: "Stopped at the size limit.",
-    Stop.TIME_LIMIT: "Stopped at the time limit.",
-    Stop.RESTING_HOSTS: "Stopped with hosts that are down, blocking, or ask for a long rest.",
-    Stop.INTERRUPT: "Stopped on request.",
-}
 _USUAL_FINDINGS = ("unchanged", "changed", "new", "gone", "now_junk")
 
 
@@ -87,10 +64,6 @@ class Tally:
         else:
             self.assets += group.size
 
-    def add_unfetched(self, by_reason: Counter[str]) -> None:
-        self.queued += by_reason["queued"]
-        self.skipped += Counter({key: n for key, n in by_reason.items() if key != "queued"})
-
     def to_dict(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in self.__slots__}
         return {
@@ -126,16 +99,6 @@ class SeedSummary:
     def to_dict(self) -> dict[str, Any]:
         verdict = self.verdict._asdict() if self.verdict else dict.fromkeys(SeedVerdict._fields)
         return {"seed": self.seed, **verdict, **self.tally.to_dict()}
-
-
-@dataclass(frozen=True, slots=True)
-class DamagedInput:
-    file: str
-    offset: int
-    message: str
-
-    def __str__(self) -> str:
-        return f"{self.file}, offset {self.offset}: {self.message}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -245,27 +208,30 @@ def summarize_crawl(
     stopped_by: Stop | None,
     bad_seeds: Sequence[BadSeed],
     gates: Sequence[Gate],
+    now: float,
 ) -> Summary:
-    """Count the latest record of each URL, so that a page which a retry mended counts as good."""
+    """Count the latest record of each URL, so that a page which a retry fixed counts as good."""
     total, by_seed = _tally(collection.selections.groups(Selection.LATEST))
-    unfetched, invalid_links = collection.queue.tally(), collection.seeds.invalid_links()
-    troubles = collection.hosts.troubles()
-    rests = collection.hosts.resting_past(time.time() + LONG_REST)
+    queued, filtered = collection.queue.count_by_seed(), collection.omissions.filtered_by_seed()
+    invalid_links = collection.seeds.invalid_links()
+    statuses = collection.hosts.statuses()
+    rests = collection.hosts.resting_past(now + LONG_REST)
     seeds = []
     for seed in collection.seeds.all():
         tally = by_seed[seed.url]
         for counts in (tally, total):
-            counts.add_unfetched(unfetched[seed.id] + Counter(invalid=invalid_links[seed.id]))
-        chain = redirect_chain(collection, seed.url)
+            counts.queued += queued[seed.id]
+            counts.skipped += filtered[seed.id] + Counter(invalid=invalid_links[seed.id])
+        chain = collection.records.redirect_chain(seed.url)
         landing = chain[-1] if chain else None
         host = split(landing.url if landing and landing.url else seed.url).host
         verdict = judge_seed(
-            seed,
+            Seed(*seed),
             chain,
             good_pages=tally.ok,
             problems=tally.problems,
             queued=tally.queued,
-            trouble=troubles.get(host),
+            status=statuses.get(host),
             rests_until=rests.get(host),
         )
         seeds.append(SeedSummary(seed.url, tally, verdict, landing))
@@ -313,7 +279,7 @@ def summarize_audit(
 def summarize_collection(collection: Collection) -> Summary:
     """Return what is known when no job has just run."""
     if collection.seeds.all():
-        summary = summarize_crawl(collection, None, (), ())
+        summary = summarize_crawl(collection, None, (), (), time.time())
         return replace(summary, damage=_damage(collection, collection.sources.names()))
     return summarize_audit(collection, None, collection.sources.names(), ())
 
@@ -327,9 +293,9 @@ def _damage(collection: Collection, sources: Sequence[str]) -> list[DamagedInput
 
 
 def _learnt(collection: Collection, kind: Reason) -> list[LearntRule]:
-    rules = collection.rules
     return [
-        LearntRule(r.name, rules.skipped_under(r.name), r.examples) for r in rules.of_kind(kind)
+        LearntRule(rule.name, collection.omissions.count_suspended(rule.name), rule.examples)
+        for rule in collection.rules.of_kind(kind)
     ]
 
 

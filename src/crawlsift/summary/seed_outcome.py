@@ -7,10 +7,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from crawlsift.capture import Reason
-from crawlsift.frontier.politeness import HostStatus
 from crawlsift.frontier.scope import Seed
 from crawlsift.page import NOFOLLOW_NOTE, Kind, Outcome, Page
-from crawlsift.store.collection import Collection
+from crawlsift.store.spellings import HostStatus
 from crawlsift.summary.tls_advice import tls_advice
 from crawlsift.units import format_count
 from crawlsift.urls import duplicate_key, split
@@ -59,10 +58,14 @@ _STEPS_BY_FAILURE: dict[str | None, str] = {
     Reason.TOO_MANY_REDIRECTS: "See where the URL leads in a browser.",
     Reason.BAD_REDIRECT: "See where the URL leads in a browser.",
 }
-_BY_TROUBLE = {
-    HostStatus.WALLS: (SeedOutcome.BLOCKED, "the host began to answer with walls", _ASK_FOR_ACCESS),
-    HostStatus.LOGIN: (SeedOutcome.BLOCKED, "the login was lost", _LOG_IN),
-    HostStatus.SILENCE: (SeedOutcome.UNREACHABLE, "the host stopped serving", _TRY_LATER),
+_BY_HOST_STATUS = {
+    HostStatus.BLOCKING: (
+        SeedOutcome.BLOCKED,
+        "the host began to answer with walls",
+        _ASK_FOR_ACCESS,
+    ),
+    HostStatus.LOGGED_OUT: (SeedOutcome.BLOCKED, "the login was lost", _LOG_IN),
+    HostStatus.DOWN: (SeedOutcome.UNREACHABLE, "the host stopped serving", _TRY_LATER),
 }
 _BY_KIND = {
     Kind.PLACEHOLDER: (SeedOutcome.PARKED, "Look for the site's new address."),
@@ -72,16 +75,6 @@ _BY_KIND = {
 }
 
 
-def redirect_chain(collection: Collection, url: str) -> list[Page]:
-    """Return a URL's latest record and those of its redirects, as far as they were followed."""
-    chain: list[Page] = []
-    page = collection.records.latest(url)
-    while page is not None and page not in chain:
-        chain.append(page)
-        page = collection.records.latest(page.location) if page.location else None
-    return chain
-
-
 def judge_seed(
     seed: Seed,
     chain: list[Page],
@@ -89,13 +82,13 @@ def judge_seed(
     good_pages: int,
     problems: Counter[str],
     queued: int,
-    trouble: HostStatus | None,
+    status: HostStatus | None,
     rests_until: float | None,
 ) -> SeedVerdict:
     if chain and (verdict := _judge_own_page(seed, chain, leads_on=good_pages > 0)):
         return verdict
     if queued:
-        return _judge_unfinished(queued, trouble, rests_until)
+        return _judge_unfinished(queued, status, rests_until)
     if chain and _evidence_by_kind(chain[-1]).keys() == {Kind.UNRENDERED}:
         reason = "its page is a script shell, so there may be more"
         step = "Run recrawl with --only unrendered --browser always."
@@ -112,11 +105,11 @@ def judge_seed(
 
 
 def _judge_unfinished(
-    queued: int, trouble: HostStatus | None, rests_until: float | None
+    queued: int, status: HostStatus | None, rests_until: float | None
 ) -> SeedVerdict:
     left = f"{format_count(queued, 'URL')} still queued"
-    if trouble is not None:
-        outcome, cause, step = _BY_TROUBLE[trouble]
+    if status is not None:
+        outcome, cause, step = _BY_HOST_STATUS[status]
         return SeedVerdict(outcome, f"{cause}; {left}", step)
     if rests_until is not None:
         moment = datetime.fromtimestamp(min(rests_until + 60, _LAST_DATE), UTC)

@@ -1,9 +1,10 @@
 """From archive records to captures."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import chain, pairwise
 from typing import IO
 
 from crawlsift.capture import Capture, Truncation, content_id
@@ -178,3 +179,13 @@ def _parse_date(text: str) -> datetime | None:
         return datetime(year, month or 1, day or 1, hour, minute, second, microsecond, UTC)
     except ValueError:
         return None
+
+
+def with_renderings(items: Iterable[Capture | Damage]) -> Iterator[Capture | Damage]:
+    """Give each page its rendering, which crawlsift archives right after it."""
+    for item, after in pairwise(chain(items, [None])):
+        assert item is not None
+        shown = after if isinstance(after, Capture) and after.role is Role.RENDERING else None
+        if shown and isinstance(item, Capture) and shown.refers_to == item.id:
+            item = replace(item, rendering=shown.rendering)
+        yield item

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crawlsift.analysis.changes import has_changed
 from crawlsift.page import Page
 from crawlsift.store.rows import Row
-from crawlsift.store.selection import Omission, Selection, Selections
+from crawlsift.store.selection import RejectReason, Selection, Selections
 from crawlsift.writers.criteria import Criteria
 
 
@@ -31,11 +31,11 @@ def selected(selections: Selections, criteria: Criteria) -> Iterator[ExportEntry
 
 def candidates(selections: Selections, criteria: Criteria) -> Iterator[ExportEntry]:
     """Like :func:`selected`, but with the records that the selection itself leaves out."""
-    for row, omission in selections.candidates(criteria.selection, criteria.before):
-        if omission is Omission.NOT_OK:
+    for row, reason in selections.candidates(criteria.selection, criteria.before):
+        if reason is RejectReason.NOT_OK:
             yield ExportEntry(row, _defect(row.page))
         else:
-            yield ExportEntry(row, str(omission) if omission else criteria.objection(row))
+            yield ExportEntry(row, str(reason) if reason else criteria.objection(row))
 
 
 def changes(selections: Selections, criteria: Criteria) -> Iterator[ExportEntry]:

@@ -2,26 +2,18 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
 
 from crawlsift.capture import Capture
+from crawlsift.request import Request
+
+Network = Callable[[Request], Future[Capture | None]]
+"""Takes GET requests, each hop of a redirect on its own, and must return at once.
+
+None blocks the request; an answer no longer needed is cancelled.
+"""
 
 
-@dataclass(frozen=True, slots=True)
-class BrowserRequest:
-    """A GET request for an http(s) URL. Each hop of a redirect is a request of its own."""
-
-    url: str
-    referrer: str | None = None
-    headers: tuple[tuple[str, str], ...] = ()
-    """Those that a script set, and Origin, on which the answer's CORS headers depend."""
-
-
-Network = Callable[[BrowserRequest], Future[Capture | None]]
-"""Must return at once. None blocks the request; an answer no longer needed is cancelled."""
-
-
-def no_network(_: BrowserRequest) -> Future[Capture | None]:
+def no_network(_: Request) -> Future[Capture | None]:
     blocked: Future[Capture | None] = Future()
     blocked.set_result(None)
     return blocked

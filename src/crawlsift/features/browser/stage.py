@@ -1,92 +1,168 @@
-"""The stop that a page may make in the browser, between its download and the archive."""
+"""The stop that a page may make in the browser, between its analysis and its record."""
 
+import uuid
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from functools import lru_cache
+from datetime import UTC, datetime
+from functools import lru_cache, partial
+from queue import SimpleQueue
 
 from crawlsift.analysis.pipeline import needs_parser
 from crawlsift.analysis.result import Analysis, RenderingNeed
 from crawlsift.capture import Capture
-from crawlsift.engine.workers import AnalysisPool
+from crawlsift.engine.fetch_source import FetchSource
+from crawlsift.engine.wakeup import Wakeup
+from crawlsift.engine.work import WorkItem
 from crawlsift.features.browser.policy import RenderPolicy
-from crawlsift.jobs.browsing import PAGES_AT_ONCE, Browsing, rendering_capture
-from crawlsift.jobs.crawl.browser_network import BrowserNetwork
-from crawlsift.jobs.crawl.fetched import Fetched
+from crawlsift.features.browser.renderer import Renderer
+from crawlsift.features.browser.subresources import (
+    LiveSubresources,
+    Subresource,
+    block_all,
+    serve_from_archive,
+)
 from crawlsift.media import may_be_html
+from crawlsift.options.declarations import Options
+from crawlsift.options.settings import need_to_render
 from crawlsift.page import Role
 from crawlsift.rendering import Rendering
+from crawlsift.request import Request
+from crawlsift.store.collection import Collection
 from crawlsift.urls import is_http, split
 
+_PAGES_AT_ONCE = 2
 # Enough to keep the browser busy, and few enough that a crash repeats little.
-_MOST_PAGES = 2 * PAGES_AT_ONCE
+_MOST_PAGES = 2 * _PAGES_AT_ONCE
+
+Serve = Callable[[Iterable[Subresource]], None]
 
 
-class RenderStage:
-    """Each page is analysed as it came, which costs a hundredth of rendering, to decide on that."""
+class Browser:
+    """A job's browser. Making one raises at once if there is none to be had."""
+
+    def __init__(self, options: Options, *, close_popups: bool) -> None:
+        """``close_popups`` is the job's default."""
+        self._options = options
+        self._renderer = Renderer(
+            executable=str(options.browser_path) if options.browser_path else None,
+            user_agent=options.user_agent,
+            timeout=options.timeout,
+            close_popups=close_popups if options.close_popups is None else options.close_popups,
+            pages_at_once=_PAGES_AT_ONCE,
+        )
+        self._renderer.check_available()
+
+    def live(self, source: FetchSource, wakeup: Wakeup) -> AbstractContextManager["BrowserStage"]:
+        serve = LiveSubresources(source).serve
+        return self._stage(serve, wakeup, learns=self._options.browser == "auto")
+
+    def offline(
+        self, collection: Collection | None, wakeup: Wakeup
+    ) -> AbstractContextManager["BrowserStage"]:
+        serve = partial(serve_from_archive, collection) if collection else block_all
+        return self._stage(serve, wakeup, learns=False)
+
+    @contextmanager
+    def _stage(self, serve: Serve, wakeup: Wakeup, *, learns: bool) -> Iterator["BrowserStage"]:
+        with self._renderer:
+            need = None if learns else need_to_render(self._options)
+            yield BrowserStage(self._renderer, serve, wakeup, need)
+
+
+class BrowserStage:
+    """A page's analysis as it came costs a hundredth of rendering it, and decides on that."""
 
     def __init__(
-        self,
-        browsing: Browsing,
-        network: BrowserNetwork,
-        pool: AnalysisPool,
-        *,
-        renders_all: bool,
-        ring: Callable[[object], None],
+        self, renderer: Renderer, serve: Serve, wakeup: Wakeup, need: RenderingNeed | None
     ) -> None:
-        self._browsing = browsing
-        self._network = network
-        self._pool = pool
-        self._renders_all = renders_all
-        self._ring = ring
-        self._watch: Callable[[str], RenderPolicy] = lru_cache(10_000)(lambda _: RenderPolicy())
-        self._undecided: deque[tuple[Fetched, Future[list[Analysis]]]] = deque()
-        self._in_browser: dict[Future[Rendering], Fetched] = {}
-        self._static: dict[str, Analysis] = {}
-
-    def __len__(self) -> int:
-        return len(self._undecided) + len(self._in_browser)
+        """Pages with at least this ``need`` are rendered. Without one, each host's is learnt."""
+        self._renderer, self._serve, self._wakeup = renderer, serve, wakeup
+        self._need = need
+        self._policy: Callable[[str], RenderPolicy] = lru_cache(10_000)(lambda _: RenderPolicy())
+        self._reserved: set[WorkItem] = set()
+        self._unrendered: deque[WorkItem] = deque()
+        self._in_browser: dict[Future[Rendering], WorkItem] = {}
+        self._static: dict[WorkItem, Analysis] = {}
+        self._asked: SimpleQueue[Subresource] = SimpleQueue()
 
     @property
     def has_room(self) -> bool:
-        return len(self) < _MOST_PAGES
+        return len(self._reserved) + len(self._in_browser) < _MOST_PAGES
 
-    def offer(self, fetched: Fetched) -> bool:
-        """Take a capture if it may be a page."""
-        is_page = fetched.task is not None and fetched.task.role in (
-            Role.PAGE,
-            Role.FILE,
-            Role.PROBE,
+    @property
+    def is_idle(self) -> bool:
+        return not (self._reserved or self._unrendered or self._in_browser)
+
+    def reserve(self, item: WorkItem) -> bool:
+        capture, request = item.capture, item.request
+        # Neither a canary nor the answer to HEAD is rendered.
+        is_wanted = not item.is_new or (
+            request and request.role is capture.role and is_http(request.url)
         )
-        is_html = may_be_html(fetched.capture.headers.media_type) and is_http(fetched.capture.url)
-        if not (is_page and is_html and needs_parser(fetched.capture)):
+        may_be_page = capture.role in (None, Role.PAGE, Role.FILE, Role.PROBE)
+        if (
+            is_wanted
+            and may_be_page
+            and may_be_html(capture.headers.media_type)
+            and needs_parser(capture)
+        ):
+            self._reserved.add(item)
+        return item in self._reserved
+
+    def take(self, item: WorkItem) -> bool:
+        assert item.analysis is not None
+        if item not in self._reserved:
+            if static := self._static.pop(item, None):
+                self._policy(split(item.capture.url).host).observe(static, item.analysis)
             return False
-        future = self._pool.submit([fetched.capture])
-        future.add_done_callback(self._ring)
-        self._undecided.append((fetched, future))
+        self._reserved.remove(item)
+        if self._should_render(item.capture, item.analysis):
+            future = self._renderer.submit(item.capture, partial(self._ask, item.capture))
+            self._in_browser[future] = item
+            self._wakeup.watch(future)
+            if self._need is None:
+                self._static[item] = item.analysis
+        else:
+            self._unrendered.append(item)
+            self._wakeup.call()
         return True
 
-    def advance(self) -> Iterator[Fetched]:
-        """Answer the browser, and yield the pages that are through, each before its rendering."""
-        while self._undecided and self._undecided[0][1].done():
-            fetched, future = self._undecided.popleft()
-            if self._should_render(fetched.capture, static := future.result()[0]):
-                self._static[fetched.capture.id] = static
-                self._in_browser[self._browsing.submit(fetched.capture, self._ring)] = fetched
-            else:
-                yield fetched
-        self._network.serve(self._browsing.wishes())
-        for rendered in [future for future in self._in_browser if future.done()]:
-            fetched, rendering = self._in_browser.pop(rendered), rendered.result()
-            yield fetched._replace(capture=replace(fetched.capture, rendering=rendering))
-            yield Fetched(rendering_capture(fetched.capture, rendering), None)
-
-    def learn(self, capture: Capture, analysis: Analysis) -> None:
-        if static := self._static.pop(capture.id, None):
-            self._watch(split(capture.url).host).observe(static, analysis)
+    def poll(self) -> Iterator[WorkItem]:
+        while self._unrendered:
+            yield self._unrendered.popleft()
+        self._serve([self._asked.get() for _ in range(self._asked.qsize())])
+        for future in [future for future in self._in_browser if future.done()]:
+            page, rendering = self._in_browser.pop(future), future.result()
+            shown = WorkItem(_rendering_capture(page.capture, rendering), is_new=True)
+            page.capture, page.analysis = replace(page.capture, rendering=rendering), None
+            # In the archive a rendering follows its page. But a page that is archived already
+            # must not be committed as rendered before its rendering is.
+            yield from (page, shown) if page.is_new else (shown, page)
 
     def _should_render(self, capture: Capture, static: Analysis) -> bool:
-        if self._renders_all:
-            return static.rendering_need is not RenderingNeed.NONE
-        return self._watch(split(capture.url).host).should_render(static)
+        if self._need is None:
+            return self._policy(split(capture.url).host).should_render(static)
+        return static.rendering_need >= self._need
+
+    def _ask(self, page: Capture, request: Request) -> Future[Capture | None]:
+        """Runs on the browser's thread."""
+        subresource = Subresource(request, page, Future())
+        self._asked.put(subresource)
+        self._wakeup.call()
+        return subresource.answer
+
+
+def _rendering_capture(page: Capture, rendering: Rendering) -> Capture:
+    """Return a rendering as something to archive and to record in its own right."""
+    return Capture(
+        record_id=uuid.uuid4().urn,
+        url=page.url,
+        fetched_at=datetime.now(UTC),
+        role=Role.RENDERING,
+        seed=page.seed,
+        refers_to=page.id,
+        rendering=rendering,
+    )

@@ -7,8 +7,10 @@ from collections import Counter
 from typing import Any
 
 from crawlsift.capture import Capture
-from crawlsift.features.browser.network import BrowserRequest, Network
+from crawlsift.features.browser.network import Network
 from crawlsift.media import HTML_TYPES, MHTML_TYPE
+from crawlsift.page import Role
+from crawlsift.request import Request
 from crawlsift.wire.codings import decode_body
 
 Event = dict[str, Any]
@@ -113,7 +115,7 @@ class Traffic:
         )
         self.outstanding += is_awaited
         try:
-            request = BrowserRequest(url, headers.get("referer"), passed_on)
+            request = Request(url, Role.ASSET, referrer=headers.get("referer"), headers=passed_on)
             return await asyncio.wrap_future(self._network(request))
         finally:
             self.outstanding -= is_awaited

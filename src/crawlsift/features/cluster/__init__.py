@@ -1,1 +1,1 @@
-"""Crawls and audits whose work is done on a Dask cluster."""
+"""Work on several machines: a crawl on a shared store, and crawls and audits on Dask."""

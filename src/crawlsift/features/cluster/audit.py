@@ -1,23 +1,25 @@
 """An audit whose files are read and analysed by Dask's workers, several files at once.
 
-A task only computes. The audit's own process stores its results, so a task can safely run twice.
+A task only computes. The audit's own engine stores its results, so a task can safely run twice.
 """
 
+import time
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.settings import AnalysisSettings
-from crawlsift.engine.audit_files import AuditInput, Batch, read_batches
-from crawlsift.engine.workers import AnalysisPool
+from crawlsift.engine.archive_source import Entry, position_after, read_entries
+from crawlsift.engine.audit_files import AuditFiles
+from crawlsift.engine.batcher import Batcher
+from crawlsift.engine.wakeup import Wakeup
+from crawlsift.engine.work import WorkItem
+from crawlsift.engine.workers import WorkerPool
 from crawlsift.errors import CrawlsiftError
 from crawlsift.features.cluster.connection import dask_client, worker_count
 from crawlsift.warc.sources import InputFile
-
-Analysed = tuple[Batch, list[Analysis]]
 
 # A whole file's results would not fit into one message.
 _STRETCH_BYTES = 256 * 2**20
@@ -25,11 +27,11 @@ _STRETCH_CAPTURES = 5000
 _TASKS_PER_WORKER = 2
 
 
-def analyse_on_cluster(
-    address: str, audited: AuditInput, settings: AnalysisSettings
-) -> Generator[Analysed, None, None]:
-    """Yield each file's batches in their order."""
-    unread = deque(audited.unread())
+def analysed_entries(
+    address: str, files: AuditFiles, settings: AnalysisSettings
+) -> Generator[Entry, None, None]:
+    """Yield each file's entries in their order, with their analyses and without their bodies."""
+    unread = deque(files.unread())
     with dask_client(address) as client:
         from distributed import as_completed
 
@@ -38,31 +40,34 @@ def analyse_on_cluster(
             most = _TASKS_PER_WORKER * worker_count(client)
             while unread and running.count() < most:
                 name, position = unread.popleft()
-                task = (audited.sources[name], name, position, settings)
+                task = (files.sources[name], name, position, settings)
                 running.add(client.submit(analyse_stretch, *task, pure=False))
-            stretch: list[Analysed] = next(running).result()
-            if not (last := stretch[-1][0]).is_last:
-                unread.appendleft((last.source, last.end))
+            stretch: list[Entry] = next(running).result()
+            if isinstance(last := stretch[-1], WorkItem):
+                unread.appendleft((last.file or "", position_after(last.capture)))
             yield from stretch
 
 
 def analyse_stretch(
-    source: InputFile, name: str, position: int, settings: AnalysisSettings
-) -> list[Analysed]:
+    file: InputFile, name: str, position: int, settings: AnalysisSettings
+) -> list[Entry]:
     """The task of a Dask worker. Its own pool keeps a page from crashing the worker."""
-    if not source.path.exists():
-        raise CrawlsiftError(f"a Dask worker cannot see {source.path}; each needs it at that path")
-    stretch: list[Analysed] = []
-    size = captures = 0
-    with (
-        AnalysisPool(settings, 1) as pool,
-        closing(read_batches(source, name, position)) as batches,
-    ):
-        for batch in batches:
-            analyses = pool.submit(batch.captures).result()
-            size, captures = size + batch.size, captures + len(analyses)
-            bare = [replace(capture, body=b"", rendering=None) for capture in batch.captures]
-            stretch.append((replace(batch, captures=bare, size=0), analyses))
-            if batch.ends_at_a_record and (size > _STRETCH_BYTES or captures > _STRETCH_CAPTURES):
-                break
+    if not file.path.exists():
+        raise CrawlsiftError(f"a Dask worker cannot see {file.path}; each needs it at that path")
+    stretch: list[Entry] = []
+
+    def items(entries: Iterable[Entry]) -> Iterator[WorkItem]:
+        size = 0
+        for entry in entries:
+            stretch.append(entry)
+            if isinstance(entry, WorkItem):
+                size, location = size + entry.capture.size, entry.capture.warc
+                yield entry
+                is_full = size > _STRETCH_BYTES or len(stretch) > _STRETCH_CAPTURES
+                if is_full and location and location.length is not None:
+                    return
+
+    with WorkerPool(settings, 1) as pool, closing(read_entries(file, name, position)) as entries:
+        for item in Batcher(pool, Wakeup(time)).map(items(entries)):
+            item.capture = replace(item.capture, body=b"", rendering=None)
     return stretch

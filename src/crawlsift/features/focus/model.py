@@ -16,10 +16,6 @@ from crawlsift.analysis.topic import (
 )
 from crawlsift.urls import split
 
-LONGEST_DETOUR = 3
-"""So many irrelevant pages in a row are crossed."""
-LEAST_RELEVANCE = 0.03
-
 _SHARE_OF_PARENT, _SHARE_OF_WORDS, _SHARE_OF_EXPERIENCE = 0.2, 0.5, 0.3
 _USUAL_CUES = 8
 _MOST_LEARNT_TERMS = 60

@@ -1,39 +1,30 @@
 """From the values of ``--topic`` to a topic, which a collection then keeps."""
 
 import re
-import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.topic import Topic, page_terms
 from crawlsift.errors import UsageError
 from crawlsift.events import Event
 from crawlsift.options.declarations import Options
-from crawlsift.options.settings import analysis_settings
 from crawlsift.page import Page
 from crawlsift.store.collection import Collection
+from crawlsift.store.spellings import Note
 from crawlsift.wire.text import decode_typed_text
 
 Checker = Callable[[list[str]], Iterable[Event]]
 
-_NOTE = "topic"
 _FILE_NAME = re.compile(r"\S+\.(?:html?|mhtml|txt|md|pdf)", re.IGNORECASE)
 
 
-def settings_with_topic(
-    collection: Collection, options: Options, check: Checker, *, for_crawl: bool = False
-) -> AnalysisSettings:
+def topic_of_collection(collection: Collection, options: Options, check: Checker) -> Topic | None:
     """``check`` gives the pages of URLs and files. Without ``--topic``, the stored one holds."""
-    stored = collection.notes.get(_NOTE)
+    stored = collection.notes.get(Note.TOPIC)
     if options.topic and (stored is None or stored["given"] != list(options.topic)):
         stored = {"given": options.topic, "weights": _topic(options.topic, check).weights}
-        collection.notes.put(_NOTE, stored)
-        if any(map(_is_url, options.topic)):
-            time.sleep(options.delay)  # An example's host may be the next one asked.
-    topic = Topic(stored["weights"]) if stored else None
-    return replace(analysis_settings(options, for_crawl=for_crawl), topic=topic)
+        collection.notes.put(Note.TOPIC, stored)
+    return Topic(stored["weights"]) if stored else None
 
 
 def _topic(given: tuple[str, ...], check: Checker) -> Topic:

@@ -4,38 +4,46 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from crawlsift.analysis.result import Analysis, Form
+from crawlsift.analysis.result import Form
 from crawlsift.capture import Reason
-from crawlsift.events import Notice
 from crawlsift.features.forms.submissions import submissions
-from crawlsift.frontier.plugin import Objection
-from crawlsift.frontier.plugins.traps import TrapWatch
-from crawlsift.options.declarations import Options
-from crawlsift.request import Task
-from crawlsift.store.collection import Collection
+from crawlsift.frontier.frontier import Frontier
+from crawlsift.frontier.plugin import Result, Skip
+from crawlsift.request import Request
 from crawlsift.store.rules import Rule
+from crawlsift.store.spellings import SUBMITTED_FORM
 from crawlsift.urls import duplicate_key, split, web_url
 
 _PATIENCE = 8
 _MOST_FORMS_PER_HOST = 20
-_SUBMITTED = "submitted form"
 
 
-class FormWatch:
-    def __init__(self, collection: Collection, options: Options, traps: TrapWatch) -> None:
-        self._rules, self._queue = collection.rules, collection.queue
-        self._options = options
-        self._traps = traps
+class FormSubmission:
+    def __init__(self, frontier: Frontier) -> None:
+        self._frontier = frontier
+        self._rules, self._options = frontier.collection.rules, frontier.options
         self._submitted: set[str] = set()
         self._forms_on: Counter[str] = Counter()
         self._series_of: dict[str, str] = {}
         self._repeats: dict[str, float] = {
             rule.name: math.inf for rule in self._rules.of_kind(Reason.FORM)
         }
-        for rule in self._rules.of_kind(_SUBMITTED):
+        for rule in self._rules.of_kind(SUBMITTED_FORM):
             self._remember(rule)
 
-    def requests_for(self, forms: Iterable[Form]) -> Iterator[str]:
+    def before_request(self, request: Request) -> Skip | None:
+        series = self._series_of.get(request.key)
+        if series is None or self._repeats.get(series, 0) < _PATIENCE:
+            return None
+        return Skip(Reason.FORM, f"the results of {series} repeat", series)
+
+    def after_page(self, result: Result) -> Iterator[Request]:
+        if result.is_page:
+            self._count(result)
+        if result.follows_links:
+            yield from map(result.link_to, self._submissions_of(result.analysis.outlinks.forms))
+
+    def _submissions_of(self, forms: Iterable[Form]) -> Iterator[str]:
         """A form stands on many pages, filled in differently. Only the first sight of it counts."""
         words, most = self._options.form_words, self._options.form_limit
         for form in forms:
@@ -45,31 +53,24 @@ class FormWatch:
                 continue
             sent = [(web_url(url), series) for url, series in submissions(form, words, most)]
             members = [f"{duplicate_key(url)} {series}" for url, series in sent if url and series]
-            self._rules.put(rule := Rule(_SUBMITTED, name, members, []))
+            self._rules.put(rule := Rule(SUBMITTED_FORM, name, members, []))
             self._remember(rule)
             yield from (url for url, _ in sent if url)
 
-    def observe(self, task: Task, analysis: Analysis, now: float) -> Iterable[Notice]:
-        series = self._series_of.pop(duplicate_key(task.url), None)
+    def _count(self, result: Result) -> None:
+        series = self._series_of.pop(result.request.key, None) if self._series_of else None
         if series is None or self._repeats.get(series, 0) >= _PATIENCE:
-            return []
-        is_new = not self._traps.last_was_barren or self._links_to_news(analysis, task)
+            return
+        is_new = result.is_novel or self._links_to_news(result)
         self._repeats[series] = 0 if is_new else self._repeats.get(series, 0) + 1
         if self._repeats[series] >= _PATIENCE:
-            self._rules.put(Rule(Reason.FORM, series, [], [task.url]))
-        return []
+            self._rules.put(Rule(Reason.FORM, series, [], [result.request.url]))
 
-    def objection(self, task: Task, now: float) -> Objection | None:
-        series = self._series_of.get(duplicate_key(task.url))
-        if series is None or self._repeats.get(series, 0) < _PATIENCE:
-            return None
-        return Objection(series, Reason.FORM, f"the results of {series} repeat")
-
-    def _links_to_news(self, analysis: Analysis, task: Task) -> bool:
+    def _links_to_news(self, result: Result) -> bool:
         """Links back to the form's own path only sort or page through the same results."""
-        own = task.url.partition("?")[0]
-        links = (link for link in analysis.page.links if link.partition("?")[0] != own)
-        return analysis.page.ok and not all(map(self._queue.knows, map(duplicate_key, links)))
+        own = result.request.url.partition("?")[0]
+        links = (link for link in result.page.links if link.partition("?")[0] != own)
+        return result.page.ok and not all(map(self._frontier.knows, map(duplicate_key, links)))
 
     def _remember(self, rule: Rule) -> None:
         self._submitted.add(rule.name)

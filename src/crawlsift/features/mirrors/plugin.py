@@ -4,35 +4,32 @@ A page of a copy is skipped only if the kept site has given that page or is goin
 it. What the kept site turns out to lack is fetched from the copy after all.
 """
 
-import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Reason
 from crawlsift.events import Notice
 from crawlsift.features.mirrors.keeping import Mirror, choose, is_named
 from crawlsift.features.mirrors.queries import MirrorQueries
 from crawlsift.features.mirrors.sites import Root
 from crawlsift.features.mirrors.suspicion import FIRST_PAGES, Landmarks, SpotChecks, Trial
-from crawlsift.frontier.plugin import Objection
-from crawlsift.request import Task
-from crawlsift.store.collection import Collection
-from crawlsift.store.queue import State
-from crawlsift.urls import duplicate_key, split
+from crawlsift.frontier.frontier import Frontier
+from crawlsift.frontier.plugin import Result, Skip
+from crawlsift.page import Role
+from crawlsift.request import Request
+from crawlsift.store.spellings import UrlState, rule_name
+from crawlsift.urls import split
 
 LOOK_AGAIN_AFTER = 7 * 24 * 3600
 _MOST_TRIALS_PER_HOST = 8
 _STORED_PAGES_TRIED = 100
 
 
-class MirrorWatch:
-    def __init__(
-        self, collection: Collection, *, keep: tuple[str, ...], request: Callable[[str, Task], None]
-    ) -> None:
-        self._table, self._queue = MirrorQueries(collection), collection.queue
-        self._keep = keep
-        self._request = request
+class MirrorSkipping:
+    def __init__(self, frontier: Frontier) -> None:
+        self._frontier = frontier
+        self._table = MirrorQueries(frontier.collection)
+        self._keep = frontier.options.keep_site
         self._landmarks = Landmarks()
         self._tried: set[frozenset[Root]] = set()
         # By host, each under both of its hosts.
@@ -40,32 +37,42 @@ class MirrorWatch:
         self._mirrors: dict[str, list[Mirror]] = defaultdict(list)
         self._checks: dict[Mirror, SpotChecks] = {}
         self._under_review: dict[Trial, Mirror] = {}
-        self._resume(time.time())
+        self._resume(frontier.clock.time())
 
-    def observe(self, task: Task, analysis: Analysis, now: float) -> list[Notice]:
-        key = duplicate_key(task.url)
+    def after_page(self, result: Result) -> list[Notice]:
+        if not result.is_page:
+            return []
+        source, key, now = result.request, result.request.key, self._frontier.clock.time()
         host = split(key).host
         is_answered, fingerprint = self._table.answer(key)
-        notices = [*self._follow_up(task, key, fingerprint)]
+        notices = [*self._follow_up(source, key, fingerprint)]
         if fingerprint is not None and self._mirror_at(key) is None:
             self._suspect(key, fingerprint)
         if is_answered:
             for trial in tuple(self._trials.get(host, ())):
-                self._hear(trial, task, key)
+                self._hear(trial, source, key)
                 notices += self._decide(trial, now)
         return notices
 
-    def objection(self, task: Task, now: float) -> Objection | None:
-        key = duplicate_key(task.url)
+    def before_request(self, request: Request) -> Skip | None:
+        key = request.key
         mirror = self._mirror_at(key)
         if mirror is None:
             return None
         counterpart = f"{mirror.kept.url}{mirror.copy.path_of(key)}"
         if self._is_its_own(key, mirror.copy, mirror.kept):
             return None
-        if not self._is_provided(counterpart, task) or self._checks[mirror].is_due(key):
+        if not self._is_provided(counterpart, request) or self._checks[mirror].is_due(key):
             return None
-        return Objection(_rule(mirror), Reason.MIRROR, f"it mirrors {counterpart}")
+        return Skip(Reason.MIRROR, f"it mirrors {counterpart}", _rule(mirror))
+
+    def _request(self, url: str, source: Request) -> None:
+        """Queue a page ahead of the others, as the target of a redirect is.
+
+        It is added at once, because the next step depends on whether the scope has taken it.
+        """
+        page = source._replace(url=url, role=Role.PAGE, depth=1, hops=1, is_trusted=True, id=None)
+        self._frontier.add([page])
 
     def _resume(self, now: float) -> None:
         for key, fingerprint in self._table.first_pages(FIRST_PAGES):
@@ -83,11 +90,11 @@ class MirrorWatch:
         mirrors = self._mirrors.get(split(key).host, ())
         return next((mirror for mirror in mirrors if mirror.copy.path_of(key) is not None), None)
 
-    def _is_provided(self, counterpart: str, source: Task) -> bool:
+    def _is_provided(self, counterpart: str, source: Request) -> bool:
         is_answered, fingerprint = self._table.answer(counterpart)
         if is_answered:
             return fingerprint is not None
-        if self._table.state_of(counterpart) is None:
+        if self._frontier.state_of(counterpart) is None:
             self._request(counterpart, source)
         return self._table.is_on_its_way(counterpart)
 
@@ -96,7 +103,7 @@ class MirrorWatch:
 
         Asking for the page there would most likely earn an innocent site a 404.
         """
-        if self._table.state_of(f"{other.url}{root.path_of(key)}") is not None:
+        if self._frontier.state_of(f"{other.url}{root.path_of(key)}") is not None:
             return False
         referrer = self._table.referrer_of(key)
         path = root.path_of(referrer) if referrer else None
@@ -104,7 +111,7 @@ class MirrorWatch:
 
     def _is_due(self, key: str) -> bool:
         """Whether what a URL gave earlier is about to be outdated, as in a recrawl."""
-        return self._table.state_of(key) in (State.QUEUED, State.TAKEN)
+        return self._frontier.state_of(key) in (UrlState.QUEUED, UrlState.LEASED)
 
     def _suspect(self, key: str, fingerprint: int) -> None:
         for roots in self._landmarks.matches(key, fingerprint):
@@ -129,7 +136,7 @@ class MirrorWatch:
         for root in trial.roots:
             self._trials[root.host].append(trial)
 
-    def _hear(self, trial: Trial, task: Task, key: str) -> None:
+    def _hear(self, trial: Trial, source: Request, key: str) -> None:
         """Take a page as evidence, and ask for the pages that only one side has given."""
         for root in trial.roots:
             if (path := root.path_of(key)) is not None:
@@ -140,9 +147,9 @@ class MirrorWatch:
                     self._compare(trial, path, key)
         for url in trial.questions():
             asked, giver = trial.roots[::-1] if trial.roots[0].path_of(url) is None else trial.roots
-            is_open = self._table.state_of(url) in (None, State.QUEUED)
+            is_open = self._frontier.state_of(url) in (None, UrlState.QUEUED)
             if is_open and not self._is_its_own(f"{giver.url}{asked.path_of(url)}", giver, asked):
-                self._request(url, task)
+                self._request(url, source)
 
     def _compare(self, trial: Trial, path: str, just_answered: str) -> None:
         keys = [root.url + path for root in trial.roots]
@@ -177,7 +184,7 @@ class MirrorWatch:
             f" {trial.tally.compared} pages agree); the latter is kept because {mirror.reason}",
         )
 
-    def _follow_up(self, task: Task, key: str, fingerprint: int | None) -> Iterator[Notice]:
+    def _follow_up(self, source: Request, key: str, fingerprint: int | None) -> Iterator[Notice]:
         """Use a page of the copy as a check on it, once the kept site's is as fresh as it gets."""
         for mirror in tuple(self._mirrors.get(split(key).host, ())):
             awaited = self._checks[mirror].awaited
@@ -185,21 +192,23 @@ class MirrorWatch:
                 if self._is_due(mirror.kept.url + path):
                     awaited.add(path)
                 else:
-                    yield from self._check(mirror, path, task)
+                    yield from self._check(mirror, path, source)
             elif (path := mirror.kept.path_of(key)) is not None:
                 skipped = mirror.copy.url + path
-                if fingerprint is None and self._table.state_of(skipped) is State.SHELVED:
-                    self._request(skipped, task)
+                if fingerprint is None and self._frontier.state_of(skipped) is UrlState.SUSPENDED:
+                    self._request(skipped, source)
                 if path in awaited:
                     awaited.remove(path)
-                    yield from self._check(mirror, path, task)
+                    yield from self._check(mirror, path, source)
 
-    def _check(self, mirror: Mirror, path: str, source: Task) -> Iterator[Notice]:
+    def _check(self, mirror: Mirror, path: str, source: Request) -> Iterator[Notice]:
         copy, kept, checks = mirror.copy.url, mirror.kept.url, self._checks[mirror]
         one, other = (self._table.answer(root + path)[1] for root in (copy, kept))
         if one is None or other is None:
             return
-        for key in self._table.shelved(_rule(mirror), most=checks.add(one, other)):
+        for key in self._frontier.collection.omissions.last_suspended(
+            _rule(mirror), checks.add(one, other)
+        ):
             checks.extra.add(key)
             self._request(key, source)
         if checks.show_drift:
@@ -217,8 +226,8 @@ class MirrorWatch:
         for root in (mirror.copy, mirror.kept):
             self._mirrors[root.host].remove(mirror)
         self._table.drop_mirror(mirror)
-        self._queue.reopen(_rule(mirror))
+        self._frontier.requeue(_rule(mirror))
 
 
 def _rule(mirror: Mirror) -> str:
-    return f"mirror {mirror.copy.url}"
+    return rule_name(Reason.MIRROR, mirror.copy.url)

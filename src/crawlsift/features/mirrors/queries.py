@@ -8,7 +8,7 @@ from crawlsift.capture import Reason
 from crawlsift.features.mirrors.keeping import Contender, Mirror
 from crawlsift.features.mirrors.sites import Root, Site
 from crawlsift.store.collection import Collection
-from crawlsift.store.queue import State
+from crawlsift.store.spellings import UrlState, rule_name
 
 # A page without words has the fingerprint 0, and is like any other such page.
 _HAS_TEXT = "role = 'page' AND ok AND fingerprint != 0"
@@ -89,30 +89,20 @@ class MirrorQueries:
         canonicals = [json.loads(record)["canonical"] or "" for (record,) in records]
         return Contender(root, canonicals, seeds.fetchone()[0], pages.fetchone()[0])
 
-    def state_of(self, key: str) -> State | None:
-        row = self._database.execute("SELECT state FROM urls WHERE key = ?", (key,)).fetchone()
-        return State(row[0]) if row else None
-
     def referrer_of(self, key: str) -> str | None:
         query = "SELECT key FROM urls WHERE id = (SELECT referrer_id FROM urls WHERE key = ?)"
         row = self._database.execute(query, (key,)).fetchone()
         return row[0] if row else None
 
     def is_on_its_way(self, key: str) -> bool:
-        """What a learnt rule has shelved is there under another URL; what is forbidden is not."""
+        """What a learnt rule has suspended is there under another URL; what is forbidden is not."""
         query = "SELECT state, rule FROM urls WHERE key = ?"
         state, rule = self._database.execute(query, (key,)).fetchone() or (None, "")
-        if state == State.SHELVED:
-            return not rule.startswith((f"{Reason.ROBOTS} ", f"{Reason.PRIVATE_ADDRESS} "))
-        return state in (State.QUEUED, State.TAKEN)
-
-    def shelved(self, rule: str, *, most: int) -> list[str]:
-        rows = self._database.execute(
-            f"""SELECT key FROM urls WHERE state = {State.SHELVED} AND rule = ?
-                ORDER BY id DESC LIMIT ?""",
-            (rule, most),
-        )
-        return [key for (key,) in rows]
+        if state == UrlState.SUSPENDED:
+            return not rule.startswith(
+                (rule_name(Reason.ROBOTS), rule_name(Reason.PRIVATE_ADDRESS))
+            )
+        return state in (UrlState.QUEUED, UrlState.LEASED)
 
     def mirrors(self) -> dict[Mirror, float]:
         """Return the mirrors that are being skipped, with the times of their confirmation."""

@@ -1,12 +1,11 @@
 """The replica sites of a collection."""
 
-import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from crawlsift.api.crawl import CrawlJob
 from crawlsift.engine.corrections import open_corrected
+from crawlsift.engine.crawl import Environment, fetch_pages
 from crawlsift.errors import UsageError
 from crawlsift.features.mirrors.detection import (
     Method,
@@ -22,7 +21,6 @@ from crawlsift.features.mirrors.replicas import Replica, find_replicas
 from crawlsift.features.mirrors.sites import Site
 from crawlsift.fetch.addresses import Resolver, system_resolver
 from crawlsift.options.declarations import Options
-from crawlsift.seeds import ScopeType, parse_seeds
 from crawlsift.store.collection import Collection
 from crawlsift.urls import split
 
@@ -56,7 +54,9 @@ def find_mirrors(
         if confirm:
             # The user named these hosts. Those of an audited archive stay behind the guard.
             trusted = [split(seed.url).hostname for seed in collection.seeds.all()]
-            findings = _confirmed(findings, options, trusted, resolver)
+            findings = _confirmed(
+                findings, options, Environment(resolver=resolver, trusted_hosts=trusted)
+            )
         found = [finding for finding in findings if finding.is_replica]
         return MirrorReport(
             len(sites),
@@ -68,7 +68,7 @@ def find_mirrors(
 
 
 def _confirmed(
-    suspects: Sequence[ReplicaPair], options: Options, trusted: list[str], resolver: Resolver
+    suspects: Sequence[ReplicaPair], options: Options, environment: Environment
 ) -> list[ReplicaPair]:
     asked = [questions(finding) for finding in suspects]
     urls = [
@@ -77,7 +77,7 @@ def _confirmed(
         for site, root in zip(finding.sites, finding.comparison.roots, strict=True)
         for path in sorted(set(paths) - site.pages(root.prefix).keys())
     ]
-    answers = _fetch(urls, options, trusted, resolver) if urls else {}
+    answers = _fetch(urls, options, environment) if urls else {}
 
     def updated(site: Site) -> Site:
         return site.with_pages(answers[site.host].pages()) if site.host in answers else site
@@ -89,25 +89,8 @@ def _confirmed(
     return sorted(judged, key=lambda finding: -finding.score)
 
 
-def _fetch(
-    urls: list[str], options: Options, trusted: list[str], resolver: Resolver
-) -> dict[str, Site]:
-    """A crawl of single pages, so that robots.txt, politeness and the guard all hold.
-
-    It has a collection of its own, since its URLs must not become seeds of the user's.
-    """
-    with tempfile.TemporaryDirectory("-crawlsift") as folder:
-        options = replace(
-            options,
-            collection=Path(folder),
-            scope_type=ScopeType.PAGE,
-            assets=False,
-            probes=False,
-            keep_site=(),
-            workers=0,
-        )
-        seeds = parse_seeds(("mirrors", url) for url in urls)
-        for _ in CrawlJob(seeds, options, resolver=resolver, trusted_hosts=trusted).events():
-            pass
-        with Collection.open_to_read(Path(folder)) as answers:
-            return {site.host: site for site in MirrorQueries(answers).sites()}
+def _fetch(urls: list[str], options: Options, environment: Environment) -> dict[str, Site]:
+    """The URLs must not become seeds of the user's collection."""
+    with Collection.open_to_write(None) as scratch:
+        fetch_pages(scratch, urls, options, environment)
+        return {site.host: site for site in MirrorQueries(scratch).sites()}

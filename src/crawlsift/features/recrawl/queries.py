@@ -2,17 +2,18 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 import numpy as np
 
 from crawlsift.features.recrawl.freshness import Floats, Indices, KnownPages, outlook
-from crawlsift.page import Outcome
+from crawlsift.page import Outcome, Role
 from crawlsift.store.collection import Collection
 from crawlsift.store.history import LastStatus, VisitOutcome
-from crawlsift.store.queue import State
+from crawlsift.store.queue import IS_REVISIT, QUEUED_BY_A_RECRAWL
 from crawlsift.store.selection import NOW, Selection
+from crawlsift.store.spellings import ROLES, UrlState
 from crawlsift.summary.counts import Outlook
 from crawlsift.urls import duplicate_key
 
@@ -43,7 +44,7 @@ SELECT url_id, host_id, visited_at, changes, changed_time, unchanged_time, visit
     lastmod > visited_at AND lastmod < :now + {_DAY} OR lastmod > lastmod_at_visit,
     (0.5 + coalesce(priority, 0.5))
         * CASE standing {_cases(_WEIGHTS)} ELSE {_WEIGHT_OF_THE_ABSENT} END,
-    standing = '{LastStatus.OK}', state IN ({State.DONE}, {State.REDIRECTED})
+    standing = '{LastStatus.OK}', state IN ({UrlState.DONE}, {UrlState.REDIRECTED})
 FROM histories JOIN urls ON urls.id = url_id
 WHERE url_id > :last ORDER BY url_id LIMIT {_BATCH_SIZE}
 """
@@ -57,7 +58,7 @@ class RecrawlCandidates(NamedTuple):
     visits_on_trust: Floats
     is_ok: Floats
     is_idle: Floats
-    """Neither queued nor shelved."""
+    """Neither queued nor suspended."""
 
 
 class RecrawlQueries:
@@ -73,7 +74,7 @@ class RecrawlQueries:
                     max(fetched_us) / 1e6, FALSE, 0, 0, 0, 0
                 FROM records JOIN urls USING (key)
                 WHERE outcome = 'redirect' AND records.role IN ('page', 'file')
-                    AND state = {State.REDIRECTED} AND (hops = 0 OR depth = 0)
+                    AND state = {UrlState.REDIRECTED} AND (hops = 0 OR depth = 0)
                 GROUP BY urls.id ON CONFLICT DO NOTHING"""
         )
 
@@ -124,3 +125,20 @@ class RecrawlQueries:
         for _, key in found:  # It grows, and so follows each chain back to its start.
             found += sources.pop(key, ())
         return {url_id for url_id, _ in found}
+
+    def fetched(self, role: Role, among: Set[int] | None = None) -> list[int]:
+        """Return the URLs of a role that are done. A sitemap may lead elsewhere by now."""
+        states = [UrlState.DONE, UrlState.REDIRECTED] if role is Role.SITEMAP else [UrlState.DONE]
+        rows = self._database.execute(
+            f"""SELECT id FROM urls WHERE role = {ROLES.index(role)}
+                AND state IN ({", ".join(map(str, states))})"""
+        )
+        return [url_id for (url_id,) in rows if among is None or url_id in among]
+
+    def new_links(self) -> list[str]:
+        """Return the keys of what recrawls have found and not yet fetched."""
+        rows = self._database.execute(
+            f"""SELECT key FROM urls WHERE {QUEUED_BY_A_RECRAWL}
+                AND role != {ROLES.index(Role.SITEMAP)} AND NOT {IS_REVISIT} ORDER BY id"""
+        )
+        return [key for (key,) in rows]

@@ -1,23 +1,21 @@
-"""The course of a recrawl: sitemaps first, then one round of revisits, or round after round."""
+"""The strategy of a recrawl: sitemaps first, then one round of revisits, or round after round."""
 
 import math
-import time
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from crawlsift.analysis.result import Analysis
 from crawlsift.features.recrawl import freshness
 from crawlsift.features.recrawl.queries import RecrawlCandidates, RecrawlQueries
-from crawlsift.frontier.budget import PageBudget
-from crawlsift.frontier.priority import Course
-from crawlsift.options.declarations import Options
+from crawlsift.frontier.frontier import Frontier
+from crawlsift.frontier.plugin import Result
+from crawlsift.frontier.priority import Strategy, recrawl_priority
 from crawlsift.page import Outcome, Page, Role
-from crawlsift.request import RECRAWL_RANKS, Candidate, Task, recrawl_rank
-from crawlsift.store.collection import Collection
+from crawlsift.request import Priority, Request
+from crawlsift.store.spellings import Note
 
-_UNFINISHED = "unfinished recrawl"
 _LONGEST_INTERRUPTION = 24 * 3600
 _SITEMAP_LIFETIME = 6 * 3600
 _LONGEST_WAIT_FOR_SITEMAPS = 120
@@ -27,43 +25,40 @@ _TRUSTED_PER_CHECK = 20
 _TRUSTED_BEFORE_FIRST_CHECK = 3
 
 
-class Rounds(Course):
+class Recrawl(Strategy):
     """Revisits and new links take turns, so that neither starves the other."""
 
-    counts_all_runs = False
+    limits_this_run = True
+    # What a limit left of the first crawl is for `crawl` to continue.
+    cutoff, last_cutoff = Priority.RECRAWL[0], Priority.RECRAWL[-1]
 
-    def __init__(self, collection: Collection, options: Options) -> None:
-        super().__init__(
-            PageBudget({}, limit=options.page_limit, limit_per_seed=options.page_limit_per_seed)
-        )
-        # What a limit left of the first crawl is for `crawl` to continue.
-        self.budget.highest_rank = RECRAWL_RANKS[0]
-        self._collection, self._queue = collection, collection.queue
-        self._options = options
-        self.size_at_start = collection.archive_size()
-        self.began_at = self._take_over(time.time())
+    def __init__(self, frontier: Frontier) -> None:
+        self._frontier, self._options = frontier, frontier.options
+        self._collection, self._queries = frontier.collection, RecrawlQueries(frontier.collection)
+        self.began_at = self._take_over(frontier.clock.time())
         self.left_work = False
         self._turn_of_links = 0
         self._new_links = 0
         self._next_round_at = self._sitemaps_at = 0.0
         self._awaits_sitemaps_until = 0.0
         self._trusted: Counter[int] = Counter()
-        self._queue.drop_revisits()
-        RecrawlQueries(collection).begin_for_redirects()
-        if options.only:
-            self._queue.retry_assets(RecrawlQueries(collection).troubled(options.only))
-        self._queue.last_rank_of_reopened = RECRAWL_RANKS[-1]
+        frontier.cancel_revisits()
+        self._collection.hosts.expire_robots()
+        self._queries.begin_for_redirects()
+        if self._options.only:
+            assets = self._queries.fetched(
+                Role.ASSET, among=self._queries.troubled(self._options.only)
+            )
+            frontier.revisit((url_id, Priority.ASSET) for url_id in assets)
 
-    def place(
-        self, found: list[Candidate], source: Task, analysis: Analysis | None
-    ) -> list[Candidate]:
-        return [replace(candidate, place=self._place_of(candidate)) for candidate in found]
+    def priorities(self, requests: Sequence[Request], found_on: Result) -> list[int]:
+        return list(map(self._priority, requests))
 
-    def spends_budget(self, task: Task, page: Page) -> bool:
-        is_hop = page.outcome is Outcome.REDIRECT and not task.is_revisit
-        return task.may_be_page and page.outcome is not Outcome.SKIPPED and not is_hop
+    def spends_budget(self, request: Request, page: Page) -> bool:
+        is_hop = page.outcome is Outcome.REDIRECT and not request.is_revisit
+        return request.may_be_page and page.outcome is not Outcome.SKIPPED and not is_hop
 
-    def advance(self, now: float, *, is_idle: bool) -> bool:
+    def refill(self, now: float, *, is_idle: bool) -> bool:
         if now >= self._sitemaps_at and not self._options.only:
             self._read_sitemaps(now)
             return True
@@ -73,47 +68,53 @@ class Rounds(Course):
             self._awaits_sitemaps_until = 0
             self._begin_round(now)
             return True
-        is_spent = self.budget.pages >= (self._options.page_limit or math.inf)
+        is_spent = self._frontier.pages_spent >= (self._options.page_limit or math.inf)
         return self._options.continuous and not is_spent
 
     def end(self, *, is_interrupted: bool) -> None:
-        dropped, waiting = self._queue.drop_revisits(), self._queue.line_up_new_links(0)
+        dropped, waiting = self._frontier.cancel_revisits(), self._line_up_new_links(0)
         self.left_work |= bool(dropped or waiting or self._options.continuous)
         if not is_interrupted:
-            self._collection.notes.put(_UNFINISHED, None)
+            self._collection.notes.put(Note.UNFINISHED_RECRAWL, None)
 
     def _take_over(self, now: float) -> float:
         """Return when this recrawl began. One that was interrupted lately is continued."""
-        began_at: float = self._collection.notes.get(_UNFINISHED) or 0
+        began_at: float = self._collection.notes.get(Note.UNFINISHED_RECRAWL) or 0
         if self._options.continuous:
             return now
         if now - began_at > _LONGEST_INTERRUPTION:
             began_at = now
-        self._collection.notes.put(_UNFINISHED, began_at)
+        self._collection.notes.put(Note.UNFINISHED_RECRAWL, began_at)
         return began_at
 
     def _read_sitemaps(self, now: float) -> None:
         """Their dates decide what is worth a visit, so pages wait for them."""
         self._sitemaps_at = now + _SITEMAP_LIFETIME if self._options.continuous else math.inf
         self._awaits_sitemaps_until = now + _LONGEST_WAIT_FOR_SITEMAPS
-        self.budget.highest_rank = RECRAWL_RANKS[0]
+        self.cutoff = Priority.RECRAWL[0]
         if self._options.sitemaps:
-            self._queue.requeue_sitemaps(RECRAWL_RANKS[0])
+            sitemaps = self._queries.fetched(Role.SITEMAP)
+            self._frontier.revisit((url_id, Priority.RECRAWL[0]) for url_id in sitemaps)
 
     def _begin_round(self, now: float) -> None:
-        self._queue.drop_revisits()
-        candidates = RecrawlQueries(self._collection).candidates(now)
+        self._frontier.cancel_revisits()
+        candidates = self._queries.candidates(now)
         limit, rate = self._options.page_limit or len(candidates.ids), self._options.rate
         self._next_round_at = math.inf
         if rate is not None:
-            seconds = max(_SHORTEST_ROUND, _ROUND_PER_PLANNING_TIME * (time.time() - now))
+            seconds = max(
+                _SHORTEST_ROUND, _ROUND_PER_PLANNING_TIME * (self._frontier.clock.time() - now)
+            )
             limit = math.ceil(rate * seconds)
             self._next_round_at = now + limit / rate
-            self.budget.allow(limit, at_most=self._options.page_limit)
+            self._frontier.allow_pages(limit)
         self._turn_of_links = 1 - self._turn_of_links
-        self._new_links = self._queue.line_up_new_links(self._turn_of_links)
-        self._queue.plan_revisits(self._choose(candidates, now, limit), 1 - self._turn_of_links)
-        self.budget.highest_rank = RECRAWL_RANKS[-1]
+        self._new_links = self._line_up_new_links(self._turn_of_links)
+        chosen, turn = self._choose(candidates, now, limit), 1 - self._turn_of_links
+        self._frontier.revisit(
+            (url_id, recrawl_priority(n, turn)) for n, url_id in enumerate(chosen)
+        )
+        self.cutoff = Priority.RECRAWL[-1]
 
     def _choose(self, candidates: RecrawlCandidates, now: float, limit: int) -> list[int]:
         options, pages = self._options, candidates.pages
@@ -121,9 +122,7 @@ class Rounds(Course):
         if not options.continuous:
             is_wanted &= pages.waited > now - self.began_at
         if options.only:
-            is_wanted &= np.isin(
-                candidates.ids, list(RecrawlQueries(self._collection).troubled(options.only))
-            )
+            is_wanted &= np.isin(candidates.ids, list(self._queries.troubled(options.only)))
         if not is_wanted.any():
             return []
         # Where a seed's limit may bar some, the others must be there to take their places.
@@ -152,12 +151,18 @@ class Rounds(Course):
             checks += longest_first[: _checks_due(self._trusted[host]) - done]
         return checks
 
-    def _place_of(self, candidate: Candidate) -> int:
-        if candidate.role is Role.SITEMAP:
-            return RECRAWL_RANKS[0]
-        rank = recrawl_rank(self._new_links, self._turn_of_links)
-        self._new_links += candidate.refusal is None and not self._queue.knows(candidate.key)
-        return rank
+    def _priority(self, request: Request) -> int:
+        if request.role is Role.SITEMAP:
+            return Priority.RECRAWL[0]
+        priority = recrawl_priority(self._new_links, self._turn_of_links)
+        self._new_links += not self._frontier.knows(request.key)
+        return priority
+
+    def _line_up_new_links(self, turn: int) -> int:
+        """Move what recrawls have found and not yet fetched to the front. Return how many."""
+        keys = self._queries.new_links()
+        self._frontier.reprioritize({key: recrawl_priority(n, turn) for n, key in enumerate(keys)})
+        return len(keys)
 
 
 def _checks_due(trusted: int) -> int:

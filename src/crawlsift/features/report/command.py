@@ -22,8 +22,8 @@ def report(collection: Path, store: str | None, output: Path | None, as_json: bo
     crawlsift report night
     crawlsift report night --json | jq '.broken_links'
     """
-    from crawlsift.cli.summary import describe_report
     from crawlsift.engine.corrections import open_corrected
+    from crawlsift.features.report.text import describe_report
     from crawlsift.features.report.writing import write_report
     from crawlsift.summary.counts import summarize_collection
     from crawlsift.writers.json_lines import json_line

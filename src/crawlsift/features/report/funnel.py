@@ -34,7 +34,7 @@ class Funnel:
             losses[stage][reason] += fate.size
         with_text = queries.urls_with_text()
         kept = with_text.pop(None, 0)
-        losses[Stage.SET_ASIDE].update({str(omission): n for omission, n in with_text.items()})
+        losses[Stage.SET_ASIDE].update({str(reason): n for reason, n in with_text.items()})
         return cls(kept, losses)
 
     @property

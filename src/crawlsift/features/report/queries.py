@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from crawlsift.page import Page, Role
 from crawlsift.store.collection import Collection
-from crawlsift.store.queue import ROLES, State
 from crawlsift.store.rows import Row, page_without_text, read_rows
 from crawlsift.store.selection import (
     BESIDE,
     NOW,
-    OMISSION_OF_THE_STANDING,
-    Omission,
+    WHY_NOT_KEPT,
+    RejectReason,
     has_later,
     stands,
 )
+from crawlsift.store.spellings import ROLES, UrlState
 
 _BATCH_SIZE = 1000
 _IS_JUDGED = "role = 'page' AND outcome IN ('content', 'unchanged') AND reason IS NULL"
@@ -62,14 +62,14 @@ class ReportQueries:
     def __init__(self, collection: Collection) -> None:
         self._database = collection.database
 
-    def urls_with_text(self) -> dict[Omission | None, int]:
+    def urls_with_text(self) -> dict[RejectReason | None, int]:
         """Count the URLs that a good page stands for, by why it is not kept."""
         rows = self._database.execute(
-            f"""SELECT {OMISSION_OF_THE_STANDING}, count(*) FROM records
+            f"""SELECT {WHY_NOT_KEPT}, count(*) FROM records
                 WHERE {stands("records")} GROUP BY 1""",
             NOW,
         )
-        return {Omission(name) if name else None: count for name, count in rows}
+        return {RejectReason(name) if name else None: count for name, count in rows}
 
     def urls_without_text(self) -> list[Fate]:
         rows = self._database.execute(
@@ -93,7 +93,7 @@ class ReportQueries:
             f"""SELECT state, refusal, count(*) FROM {source}
                 WHERE role != {ROLES.index(Role.PROBE)} GROUP BY seed_id, state, refusal"""
         ):
-            counts[refusal or ("shelved" if state == State.SHELVED else "queued")] += size
+            counts[refusal or ("shelved" if state == UrlState.SUSPENDED else "queued")] += size
         return counts
 
     def faults(self) -> Iterator[ProblemRecord]:

@@ -1,82 +1,88 @@
 """Asking a site for a page that cannot exist, to learn what it says when it has nothing."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
-from crawlsift.analysis.soft_errors import SiteContext, made_up_url
+from crawlsift.analysis.soft_errors import is_made_up, made_up_url
+from crawlsift.frontier.frontier import Frontier
+from crawlsift.frontier.plugin import Result
 from crawlsift.frontier.scope import Seed
+from crawlsift.media import role_of_link
 from crawlsift.page import Page, Role
-from crawlsift.request import Candidate
-from crawlsift.urls import duplicate_key, is_http, parent_folders, split
+from crawlsift.request import Request
+from crawlsift.urls import is_http, parent_folders, split
 
 _MOST_FOLDERS_PER_ORIGIN = 8
 _MOST_REMEMBERED = 50_000
 
 
-class Prober:
-    """Proposes probes. One that was sent this month already is dropped by the queue."""
+class Probes:
+    """A probe's URL follows from its folder and the month, so the queue drops a second one."""
 
-    def __init__(self) -> None:
+    def __init__(self, frontier: Frontier) -> None:
+        self._scope, self._clock = frontier.scope, frontier.clock
         self._asked: set[str] = set()
         self._folders_asked: Counter[str] = Counter()
         self._asked_twice: set[str] = set()
         self._asked_anew: set[str] = set()
+        for seed in self._scope.seeds.values() if frontier.starts_seeds else ():
+            if role_of_link(seed.url) is Role.PAGE:
+                frontier.add(self._once(_first_folders(seed), seed))
 
-    def for_seed(self, seed: Seed) -> list[Candidate]:
-        return self._probes(_first_folders(seed), seed)
+    def before_request(self, request: Request) -> None:
+        return None
 
-    def for_origins(self, urls: Iterable[str], seed: Seed) -> list[Candidate]:
-        return self._probes((f"{split(url).origin}/" for url in urls), seed)
+    def after_page(self, result: Result) -> Iterator[Request]:
+        request, page = result.request, result.page
+        seed = self._scope.seeds[request.seed_id]
+        if request.role is Role.PROBE and page.ok and page.text and is_made_up(request.url):
+            yield from self._for_variation(request.url, seed)
+        if result.is_page and page.ok and (_has_twin(result) or _repeats_a_folder(request.url)):
+            yield from self._one_folder_deeper(request.url, seed)
+        pages = (link for link in result.links if link.role is Role.PAGE and not link.filtered)
+        urls = [link.url for link in pages if link.is_trusted]
+        if result.is_novel and not request.is_trusted:  # Its origin has earned a probe now.
+            urls.append(request.url)
+        yield from self._once((f"{split(url).origin}/" for url in urls), seed)
+        if result.has_changed and _has_twin(result):
+            yield from self._for_relaunch(page, seed)
 
-    def for_doubt(self, page: Page, knowledge: SiteContext, seed: Seed) -> list[Candidate]:
-        """Go one folder deeper towards a good page that has a twin or a repeating path."""
-        if page.url is None or not page.ok:
+    def _one_folder_deeper(self, url: str, seed: Seed) -> list[Request]:
+        origin = split(url).origin
+        unasked = [folder for folder in parent_folders(url) if folder not in self._asked]
+        if not unasked or self._folders_asked[origin] >= _MOST_FOLDERS_PER_ORIGIN:
             return []
-        parts = split(page.url)
-        segments = [segment for segment in parts.path.split("/") if segment]
-        repeats = len(set(segments)) < len(segments) and not "".join(segments[-2:]).isdigit()
-        if not (_has_twin(knowledge) or repeats):
-            return []
-        unasked = [folder for folder in parent_folders(page.url) if folder not in self._asked]
-        if not unasked or self._folders_asked[parts.origin] >= _MOST_FOLDERS_PER_ORIGIN:
-            return []
-        self._folders_asked[parts.origin] += 1
-        return self._probes(unasked[-1:], seed)
+        self._folders_asked[origin] += 1
+        return self._once(unasked[-1:], seed)
 
-    def for_variation(self, answered_probe: str, seed: Seed) -> list[Candidate]:
+    def _for_variation(self, answered_probe: str, seed: Seed) -> Iterator[Request]:
         """A second answer shows which parts of the first vary."""
-        if (origin := split(answered_probe).origin) in self._asked_twice:
-            return []
-        self._asked_twice.add(origin)
-        return [_probe(parent_folders(answered_probe)[0], f"{_month()} again", seed)]
+        if (origin := split(answered_probe).origin) not in self._asked_twice:
+            self._asked_twice.add(origin)
+            yield _probe(parent_folders(answered_probe)[0], f"{self._month()} again", seed)
 
-    def for_relaunch(self, page: Page, knowledge: SiteContext, seed: Seed) -> list[Candidate]:
+    def _for_relaunch(self, page: Page, seed: Seed) -> Iterator[Request]:
         """When a page has changed into another's twin, this month's answer may hold no longer."""
         origin = split(page.url or "").origin
-        if not (seed.rules.probes and _has_twin(knowledge)) or origin in self._asked_anew:
-            return []
-        self._asked_anew.add(origin)
-        folders = _first_folders(seed) if origin == split(seed.url).origin else [f"{origin}/"]
-        return [_probe(folder, page.id, seed) for folder in folders if is_http(folder)]
+        if seed.rules.probes and origin not in self._asked_anew:
+            self._asked_anew.add(origin)
+            folders = _first_folders(seed) if origin == split(seed.url).origin else [f"{origin}/"]
+            yield from (_probe(folder, page.id, seed) for folder in folders if is_http(folder))
 
-    def _probes(self, folders: Iterable[str], seed: Seed) -> list[Candidate]:
+    def _once(self, folders: Iterable[str], seed: Seed) -> list[Request]:
         if not seed.rules.probes:
             return []
         if len(self._asked) >= _MOST_REMEMBERED:
             self._asked.clear()
             self._folders_asked.clear()
             self._asked_twice.clear()
-        probes = []
-        for folder in folders:
-            if folder not in self._asked and is_http(folder):
-                self._asked.add(folder)
-                probes.append(_probe(folder, _month(), seed))
-        return probes
+        new = [f for f in dict.fromkeys(folders) if f not in self._asked and is_http(f)]
+        self._asked.update(new)
+        return [_probe(folder, self._month(), seed) for folder in new]
 
-
-def probe_at(url: str, seed: Seed) -> Candidate:
-    return Candidate(url=url, key=duplicate_key(url), role=Role.PROBE, seed_id=seed.id, depth=0)
+    def _month(self) -> str:
+        return f"{datetime.fromtimestamp(self._clock.time(), UTC):%Y-%m}"
 
 
 def _first_folders(seed: Seed) -> list[str]:
@@ -85,13 +91,14 @@ def _first_folders(seed: Seed) -> list[str]:
     return list(dict.fromkeys([f"{origin}/", origin + path[: path.rindex("/") + 1]]))
 
 
-def _probe(folder: str, occasion: str, seed: Seed) -> Candidate:
-    return probe_at(made_up_url(folder, occasion), seed)
+def _probe(folder: str, occasion: str, seed: Seed) -> Request:
+    return Request(made_up_url(folder, occasion), Role.PROBE, seed.id, seed.url)
 
 
-def _month() -> str:
-    return f"{datetime.now(UTC):%Y-%m}"
+def _has_twin(result: Result) -> bool:
+    return len({split(url).path for url in result.lookalikes}) > 1
 
 
-def _has_twin(knowledge: SiteContext) -> bool:
-    return len({split(url).path for url in knowledge.lookalikes}) > 1
+def _repeats_a_folder(url: str) -> bool:
+    segments = [segment for segment in split(url).path.split("/") if segment]
+    return len(set(segments)) < len(segments) and not "".join(segments[-2:]).isdigit()

@@ -1,6 +1,6 @@
 """Traps: URL patterns that go on yielding pages, but nothing new.
 
-A trap feeds itself. So a closed pattern stops only URLs to which nothing but barren pages link;
+A trap feeds itself. So a closed pattern stops only URLs to which nothing but near-duplicates link;
 whatever a page with new content or a sitemap names is fetched, however it is spelled.
 """
 
@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from crawlsift.frontier.novelty import Novelty, repeats_folders
-from crawlsift.urls import registered_domain, split, without_www
+from crawlsift.urls import domain_of, split, without_www
 
 _VARIABLE_SEGMENT = re.compile(r"(?<![\w=;()-])(?=[^/.]{0,200}\d)[\w=;()-]{12,}")
 _NUMBER = re.compile(r"\d+")
 _MOST_PATTERNS = 100_000
-# A pattern that has been fruitful gets more patience, but a calendar's past must not buy it all.
+# A pattern that has had novel pages gets more patience, but a calendar's past must not buy it all.
 _MOST_EARNED_PATIENCE = 25
 _UNTRIED_SHAPES_LET_THROUGH = 10
 _EXAMPLES = 3
@@ -25,7 +25,7 @@ _SLIGHT_PAGES_BEFORE_A_PROBE = 40
 class Pattern(NamedTuple):
     name: str
     patience: int
-    """How many barren pages in a row close it."""
+    """How many near-duplicates in a row close it."""
 
 
 class Bulk(NamedTuple):
@@ -36,12 +36,6 @@ class Bulk(NamedTuple):
 
     def exceeds(self, other: "Bulk") -> bool:
         return self.characters > 1.2 * other.characters + 10 or self.assets > other.assets
-
-
-def domain_of(url: str) -> str:
-    """Return the registered domain with the port: whoever owns that can make up hosts under it."""
-    parts = split(url)
-    return registered_domain(parts.hostname) + parts.host[len(parts.hostname) :]
 
 
 def patterns_of(url: str, seed_url: str) -> list[Pattern]:
@@ -67,8 +61,8 @@ def patterns_of(url: str, seed_url: str) -> list[Pattern]:
 
 @dataclass(slots=True)
 class _Yield:
-    fruitful: int = 0
-    barren_run: float = 0
+    novel: int = 0
+    repetition_run: float = 0
     slight_run: int = 0
     is_probed: bool = False
     generated: Bulk | None = None
@@ -82,16 +76,16 @@ class TrapJudge:
         self.closed = closed
         self._yields: dict[str, _Yield] = {}
 
-    def count_fruitful(self, patterns: list[Pattern]) -> list[str]:
+    def count_novel(self, patterns: list[Pattern]) -> list[str]:
         """Return the closed patterns that this reopens."""
         for pattern in patterns:
             tally = self._yield_of(pattern.name)
-            tally.fruitful, tally.barren_run, tally.slight_run = tally.fruitful + 1, 0, 0
+            tally.novel, tally.repetition_run, tally.slight_run = tally.novel + 1, 0, 0
         reopened = [pattern.name for pattern in patterns if pattern.name in self.closed]
         self.closed.difference_update(reopened)
         return reopened
 
-    def count_barren(
+    def count_repetition(
         self, patterns: list[Pattern], url: str, novelty: Novelty, bulk: Bulk
     ) -> list[str]:
         """Return the patterns that this closes."""
@@ -102,10 +96,10 @@ class TrapJudge:
         closing = []
         for pattern in patterns:
             tally = self._yield_of(pattern.name)
-            tally.barren_run += novelty.value
+            tally.repetition_run += novelty.value
             tally.examples.append(url)
-            patience = pattern.patience + min(tally.fruitful, _MOST_EARNED_PATIENCE)
-            if tally.barren_run >= patience and pattern.name not in self.closed:
+            patience = pattern.patience + min(tally.novel, _MOST_EARNED_PATIENCE)
+            if tally.repetition_run >= patience and pattern.name not in self.closed:
                 closing.append(pattern.name)
         self.closed.update(closing)
         return closing
@@ -134,9 +128,11 @@ class TrapJudge:
         if exact is None:
             wide.untried_let_through += 1
             return None if wide.untried_let_through <= _UNTRIED_SHAPES_LET_THROUGH else name
-        return None if exact.fruitful > 1 and exact.barren_run == 0 else name
+        return None if exact.novel > 1 and exact.repetition_run == 0 else name
 
     def _yield_of(self, name: str) -> _Yield:
         if name not in self._yields and len(self._yields) >= _MOST_PATTERNS:
-            self._yields = {key: kept for key, kept in self._yields.items() if kept.barren_run > 1}
+            self._yields = {
+                key: kept for key, kept in self._yields.items() if kept.repetition_run > 1
+            }
         return self._yields.get(name) or self._yields.setdefault(name, _Yield())

@@ -1,91 +1,67 @@
-"""VisitOutcome traps while pages come in, and keeping the crawl out of them."""
+"""Finding traps while pages come in, and keeping the crawl out of them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterator
 
-from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Reason
 from crawlsift.events import Notice
-from crawlsift.frontier.novelty import LineMemory, Novelty
-from crawlsift.frontier.plugin import Objection
+from crawlsift.frontier.frontier import Frontier
+from crawlsift.frontier.plugin import Result, Skip
 from crawlsift.frontier.plugins.numbered_urls import counts_on, far_ahead
-from crawlsift.frontier.plugins.trap_patterns import (
-    Bulk,
-    Pattern,
-    TrapJudge,
-    domain_of,
-    patterns_of,
-)
-from crawlsift.page import Page
-from crawlsift.request import Task
-from crawlsift.store.collection import Collection
+from crawlsift.frontier.plugins.trap_patterns import Bulk, Pattern, TrapJudge, patterns_of
+from crawlsift.page import Role
+from crawlsift.request import Request
 from crawlsift.store.rules import Rule
 from crawlsift.urls import web_url
 
 
-class TrapWatch:
-    def __init__(
-        self, collection: Collection, probe: Callable[[str, Task], None] | None = None
-    ) -> None:
-        self.last_was_barren = False
-        """Of the page observed last, whose links then count for little."""
-        self._collection = collection
-        self._probe = probe
-        self._seed_urls = {seed.id: seed.url for seed in collection.seeds.all()}
-        self._lines = LineMemory()
-        self._judge = TrapJudge({rule.name for rule in collection.rules.of_kind(Reason.TRAP)})
+class Traps:
+    def __init__(self, frontier: Frontier) -> None:
+        self._frontier, self._rules = frontier, frontier.collection.rules
+        self._judge = TrapJudge({rule.name for rule in self._rules.of_kind(Reason.TRAP)})
 
-    def observe(self, task: Task, analysis: Analysis, now: float) -> Iterable[Notice]:
-        notices = self.learn(analysis.page, analysis.outlinks.assets, depth=task.depth)
-        # A list of links has no text of its own, and proves its worth by where it leads.
-        if not (self.last_was_barren or task.is_vouched) and task.referrer:
-            self._count_fruitful(task.referrer, self._seed_urls[task.seed_id])
-        if self.last_was_barren and task.referrer:
-            self._probe_if_due(task, task.referrer)
-        return notices
-
-    def observe_probe(self, task: Task, analysis: Analysis) -> None:
-        page = analysis.page
-        if page.status == 200 and any(counts_on(task.url, link) for link in page.links):
-            self._judge.note_endless(self._shape_of(task), _bulk(page, analysis.outlinks.assets))
-
-    def learn(self, page: Page, assets: Sequence[str] = (), *, depth: int = 0) -> list[Notice]:
-        if (url := web_url(page.url or "")) is None:
-            self.last_was_barren = False
-            return []
-        seed_url, novelty = web_url(page.seed or "") or url, Novelty.NONE
-        if page.ok:
-            novelty = self._lines.judge(page, url, assets, domain=domain_of(url), depth=depth)
-        self.last_was_barren = novelty is not Novelty.NEW
-        if novelty is Novelty.NEW:
-            self._count_fruitful(url, seed_url)
-            return []
-        if page.text is None or (page.status or 0) >= 400:
-            return []  # A dead end feeds nothing.
-        patterns = patterns_of(url, seed_url)
-        closed = self._judge.count_barren(patterns, url, novelty, _bulk(page, assets))
-        for name in closed:
-            self._collection.rules.put(Rule(Reason.TRAP, name, [], self._judge.examples(name)))
-        return [Notice("trap", f"{name} yields nothing new, as at {url}") for name in closed]
-
-    def objection(self, task: Task, now: float) -> Objection | None:
-        if task.is_vouched or not self._judge.closed:
+    def before_request(self, request: Request) -> Skip | None:
+        if request.is_trusted or not self._judge.closed:
             return None
-        name = self._judge.closed_pattern(patterns_of(task.url, self._seed_urls[task.seed_id]))
-        return Objection(name, Reason.TRAP, f"{name} yields nothing new") if name else None
+        name = self._judge.closed_pattern(_patterns(request.url, request))
+        return Skip(Reason.TRAP, f"{name} yields nothing new", name) if name else None
 
-    def _probe_if_due(self, task: Task, referrer: str) -> None:
-        url = far_ahead(task.url, referrer)
-        if url and self._probe and self._judge.is_due_for_a_probe(self._shape_of(task)):
-            self._probe(url, task)
+    def after_page(self, result: Result) -> Iterator[Request | Notice]:
+        request, page = result.request, result.page
+        if page.role is Role.PROBE:
+            if page.status == 200 and any(counts_on(request.url, link) for link in page.links):
+                self._judge.note_endless(_patterns(request.url, request)[0], _bulk(result))
+        elif result.is_page and (url := web_url(request.url)):
+            if result.is_novel:
+                self._count_novel(url, request)
+            else:
+                yield from self._count_repetition(url, result)
+                yield from self._probe_far_ahead(request)
 
-    def _shape_of(self, task: Task) -> Pattern:
-        return patterns_of(task.url, self._seed_urls[task.seed_id])[0]
+    def _count_novel(self, url: str, request: Request) -> None:
+        # A list of links has no text of its own, and proves its worth by where it leads.
+        for proven in filter(None, (url, None if request.is_trusted else request.referrer)):
+            for name in self._judge.count_novel(_patterns(proven, request)):
+                self._rules.withdraw(name)
+                self._frontier.requeue(name)
 
-    def _count_fruitful(self, url: str, seed_url: str) -> None:
-        for name in self._judge.count_fruitful(patterns_of(url, seed_url)):
-            self._collection.rules.withdraw(name)
-            self._collection.queue.reopen(name)
+    def _count_repetition(self, url: str, result: Result) -> Iterator[Notice]:
+        if result.page.text is None or (result.page.status or 0) >= 400:
+            return  # A dead end feeds nothing.
+        patterns = _patterns(url, result.request)
+        for name in self._judge.count_repetition(patterns, url, result.novelty, _bulk(result)):
+            self._rules.put(Rule(Reason.TRAP, name, [], self._judge.examples(name)))
+            yield Notice("trap", f"{name} yields nothing new, as at {url}")
+
+    def _probe_far_ahead(self, request: Request) -> Iterator[Request]:
+        url = far_ahead(request.url, request.referrer) if request.referrer else None
+        if url and self._judge.is_due_for_a_probe(_patterns(request.url, request)[0]):
+            yield Request(url, Role.PROBE, request.seed_id, request.seed)
 
 
-def _bulk(page: Page, assets: Sequence[str]) -> Bulk:
-    return Bulk(len(page.text or ""), len(assets))
+def _patterns(url: str, request: Request) -> list[Pattern]:
+    """The pages of another tool's archive have no seed."""
+    return patterns_of(url, web_url(request.seed or "") or url)
+
+
+def _bulk(result: Result) -> Bulk:
+    return Bulk(len(result.page.text or ""), len(result.analysis.outlinks.assets))

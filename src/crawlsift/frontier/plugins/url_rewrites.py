@@ -83,12 +83,12 @@ def rules_explaining(one: str, other: str) -> list[UrlRule]:
     return [_path_rule(first.origin, longer, shorter)]
 
 
-def has_counterexample(rule: UrlRule, others: list[UrlRule], clusters: Mapping[str, str]) -> bool:
+def has_counterexample(rule: UrlRule, others: list[UrlRule], groups: Mapping[str, str]) -> bool:
     """Whether the rule would make one URL of two pages that differ."""
     cluster_of: dict[str, str] = {}
     return any(
-        cluster_of.setdefault(reduce_url(key, [*others, rule]), cluster) != cluster
-        for key, cluster in clusters.items()
+        cluster_of.setdefault(reduce_url(key, [*others, rule]), group) != group
+        for key, group in groups.items()
     )
 
 

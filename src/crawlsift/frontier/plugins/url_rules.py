@@ -1,12 +1,11 @@
 """Learning URL rules from duplicates, skipping what they cover, and checking that they hold."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
 
-from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Reason
 from crawlsift.events import Notice
-from crawlsift.frontier.plugin import Objection
+from crawlsift.frontier.frontier import Frontier
+from crawlsift.frontier.plugin import Result, Skip
 from crawlsift.frontier.plugins.url_rewrites import (
     UrlPart,
     UrlRule,
@@ -14,9 +13,7 @@ from crawlsift.frontier.plugins.url_rewrites import (
     reduce_url,
     rules_explaining,
 )
-from crawlsift.page import Page
-from crawlsift.request import Task
-from crawlsift.store.collection import Collection
+from crawlsift.request import Request
 from crawlsift.store.rules import Rule
 from crawlsift.urls import duplicate_key, origin_of
 
@@ -31,14 +28,15 @@ _MOST_REMEMBERED = 100_000
 _WIDEST_SPOT_CHECK_GAP = 100
 
 
-class UrlRuleWatch:
-    def __init__(self, collection: Collection) -> None:
-        self._collection = collection
-        self._clusters = collection.duplicates
+class UrlRules:
+    def __init__(self, frontier: Frontier) -> None:
+        self._frontier = frontier
+        self._collection = collection = frontier.collection
+        self._duplicates = collection.duplicates
         self._rules: dict[str, list[UrlRule]] = {}
         self._refuted = {r.name for r in collection.rules.of_kind(Reason.URL_RULE, holds=False)}
         self._support: dict[UrlRule, list[tuple[str, str]]] = defaultdict(list)
-        self._cluster_by_reduced: dict[str, str] = {}
+        self._group_by_reduced: dict[str, str] = {}
         self._covered: Counter[UrlRule] = Counter()
         self._next_check: dict[UrlRule, float] = {}
         self._tried_values: dict[UrlRule, set[str]] = defaultdict(set)
@@ -48,21 +46,19 @@ class UrlRuleWatch:
         for origin in self._rules:
             self._recall(origin)
 
-    def observe(self, task: Task, analysis: Analysis, now: float) -> Iterable[Notice]:
-        return self.learn(analysis.page, analysis.outlinks.assets)
-
-    def learn(self, page: Page, assets: Sequence[str] = ()) -> list[Notice]:
-        if not page.ok or not (self._rules or page.duplicate_of):
+    def after_page(self, result: Result) -> list[Notice]:
+        page, assets = result.page, result.analysis.outlinks.assets
+        if not (result.is_page and page.ok) or not (self._rules or page.duplicate_of):
             return []
         key = duplicate_key(page.url or "")
-        origin, cluster = origin_of(key), self._clusters.of_key(key)
-        if origin is None or cluster is None:
+        origin, group = origin_of(key), self._duplicates.of_key(key)
+        if origin is None or group is None:
             return []
         rules = self._rules.get(origin, [])
-        if rules and self._known_cluster(reduce_url(key, rules), cluster) != cluster:
+        if rules and self._known_group(reduce_url(key, rules), group) != group:
             return [self._withdraw(rule, key) for rule in list(rules) if rule.rewrite(key) != key]
         self._note_values(key, rules)
-        head = self._clusters.key_of(cluster) if page.duplicate_of else key
+        head = self._duplicates.key_of_head(group) if page.duplicate_of else key
         if origin_of(head) != origin:
             return []
         candidates = rules_explaining(reduce_url(key, rules), reduce_url(head, rules))
@@ -70,15 +66,15 @@ class UrlRuleWatch:
             [*page.links, *assets], [*rules, *candidates]
         ):
             return []
-        return [notice for rule in candidates for notice in self._confirm(rule, key, cluster)]
+        return [notice for rule in candidates for notice in self._confirm(rule, key, group)]
 
-    def objection(self, task: Task, now: float) -> Objection | None:
+    def before_request(self, request: Request) -> Skip | None:
         if not self._rules:
             return None
-        key = duplicate_key(task.url)
+        key = request.key
         rules = self._rules.get(origin_of(key) or "", [])
         reduced = reduce_url(key, rules)
-        if reduced == key or self._known_cluster(reduced) is None:
+        if reduced == key or self._known_group(reduced) is None:
             return None
         if any(self._has_untried_value(key, rule) for rule in rules):
             return None
@@ -87,7 +83,7 @@ class UrlRuleWatch:
         if (count := self._covered[rule]) >= self._next_check.get(rule, 4):
             self._next_check[rule] = count + min(count / 2, _WIDEST_SPOT_CHECK_GAP)
             return None
-        return Objection(rule.name, Reason.URL_RULE, rule.name)
+        return Skip(Reason.URL_RULE, rule.name, rule.name)
 
     def _note_values(self, key: str, rules: list[UrlRule]) -> None:
         for rule in rules:
@@ -98,33 +94,33 @@ class UrlRuleWatch:
         tried = self._tried_values[rule]
         return len(tried) < _VALUES_THAT_STAND_FOR_ALL and not rule.values_in(key) <= tried
 
-    def _known_cluster(self, reduced: str, or_else: str | None = None) -> str | None:
-        cluster = self._cluster_by_reduced.get(reduced) or self._clusters.of_key(reduced) or or_else
-        if cluster is not None:
-            if len(self._cluster_by_reduced) >= _MOST_REMEMBERED:
-                self._cluster_by_reduced.clear()
-            self._cluster_by_reduced[reduced] = cluster
-        return cluster
+    def _known_group(self, reduced: str, or_else: str | None = None) -> str | None:
+        group = self._group_by_reduced.get(reduced) or self._duplicates.of_key(reduced) or or_else
+        if group is not None:
+            if len(self._group_by_reduced) >= _MOST_REMEMBERED:
+                self._group_by_reduced.clear()
+            self._group_by_reduced[reduced] = group
+        return group
 
     def _leads_somewhere_new(self, links: list[str], rules: list[UrlRule]) -> bool:
         """The pages of a list or a gallery may share their text, and each hold something new."""
         keys = (duplicate_key(link) for link in links)
         own = (key for key in keys if origin_of(key) == rules[0].origin)
-        knows = self._collection.queue.knows
+        knows = self._frontier.knows
         return not all(knows(key) or reduce_url(key, rules) != key for key in own)
 
-    def _confirm(self, rule: UrlRule, key: str, cluster: str) -> list[Notice]:
+    def _confirm(self, rule: UrlRule, key: str, group: str) -> list[Notice]:
         if rule.name in self._refuted or rule in self._rules.get(rule.origin, []):
             return []
         if len(self._support) >= _MOST_REMEMBERED:
             self._support.clear()
         support = self._support[rule]
-        support.append((key, cluster))
+        support.append((key, group))
         del support[: -10 * _CONFIRMING_PAIRS]
         if len(support) < _CONFIRMING_PAIRS or len({c for _, c in support}) < _FEWEST_PAGES:
             return []
         del self._support[rule]
-        history = dict(self._clusters.of_origin(rule.origin, _PAGES_OF_HISTORY))
+        history = dict(self._duplicates.of_origin(rule.origin, _PAGES_OF_HISTORY))
         if has_counterexample(rule, self._rules.get(rule.origin, []), history):
             self._refuted.add(rule.name)
             return []
@@ -139,10 +135,10 @@ class UrlRuleWatch:
         self._refuted.add(rule.name)
         self._recall(rule.origin)
         self._collection.rules.withdraw(rule.name)
-        self._collection.queue.reopen(rule.name)
+        self._frontier.requeue(rule.name)
         return Notice("URL rule", f"withdrawn, because of {counterexample}: {rule.name}")
 
     def _recall(self, origin: str) -> None:
-        for key, cluster in self._clusters.of_origin(origin, _PAGES_OF_HISTORY):
-            self._cluster_by_reduced[reduce_url(key, self._rules[origin])] = cluster
+        for key, group in self._duplicates.of_origin(origin, _PAGES_OF_HISTORY):
+            self._group_by_reduced[reduce_url(key, self._rules[origin])] = group
             self._note_values(key, self._rules[origin])

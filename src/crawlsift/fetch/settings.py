@@ -1,25 +1,11 @@
-"""What to fetch, and how."""
+"""What holds for every request of a run."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from crawlsift.fetch.secrets import Secrets
 from crawlsift.fetch.trust import trusted_certificates
-from crawlsift.page import Role
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Request:
-    url: str
-    role: Role
-    max_body_size: int
-    method: Literal["GET", "HEAD"] = "GET"
-    seed: str | None = None
-    referrer: str | None = None
-    headers: tuple[tuple[str, str], ...] = ()
-    """Further fields, with lower-case names."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

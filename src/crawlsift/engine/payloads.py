@@ -4,7 +4,6 @@ from collections import OrderedDict
 from dataclasses import replace
 
 from crawlsift.capture import Capture, Original
-from crawlsift.frontier.changes import original_in
 from crawlsift.page import Role
 from crawlsift.store.collection import Collection
 from crawlsift.warc.digests import payload_digest
@@ -13,7 +12,7 @@ from crawlsift.warc.digests import payload_digest
 _RECENT_PAYLOADS = 5000
 
 
-class Revisits:
+class KnownPayloads:
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
         self._recent: OrderedDict[tuple[object, ...], Original] = OrderedDict()
@@ -41,4 +40,4 @@ class Revisits:
             return None
         if row.page.media_type != capture.headers.media_type or row.page.rendered:
             return None
-        return original_in(row)
+        return row.as_original

@@ -1,0 +1,112 @@
+"""The source of everything that is read: an audit, a saved page, and what a crash left behind."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+from crawlsift.capture import Capture
+from crawlsift.engine.work import Load, WorkItem
+from crawlsift.events import DamagedInput, Event
+from crawlsift.warc.captures import with_renderings
+from crawlsift.warc.sources import InputFile
+from crawlsift.warc.unpacking import Damage
+
+_MOST_HELD_BYTES = 32 * 2**20
+
+
+class EndOfFile(NamedTuple):
+    file: str
+
+
+Entry = WorkItem | DamagedInput | EndOfFile
+
+
+class ArchiveSource:
+    """Gives its entries to ``finish`` in their order, once their records are stored.
+
+    With a ``lookahead``, so many are stored first, since what follows a page in an archive can
+    tell on it. Without, each is finished before the next is read.
+    """
+
+    def __init__(
+        self,
+        entries: Iterable[Entry],
+        finish: Callable[[list[Entry]], Iterable[Event]],
+        *,
+        lookahead: int = 0,
+        should_stop: Callable[[], object] = lambda: False,
+    ) -> None:
+        self.is_finished = False
+        self._entries = iter(entries)
+        self._finish = finish
+        self._lookahead = lookahead
+        self._should_stop = should_stop
+        self._is_read = False
+        self._unstored: deque[Entry] = deque()
+        self._held: list[Entry] = []
+        self._held_bytes = 0
+
+    @property
+    def holds_pages(self) -> bool:
+        return bool(self._held)
+
+    def poll(self, load: Load) -> Iterator[WorkItem | Event]:
+        while self._may_read(load):
+            entry = None if self._should_stop() else next(self._entries, None)
+            if entry is None:
+                self._is_read = True
+                break
+            self._unstored.append(entry)
+            yield from [entry] if isinstance(entry, WorkItem) else self._hold_markers()
+        if self._is_read and load.is_idle:
+            yield from self._release()
+            self.is_finished = True
+
+    def done(self, item: WorkItem) -> Iterator[Event]:
+        if not self._unstored or item is not self._unstored[0]:
+            return  # A rendering that the browser has added.
+        if self._lookahead and not (item.analysis and item.analysis.page.text is not None):
+            item.capture = replace(
+                item.capture, body=b"", rendering=None
+            )  # Only a page's is needed.
+        self._held.append(self._unstored.popleft())
+        self._held_bytes += item.capture.size
+        yield from self._hold_markers()
+
+    def advance(self, load: Load) -> float:
+        return 0 if load.is_idle or self._may_read(load) else math.inf
+
+    def _may_read(self, load: Load) -> bool:
+        if not self._lookahead:
+            return load.is_idle and not self._is_read
+        return load.has_room and len(self._unstored) < self._lookahead and not self._is_read
+
+    def _hold_markers(self) -> Iterator[Event]:
+        """Damage and the end of a file wait only for the captures before them."""
+        while self._unstored and not isinstance(self._unstored[0], WorkItem):
+            self._held.append(self._unstored.popleft())
+        if len(self._held) >= self._lookahead or self._held_bytes >= _MOST_HELD_BYTES:
+            yield from self._release()
+
+    def _release(self) -> Iterator[Event]:
+        yield from self._finish(self._held)
+        self._held, self._held_bytes = [], 0
+
+
+def read_entries(file: InputFile, name: str, position: int = 0) -> Generator[Entry, None, None]:
+    with closing(file.read(position, name=name)) as items:
+        for item in with_renderings(items):
+            if isinstance(item, Damage):
+                yield DamagedInput(name, item.offset, item.message)
+            else:
+                yield WorkItem(item, file=name)
+    yield EndOfFile(name)
+
+
+def position_after(capture: Capture) -> int:
+    """Where to read on. A record without a length is reached only from its member's start."""
+    location = capture.warc
+    return location.offset + (location.length or 0) if location else 0

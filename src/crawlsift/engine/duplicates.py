@@ -1,0 +1,54 @@
+"""Putting each good page into a group of duplicates, whose head is its earliest page.
+
+Only heads are in the index, so a new page is compared with a few candidates however many pages,
+and however many copies of one, the collection holds.
+"""
+
+from dataclasses import replace
+
+from crawlsift.analysis.duplicates import are_duplicates
+from crawlsift.page import Page
+from crawlsift.store.collection import Collection
+from crawlsift.store.duplicates import DuplicateTable, Signature
+from crawlsift.store.omissions import MergedPages
+from crawlsift.store.rows import Row
+from crawlsift.urls import duplicate_key
+
+
+def assign_group(collection: Collection, page: Page) -> Page:
+    """Return a stored, ok page with its ``duplicate_of``."""
+    table = collection.duplicates
+    own = table.signature(page.id)
+    with table.locked(own):
+        head = _find_head(table, page, own)
+        if head is not None and (head.fetched_us, head.seq) < (own.fetched_us, own.seq):
+            collection.omissions.leave_out(MergedPages(head.page.id, head.key, own.seq))
+            return replace(page, duplicate_of=head.page.id if head.key != own.key else None)
+        former = head.page.id if head else None
+        collection.omissions.leave_out(MergedPages(page.id, own.key, own.seq, former))
+        table.index_head(own)
+    return replace(page, duplicate_of=None) if page.duplicate_of else page
+
+
+def _find_head(table: DuplicateTable, page: Page, own: Signature) -> Row | None:
+    canonical = duplicate_key(page.canonical) if page.canonical else own.key
+    # A page without text can only be known by its bytes.
+    lookups: list[tuple[str, str | int | None]] = [
+        ("id", table.group_with("digest", own.digest, own))
+    ]
+    if page.text:
+        lookups.append(("id", table.group_with("text_id", own.text_id, own)))
+        lookups.append(("id", table.of_key(canonical) if canonical != own.key else None))
+        lookups += [("seq", seq) for seq in table.heads_sharing_bands(own)]
+    tried = {own.seq}
+    for number, (column, value) in enumerate(lookups):
+        head = table.head(column, value, own) if value else None
+        if head is None or head.seq in tried:
+            continue
+        tried.add(head.seq)
+        other = head.uncorrected  # Copies stay copies when a person corrects the text of one.
+        has_same_bytes = number == 0 and other.text == page.text
+        is_hinted = canonical == head.key or other.canonical == page.url
+        if has_same_bytes or are_duplicates(page, other, is_canonical=is_hinted):
+            return head
+    return None

@@ -1,0 +1,116 @@
+"""Answering what a page asks for in the browser: from the web, from an archive, or not at all."""
+
+from collections import OrderedDict
+from collections.abc import Iterable
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from typing import NamedTuple
+
+from crawlsift.capture import Capture
+from crawlsift.engine.fetch_source import FetchSource
+from crawlsift.frontier.politeness import is_worth_retrying
+from crawlsift.page import Outcome, Role
+from crawlsift.request import Request
+from crawlsift.store.collection import Collection
+from crawlsift.store.rereading import reread
+from crawlsift.urls import web_url
+
+_CACHE_BYTES = 48 * 2**20
+# Who we are, and how the bytes travel, is not for a page's scripts to say.
+_OUR_OWN_FIELDS = frozenset(
+    {
+        *("host", "user-agent", "cookie", "referer", "connection", "upgrade", "range", "te"),
+        *("accept-encoding", "content-length", "transfer-encoding", "proxy-authorization"),
+    }
+)
+# A request that differs only in these gets the same answer often enough.
+_INCIDENTAL_FIELDS = ("accept", "origin")
+
+_Key = tuple[str, tuple[tuple[str, str], ...]]
+
+
+class Subresource(NamedTuple):
+    """A request of the browser, waiting for its answer."""
+
+    request: Request
+    page: Capture
+    answer: Future[Capture | None]
+
+    def fulfil(self, capture: Capture | None) -> None:
+        """None, or a capture that failed, blocks the request."""
+        with suppress(InvalidStateError):  # The page has stopped waiting.
+            self.answer.set_result(capture if capture and capture.failure is None else None)
+
+
+def block_all(subresources: Iterable[Subresource]) -> None:
+    for subresource in subresources:
+        subresource.fulfil(None)
+
+
+def serve_from_archive(collection: Collection, subresources: Iterable[Subresource]) -> None:
+    """Answer as a replay tool does: with the capture nearest in time to the page's."""
+    for subresource in subresources:
+        row = collection.records.nearest(subresource.request.url, subresource.page.fetched_at)
+        if row is not None and row.page.outcome is Outcome.UNCHANGED:
+            row = collection.records.original_of(row)
+        subresource.fulfil(reread(collection, row.page) if row else None)
+
+
+class LiveSubresources:
+    """Fetched by the scheduler, under robots.txt, politeness and the address guard.
+
+    Answers are remembered, since every page of a site asks for the same styles and scripts.
+    """
+
+    def __init__(self, source: FetchSource) -> None:
+        self._scheduler, self._scope = source.scheduler, source.frontier.scope
+        self._pending: dict[_Key, tuple[Future[Capture], list[Subresource]]] = {}
+        self._cache: OrderedDict[_Key, Capture] = OrderedDict()
+        self._cached_bytes = 0
+
+    def serve(self, subresources: Iterable[Subresource]) -> None:
+        for subresource in subresources:
+            self._take(subresource)
+        for key, (answer, waiting) in list(self._pending.items()):
+            if answer.done():
+                del self._pending[key]
+                self._remember(key, answer.result())
+                for subresource in waiting:
+                    subresource.fulfil(answer.result())
+            elif all(subresource.answer.done() for subresource in waiting):
+                del self._pending[key]
+                answer.cancel()
+
+    def _take(self, subresource: Subresource) -> None:
+        asked, seed = subresource.request, self._scope.seed_at[subresource.page.seed or ""]
+        url = web_url(asked.url)
+        if url is None or seed.excludes(url) or self._scope.is_unsafe(url):
+            subresource.fulfil(None)
+            return
+        headers = tuple(
+            (name, value)
+            for name, value in asked.headers
+            if name not in _OUR_OWN_FIELDS and f"{name}{value}".isprintable()
+        )
+        key = (url, tuple(header for header in headers if header[0] not in _INCIDENTAL_FIELDS))
+        if key in self._cache:
+            self._cache.move_to_end(key)
+            subresource.fulfil(self._cache[key])
+            return
+        if key not in self._pending:
+            referrer = web_url(asked.referrer or "")
+            request = Request(url, Role.ASSET, seed=seed.url, referrer=referrer, headers=headers)
+            self._pending[key] = self._scheduler.request_with_priority(request), []
+        self._pending[key][1].append(subresource)
+
+    def _remember(self, key: _Key, capture: Capture) -> None:
+        if is_worth_retrying(capture):
+            return
+        self._cache[key] = capture
+        self._cached_bytes += _weight(capture)
+        while self._cached_bytes > _CACHE_BYTES:
+            self._cached_bytes -= _weight(self._cache.popitem(last=False)[1])
+
+
+def _weight(capture: Capture) -> int:
+    return len(capture.body) + 4096  # About what its headers and objects take.

@@ -1,0 +1,26 @@
+"""The report in a terminal."""
+
+from crawlsift.features.report.contents import Report
+from crawlsift.summary.counts import breakdown
+from crawlsift.summary.text import describe_summary, listed
+
+_MOST_LOOKALIKES = 10
+
+
+def describe_report(report: Report) -> str:
+    funnel, problems = report.funnel, report.summary.total.problems
+    lines = [describe_summary(report.summary)]
+    lines += listed("Sites that went bad", report.downturns)
+    lines += listed("Look-alikes", report.lookalikes[:_MOST_LOOKALIKES])
+    lines += listed("Broken links", report.broken_links)
+    lines += listed("Mirrors", report.mirrors)
+    lines += listed("Expected", [report.outlook] if report.outlook else [])
+    steps = [f"{kind:<14}{report.adviser.on_kind(kind)}" for kind, _ in problems.most_common()]
+    lines += listed("Next steps", steps)
+    losses = [
+        f"{-reasons.total():>10,} {stage.replace('_', ' ')}: {breakdown(reasons)}"
+        for stage, reasons in funnel.losses.items()
+        if reasons
+    ]
+    lines += listed("URLs", [f"{funnel.seen:>10,} seen", *losses, f"{funnel.kept:>10,} kept"])
+    return "\n".join(lines)

@@ -1,0 +1,95 @@
+"""Bringing what earlier runs left in line with this command."""
+
+from collections.abc import Sequence
+
+from crawlsift.capture import Reason
+from crawlsift.clock import Clock
+from crawlsift.errors import UsageError
+from crawlsift.frontier.frontier import Frontier, PluginFactory, StrategyFactory
+from crawlsift.frontier.membership import reclaim_from_dead_runs
+from crawlsift.options.declarations import Options
+from crawlsift.options.settings import scope_rules
+from crawlsift.page import Role
+from crawlsift.request import FilterReason
+from crawlsift.seeds import SeedList
+from crawlsift.store.collection import Collection
+from crawlsift.store.omissions import FilteredUrls
+from crawlsift.store.spellings import UrlState, rule_name
+from crawlsift.urls import duplicate_key, origin_of
+
+
+def start_frontier(
+    collection: Collection,
+    seeds: SeedList,
+    options: Options,
+    clock: Clock,
+    *,
+    strategy: StrategyFactory | None = None,
+    plugins: Sequence[PluginFactory] = (),
+) -> Frontier:
+    if reclaim_from_dead_runs(collection, clock.time()) == 1:
+        _retry_deferred_seeds(collection)
+        collection.hosts.clear_statuses()
+    if not seeds.urls and collection.seeds.last_id() is None:
+        raise UsageError("the store has no seeds yet; give at least one http or https URL")
+    rules = (scope_rules(options, seeds.settings.get(url, {})) for url in seeds.urls)
+    has_new_seeds = sum(map(collection.seeds.put, seeds.urls, rules)) > 0
+    frontier = Frontier(collection, options, clock, strategy)
+    if has_new_seeds:
+        frontier.requeue("", is_prefix=True)
+        _apply_changed_scope(frontier)
+    _lift_restrictions(frontier)
+    # In a shared store, whoever brought the seeds may have died before queueing them.
+    frontier.starts_seeds = has_new_seeds or collection.is_shared
+    frontier.plugins = [make(frontier) for make in plugins]
+    if frontier.starts_seeds:
+        frontier.add_seeds()
+    collection.hosts.wake_all()
+    collection.commit()
+    return frontier
+
+
+def _retry_deferred_seeds(collection: Collection) -> None:
+    """A seed that was sent to a wall is asked again itself: a login page stays one for good."""
+    ends = collection.queue.deferred_seeds()
+    for seed in collection.seeds.all() if ends else ():
+        chain = collection.records.redirect_chain(seed.url)
+        keys = [duplicate_key(page.url or "") for page in chain]
+        if len(keys) > 1 and keys[-1] in ends:
+            collection.queue.start_over(keys[0], keys[-1])
+    for origin in set(filter(None, map(origin_of, ends))):
+        collection.hosts.expire_robots(origin)  # It may have been behind the wall, or be fixed.
+    collection.queue.requeue_deferred()
+
+
+def _apply_changed_scope(frontier: Frontier) -> None:
+    """Check again every URL that is not fetched yet: a limit may be wider, a trap excluded."""
+    collection, scope = frontier.collection, frontier.scope
+    for batch in collection.queue.unfetched():
+        filtered = []
+        for old in batch:
+            is_seed = not (old.depth or old.hops or old.role is Role.PROBE)
+            # The words of the link that made it unsafe are no longer at hand.
+            is_unsafe = old.filtered is FilterReason.UNSAFE
+            if is_seed or (is_unsafe and not scope.seeds[old.seed_id].asks_for(old.url)):
+                continue
+            new = scope.check(old._replace(filtered=None, tunnelling_depth=0, is_trusted=True))
+            if new.filtered and new.filtered is not old.filtered:
+                filtered.append(new)
+            elif old.filtered and not new.filtered:
+                collection.queue.overwrite(new, if_still=UrlState.FILTERED)
+        collection.omissions.leave_out(FilteredUrls(filtered))
+
+
+def _lift_restrictions(frontier: Frontier) -> None:
+    """Queue again what was skipped under other flags than this run's."""
+    options, hosts = frontier.options, frontier.collection.hosts
+    if options.allow_private:
+        frontier.requeue(rule_name(Reason.PRIVATE_ADDRESS), is_prefix=True)
+    if not options.skip_mirrors:
+        frontier.requeue(rule_name(Reason.MIRROR), is_prefix=True)
+    if frontier.scope.secrets:  # Without them, robots.txt may have been refused as well.
+        hosts.expire_robots()
+    for host in options.ignore_robots:
+        frontier.requeue(rule_name(Reason.ROBOTS, host), is_prefix=True)
+        hosts.forget_crawl_delay(host)

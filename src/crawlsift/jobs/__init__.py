@@ -1,1 +1,0 @@
-"""The jobs, which wire the parts together."""

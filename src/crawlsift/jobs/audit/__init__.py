@@ -1,1 +1,0 @@
-"""The audit. Start reading at :mod:`crawlsift.engine.audit`."""

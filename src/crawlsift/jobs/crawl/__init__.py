@@ -1,1 +1,0 @@
-"""The crawl: `run` sets it up, and `loop` drives it."""

@@ -1,1 +1,0 @@
-"""Not paying for the same page twice: traps, URL rules and mirrors, watched as pages come in."""

@@ -1,1 +1,0 @@
-"""The recrawl: a crawl whose queue is filled from the collection's own pages."""

@@ -1,0 +1,72 @@
+"""The words and numbers that a collection stores. The code's names may change; these may not.
+
+The others are the values of the page record's own words, of ``request.Priority`` and
+``request.FilterReason``, and of the enums in ``history``.
+"""
+
+from enum import IntEnum, StrEnum
+
+from crawlsift.page import Role
+
+ARCHIVE = "archive"
+"""The folder of a collection's own WARCs, with which their names in its records begin."""
+
+
+class UrlState(IntEnum):
+    FILTERED = 0
+    """Outside the crawl's scope. It is remembered, so that it is counted once."""
+    QUEUED = 1
+    LEASED = 2
+    DEFERRED = 3
+    """It has a record, but has not had a fair chance. The next run tries again."""
+    REDIRECTED = 4
+    DONE = 5
+    SUSPENDED = 6
+    """Skipped under robots.txt, the address guard or a learnt rule, for as long as that holds."""
+
+
+ROLES = (Role.ASSET, Role.FILE, Role.SITEMAP, Role.PAGE, Role.PROBE)
+"""A queued URL's role is stored as its position here."""
+
+
+class HostStatus(StrEnum):
+    """Why a host is backed off."""
+
+    DOWN = "SILENCE"
+    BLOCKING = "WALLS"
+    LOGGED_OUT = "LOGIN"
+
+
+class Note(StrEnum):
+    """The names of the values that one run leaves for the next."""
+
+    TOPIC = "topic"
+    UNFINISHED_RECRAWL = "unfinished recrawl"
+    JUDGING_FLAGS = "judged with"
+    ACCESS_FLAGS = "fetched with"
+    FORM_FLAGS = "form flags"
+
+
+SUBMITTED_FORM = "submitted form"
+"""The one kind of rule that is not the reason of a skip."""
+
+THROTTLE = {
+    "answered_at": 0.0,
+    "rest_until": 0.0,
+    "crawl_delay": 0.0,
+    "latency": 0.0,
+    "slowdown": 1.0,
+    "failures": 0,
+}
+"""The keys of a host's throttle, in the order of its fields, with those of a new host's values."""
+
+SCOPE_KEYS = (
+    *("scope_type", "include", "exclude", "depth", "ascend"),
+    *("sitemaps", "assets", "probes", "own_page_limit"),
+)
+"""The keys of a seed's rules, in the order of their fields."""
+
+
+def rule_name(reason: str, subject: str = "") -> str:
+    """Name the rule under which a host's or a mirror's URLs are suspended."""
+    return f"{reason} {subject}"
