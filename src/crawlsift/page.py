@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Protocol, Self, cast
 
 from crawlsift.errors import UsageError
-
-NOFOLLOW_NOTE = "asks that its links not be followed"
 
 
 class _Word(StrEnum):
@@ -75,6 +73,17 @@ class Kind(_Word):
             raise UsageError(
                 f"{name!r} is not one of the kinds {', '.join(cls)}, nor a detector's own x_..."
             ) from None
+
+
+class Sign(_Word):
+    """A finding that code acts on. People read it as a line of evidence or a note."""
+
+    TEXT_OF_MADE_UP_URL = "text_of_made_up_url"
+    TEXT_OF_HOME_PAGE = "text_of_home_page"
+    TEXT_OF_MANY_URLS = "text_of_many_urls"
+    REDIRECT_HOME = "redirect_home"
+    REDIRECT_OF_MADE_UP_URL = "redirect_of_made_up_url"
+    NOFOLLOW = "nofollow"
 
 
 class Severity(_Word):
@@ -178,6 +187,8 @@ class Page:
     links: tuple[str, ...] = field(default=(), repr=False)
     """The page's links in document order, each once. Not part of the record."""
     _reading: MarkdownSource | None = field(default=None, repr=False, compare=False)
+    _signs: tuple[tuple[Sign, str], ...] = field(default=(), repr=False, compare=False)
+    """Each with the line that tells of it."""
 
     @property
     def has_content(self) -> bool:
@@ -218,9 +229,17 @@ class Page:
 
 
 _RECORD_FIELDS = tuple(
-    entry.name for entry in fields(Page) if entry.name not in ("links", "_reading")
+    entry.name for entry in fields(Page) if entry.name not in ("links", "_reading", "_signs")
 )
 
 
 def junk_kinds(page: Page) -> set[Kind]:
     return {problem.kind for problem in page.problems if problem.makes_junk}
+
+
+def signs_of(page: Page) -> dict[Sign, str]:
+    return dict(page._signs)
+
+
+def with_signs(page: Page, signs: Mapping[Sign, str]) -> Page:
+    return replace(page, _signs=tuple(signs.items()))

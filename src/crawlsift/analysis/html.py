@@ -18,13 +18,14 @@ from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
 from crawlsift.media import MHTML_TYPE, picture_name
-from crawlsift.page import NOFOLLOW_NOTE, Kind, Outcome, Page, Problem
+from crawlsift.page import Kind, Outcome, Page, Problem, Sign, with_signs
 from crawlsift.rendering import Rendering
 from crawlsift.urls import resolve, web_url
 from crawlsift.version import PRODUCT_TOKEN
 
 # Up to this delay nobody gets to read the page; a longer one is a page with a link.
 _LONGEST_REDIRECTING_REFRESH = 5
+_NOFOLLOW = "asks that its links not be followed"
 _LONGEST_ANCHOR = 200
 _LONGEST_CAPTION, _MOST_PICTURES = 400, 100
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
@@ -101,7 +102,9 @@ class HtmlPage:
             links=resolver.resolve_all(links),
         )
         if robots.nofollow:
-            page = replace(page, notes=(*page.notes, NOFOLLOW_NOTE))
+            page = with_signs(
+                replace(page, notes=(*page.notes, _NOFOLLOW)), {Sign.NOFOLLOW: _NOFOLLOW}
+            )
         outlinks = Outlinks(
             frames=resolver.resolve_all(references.frames),
             assets=resolver.resolve_all(references.assets),

@@ -11,16 +11,20 @@ from urllib.parse import unquote
 
 from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.volatile import WORD, lasting_words, without_echo, without_stamps
-from crawlsift.page import Kind, Outcome, Page, Problem, Severity
+from crawlsift.page import Kind, Outcome, Page, Problem, Severity, Sign, signs_of, with_signs
 from crawlsift.urls import duplicate_key, split, web_url, without_www
 
 PERIOD = timedelta(days=45)
 """Sites get rebuilt, so what one capture shows says nothing about another that is further off."""
 LENGTH_TOLERANCE = 0.15
 FEWEST_UNRELATED_URLS = 5
-SAME_AS_MADE_UP = "same text as this host's reply to a made-up URL"
-_SAME_AS_HOME = "same text as the home page, as have many unrelated URLs of this host"
-_SAME_AS_OTHERS = "same short text as many unrelated URLs of this host"
+_EVIDENCE = {
+    Sign.TEXT_OF_MADE_UP_URL: "same text as this host's reply to a made-up URL",
+    Sign.TEXT_OF_HOME_PAGE: "same text as the home page, as have many unrelated URLs of this host",
+    Sign.TEXT_OF_MANY_URLS: "same short text as many unrelated URLs of this host",
+    Sign.REDIRECT_HOME: "a deep link that redirects to the home page",
+    Sign.REDIRECT_OF_MADE_UP_URL: "redirects to where a made-up URL does",
+}
 
 _MADE_UP_NAME = re.compile(r"/crawlsift-no-such-page-[0-9a-f]{8}")
 _MADE_UP_WORD = "crawlsift"
@@ -88,15 +92,17 @@ def judge_in_site(seen: Analysis, site: SiteContext, *, threshold: float = 0) ->
 
 def without_site_findings(page: Page) -> Page:
     """Undo :func:`judge_in_site`, for a copy of the page at another URL."""
-    findings = (SAME_AS_MADE_UP, _SAME_AS_HOME, _SAME_AS_OTHERS)
+    signs = signs_of(page)
+    findings = [signs.pop(sign) for sign in _EVIDENCE if sign in signs]
+    if not findings:
+        return page
     problems = tuple(
         replace(problem, evidence=evidence)
         for problem in page.problems
         if (evidence := tuple(line for line in problem.evidence if line not in findings))
     )
-    if problems == page.problems:
-        return page
-    return replace(page, problems=problems, ok=not any(p.makes_junk for p in problems))
+    is_ok = not any(problem.makes_junk for problem in problems)
+    return with_signs(replace(page, problems=problems, ok=is_ok), signs)
 
 
 def _probes_for(page: Page, url: str, site: SiteContext) -> list[Analysis]:
@@ -111,42 +117,42 @@ def _probes_for(page: Page, url: str, site: SiteContext) -> list[Analysis]:
     ]
 
 
-def _like_a_probe(seen: Analysis, url: str, site: SiteContext) -> tuple[float, str] | None:
+def _like_a_probe(seen: Analysis, url: str, site: SiteContext) -> tuple[float, Sign] | None:
     probes = _probes_for(seen.page, url, site)
     probes = [p for p in probes if p.page.text is not None and (p.page.status or 200) < 400]
     is_steady = len(probes) > 1 and all(_are_alike(probes[0], p, exactly=True) for p in probes[1:])
     if any(_are_alike(seen, probe, exactly=is_steady) for probe in probes):
-        return 0.99, SAME_AS_MADE_UP
+        return 0.99, Sign.TEXT_OF_MADE_UP_URL
     if any(_varies_like(seen.page, one.page, other.page) for one, other in pairwise(probes)):
-        return 0.9, SAME_AS_MADE_UP
+        return 0.9, Sign.TEXT_OF_MADE_UP_URL
     return None
 
 
-def _shared_text(page: Page, site: SiteContext) -> tuple[float, str] | None:
+def _shared_text(page: Page, site: SiteContext) -> tuple[float, Sign] | None:
     """The weaker test, for other tools' archives. A crawl of our own has asked the host."""
     # /item/1 and /item/2 are related, and may well differ only in a picture.
     shapes = {re.sub(r"\d+", "0", split(other).path).rstrip("/") for other in site.lookalikes}
     if page.seed is not None or len(shapes) < FEWEST_UNRELATED_URLS:
         return None
     if any(_is_home(other, "/") for other in site.lookalikes):
-        return 0.9, _SAME_AS_HOME
+        return 0.9, Sign.TEXT_OF_HOME_PAGE
     if len(page.text or "") <= _LONGEST_NOTICE:
-        return 0.9, _SAME_AS_OTHERS
+        return 0.9, Sign.TEXT_OF_MANY_URLS
     return None
 
 
-def _suspect_redirect(page: Page, url: str, site: SiteContext) -> tuple[float, str] | None:
+def _suspect_redirect(page: Page, url: str, site: SiteContext) -> tuple[float, Sign] | None:
     target = web_url(page.location or "")
     source = split(url)
     if target is None or _is_home(url, "/") or _ACTION_PATH.search(source.path):
         return None
     is_same_site = without_www(split(target).hostname) == without_www(source.hostname)
     if is_same_site and _is_home(target, "/") and not split(target).query:
-        return 0.8, "a deep link that redirects to the home page"
+        return 0.8, Sign.REDIRECT_HOME
     is_its_own_folder = split(target).path.rstrip("/") == source.path.rstrip("/")
     probes = _probes_for(page, url, site)
     if not is_its_own_folder and any(probe.page.location == target for probe in probes):
-        return 0.95, "redirects to where a made-up URL does"
+        return 0.95, Sign.REDIRECT_OF_MADE_UP_URL
     return None
 
 
@@ -190,18 +196,20 @@ def _count_words(lines: set[tuple[str, ...]]) -> int:
     return sum(map(len, lines))
 
 
-def _with_error(page: Page, score: float, evidence: str) -> Page:
+def _with_error(page: Page, score: float, sign: Sign) -> Page:
+    if sign in signs_of(page):
+        return page
+    evidence = _EVIDENCE[sign]
     known = next((problem for problem in page.problems if problem.kind is Kind.ERROR), None)
     others = tuple(problem for problem in page.problems if problem is not known)
-    if known is not None and evidence in known.evidence:
-        return page
     if known is not None and known.severity is Severity.MAJOR:
         error = replace(known, score=max(known.score, score), evidence=(*known.evidence, evidence))
     elif any(problem.makes_junk for problem in others):
         return page  # A parked or walled site answers every URL alike, and that is the finding.
     else:
         error = Problem(Kind.ERROR, Severity.MAJOR, score, (evidence,))
-    return replace(page, ok=False, problems=(error, *others), duplicate_of=None)
+    page = replace(page, ok=False, problems=(error, *others), duplicate_of=None)
+    return with_signs(page, signs_of(page) | {sign: evidence})
 
 
 def _is_home(url: str, folder: str) -> bool:

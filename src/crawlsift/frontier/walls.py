@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 
 from crawlsift.analysis.side_effects import is_gate_url, is_sign_in_url
-from crawlsift.analysis.soft_errors import SAME_AS_MADE_UP
 from crawlsift.frontier.politeness import back_off
 from crawlsift.media import may_be_html
-from crawlsift.page import Kind, Page, junk_kinds
+from crawlsift.page import Kind, Page, Sign, junk_kinds, signs_of
 from crawlsift.request import Request
 from crawlsift.store.spellings import HostStatus
 from crawlsift.urls import split
@@ -25,9 +24,7 @@ def may_be_wall(page: Page) -> bool:
     if page.url and page.location:
         return is_gate_url(page.location) and not is_gate_url(page.url)
     kinds = junk_kinds(page) if page.has_content else set()
-    is_missing = page.status in (404, 410) or any(
-        SAME_AS_MADE_UP in problem.evidence for problem in page.problems
-    )
+    is_missing = page.status in (404, 410) or Sign.TEXT_OF_MADE_UP_URL in signs_of(page)
     return bool(kinds & _WALL_KINDS) or (bool(kinds & _REFUSAL_KINDS) and not is_missing)
 
 

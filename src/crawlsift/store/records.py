@@ -13,7 +13,7 @@ from crawlsift.capture import Capture
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.store.database import Database
 from crawlsift.store.links import LinkTable
-from crawlsift.store.rows import Row, kinds_column, microseconds, read_rows
+from crawlsift.store.rows import Row, kinds_column, microseconds, pack_page, read_rows
 from crawlsift.store.selection import BESIDE
 from crawlsift.store.sites import SiteTable
 from crawlsift.store.spellings import ARCHIVE
@@ -229,7 +229,7 @@ def _verdict_columns(page: Page) -> _Columns:
         "noindex": page.noindex,
         "kinds": kinds_column(page),
         "correction": None,
-        "record": json.dumps(page.to_dict() | {"text": None}, separators=(",", ":")),
+        "record": pack_page(page),
     }
 
 

@@ -3,15 +3,17 @@
 import json
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple, Self
+from itertools import chain
+from typing import Any, NamedTuple, Self
 
 from crawlsift.analysis.corrections import corrected, major_kinds
 from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.settings import Favor
 from crawlsift.capture import Original
 from crawlsift.labels import Correction
-from crawlsift.page import Kind, Page
+from crawlsift.page import Kind, Page, Sign, signs_of, with_signs
 from crawlsift.store.database import Database
+from crawlsift.store.spellings import UNMARKED_SIGNS
 from crawlsift.wire.compression import zstd
 
 _SELECT = """
@@ -89,10 +91,26 @@ def read_rows(database: Database, condition: str, parameters: Mapping[str, objec
         f"{_SELECT} WHERE {condition}", parameters
     ):
         text = None if data is None else unpack_text(data)
-        page = Page.from_dict(json.loads(record) | {"text": text, "duplicate_of": duplicate_of})
+        page = _unpack_page(json.loads(record) | {"text": text, "duplicate_of": duplicate_of})
         overlay = correction and Overlay.unpack(correction)
         rows.append(Row._make([*columns, overlay, page, overlay.over(page) if overlay else page]))
     return rows
+
+
+def pack_page(page: Page) -> str:
+    """Return the column ``record``: the page record without its text, and with its signs."""
+    signs = {"signs": signs_of(page)} if page._signs else {}
+    return json.dumps(page.to_dict() | {"text": None} | signs, separators=(",", ":"))
+
+
+def _unpack_page(record: dict[str, Any]) -> Page:
+    page = Page.from_dict(record)
+    if "signs" in record:
+        signs = {Sign(name): line for name, line in record["signs"].items()}
+    else:
+        lines = chain(page.notes, *(problem.evidence for problem in page.problems))
+        signs = {UNMARKED_SIGNS[line]: line for line in lines if line in UNMARKED_SIGNS}
+    return with_signs(page, signs) if signs else page
 
 
 def page_without_text(record: str, correction: str | None) -> Page:

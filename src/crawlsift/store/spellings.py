@@ -6,7 +6,7 @@ The others are the values of the page record's own words, of ``request.Priority`
 
 from enum import IntEnum, StrEnum
 
-from crawlsift.page import Role
+from crawlsift.page import Role, Sign
 
 ARCHIVE = "archive"
 """The folder of a collection's own WARCs, with which their names in its records begin."""
@@ -65,6 +65,16 @@ SCOPE_KEYS = (
     *("sitemaps", "assets", "probes", "own_page_limit"),
 )
 """The keys of a seed's rules, in the order of their fields."""
+
+UNMARKED_SIGNS = {
+    "same text as this host's reply to a made-up URL": Sign.TEXT_OF_MADE_UP_URL,
+    "same text as the home page, as have many unrelated URLs of this host": Sign.TEXT_OF_HOME_PAGE,
+    "same short text as many unrelated URLs of this host": Sign.TEXT_OF_MANY_URLS,
+    "a deep link that redirects to the home page": Sign.REDIRECT_HOME,
+    "redirects to where a made-up URL does": Sign.REDIRECT_OF_MADE_UP_URL,
+    "asks that its links not be followed": Sign.NOFOLLOW,
+}
+"""A record may lack the key "signs". Its signs are then stored as these lines alone."""
 
 
 def rule_name(reason: str, subject: str = "") -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from crawlsift.capture import Reason
 from crawlsift.frontier.scope import Seed
-from crawlsift.page import NOFOLLOW_NOTE, Kind, Outcome, Page
+from crawlsift.page import Kind, Outcome, Page, Sign, signs_of
 from crawlsift.store.spellings import HostStatus
 from crawlsift.summary.tls_advice import tls_advice
 from crawlsift.units import format_count
@@ -38,11 +38,12 @@ class SeedVerdict(NamedTuple):
 
 _BLOCKING_STATUSES = (403, 407, 429, 451)
 # Words of a notice, or cues of the lexicon. The first that applies counts.
-_STATUS_BY_SIGN = {
+_STATUS_BY_WORD = {
     **dict.fromkeys(("404", "missing"), 404),
     **dict.fromkeys(("403", "denied", "forbidden", "blocked", "unauthorized"), 403),
     **dict.fromkeys(("500", "502", "503", "outage", "failure", "unavailable"), 503),
 }
+_START_OF_A_NOTICE = 200
 _FEW_PAGES = 4
 _LAST_DATE = 2**32  # A Crawl-delay can be any number.
 _TRY_LATER = "Run the same command later."
@@ -93,9 +94,11 @@ def judge_seed(
         reason = "its page is a script shell, so there may be more"
         step = "Run recrawl with --only unrendered --browser always."
         return SeedVerdict(SeedOutcome.COMPLETE, reason, step)
-    if chain and NOFOLLOW_NOTE in chain[-1].notes and good_pages <= 1 and seed.follows_links:
+    if chain and Sign.NOFOLLOW in signs_of(chain[-1]) and good_pages <= 1 and seed.follows_links:
         step = f"If the owner agrees, crawl it into a new collection with {_ignoring(chain[-1])}."
-        return SeedVerdict(SeedOutcome.COMPLETE, f"its page {NOFOLLOW_NOTE}", step)
+        return SeedVerdict(
+            SeedOutcome.COMPLETE, "its page asks that its links not be followed", step
+        )
     for kind in (Kind.CAPTCHA, Kind.ERROR):
         if problems[kind] > max(good_pages, _FEW_PAGES):
             reason = f"every URL in scope was tried, but most pages have the problem {kind}"
@@ -134,7 +137,8 @@ def _judge_own_page(seed: Seed, chain: list[Page], *, leads_on: bool) -> SeedVer
         if kind in junk and not leads_on:
             return SeedVerdict(outcome, f"{kind}: {junk[kind]}", step)
     if error := junk.get(Kind.ERROR):
-        return _judge_error(landing.status, f"error: {error}")
+        status = _status_meant_by(landing) if landing.status == 200 else landing.status
+        return _judge_error(status, f"error: {error}")
     if error := _evidence_by_kind(chain[0]).get(Kind.ERROR):
         return _judge_error(None, f"error: {error}")
     url = landing.location or landing.url or seed.url
@@ -145,8 +149,6 @@ def _judge_own_page(seed: Seed, chain: list[Page], *, leads_on: bool) -> SeedVer
 
 
 def _judge_error(status: int | None, reason: str) -> SeedVerdict:
-    if status == 200:
-        status = _status_meant_by(reason)
     if status == 401:
         return SeedVerdict(SeedOutcome.BLOCKED, reason, _LOG_IN)
     if status in _BLOCKING_STATUSES:
@@ -156,13 +158,14 @@ def _judge_error(status: int | None, reason: str) -> SeedVerdict:
     return SeedVerdict(SeedOutcome.GONE, reason, "Look for the page's new address.")
 
 
-def _status_meant_by(notice: str) -> int | None:
+def _status_meant_by(notice: Page) -> int | None:
+    """Go by what the page itself says first."""
     # Imported here so that a run without such a seed never loads the detectors.
     from crawlsift.analysis.problems.lexicon import find_cues, words_of
 
-    words = words_of(notice)
+    words = words_of(f"{notice.title or ''} {(notice.text or '')[:_START_OF_A_NOTICE]}")
     said = {*words, *find_cues(words)}
-    return next((status for sign, status in _STATUS_BY_SIGN.items() if sign in said), None)
+    return next((status for word, status in _STATUS_BY_WORD.items() if word in said), None)
 
 
 def _ignoring(page: Page) -> str:

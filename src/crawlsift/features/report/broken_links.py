@@ -27,9 +27,14 @@ _OWN_FAILURES = (
 @dataclass(slots=True)
 class BrokenLink:
     url: str
-    cause: str
+    fault: str
+    is_redirect: bool = False
     pages: int = 0
     examples: list[str] = field(default_factory=list)
+
+    @property
+    def cause(self) -> str:
+        return f"{self.fault} after a redirect" if self.is_redirect else self.fault
 
     def __str__(self) -> str:
         others = f" and {self.pages - 1:,} more" if self.pages > 1 else ""
@@ -53,8 +58,7 @@ class BrokenLinks:
             return
         for key, url, location in links.redirects():
             if key not in self._dead and (end := self._dead.get(duplicate_key(location))):
-                cause = end.cause.removesuffix(" after a redirect")
-                self._dead[key] = BrokenLink(url, f"{cause} after a redirect")
+                self._dead[key] = BrokenLink(url, end.fault, is_redirect=True)
         sound: set[str] = set()  # Most links are a site's navigation, and need one look only.
         for page, urls in links.by_page():
             keys = {url: duplicate_key(url) for url in urls if url not in sound}

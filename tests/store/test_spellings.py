@@ -1,0 +1,67 @@
+"""What format 1 stores under names and numbers of the code. A rename must not reach these."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+
+from crawlsift.analysis.soft_errors import without_site_findings
+from crawlsift.frontier.plugins.url_rewrites import UrlPart
+from crawlsift.frontier.politeness import Throttle
+from crawlsift.frontier.walls import may_be_wall
+from crawlsift.page import Sign, signs_of
+from crawlsift.request import FilterReason, Priority
+from crawlsift.seeds import ScopeRules
+from crawlsift.store import spellings
+from crawlsift.store.collection import Collection
+from crawlsift.store.history import LastStatus
+from crawlsift.store.selection import Selection
+from crawlsift.store.spellings import HostStatus, Note, UrlState
+from tests.support.prose import article
+from tests.support.running import run_crawl
+
+
+def test_the_words_and_numbers_of_format_1():
+    assert [state.value for state in UrlState] == list(range(7))
+    assert [state.name for state in UrlState] == [
+        "FILTERED",
+        "QUEUED",
+        "LEASED",
+        "DEFERRED",
+        "REDIRECTED",
+        "DONE",
+        "SUSPENDED",
+    ]
+    assert " ".join(spellings.ROLES) == "asset file sitemap page probe"
+    assert " ".join(HostStatus) == "SILENCE WALLS LOGIN"
+    assert " ".join(FilterReason) == "out_of_scope excluded too_deep off_topic unsafe"
+    assert " ".join(LastStatus) == "ok junk gone moved failed"
+    assert " ".join(UrlPart) == "parameter prefix suffix token"
+    assert ",".join(Note) == "topic,unfinished recrawl,judged with,fetched with,form flags"
+    starts = (band.start for band in (Priority.RECRAWL, Priority.FOCUSED, Priority.BREADTH_FIRST))
+    assert (Priority.ASSET, Priority.URGENT, *starts) == (0, 1, 2, 10**9, 10**9 + 1000)
+
+
+def test_stored_keys_stand_in_the_order_of_their_fields():
+    assert asdict(Throttle()) == spellings.THROTTLE
+    assert list(asdict(Throttle())) == list(spellings.THROTTLE)
+    assert tuple(asdict(ScopeRules())) == spellings.SCOPE_KEYS
+
+
+def test_the_signs_of_a_released_record_are_known_by_its_lines(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "collections" / "format-1.zip", tmp_path)
+    with Collection.open_to_read(tmp_path / "collection") as collection:
+        pages = [row.page for row in collection.selections.rows(Selection.ALL)]
+    assert {sign for page in pages for sign in signs_of(page)} == {Sign.TEXT_OF_MADE_UP_URL}
+
+
+def test_no_decision_hangs_on_the_wording_of_evidence(serve, tmp_path):
+    site = serve({"/": article("home", "/a")}, default=article("nothing"), is_soft=True)
+    run_crawl(site.url, collection=tmp_path, probes=True)
+    with closing(sqlite3.connect(tmp_path / "state/collection.sqlite")) as database, database:
+        database.execute("UPDATE records SET record = replace(record, 'same text as', 'gleicht')")
+    with Collection.open_to_read(tmp_path) as collection:
+        page = collection.records.latest(f"{site.url}a")
+    assert page.problems[0].evidence[0].startswith("gleicht")
+    assert (may_be_wall(page), without_site_findings(page).ok) == (False, True)
