@@ -20,14 +20,14 @@ from sklearn.metrics import precision_recall_fscore_support
 from sklearn.tree import DecisionTreeClassifier
 
 from crawlsift.analysis.rendered import rendered_problems
-from crawlsift.analysis.screenshots import mean_colour
 from crawlsift.capture import Capture
-from crawlsift.features.browser.network import no_network
 from crawlsift.features.browser.renderer import Renderer
 from crawlsift.page import Kind
 from crawlsift.rendering import Rendering
 from crawlsift.rendering.popups import find_popups
 from crawlsift.wire.head import Headers
+from tests.support.browser import no_network
+from training.problems.colour import mean_colour
 
 
 @dataclass(frozen=True)

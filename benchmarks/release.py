@@ -50,6 +50,10 @@ class Release:
             lines = ((record["url"] or "", _comparable(record, urls)) for record in records)
             self._note(f"{name}: {title}", _by_host(lines))
 
+    def command(self, name: str, *arguments: object) -> None:
+        self.costs[name] = self._run(*arguments)
+        self._note(name, self.costs[name].output.splitlines())
+
     def _run(self, *arguments: object) -> Cost:
         command = [*self._command, *map(str, arguments)]
         return measure(command, cwd=str(self._folder), statuses=(0, 4))
@@ -85,6 +89,12 @@ def demo(release: Release, _: "World") -> None:
     release.job("demo", "c", "demo", "-c", "c")
 
 
+def check(release: Release, world: "World") -> None:
+    release.command("--version", "--version")
+    release.command("check of a saved page", "check", manuals.MANUALS[0] / "about.html")
+    release.command("check of a URL", "check", f"{world.manuals[0]}about.html")
+
+
 def manual(release: Release, world: "World") -> None:
     release.job("crawl of two manuals", "c", "crawl", *world.manuals, "-c", "c", "--delay=0")
     release.job("recrawl of them", "c", "recrawl", "c", "--delay=0", "--policy=uniform")
@@ -115,7 +125,9 @@ class World(argparse.Namespace):
 
 
 Scenario = Callable[[Release, World], None]
-SCENARIOS: dict[str, Scenario] = {f.__name__: f for f in (demo, manual, conformance, made_up)}
+SCENARIOS: dict[str, Scenario] = {
+    f.__name__: f for f in (demo, check, manual, conformance, made_up)
+}
 
 
 def compare(scenario: Scenario, sources: list[Path], world: World, rounds: int) -> bool:

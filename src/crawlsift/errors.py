@@ -21,4 +21,6 @@ def require_extra(extra: str, *modules: str, needed_by: str) -> None:
     from importlib.util import find_spec
 
     if not all(map(find_spec, modules)):
-        raise CrawlsiftError(f"{needed_by} needs an extra: pip install 'crawlsift[{extra}]'")
+        raise CrawlsiftError(
+            f'{needed_by} needs an extra; in the clone, run: pip install ".[{extra}]"'
+        )

@@ -11,6 +11,7 @@ from crawlsift.analysis.rendered import rendered_problems
 from crawlsift.rendering import Rendering
 from tests.support.needs import require
 from tests.support.server import PROSE
+from training.problems.colour import mean_colour
 
 if screenshots.can_read_images():
     from PIL import Image, ImageDraw
@@ -51,7 +52,7 @@ def problems(image, logos=()):
 def test_colour_is_that_of_the_first_screen():
     image = Image.new("RGB", (1366, 3000), "black")
     image.paste((200, 100, 0), (0, 0, 1366, 768))
-    assert astuple(screenshots.mean_colour(encoded(image))) == pytest.approx((118.5, 200, 100, 0))
+    assert astuple(mean_colour(encoded(image))) == pytest.approx((118.5, 200, 100, 0))
 
 
 def test_a_logo_is_found_at_another_size_and_another_logo_is_not():
@@ -80,4 +81,4 @@ def test_damaged_and_odd_images_give_no_finding():
     damaged = [whole[: chance.randrange(len(whole) // 2)] for _ in range(10)]
     for image in (b"", b"<html>", *odd, *damaged):
         assert problems(image, (encoded(logo(1)), image)) == {}
-    assert screenshots.mean_colour(b"<html>") is None
+    assert mean_colour(b"<html>") is None

@@ -9,12 +9,12 @@ import pytest
 
 from crawlsift import analyze
 from crawlsift.analysis.document import parse_document
-from crawlsift.features.browser.network import no_network
 from tests.support.browser import (
     ORIGIN,
     Routes,
     capture_of,
     javascript,
+    no_network,
     render,
     reported,
 )

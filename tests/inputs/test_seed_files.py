@@ -1,4 +1,5 @@
 import io
+from urllib.parse import unquote
 
 import pytest
 from openpyxl import Workbook
@@ -202,3 +203,18 @@ def test_a_line_that_is_no_domain_is_named(tmp_path):
     (tmp_path / "list").write_text("a.org\nann@b.org\nc.org")
     with pytest.raises(UsageError, match=r"line 2: 'ann@b\.org' is not a domain"):
         domain_list(tmp_path / "list")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Название;URL\nБиблиотека;https://a.test/книги"),
+        ("shift_jis", "名前,住所\n図書館,https://a.test/日本語"),
+        ("gbk", "名称,网址\n图书馆,https://a.test/新闻"),
+        ("cp1252", "https://a.test/fête"),
+        ("cp1252", "https://a.test/ø"),
+    ],
+)
+def test_a_list_in_a_legacy_encoding_gives_the_urls_that_were_typed(encoding, text):
+    urls, bad = read(text.encode(encoding))
+    assert (list(map(unquote, urls)), bad) == ([text[text.index("https") :]], [])

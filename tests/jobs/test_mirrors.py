@@ -179,13 +179,14 @@ def test_a_copy_that_drifts_is_crawled_whole(serve):
 @pytest.mark.parametrize("has_changed", [False, True])
 def test_a_later_run_looks_again(serve, tmp_path, has_changed):
     original, copy = serve(book("a", 150)), serve(book("a", 150))
-    crawl_skipping(original, copy, collection=tmp_path)
+    last_week = FastForward(-8 * 86400)
+    crawl_skipping(original, copy, collection=tmp_path, clock=last_week)
     before = len(copy.targets)
-    crawl_skipping(original, copy, collection=tmp_path)
+    crawl_skipping(original, copy, collection=tmp_path, clock=last_week)
     assert len(copy.targets) == before < 50
 
     copy.routes = book("b" if has_changed else "a", 150)
-    crawl_skipping(original, copy, collection=tmp_path, clock=FastForward(8 * 86400))
+    crawl_skipping(original, copy, collection=tmp_path)
     assert len(copy.targets) == 151 if has_changed else before < len(copy.targets) < 100
 
 

@@ -6,11 +6,12 @@ from itertools import count
 import pytest
 
 from crawlsift import audit, recrawl
-from crawlsift.analysis.soft_errors import SAME_AS_MADE_UP
 from tests.support.archives import warc_record
 from tests.support.prose import article
 from tests.support.running import exported, run_crawl
 from tests.support.server import page, redirect, reply
+
+SAME_AS_MADE_UP = "same text as this host's reply to a made-up URL"
 
 BLURB = (
     "Our workshop has made wooden toys for three generations, and ships them to shops all over the"

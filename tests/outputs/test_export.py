@@ -61,7 +61,7 @@ def test_pyarrow_reads_the_same_records_from_each_table(crawl, tmp_path):
 def test_parquet_without_its_extra_gives_the_install_line(crawl, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     result = invoke("export", crawl.collection, "-o", tmp_path / "a.parquet", status=1)
-    assert "pip install 'crawlsift[parquet]'" in result.stderr
+    assert 'pip install ".[parquet]"' in result.stderr
     assert not list(tmp_path.iterdir())
 
 

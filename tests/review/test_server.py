@@ -183,4 +183,4 @@ def test_the_command_says_why_it_cannot_start(audited, tmp_path, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "try another --port" in failure(audited.path, "--port", taken.getsockname()[1])
     monkeypatch.setitem(sys.modules, "uvicorn", None)
-    assert "pip install 'crawlsift[review]'" in failure(audited.path)
+    assert 'pip install ".[review]"' in failure(audited.path)

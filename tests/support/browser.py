@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from crawlsift.capture import Capture
 from crawlsift.features.browser.renderer import Renderer
+from crawlsift.request import Request
 from crawlsift.wire.head import parse_response
 from tests.support.needs import require
 from tests.support.server import PROSE, reply
@@ -86,3 +87,9 @@ def reported(rendering, name):
     root = re.search(r"<html[^>]*>", rendering.dom)[0]
     match = re.search(f' data-{name}="([^"]*)"', root)
     return match and match[1]
+
+
+def no_network(_: Request) -> Future[Capture | None]:
+    blocked: Future[Capture | None] = Future()
+    blocked.set_result(None)
+    return blocked

@@ -8,6 +8,7 @@ from crawlsift.analysis.content.model import shipped_model
 from crawlsift.analysis.content.network import Pass
 from crawlsift.analysis.document import parse_document
 from tests.analysis.test_content import PARAGRAPHS, URL, article
+from training.content.backward import TrainingPass
 from training.content.labels import importance_of, labels_from_text
 from training.content.learning import Lesson, Schedule, fit
 from training.content.metrics import set_score
@@ -21,7 +22,7 @@ def read(html):
 def test_the_gradient_of_every_layer_is_the_slope_of_the_results():
     model, random = shipped_model(), np.random.default_rng(0)
     inputs = model.inputs(read(article("<ul class='list'><li>a map<li>a survey</ul>"))[1])
-    way = Pass(model.weights, inputs, dropout={})
+    way = TrainingPass(model.weights, inputs)
     of_scores, of_types = (random.normal(size=len(r)).astype(np.float32) for r in way.forward())
     gradients = {name: np.zeros_like(array) for name, array in model.weights.items()}
     way.backward(of_scores, of_types, gradients)

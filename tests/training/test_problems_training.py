@@ -31,7 +31,7 @@ def run(archive, capsys):
     try:
         from training.problems.__main__ import main
     except (ImportError, OSError):
-        pytest.skip("needs the extra crawlsift[training]")
+        pytest.skip("needs the training extra")
 
     def run(*arguments):
         main(["--webis", str(archive), "--annotations", str(archive / "labels.csv"), *arguments])

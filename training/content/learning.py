@@ -9,14 +9,12 @@ import numpy as np
 from crawlsift.analysis.content.features import Features, Matrix
 from crawlsift.analysis.content.model import BlockModel
 from crawlsift.analysis.content.network import (
-    EMBEDDING,
     PAGE_TYPES,
     Inputs,
-    Pass,
     Weights,
-    layer_shapes,
 )
 from crawlsift.analysis.content.words import Place, Vocabulary
+from training.content.backward import EMBEDDING, TrainingPass, layer_shapes
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +86,7 @@ def fit(model: BlockModel, lessons: Sequence[Lesson], schedule: Schedule) -> Blo
         for page in batch:
             shown = _with_fewer_words(inputs[page], places, schedule, random)
             _add_gradients(
-                Pass(weights, shown, _dropout(weights, schedule, random)),
+                TrainingPass(weights, shown, _dropout(weights, schedule, random)),
                 lessons[page],
                 schedule,
                 gradients,
@@ -133,7 +131,9 @@ def _dropout(weights: Weights, schedule: Schedule, random: np.random.Generator) 
     }
 
 
-def _add_gradients(way: Pass, lesson: Lesson, schedule: Schedule, gradients: Weights) -> None:
+def _add_gradients(
+    way: TrainingPass, lesson: Lesson, schedule: Schedule, gradients: Weights
+) -> None:
     """The loss is cross-entropy, for the blocks and for the type of the page."""
     scores, types = way.forward()
     chances = (1 + np.tanh(scores / 2)) / 2

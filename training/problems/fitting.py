@@ -8,11 +8,13 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
-from crawlsift.analysis.problems.features import TERM_PLACES, term_value
+from crawlsift.analysis.problems.features import term_value
 from crawlsift.analysis.problems.model import ProblemModel
+from crawlsift.analysis.problems.skim import Place
 from training.problems.corpus import SEED, Example
 
 VERSION = "problems-5"
+TERM_PLACES = (Place.TITLE, Place.HEADING, Place.TEXT, "markup")
 KINDS = ("error", "captcha", "placeholder", "login_wall", "unrendered")
 
 

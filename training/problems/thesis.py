@@ -16,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier, export_text
 
 from crawlsift.analysis import screenshots
 from crawlsift.analysis.problems import Subject
+from training.problems.colour import mean_colour
 from training.problems.corpus import SEED, Sample
 from training.problems.figures import Tally
 
@@ -53,7 +54,7 @@ def _word_counts(page: Page) -> Features:
 
 def _colours(page: Page, *channels: str) -> Features:
     path = page.sample.screenshot
-    colour = path and screenshots.can_read_images() and screenshots.mean_colour(path.read_bytes())
+    colour = path and screenshots.can_read_images() and mean_colour(path.read_bytes())
     return {channel: getattr(colour, channel) for channel in channels} if colour else {}
 
 

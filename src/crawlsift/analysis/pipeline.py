@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from crawlsift import media
-from crawlsift.analysis.css import css_references
 from crawlsift.analysis.limits import TooLargeError
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.readers import read_document, reader_for
@@ -122,6 +121,8 @@ def _is_style_sheet(capture: Capture) -> bool:
 
 
 def _style_sheet(page: Page, css: bytes) -> Analysis:
+    from crawlsift.analysis.document.references import css_references  # It needs the parser.
+
     resolver = LinkResolver(page.url)
     assets = resolver.resolve_all(css_references(css.decode(errors="replace")))
     page = replace(page, notes=page.notes + resolver.notes)

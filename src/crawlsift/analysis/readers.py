@@ -43,7 +43,7 @@ class PdfReader:
         try:
             import pypdfium2
         except ImportError:
-            raise ValueError("it needs the pdf extra: pip install 'crawlsift[pdf]'") from None
+            raise ValueError('it needs the pdf extra: pip install ".[pdf]"') from None
         try:
             with closing(pypdfium2.PdfDocument(body)) as pdf:
                 if len(pdf) > MOST_PDF_PAGES:

@@ -23,16 +23,6 @@ _WIDEST = 2 * VIEWPORT_WIDTH
 
 
 @dataclass(frozen=True, slots=True)
-class Colour:
-    """Means over the first screen, from 0 to 255."""
-
-    brightness: float
-    red: float
-    green: float
-    blue: float
-
-
-@dataclass(frozen=True, slots=True)
 class LogoMatch:
     good: int = 0
     """Key points of the logo that pass the ratio test."""
@@ -73,14 +63,6 @@ def read_pixels(image: bytes, *, screens: int | None = 1) -> Pixels | None:
 def luminance(pixels: Pixels) -> NDArray[np.float32]:
     values: NDArray[np.float32] = pixels @ _LUMA
     return values
-
-
-def mean_colour(image: bytes) -> Colour | None:
-    pixels = read_pixels(image)
-    if pixels is None:
-        return None
-    means = pixels.mean(axis=(0, 1))
-    return Colour(float(means @ _LUMA), *map(float, means))
 
 
 def match_logo(screenshot: bytes, logo: bytes) -> LogoMatch:

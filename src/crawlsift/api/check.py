@@ -38,7 +38,7 @@ def check(
     urls = {target: url for target in targets if (url := _as_url(target, other_schemes(options)))}
     fetched = _fetch(list(urls.values()), options, environment) if urls else {}
     with ExitStack() as stack:
-        pool = stack.enter_context(WorkerPool(analysis_settings(options), 0))
+        pool = stack.enter_context(WorkerPool(analysis_settings(options, for_crawl=True), 0))
         engine = Engine(Batcher(pool, wakeup := Wakeup(time)), wakeup, time)
         if set(targets) - urls.keys() and (browser := browser_for(options, close_popups=False)):
             engine.browser = stack.enter_context(browser.offline(None, wakeup))

@@ -62,9 +62,6 @@ _PICTURE_BITS = np.array(
     [Signal.IMAGE, Signal.BANNER, Signal.OFF_SITE, Signal.HEADLINE], dtype=np.uint64
 )[:, None]
 
-LINK_FEATURES = slice(0, len(_SIGNAL_BITS) + len(_PICTURE_BITS) + 2 * len(Cue) - 2)
-"""The columns of link analysis: signals, and the cues near links."""
-
 
 @dataclass(frozen=True, slots=True)
 class Features:

@@ -8,8 +8,6 @@ from typing import cast
 
 import turbohtml
 
-from crawlsift.analysis.css import css_references
-
 ByTag = defaultdict[str, list[turbohtml.Element]]
 
 REFERRING_TAGS = ("link", "area", "base", "meta", "frame", "iframe")
@@ -30,6 +28,10 @@ _ASSET_ATTRIBUTES = {
 }
 # A URL may hold commas; only one at its end, or after its descriptor, separates candidates.
 _SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)")
+# The parser takes the first for something to load, and does not know the second.
+_NAMESPACE_RULE = re.compile(r"@namespace[^;]{0,500}")
+_IMAGE_SET = re.compile(r"""image-set\((\s*["'][^()]*+)\)""")
+_STRING = re.compile(r"""["'][^"']*["']""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,14 @@ def find_references(root: turbohtml.Element, by_tag: ByTag, *, with_assets: bool
     frames = [frame.attr("src") or "" for frame in (*by_tag["frame"], *by_tag["iframe"])]
     base = next(filter(None, (element.attr("href") for element in by_tag["base"])), None)
     return References(base, _refresh(by_tag["meta"]), links, frames, assets, canonical)
+
+
+def css_references(css: str) -> list[str]:
+    """Return the targets of ``url()``, ``@import`` and ``image-set()``."""
+    style = turbohtml.Element("style")
+    css = _IMAGE_SET.sub(lambda found: _STRING.sub(r"url(\g<0>)", found[1]), css)
+    style.text = _NAMESPACE_RULE.sub("", css)
+    return [link.url for link in style.links()]
 
 
 def _refresh(metas: list[turbohtml.Element]) -> str | None:

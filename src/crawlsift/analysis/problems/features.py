@@ -14,8 +14,6 @@ from crawlsift.analysis.problems.scripts import IS_MEDIA, Scripts
 from crawlsift.analysis.problems.skim import Passage, Place, Skim
 from crawlsift.page import Kind
 
-TERM_PLACES = (Place.TITLE, Place.HEADING, Place.TEXT, "markup")
-
 _MOST_TERM_WORDS = 70
 _PARAGRAPH_LENGTH = 100
 _BLOCKS_OF_A_SECTION = 10
@@ -60,7 +58,7 @@ def measure(observation: Observation, markup: list[str]) -> dict[str, float]:
 
 
 def terms_by_place(skim: Skim, markup: list[str]) -> list[list[str]]:
-    """Return the distinct words and word pairs of each of ``TERM_PLACES``."""
+    """Return the distinct words and word pairs of title, headings, text and markup."""
     terms: dict[Place, list[str]] = {Place.TITLE: [], Place.HEADING: [], Place.TEXT: []}
     for passage in skim.passages:
         gathered = terms.get(passage.place, terms[Place.TEXT])

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from crawlsift.capture import Capture
 from crawlsift.features.browser.installation import find_browser, require_playwright
-from crawlsift.features.browser.network import Network
-from crawlsift.features.browser.traffic import Traffic
+from crawlsift.features.browser.traffic import Network, Traffic
 from crawlsift.rendering import Rendering
 
 if TYPE_CHECKING:

@@ -4,10 +4,11 @@ import asyncio
 import base64
 import re
 from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
 from crawlsift.capture import Capture
-from crawlsift.features.browser.network import Network
 from crawlsift.media import HTML_TYPES, MHTML_TYPE
 from crawlsift.page import Role
 from crawlsift.request import Request
@@ -35,6 +36,12 @@ _DROPPED_HEADER = re.compile(
 )
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
+
+Network = Callable[[Request], Future[Capture | None]]
+"""Takes GET requests, each hop of a redirect on its own, and must return at once.
+
+None blocks the request; an answer no longer needed is cancelled.
+"""
 
 
 class Traffic:

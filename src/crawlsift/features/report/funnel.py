@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import takewhile
 from typing import Any, Self
 
 from crawlsift.features.report.queries import Fate, ReportQueries
@@ -40,6 +41,13 @@ class Funnel:
     @property
     def seen(self) -> int:
         return self.kept + sum(reasons.total() for reasons in self.losses.values())
+
+    def stages_with_losses(self) -> list[Stage]:
+        return [stage for stage, reasons in self.losses.items() if reasons.total()]
+
+    def reaching(self, stage: Stage) -> int:
+        earlier = takewhile(lambda other: other is not stage, self.losses)
+        return self.seen - sum(self.losses[other].total() for other in earlier)
 
     def to_dict(self) -> dict[str, Any]:
         losses = {str(stage): dict(counts.most_common()) for stage, counts in self.losses.items()}

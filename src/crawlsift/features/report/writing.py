@@ -11,9 +11,9 @@ from crawlsift.features.mirrors.queries import MirrorQueries
 from crawlsift.features.report.advice import Adviser
 from crawlsift.features.report.broken_links import BrokenLinks
 from crawlsift.features.report.contents import MirrorPair, Report
-from crawlsift.features.report.document import render
 from crawlsift.features.report.funnel import Funnel
 from crawlsift.features.report.lookalikes import Grouping, major_problems
+from crawlsift.features.report.page import render
 from crawlsift.features.report.queries import ProblemRecord, ReportQueries
 from crawlsift.features.report.screenshots import thumbnails
 from crawlsift.features.report.timeline import downturns, timeline
