@@ -18,9 +18,9 @@ from tests.support.running import exported, invoke
 from tests.support.server import html
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 HURRY = ["--delay=0", "--workers=0", "--retries=0"]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def blocks(page, language):
@@ -47,8 +47,19 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
+def test_the_tour_names_real_files():
+    tour = (ROOT / "docs/architecture.md").read_text("utf-8")
+    names = re.findall(r"`([\w/]+(?:\.py|/))`", tour)
+    places = (ROOT, ROOT / "src/crawlsift", ROOT / "src/crawlsift/features")
+    assert [name for name in names if not any((place / name).exists() for place in places)] == []
+    assert len(names) > 40
+
+
 def test_the_readme_lists_every_page():
-    assert all(f"docs/{page.name}" in PAGES[0].read_text("utf-8") for page in PAGES[1:])
+    assert all(
+        f"({page.relative_to(ROOT).as_posix()})" in PAGES[0].read_text("utf-8")
+        for page in PAGES[1:]
+    )
 
 
 @each_page

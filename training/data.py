@@ -1,6 +1,6 @@
 """The labelled pages that the models learn from.
 
-The model cards in docs/problems.md and docs/main-text.md name their sources and layout.
+The model cards in docs/methods name their sources and layout.
 """
 
 import argparse

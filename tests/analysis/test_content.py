@@ -1,4 +1,4 @@
-"""Main text. The pages are made up: they show that each rule works, and docs/main-text.md says how
+"""Main text. The pages are made up: they show that each rule works, and docs/methods says how
 accurate extraction is on real ones."""
 
 import pytest

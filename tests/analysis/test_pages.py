@@ -1,5 +1,5 @@
 """The analysis through its public function. The pages are made up: they show that each rule
-works, and docs/problems.md and docs/main-text.md say how accurate the models are on real ones."""
+works, and docs/methods says how accurate the models are on real ones."""
 
 import json
 

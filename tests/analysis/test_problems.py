@@ -1,5 +1,5 @@
 """The detectors on made-up pages. These show that each kind of page is understood; how accurate
-the detectors are on real ones is in docs/problems.md."""
+the detectors are on real ones is in docs/methods."""
 
 import pytest
 

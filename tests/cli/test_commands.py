@@ -2,6 +2,7 @@ import json
 import os
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing, suppress
 
 import pytest
@@ -169,3 +170,11 @@ def test_the_summary_counts_seeds_by_outcome_and_each_page_once(serve, tmp_path)
     assert "seeds    1 gone, 1 complete" in text
     assert "2 of 2 ok (not exported: 1 noindex)" in text
     assert ",1 error," in (tmp_path / "reports/seeds.csv").read_text("utf-8")
+
+
+def test_help_loads_none_of_the_machinery():
+    program = "import sys, crawlsift.cli; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
+    assert "crawlsift.options.flags" in loaded
+    heavy = {"crawlsift.engine", "crawlsift.store", "crawlsift.analysis", "crawlsift.urls"}
+    assert heavy.isdisjoint(loaded.split())

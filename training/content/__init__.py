@@ -1,1 +1,1 @@
-"""Rebuilding and judging the block model. docs/main-text.md names the data."""
+"""Rebuilding and judging the block model. docs/methods/main-text.md names the data."""

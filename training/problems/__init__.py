@@ -1,1 +1,1 @@
-"""Training and measuring the problem detectors. docs/problems.md has the model card."""
+"""Training and measuring the problem detectors. docs/methods has the model card."""

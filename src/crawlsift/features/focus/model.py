@@ -1,4 +1,4 @@
-"""Guessing how relevant a page is before it is fetched. docs/focus.md explains the score."""
+"""Guessing how relevant a page is before it is fetched. See docs/methods/focus.md."""
 
 import math
 from collections import Counter

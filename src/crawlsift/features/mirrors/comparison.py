@@ -20,7 +20,7 @@ Counterparts = tuple[int | None, int | None]
 
 
 class Limits(NamedTuple):
-    """What makes a copy. ``docs/mirrors.md`` has the measurements."""
+    """What makes a copy. ``docs/methods/mirrors.md`` has the measurements."""
 
     distance: int = 12
     """Of 64 bits. Copies differ in dates and banners; unrelated texts differ in about 32."""

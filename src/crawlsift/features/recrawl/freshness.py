@@ -1,4 +1,4 @@
-"""Which pages to fetch again, after Cho and Garcia-Molina. docs/freshness.md has the formulas.
+"""Which pages to fetch again, after Cho and Garcia-Molina. See docs/methods/freshness.md.
 
 A page's changes are taken to be a Poisson process. Rates are per second.
 """

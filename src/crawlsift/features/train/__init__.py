@@ -1,1 +1,1 @@
-"""Learning from corrections. docs/training.md describes the method."""
+"""Learning from corrections. docs/methods/training.md describes the method."""

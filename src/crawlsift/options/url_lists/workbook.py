@@ -1,7 +1,7 @@
 """The sheet of an Excel workbook (ECMA-376) that holds the URLs.
 
-Only texts and hyperlinks matter here, and openpyxl gives both only by building the whole workbook,
-where one merged range can fill the memory. So the parts are read as a stream, on a budget.
+openpyxl finds no sheet in a Strict workbook, and gives hyperlinks only by building the whole
+workbook, where one merged range can fill the memory. So the parts are streamed, on a budget.
 """
 
 import io
