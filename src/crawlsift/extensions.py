@@ -91,7 +91,7 @@ def installed() -> tuple[Extension, ...]:
             extensions.append(checked(entry.load()))
         except Exception as error:
             raise CrawlsiftError(
-                f"cannot load the extension {entry.name} ({entry.value}): {error}; mend or"
+                f"cannot load the extension {entry.name} ({entry.value}): {error}; fix or"
                 " uninstall it"
             ) from error
     return tuple(extensions)

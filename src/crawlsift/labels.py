@@ -160,7 +160,7 @@ class LabelFile:
         except ValueError as error:
             if self._file_state() != state:  # Somebody was still writing.
                 return self.refresh()
-            raise CollectionError(f"{self.path}, {error}. Mend or delete that line.") from None
+            raise CollectionError(f"{self.path}, {error}. Fix or delete that line.") from None
         changed = set() if is_addition else set(self._by_page)
         if not is_addition:
             self._by_page, self._by_step = {}, {}

@@ -83,7 +83,7 @@ def sniff_media_type(declared_type: str | None, content: bytes) -> str | None:
     return "text/plain" if content else None
 
 
-def settle_role(capture: Capture, media_type: str | None) -> Role:
+def role_of(capture: Capture, media_type: str | None) -> Role:
     """Return what a capture turned out to be."""
     expected = capture.role or guess_role(capture.url)
     asked_for_as_support = capture.role not in (None, Role.PAGE, Role.FILE)

@@ -1,3 +1,4 @@
+import gc
 import gzip
 import sqlite3
 import tracemalloc
@@ -5,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from crawlsift.capture import Capture
 from tests.support.prose import article
 from tests.support.running import run_command, run_crawl
 from tests.support.server import html, page, reply, text_file
@@ -217,3 +219,16 @@ def test_a_seed_can_have_its_own_scope_and_limit(serve, tmp_path):
     )
     run_command("crawl", "--config", tmp_path / "night.toml", "-c", tmp_path / "c", "--delay", 0)
     assert [len(site.targets) for site in (plain, short, single)] == [4, 2, 1]
+
+
+def test_a_response_is_freed_without_waiting_for_the_cycle_collector(serve):
+    """The command line lets that run seldom, so bodies held by cycles would pile up."""
+    site = serve(default=binary_tree)
+    gc.collect()
+    gc.disable()
+    try:
+        run_crawl(site.url, page_limit=30)
+        kept = [x for x in gc.get_objects() if type(x) is Capture and x.url.startswith(site.url)]
+    finally:
+        gc.enable()
+    assert len(kept) < 5

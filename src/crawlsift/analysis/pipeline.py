@@ -36,7 +36,7 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
     media_type = media.sniff_media_type(page.media_type, content.data)
     page = replace(
         page,
-        role=media.settle_role(capture, media_type),
+        role=media.role_of(capture, media_type),
         outcome=Outcome.UNCHANGED if capture.is_revisit else Outcome.CONTENT,
         media_type=media_type,
         problems=transport_problems(capture, content),
@@ -96,7 +96,7 @@ def _bare_page(capture: Capture) -> Page:
         url=capture.url or None,
         seed=capture.seed,
         fetched_at=capture.fetched_at,
-        role=media.settle_role(capture, capture.headers.media_type),
+        role=media.role_of(capture, capture.headers.media_type),
         status=capture.status,
         media_type=capture.headers.media_type,
         notes=capture.notes,

@@ -100,7 +100,7 @@ def _size_and_state(path: Path) -> tuple[int, str]:
         status = path.stat()
     except OSError:
         return 0, "missing"
-    # With the mode in it, a file that could not be read is tried again once that is mended.
+    # With the mode in it, a file that could not be read is tried again once that is fixed.
     return status.st_size, f"{status.st_size} {status.st_mtime_ns} {status.st_mode}"
 
 

@@ -69,7 +69,7 @@ class Corrector:
     def try_to_apply(self, reader: Collection) -> bool:
         """Apply the labels unless somebody else is writing. Tell whether all are in effect."""
         self.refresh(reader)
-        self._pass_over_settled(reader)
+        self._pass_over_applied(reader)
         while self._keys_to_check:
             key = self._keys_to_check.pop()
             if any(self._outdated(reader, key)):
@@ -85,7 +85,7 @@ class Corrector:
 
     def apply_new(self, collection: Collection) -> None:
         """Apply the labels that the last refresh brought."""
-        self._pass_over_settled(collection)
+        self._pass_over_applied(collection)
         self._apply(collection, self._keys_to_check)
         self._keys_to_check.clear()
 
@@ -105,7 +105,7 @@ class Corrector:
         reading = reading_of(collection, row) if row.has_corrected_text else None
         return replace(row.page, links=page.links, _reading=reading)
 
-    def _pass_over_settled(self, collection: Collection) -> None:
+    def _pass_over_applied(self, collection: Collection) -> None:
         """A shortcut for the common case, since every export checks every label."""
         self._keys_to_check -= {
             key

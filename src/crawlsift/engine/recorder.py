@@ -102,7 +102,7 @@ class Recorder:
         threshold = self._settings.thresholds.get(Kind.ERROR, 0.0)
         page = judge_in_site(analysis, site, threshold=threshold)
         if page is not analysis.page:
-            self.collection.records.amend(page)
+            self.collection.records.update(page)
             self.collection.duplicates.dissolve(page)
         return page
 

@@ -237,7 +237,7 @@ class Scheduler:
             future = self._fetcher.submit(sent._replace(max_body_size=self._max_body_size(sent)))
             self._in_flight[future] = slot, request
             # The time is taken in the transfer thread: the loop's own may be from before.
-            future.add_done_callback(lambda _: self._answered.append((future, self._clock.time())))
+            future.add_done_callback(lambda done: self._answered.append((done, self._clock.time())))
             self._wakeup.watch(future)
 
     def _max_body_size(self, request: Request) -> int:

@@ -14,7 +14,7 @@ _WALL_KINDS = {Kind.CAPTCHA, Kind.LOGIN_WALL, Kind.CONSENT_WALL}
 _REFUSAL_KINDS = {Kind.ERROR, Kind.PLACEHOLDER}
 _WALLS_BEFORE_SLOWING = 3
 _SLOW_STEPS = 2
-# An error that a retry may mend weighs less, and its steps of 1, 2, 4 and 8 s outlast a restart.
+# An error that a retry may cure weighs less, and its steps of 1, 2, 4 and 8 s outlast a restart.
 _ERRORS_PER_WALL = 3
 _SLOW_STEPS_ON_ERRORS = 4
 

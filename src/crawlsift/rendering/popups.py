@@ -94,7 +94,7 @@ def _is_banner(layer: Layer, topic: PopupTopic) -> bool:
         return False
     if topic is PopupTopic.CONSENT:
         return _is_consent_banner(layer)
-    if not _floats(layer) or _is_furniture(layer) or _is_announcement_bar(layer):
+    if not _floats(layer) or _is_boilerplate(layer) or _is_announcement_bar(layer):
         return False
     if layer.is_dialog:
         return True
@@ -106,7 +106,7 @@ def _is_banner(layer: Layer, topic: PopupTopic) -> bool:
 
 def _is_consent_banner(layer: Layer) -> bool:
     is_named = is_named_for_consent(layer)
-    if layer.is_navigation or (_is_furniture(layer) and not is_named):
+    if layer.is_navigation or (_is_boilerplate(layer) and not is_named):
         return False
     asks = any(accepts(control) or refuses(control) for control in layer.controls)
     if _floats(layer):
@@ -125,7 +125,7 @@ def _stands_on_backdrop(layer: Layer) -> bool:
 def _is_window(layer: Layer, topic: PopupTopic, screen: Screen) -> bool:
     if layer.is_dialog:
         return True
-    if _is_furniture(layer):
+    if _is_boilerplate(layer):
         return False
     is_named = _POPUP_NAME.search(layer.names) is not None
     if layer.position != "fixed":
@@ -149,7 +149,7 @@ def _floats(layer: Layer) -> bool:
     return layer.covers_content and layer.is_dialog
 
 
-def _is_furniture(layer: Layer) -> bool:
+def _is_boilerplate(layer: Layer) -> bool:
     """Navigation and chat belong to the page, however they float."""
     is_chat = _CHAT_NAME.search(" ".join((layer.names, *layer.frames))) is not None
     return layer.is_navigation or layer.link_count > _MOST_LINKS or is_chat

@@ -131,7 +131,7 @@ class Collection:
             except STORAGE_ERRORS as error:
                 raise CollectionError(
                     f"cannot write to the collection {folder}: {sqlite.cause_of(error)}. Nothing"
-                    " stored is lost; once that is mended, the same command continues."
+                    " stored is lost; once that is fixed, the same command continues."
                 ) from error
 
     @classmethod

@@ -82,7 +82,7 @@ class RecordTable:
             leads_to = (*page.links, *analysis.outlinks.frames, *analysis.outlinks.assets)
             self._links.put(key, fetched_us, leads_to)
 
-    def amend(self, page: Page) -> None:
+    def update(self, page: Page) -> None:
         """Change the model's verdict in a stored record."""
         self._update(page.id, _verdict_columns(page) | {"certainty": _certainty(page)})
 

@@ -28,7 +28,7 @@ def reread(collection: Collection, page: Page) -> Capture | None:
         for item in items:
             if isinstance(item, Capture) and item.id == page.id:
                 return item
-            # Damage that the reader mends comes before its record. Only in a file that is gzipped
+            # Damage that the reader repairs comes before its record. Only in a file that is gzipped
             # as a whole do several records share an offset.
             place = item.warc if isinstance(item, Capture) else item
             if place is None or place.offset != offset:

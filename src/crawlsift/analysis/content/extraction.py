@@ -118,13 +118,13 @@ def extract(
     else:
         choice = _Choice(reasons == 0, lambda: (1.0 * (reasons == 0), reasons))
     if residual is not None and has_text:
-        choice = _amended(choice, document, residual)
+        choice = _corrected(choice, document, residual)
     text = strip_template(join_blocks(document, choice.kept), template)
     empty_reason = "all of its text is hidden" if has_text and not text else None
     return Extraction(text, empty_reason, choice.kept_links, document, base_url, template, choice)
 
 
-def _amended(choice: _Choice, document: Document, residual: ResidualModel) -> _Choice:
+def _corrected(choice: _Choice, document: Document, residual: ResidualModel) -> _Choice:
     log_odds = choice.log_odds() + list(map(residual.shift, block_terms(document)))
     kept, (scores, reasons) = log_odds > 0, choice.explain()
     if not kept.any():

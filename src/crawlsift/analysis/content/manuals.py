@@ -20,7 +20,7 @@ class _Generator:
     """Part of the generator's name, or of a script that all its pages load."""
     content: _Name | None
     """The innermost element so named holds the content. With None, the whole page does."""
-    furniture: frozenset[bytes] = frozenset()
+    boilerplate: frozenset[bytes] = frozenset()
     """Classes of navigation within the content."""
 
 
@@ -31,7 +31,7 @@ _GENERATORS = (
     ),
     _Generator("mkdocs-material", ("class", b"md-content__inner"), frozenset({b"md-feedback"})),
 )
-_IS_FURNITURE = tag_set("button footer form")
+_IS_BOILERPLATE = tag_set("button footer form")
 _IS_NAVIGATION = tag_set("nav header aside")
 _IS_BOX = tag_set("div section main article form")
 
@@ -47,16 +47,17 @@ def manual_reasons(document: Document) -> Indices | None:
     if not roots:
         return None
     root, classes = roots[-1], elements.attribute("class")
-    is_furniture = _IS_FURNITURE[elements.tag]
+    is_boilerplate = _IS_BOILERPLATE[elements.tag]
     if root == 0:
-        is_furniture |= _IS_NAVIGATION[elements.tag]
+        is_boilerplate |= _IS_NAVIGATION[elements.tag]
     boxes = classes.rows[_IS_BOX[elements.tag[classes.rows]]]
-    is_furniture[boxes] |= np.fromiter(
-        (not generator.furniture.isdisjoint(value.split()) for value in classes.values(boxes)), bool
+    is_boilerplate[boxes] |= np.fromiter(
+        (not generator.boilerplate.isdisjoint(value.split()) for value in classes.values(boxes)),
+        bool,
     )
-    is_furniture[: root + 1] = False
-    is_furniture[elements.end[root] :] = True
-    is_outside = elements.inherit(is_furniture)[blocks.element] | (blocks.element < root)
+    is_boilerplate[: root + 1] = False
+    is_boilerplate[elements.end[root] :] = True
+    is_outside = elements.inherit(is_boilerplate)[blocks.element] | (blocks.element < root)
     reasons = np.where(
         blocks.hidden, DropReason.HIDDEN.value, is_outside * DropReason.NAVIGATION.value
     )

@@ -19,7 +19,7 @@ _LEAST_ODDS = -3.0
 _SURE_ODDS, _SHORTEST_TEXT = 1.5, 200
 _LEAST_HEADING_ODDS = -2.5
 _IS_WHOLE = tag_set("table ul ol dl pre")
-_IS_FURNITURE = tag_set("nav footer aside button select label noscript dialog")
+_IS_BOILERPLATE = tag_set("nav footer aside button select label noscript dialog")
 _LARGEST_PLAIN_PAGE = 12
 _STRAY_LINK = 20
 _LEAST_CELLS = 4
@@ -51,13 +51,13 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor | None) -> Mask:
     kept &= ~_above_the_headline(page, kept)
     # A post of one line looks less like an article than its side bar does.
     if page.log_odds[kept].max() < _SURE_ODDS and (body := stated_body(page) & allowed).any():
-        kept = body | kept & ~_is_furniture(page)
+        kept = body | kept & ~_is_boilerplate(page)
     if len(kept) <= _LARGEST_PLAIN_PAGE:
         kept |= _plain_text(page, kept) & allowed
     beside_headings = kept & ~page.is_heading
     if page.features.size @ beside_headings < _STRAY_LINK and page.linked[beside_headings].all():
         # What the heading announces is all there is: a list of links, mostly.
-        kept |= (kept.cumsum() > 0) & ~_is_furniture(page) & allowed
+        kept |= (kept.cumsum() > 0) & ~_is_boilerplate(page) & allowed
     if favor != "precision":
         kept |= authored(page, kept) & allowed
     if page.page_type == "documentation":
@@ -88,14 +88,14 @@ def _above_the_headline(page: Candidates, kept: Mask) -> Mask:
     return above
 
 
-def _is_furniture(page: Candidates) -> Mask:
+def _is_boilerplate(page: Candidates) -> Mask:
     elements = page.document.elements
-    return elements.inherit(_IS_FURNITURE[elements.tag])[page.document.blocks.element]
+    return elements.inherit(_IS_BOILERPLATE[elements.tag])[page.document.blocks.element]
 
 
 def _plain_text(page: Candidates, kept: Mask) -> Mask:
     """A page of a few blocks has no template to speak of, unless its markup says so."""
-    is_plain = ~_is_furniture(page)
+    is_plain = ~_is_boilerplate(page)
     is_text = is_plain & (page.linked < 0.5) & (page.log_odds > _LEAST_ODDS)
     if (kept & is_text).any():
         return is_text
@@ -120,7 +120,7 @@ def _enclosed_tables(page: Candidates, kept: Mask) -> Mask:
 def _gaps(page: Candidates, kept: Mask) -> Mask:
     """Nobody puts noise into the middle of a manual's page."""
     is_amid = dropped_amid(kept) & (page.log_odds > _LEAST_ODDS)
-    return is_amid & ~_is_furniture(page) if is_amid.any() else is_amid
+    return is_amid & ~_is_boilerplate(page) if is_amid.any() else is_amid
 
 
 def _rest_of_wholes(page: Candidates, kept: Mask) -> Mask:

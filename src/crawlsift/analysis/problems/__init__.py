@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from crawlsift.analysis.problems.model import shipped_model
 from crawlsift.analysis.problems.observation import observe
-from crawlsift.analysis.problems.residuals import amend
+from crawlsift.analysis.problems.residuals import apply_residuals
 from crawlsift.analysis.problems.subject import Subject
-from crawlsift.analysis.problems.verdict import reported, settle, suspicions
+from crawlsift.analysis.problems.verdict import merge_problems, reported, suspicions
 from crawlsift.analysis.trained import ResidualModel
 from crawlsift.page import Kind, Problem
 
@@ -35,9 +35,9 @@ def detect_problems(
     """
     suspected = suspected_problems(subject, adult_domains)
     if residuals:
-        suspected = amend(suspected, subject, residuals)
+        suspected = apply_residuals(suspected, subject, residuals)
     suspicion = max((p.score for p in suspected if p.makes_junk), default=0)
-    return Detection(settle(reported(suspected, thresholds), known), suspicion)
+    return Detection(merge_problems(reported(suspected, thresholds), known), suspicion)
 
 
 def suspected_problems(

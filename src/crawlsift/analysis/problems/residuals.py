@@ -14,7 +14,7 @@ _LEAST_SCORE, _GREATEST_SCORE = 0.02, 0.99
 _MOST_QUOTES = 3
 
 
-def amend(
+def apply_residuals(
     suspected: list[Problem], subject: Subject, residuals: Mapping[Kind, ResidualModel]
 ) -> list[Problem]:
     profile = profile_of(subject.document, subject.url)

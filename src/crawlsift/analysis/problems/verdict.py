@@ -61,7 +61,7 @@ def explained_by(kinds: Iterable[Kind]) -> set[Kind]:
     return {other for kind in kinds for other in _EXPLAINS.get(kind, ())}
 
 
-def settle(found: list[Problem], known: tuple[Problem, ...]) -> tuple[Problem, ...]:
+def merge_problems(found: list[Problem], known: tuple[Problem, ...]) -> tuple[Problem, ...]:
     """Return one problem per kind, the most telling first."""
     explained = explained_by(p.kind for p in found if p.severity is Severity.MAJOR)
     by_kind: dict[Kind, Problem] = {}

@@ -116,14 +116,14 @@ class MirrorSkipping:
     def _suspect(self, key: str, fingerprint: int) -> None:
         for roots in self._landmarks.matches(key, fingerprint):
             is_busy = any(len(self._trials[r.host]) >= _MOST_TRIALS_PER_HOST for r in roots)
-            if not (frozenset(roots) in self._tried or is_busy or self._is_settled(*roots)):
+            if not (frozenset(roots) in self._tried or is_busy or self._is_decided(*roots)):
                 trial = Trial(*roots)
                 self._open(trial)
                 for path in self._table.answers(roots[0], _STORED_PAGES_TRIED):
                     self._compare(trial, path, key)
         self._landmarks.add(key, fingerprint)
 
-    def _is_settled(self, one: Root, other: Root) -> bool:
+    def _is_decided(self, one: Root, other: Root) -> bool:
         """A copy is never tried again or kept for another, so no two sites can skip each other."""
         return any(
             mirror.copy.overlaps(root)
@@ -166,7 +166,7 @@ class MirrorSkipping:
             trial.await_answer(path, keys[has_first])
 
     def _decide(self, trial: Trial, now: float) -> Iterator[Notice]:
-        is_moot = self._is_settled(*trial.roots)
+        is_moot = self._is_decided(*trial.roots)
         if is_moot or trial.is_confirmed or trial.is_acquitted:
             for root in trial.roots:
                 self._trials[root.host].remove(trial)

@@ -106,7 +106,7 @@ class RecrawlQueries:
         query = "SELECT finding, count(*) FROM histories WHERE visited_at >= ? GROUP BY finding"
         return Counter(dict(self._database.execute(query, (since,)).fetchall()))
 
-    def troubled(self, faults: Iterable[str]) -> set[int]:
+    def with_faults(self, faults: Iterable[str]) -> set[int]:
         """Return the URLs whose latest record has one of some kinds or reasons, or leads to one."""
         wanted = set(faults)
         rows = self._database.execute(

@@ -47,7 +47,7 @@ class Recrawl(Strategy):
         self._queries.begin_for_redirects()
         if self._options.only:
             assets = self._queries.fetched(
-                Role.ASSET, among=self._queries.troubled(self._options.only)
+                Role.ASSET, among=self._queries.with_faults(self._options.only)
             )
             frontier.revisit((url_id, Priority.ASSET) for url_id in assets)
 
@@ -122,7 +122,7 @@ class Recrawl(Strategy):
         if not options.continuous:
             is_wanted &= pages.waited > now - self.began_at
         if options.only:
-            is_wanted &= np.isin(candidates.ids, list(self._queries.troubled(options.only)))
+            is_wanted &= np.isin(candidates.ids, list(self._queries.with_faults(options.only)))
         if not is_wanted.any():
             return []
         # Where a seed's limit may bar some, the others must be there to take their places.

@@ -1,4 +1,4 @@
-"""What each kind of problem means, and the step that mends it."""
+"""What each kind of problem means, and the step that fixes it."""
 
 import shlex
 from pathlib import Path
@@ -63,7 +63,7 @@ class Adviser:
         return Step("Try the failed URLs again.", command) if self._can_recrawl else None
 
     def on_seed(self, seed: SeedSummary) -> Step | None:
-        """A seed that is complete may still have pages to mend."""
+        """A seed that is complete may still have pages to fix."""
         if seed.verdict and seed.verdict.next_step:
             return Step(seed.verdict.next_step)
         problems, failures = seed.tally.problems, seed.tally.failed.total()

@@ -72,5 +72,5 @@ def _objection(result: "DecisionFit") -> str:
     if result.pages == 1:
         return "one corrected page cannot show that it helps on others. Correct another"
     if result.held_out.mended > result.held_out.broken:
-        return "it drops more of the other paragraphs than it mends. Correct those too"
+        return "it drops more of the other paragraphs than it fixes. Correct those too"
     return "it did no better than the shipped model. Correct more such pages"

@@ -150,7 +150,7 @@ def _stands_firm(sample: Sample, residual: ResidualModel) -> bool:
 
 
 def _margin(sample: Sample, residual: ResidualModel) -> float:
-    """Return how far the amended odds lie on the side of the shipped model's decision."""
+    """Return how far the corrected odds lie on the side of the shipped model's decision."""
     odds = sample.log_odds + residual.shift(sample.terms)
     return odds if sample.log_odds > 0 else -odds
 

@@ -35,7 +35,7 @@ class Training:
     """Labelled pages whose record or capture is not at hand, or is no HTML page."""
     results: dict[str, DecisionFit]
     adopted: list[str]
-    """The decisions that the new model amends."""
+    """The decisions that the new model overrules."""
     model: TrainedModel
     file: Path | None
 
