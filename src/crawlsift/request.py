@@ -9,7 +9,8 @@ from crawlsift.urls import duplicate_key
 
 
 class Priority:
-    """A host's queue is served lowest first. ``frontier.priority`` decides where a URL goes.
+    """A host's queue is served lowest first. ``frontier.priority`` decides where a URL goes,
+    with the run's ``Strategy``: breadth first, or that of the focus or the recrawl.
 
     Collections store these numbers, so they cannot change.
     """
@@ -66,6 +67,7 @@ class Request(NamedTuple):
     attempts: int = 0
     not_before: float = 0
     is_revisit: bool = False
+    """Whether the URL has a history of visits."""
 
     # How it is sent.
     method: Literal["GET", "HEAD"] = "GET"

@@ -114,3 +114,12 @@ def test_check_renders_a_file_without_any_network(serve, tmp_path, name):
     assert (record["rendered"], PROSE in record["text"]) == (True, True)
     assert [problem["kind"] for problem in record["problems"]] == ["popup"]
     assert live.requests == []
+
+
+def test_a_page_that_arrives_as_the_time_runs_out_is_kept(serve, clock):
+    def last_second(_):
+        clock.sleep(3600)
+        return page()
+
+    site = serve({"/": last_second})
+    assert run_crawl(site.url, browser="auto", time_limit="1h", clock=clock).paths == ["/"]

@@ -5,6 +5,7 @@ import pytest
 from crawlsift import UsageError, audit, recrawl
 from tests.support.prose import article
 from tests.support.running import exported, run_crawl
+from tests.support.server import silence
 
 BEES = "<p>The keeper takes honey from the beehive, and the bees fill the comb with honey.</p>" * 9
 
@@ -67,3 +68,14 @@ def test_a_useless_topic_is_refused(serve, topic, cause):
     with pytest.raises(UsageError, match=cause):
         run_crawl(site.url, topic=topic)
     assert not site.requests
+
+
+def test_the_time_limit_holds_for_an_example_that_never_answers(serve, clock):
+    def stalls(request):
+        clock.sleep(3600)
+        return silence(request)
+
+    example = serve({"/": stalls})
+    with pytest.raises(UsageError):
+        run_crawl(serve(village()).url, topic=example.url, time_limit="1h", retries=3, clock=clock)
+    assert len(example.requests_for("/")) == 1

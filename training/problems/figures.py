@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from crawlsift.analysis.problems.model import ProblemModel
 from crawlsift.analysis.problems.observation import Observation
-from crawlsift.analysis.problems.verdict import reported, settle, suspicions
+from crawlsift.analysis.problems.verdict import merge_problems, reported, suspicions
 from crawlsift.page import Problem
 from training.problems.corpus import LABELLED_KINDS, Sample
 
@@ -53,7 +53,7 @@ class Tally:
 
 def judge(sample: Sample, observation: Observation, model: ProblemModel) -> Verdict:
     suspected = suspicions(observation, model, frozenset())
-    return Verdict(sample, settle(reported(suspected, {}), ()), suspected)
+    return Verdict(sample, merge_problems(reported(suspected, {}), ()), suspected)
 
 
 def tally(verdicts: list[Verdict], kind: str, severity: str) -> Tally:

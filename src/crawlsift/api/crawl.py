@@ -141,7 +141,8 @@ class _Crawl:
         return stop
 
     def _example_pages(self, targets: list[str]) -> list[Event]:
-        options = replace(self.options, collection=None, store=None)
+        browser = "never" if self.options.dask else self.options.browser
+        options = replace(self.options, collection=None, store=None, browser=browser)
         pages = list(check(targets, options, self.environment))
         if any("://" in target for target in targets):
             self.environment.clock.sleep(options.delay)  # An example's host may be asked next.

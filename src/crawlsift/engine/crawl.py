@@ -101,9 +101,16 @@ def fetch_pages(
     options = replace(options, scope_type=ScopeType.PAGE, depth=0, assets=False, probes=False)
     seeds = parse_seeds((("argument", url) for url in urls), other_schemes(options))
     settings, clock = analysis_settings(options, for_crawl=True), environment.clock
+    deadline = clock.time() + (options.time_limit or math.inf)
+
+    def should_stop() -> Stop | None:
+        return Stop.TIME_LIMIT if clock.time() >= deadline else None
+
     with open_engine(collection, settings, 0, clock, Progress()) as (engine, recorder):
         frontier = start_frontier(collection, seeds, options, clock)
-        events = list(run_crawl(engine, frontier, environment, browser=browser))
+        events = list(
+            run_crawl(engine, frontier, environment, browser=browser, should_stop=should_stop)
+        )
         recorder.finalize(lambda: False)
     return [event for event in events if isinstance(event, Page)]
 

@@ -75,8 +75,10 @@ class Engine:
             due_at = source.advance(self)
             if not source.is_finished:
                 self.wakeup.wait(min(max(due_at - self.clock.time(), 0), _LONGEST_WAIT))
-        for item in self.batcher.done(wait=True):
-            yield from self._finish(item, source)
+        for _ in range(2):  # What the browser has no need to see comes back from it at once.
+            self._take_from_browser()
+            for item in self.batcher.done(wait=True):
+                yield from self._finish(item, source)
 
     def _take_in(self, source: Source) -> Iterator[Event]:
         for item in source.poll(self):
@@ -86,6 +88,9 @@ class Engine:
                 self.batcher.submit(item)  # A rendering must follow its page in the archive.
             else:
                 self.batcher.submit(self._archived(item))
+        self._take_from_browser()
+
+    def _take_from_browser(self) -> None:
         for item in self.browser.poll() if self.browser else ():
             self.batcher.submit(self._archived(item))
 

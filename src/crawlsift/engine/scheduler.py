@@ -65,7 +65,7 @@ class Scheduler:
         self._hosts = frontier.collection.hosts
         self._membership = Membership(frontier.collection, self._clock.time())
         self._monitor = HostMonitor(frontier.collection.sites.good_url, frontier.scope.secrets)
-        self._priority_requests: dict[str, deque[tuple[Request, Future[Capture]]]] = {}
+        self._out_of_turn: dict[str, deque[tuple[Request, Future[Capture]]]] = {}
         # Each slot is in one of three places: waiting for its time, parked, or in flight.
         self._slots: dict[str, _HostSlot] = {}
         self._waiting: list[tuple[float, int, _HostSlot]] = []
@@ -78,13 +78,11 @@ class Scheduler:
         self._outbox: deque[WorkItem | Notice] = deque()
 
     def start_requests(self, now: float, *, takes_pages: bool) -> None:
-        """Without ``takes_pages``, only priority requests are sent."""
+        """Without ``takes_pages``, only requests out of turn are sent."""
         for host in self._monitor.due_for_another_try(now):
             self._hosts.clear_status(host)
-        # Another run may have held a host when a priority request for it came.
-        self._hosts.wake(
-            map(self._hosts.id_of, self._priority_requests.keys() - self._slots.keys())
-        )
+        # Another run may have held a host when a request out of turn came for it.
+        self._hosts.wake(map(self._hosts.id_of, self._out_of_turn.keys() - self._slots.keys()))
         self._membership.keep_up(self._frontier.scope, now)
         if self._frontier.collection.is_shared:
             self._frontier.recount_pages()
@@ -104,10 +102,10 @@ class Scheduler:
         while self._outbox:
             yield self._outbox.popleft()
 
-    def request_with_priority(self, request: Request) -> Future[Capture]:
+    def request_out_of_turn(self, request: Request) -> Future[Capture]:
         """It goes before the queue, under the same rules. Cancelling the future withdraws it."""
         host, answer = split(request.url).host, Future[Capture]()
-        self._priority_requests.setdefault(host, deque()).append((request, answer))
+        self._out_of_turn.setdefault(host, deque()).append((request, answer))
         self._rouse(host)
         return answer
 
@@ -148,7 +146,7 @@ class Scheduler:
         """Request the host's next URL, skip it, wait, or leave."""
         host = slot.lease.host
         walls = self._monitor.walls(host)
-        if request := self._next_priority_request(host):
+        if request := self._next_out_of_turn(host):
             self._ask_robots(slot, request, now)
         elif walls.must_await_verdicts(self._frontier.strategy.most_unjudged):
             self._parked[host] = slot
@@ -167,12 +165,12 @@ class Scheduler:
             if (work_at := self._frontier.next_due_at(window)) is not None:
                 self._hosts.wake([slot.lease.host_id], work_at)
 
-    def _next_priority_request(self, host: str) -> Request | None:
-        waiting = self._priority_requests.get(host)
+    def _next_out_of_turn(self, host: str) -> Request | None:
+        waiting = self._out_of_turn.get(host)
         while waiting and waiting[0][1].done():
             waiting.popleft()
         if not waiting:
-            self._priority_requests.pop(host, None)
+            self._out_of_turn.pop(host, None)
         return waiting[0][0] if waiting else None
 
     def _next_queued_request(self, slot: _HostSlot, now: float) -> Request | None:
@@ -271,7 +269,7 @@ class Scheduler:
         if request.id is not None:
             item.request = self._frontier.pop(slot.lease.host_id)
         elif request.role is not Role.ROBOTS:
-            answer = self._priority_requests[slot.lease.host][0][1]
+            answer = self._out_of_turn[slot.lease.host][0][1]
             if not answer.done():
                 answer.set_result(item.capture)
         self._monitor.expect_verdict(item)
@@ -279,7 +277,7 @@ class Scheduler:
 
     def _send_canary(self, good: Request) -> None:
         """Ask again for a page that was good, to tell a broken host from broken URLs."""
-        self.request_with_priority(
+        self.request_out_of_turn(
             Request(good.url, Role.PROBE, seed=good.seed, referrer=good.referrer)
         )
 

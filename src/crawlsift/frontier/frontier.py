@@ -85,7 +85,7 @@ class Frontier:
     # Into the queue.
 
     def add(self, requests: Iterable[Request]) -> None:
-        """Queue URLs as far as the scope allows."""
+        """Queue URLs as far as the scope allows, by depth and whatever the strategy."""
         self._enqueue([self.scope.check(request) for request in requests])
 
     def add_seeds(self) -> None:
@@ -133,7 +133,7 @@ class Frontier:
         for request in requests:
             while known := rows.get(request.key):
                 if better := rediscovered(known, request):
-                    self._queue.overwrite(better, if_still=known.state)
+                    self._queue.overwrite(better, if_still=known)
                 elif known.state is UrlState.LEASED and request.is_trusted > known.is_trusted:
                     self._queue.trust(known.id)
                 else:
@@ -184,8 +184,8 @@ class Frontier:
         for plugin in self.plugins:
             if skip := plugin.before_request(request):
                 # At once, so that a rule that falls before the skip has its record gives this back.
-                self.skip(request, skip.rule or skip.reason)
-                return skip
+                self.skip(request, rule := skip.rule or skip.reason)
+                return skip._replace(rule=rule)
         return None
 
     def skip(self, request: Request, rule: str) -> None:

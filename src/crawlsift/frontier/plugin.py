@@ -72,7 +72,10 @@ class CrawlPlugin(Protocol):
     """It is made from the ``Frontier``, which it may also ask to add or requeue URLs."""
 
     def before_request(self, request: Request) -> Skip | None:
-        """Asked once for each page, but never for a seed or for what ``--include`` names."""
+        """Asked when a page's turn comes, but never for a seed or for what ``--include`` names."""
 
     def after_page(self, result: Result) -> Iterable[Request | Notice]:
-        """Learn from any answer, and give further requests. Scope and budget hold for them."""
+        """Learn from any answer, be it an asset's or a probe's, and give further requests.
+
+        Scope, budget and strategy hold for them. A long sitemap comes in several calls.
+        """

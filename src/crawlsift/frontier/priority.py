@@ -45,7 +45,9 @@ class Strategy:
 
 
 def with_priority(request: Request, proposed: int) -> Request:
-    """Finish what was begun: assets, seeds, probes and redirects go before a strategy's choice."""
+    """Finish what was begun: assets, redirects and what has no depth, such as seeds and
+    probes, go before a strategy's choice.
+    """
     if request.role is Role.ASSET:
         return request._replace(priority=Priority.ASSET)
     is_urgent = request.depth == 0 or request.hops > 0

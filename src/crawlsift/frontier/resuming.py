@@ -77,7 +77,8 @@ def _apply_changed_scope(frontier: Frontier) -> None:
             if new.filtered and new.filtered is not old.filtered:
                 filtered.append(new)
             elif old.filtered and not new.filtered:
-                collection.queue.overwrite(new, if_still=UrlState.FILTERED)
+                known = collection.queue.look_up([old.key])[old.key]
+                collection.queue.overwrite(new, if_still=known._replace(state=UrlState.FILTERED))
         collection.omissions.leave_out(FilteredUrls(filtered))
 
 

@@ -1,6 +1,7 @@
 """Every URL that a crawl has met: the seen set and the queues of all hosts, in one table.
 
-Only the frontier changes it, and all decisions are the frontier's.
+Only the frontier changes it, and all decisions are the frontier's. A request's priority is the
+column ``rank``; the column ``priority`` is what a sitemap says.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Set
@@ -91,11 +92,13 @@ class UrlQueue:
                 known[key] = KnownUrl(url_id, UrlState(state), filtered, ROLES[role], *others)
         return known
 
-    def overwrite(self, request: Request, *, if_still: UrlState) -> None:
-        """Replace a known URL's row, unless another run has moved it on meanwhile."""
+    def overwrite(self, request: Request, *, if_still: KnownUrl) -> None:
+        """Replace a known URL's row, unless another run has changed it meanwhile."""
+        was = if_still.state.value, ROLES.index(if_still.role), if_still.priority
         self._database.execute(
-            f"UPDATE urls SET ({_COLUMNS}, attempts) = ({_VALUES}, 0) WHERE id = ? AND state = ?",
-            (*self._row(request), request.id, if_still.value),
+            f"""UPDATE urls SET ({_COLUMNS}, attempts) = ({_VALUES}, 0)
+                WHERE id = ? AND state = ? AND role = ? AND rank = ? AND vouched = ?""",
+            (*self._row(request), request.id, *was, bool(if_still.is_trusted)),
         )
 
     def trust(self, url_id: int) -> None:

@@ -100,7 +100,7 @@ class LiveSubresources:
         if key not in self._pending:
             referrer = web_url(asked.referrer or "")
             request = Request(url, Role.ASSET, seed=seed.url, referrer=referrer, headers=headers)
-            self._pending[key] = self._scheduler.request_with_priority(request), []
+            self._pending[key] = self._scheduler.request_out_of_turn(request), []
         self._pending[key][1].append(subresource)
 
     def _remember(self, key: _Key, capture: Capture) -> None:
