@@ -1,10 +1,8 @@
 """What format 1 stores under names and numbers of the code. A rename must not reach these."""
 
-import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import asdict
-from pathlib import Path
 
 from crawlsift.analysis.soft_errors import without_site_findings
 from crawlsift.frontier.plugins.url_rewrites import UrlPart
@@ -16,7 +14,6 @@ from crawlsift.seeds import ScopeRules
 from crawlsift.store import spellings
 from crawlsift.store.collection import Collection
 from crawlsift.store.history import LastStatus
-from crawlsift.store.selection import Selection
 from crawlsift.store.spellings import HostStatus, Note, UrlState
 from tests.support.prose import article
 from tests.support.running import run_crawl
@@ -49,11 +46,14 @@ def test_stored_keys_stand_in_the_order_of_their_fields():
     assert tuple(asdict(ScopeRules())) == spellings.SCOPE_KEYS
 
 
-def test_the_signs_of_a_released_record_are_known_by_its_lines(tmp_path):
-    shutil.unpack_archive(Path(__file__).parents[1] / "collections" / "format-1.zip", tmp_path)
-    with Collection.open_to_read(tmp_path / "collection") as collection:
-        pages = [row.page for row in collection.selections.rows(Selection.ALL)]
-    assert {sign for page in pages for sign in signs_of(page)} == {Sign.TEXT_OF_MADE_UP_URL}
+def test_a_record_without_the_key_signs_has_them_by_its_lines(serve, tmp_path):
+    site = serve({"/": article("home", "/a")}, default=article("nothing"), is_soft=True)
+    run_crawl(site.url, collection=tmp_path, probes=True)
+    with closing(sqlite3.connect(tmp_path / "state/collection.sqlite")) as database, database:
+        database.execute("UPDATE records SET record = json_remove(record, '$.signs')")
+    with Collection.open_to_read(tmp_path) as collection:
+        page = collection.records.latest(f"{site.url}a")
+    assert set(signs_of(page)) == {Sign.TEXT_OF_MADE_UP_URL}
 
 
 def test_no_decision_hangs_on_the_wording_of_evidence(serve, tmp_path):
