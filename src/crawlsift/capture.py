@@ -37,18 +37,16 @@ class Reason(StrEnum):
     URL_RULE = "url_rule"
     MIRROR = "mirror"
     FORM = "form"
+    JUNK_LINK = "junk_link"
 
     @property
     def is_our_choice(self) -> bool:
         """Whether the URL was skipped on purpose, as opposed to having failed."""
-        return self in (
-            Reason.ROBOTS,
-            Reason.PRIVATE_ADDRESS,
-            Reason.TRAP,
-            Reason.URL_RULE,
-            Reason.MIRROR,
-            Reason.FORM,
-        )
+        return self in (Reason.ROBOTS, Reason.PRIVATE_ADDRESS, Reason.MIRROR, *GUESSES)
+
+
+GUESSES = (Reason.TRAP, Reason.URL_RULE, Reason.JUNK_LINK, Reason.FORM)
+"""The skips that --no-guessing turns off."""
 
 
 class Truncation(StrEnum):

@@ -84,6 +84,7 @@ class Sign(_Word):
     REDIRECT_HOME = "redirect_home"
     REDIRECT_OF_MADE_UP_URL = "redirect_of_made_up_url"
     NOFOLLOW = "nofollow"
+    CONNECTION_LOST = "connection_lost"
 
 
 class Severity(_Word):

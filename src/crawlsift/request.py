@@ -20,6 +20,14 @@ class Priority:
     RECRAWL = range(2, 10**9)
     FOCUSED = range(10**9, 10**9 + 1000)
     BREADTH_FIRST = range(10**9 + 1000, 2 * 10**9)
+    LATE_PLACES = 1000
+    """The end of the recrawl's band, and of the last, is for what a guess has postponed."""
+
+    @classmethod
+    def lateness(cls, priority: int) -> int:
+        """Return 0 for a URL that is not postponed, and else how far it is."""
+        band = cls.RECRAWL if priority in cls.RECRAWL else cls.BREADTH_FIRST
+        return max(0, priority - band[-1] + cls.LATE_PLACES)
 
 
 class FilterReason(StrEnum):

@@ -203,7 +203,7 @@ def test_a_sitemap_is_read_although_a_page_links_to_it(serve):
 
 
 def test_a_defect_in_the_crawls_own_steps_costs_only_the_page(serve, monkeypatch):
-    monkeypatch.setattr("crawlsift.frontier.novelty.LineMemory.judge", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("crawlsift.frontier.novelty.SiteMemory.judge", lambda *_, **__: 1 / 0)
     result = run_crawl(serve({"/": page("/a"), "/a": page()}).url)
     assert (result.paths, result.notices[0].topic) == (["/", "/a"], "defect")
 

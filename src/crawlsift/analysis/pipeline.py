@@ -9,7 +9,7 @@ from crawlsift.analysis.readers import read_document, reader_for
 from crawlsift.analysis.result import Analysis, Outlinks
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.topic import page_terms
-from crawlsift.analysis.transport import transport_problems
+from crawlsift.analysis.transport import transport_problems, with_transport_signs
 from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.page import Outcome, Page, Problem, Role, Severity
 from crawlsift.urls import web_url
@@ -43,7 +43,7 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
         notes=page.notes + content.notes,
     )
     try:
-        analysis = _read(capture, content.data, page, settings)
+        analysis = _read(capture, content.data, with_transport_signs(page, capture), settings)
     except TooLargeError as error:
         return failed_analysis(capture, Failure(Reason.TOO_LARGE, str(error)))
     if analysis.page.role is Role.PAGE and analysis.page.text is not None:

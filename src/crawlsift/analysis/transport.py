@@ -3,7 +3,7 @@
 from http import HTTPStatus
 
 from crawlsift.capture import Capture, Truncation
-from crawlsift.page import Kind, Problem, Severity
+from crawlsift.page import Kind, Page, Problem, Severity, Sign, signs_of, with_signs
 from crawlsift.wire.codings import Content
 
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
@@ -25,6 +25,13 @@ def transport_problems(capture: Capture, content: Content) -> tuple[Problem, ...
         severity = Severity.MINOR if _has_end_tag(content) else Severity.MAJOR
         problems.append(Problem(Kind.TRUNCATED, severity, 1.0, (cut,)))
     return tuple(problems)
+
+
+def with_transport_signs(page: Page, capture: Capture) -> Page:
+    if capture.truncated is not Truncation.DISCONNECT:
+        return page
+    line = _TRUNCATION_EVIDENCE[Truncation.DISCONNECT]
+    return with_signs(page, signs_of(page) | {Sign.CONNECTION_LOST: line})
 
 
 def _cut(capture: Capture, content: Content) -> str | None:

@@ -38,6 +38,7 @@ class AuditArguments(_JobArguments, total=False):
 
 class _FetchArguments(_JobArguments, total=False):
     no_sitemaps: bool
+    no_guessing: bool
     skip_mirrors: bool
     keep_site: str | Iterable[str]
     page_limit: int | None

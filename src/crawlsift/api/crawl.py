@@ -22,6 +22,7 @@ from crawlsift.features.forms.plugin import FormSubmission
 from crawlsift.features.mirrors.plugin import MirrorSkipping
 from crawlsift.fetch.trust import trusted_certificates
 from crawlsift.frontier.frontier import Frontier, PluginFactory, StrategyFactory
+from crawlsift.frontier.plugins.junk_links import JunkLinks
 from crawlsift.frontier.plugins.probes import Probes
 from crawlsift.frontier.plugins.traps import Traps
 from crawlsift.frontier.plugins.url_rules import UrlRules
@@ -111,7 +112,8 @@ class _Crawl:
         topic = topic_of_collection(collection, options, self._example_pages)
         settings = replace(analysis_settings(options, for_crawl=True), topic=topic)
         strategy = self.strategy or (partial(Focus, topic=topic) if topic else None)
-        plugins: list[PluginFactory] = [Probes, Traps, FormSubmission, UrlRules]
+        plugins: list[PluginFactory] = [Probes, FormSubmission]
+        plugins += [Traps, JunkLinks, UrlRules] if options.guessing else []
         plugins += [MirrorSkipping] if options.skip_mirrors else []
         # This process keeps a core busy too.
         workers = max(1, usable_cores() - 1) if options.workers is None else options.workers

@@ -115,6 +115,6 @@ class Audit:
         defects: list[Notice] = []
         with contained(page.url, defects):
             page = self._recorder.judge(analysis, capture)
-            request = Request(page.url or "", Role.PAGE, seed=page.seed)
+            request = Request(page.url or "", Role.PAGE, seed=page.seed, is_trusted=False)
             defects += self._frontier.observe(Result(request, replace(analysis, page=page)))
         return [page, *defects]

@@ -23,6 +23,7 @@ from crawlsift.fetch.settings import ClientSettings
 from crawlsift.fetch.trust import trusted_certificates
 from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.politeness import LONG_REST
+from crawlsift.frontier.priority import Strategy
 from crawlsift.frontier.resuming import start_frontier
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import analysis_settings, other_fetchers, other_schemes
@@ -43,6 +44,10 @@ class Environment:
     resolver: Resolver = system_resolver
     trusted_hosts: Sequence[str] | None = None
     """They may be at private addresses. By default, the hosts of the seeds."""
+
+
+class _OneVisit(Strategy):
+    retries_failures = False  # Somebody is waiting.
 
 
 def run_crawl(
@@ -107,7 +112,7 @@ def fetch_pages(
         return Stop.TIME_LIMIT if clock.time() >= deadline else None
 
     with open_engine(collection, settings, 0, clock, Progress()) as (engine, recorder):
-        frontier = start_frontier(collection, seeds, options, clock)
+        frontier = start_frontier(collection, seeds, options, clock, strategy=lambda _: _OneVisit())
         events = list(
             run_crawl(engine, frontier, environment, browser=browser, should_stop=should_stop)
         )

@@ -97,7 +97,7 @@ class FetchSource:
             return math.inf
         self.scheduler.start_requests(now, takes_pages=load.takes_pages)
         is_idle = load.is_idle and self.scheduler.is_finished(now)
-        if not self.frontier.strategy.refill(now, is_idle=is_idle) and is_idle:
+        if not self.frontier.refill(now, is_idle=is_idle) and is_idle:
             self.is_finished, self.stopped_by = True, self.frontier.reason_for_leftovers()
         return self.scheduler.next_start_at()
 
@@ -130,6 +130,7 @@ class FetchSource:
         is_told = page.outcome is not Outcome.REDIRECT and (
             page.role is Role.PAGE or request.is_seed
         )
+        is_told = is_told and not self.frontier.has_failed_again(request, page)
         return [page, *notices] if is_told else [*notices]
 
     def _give_up_on_redirects(self, request: Request) -> Page:

@@ -73,6 +73,7 @@ class Scheduler:
         self._in_flight: dict[Future[Capture], tuple[_HostSlot, Request]] = {}
         self._tie_breaker = count()
         self._answered: deque[tuple[Future[Capture], float]] = deque()
+        self._unjudged: dict[str, set[WorkItem]] = {}
         self._busy_hosts: set[str] = set()
         self._untrusted_hosts: Counter[str] = Counter()
         self._outbox: deque[WorkItem | Notice] = deque()
@@ -111,6 +112,9 @@ class Scheduler:
 
     def take_verdict(self, item: WorkItem, page: Page, *, is_final: bool) -> None:
         host = split(item.capture.url).host
+        self._unjudged.get(host, set()).discard(item)
+        if not self._unjudged.get(host):
+            self._unjudged.pop(host, None)
         self._monitor.take_verdict(item, page, is_final=is_final)
         if self._monitor.has_just_asked_to_sign_in(host):
             message = f"{host} asks to sign in at {page.url}; the login may be lost"
@@ -159,6 +163,12 @@ class Scheduler:
             self._wait(slot, now + _SHORT_WAIT)
         elif request := self._next_queued_request(slot, now):
             self._ask_plugins(slot, request, now)
+        elif host in self._unjudged and self._frontier.has_work(slot.lease.host_id):
+            # What a guess has postponed is decided on all verdicts so far, however many
+            # workers there are.
+            self._parked[host] = slot
+        elif request := self._frontier.lease(slot.lease.host_id, now, 1, late=True):
+            self._ask_plugins(slot, request, now)
         else:
             # In this order, since nobody can wake a host while it is leased.
             window = self._release(slot, work_at=None)
@@ -183,8 +193,11 @@ class Scheduler:
             self._ask_robots(slot, request, now)
         elif not (request.is_trusted or self._may_serve_untrusted(slot, request)):
             self._wait(slot, now + _SHORT_WAIT)
-        elif skip := self._frontier.before_request(request):
-            self._skip(slot, request, skip, now)
+        elif isinstance(answer := self._frontier.before_request(request), Skip):
+            self._skip(slot, request, answer, now)
+        elif answer:
+            self._frontier.pop(slot.lease.host_id)
+            self._wait(slot, now)
         else:
             slot.cleared = request
             self._ask_robots(slot, request, now)
@@ -268,6 +281,8 @@ class Scheduler:
     def _deliver(self, slot: _HostSlot, request: Request, item: WorkItem) -> None:
         if request.id is not None:
             item.request = self._frontier.pop(slot.lease.host_id)
+            if not item.skip:
+                self._unjudged.setdefault(slot.lease.host, set()).add(item)
         elif request.role is not Role.ROBOTS:
             answer = self._out_of_turn[slot.lease.host][0][1]
             if not answer.done():

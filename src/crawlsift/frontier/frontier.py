@@ -7,22 +7,25 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from crawlsift.capture import Capture
+from crawlsift.capture import GUESSES, Capture
 from crawlsift.clock import Clock
 from crawlsift.events import Notice, Stop
 from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.changes import ChangeTracker
 from crawlsift.frontier.defects import contained
+from crawlsift.frontier.last_tries import LastTries, may_pass
 from crawlsift.frontier.links import LinkExtractor
 from crawlsift.frontier.membership import SeedsChangedError
-from crawlsift.frontier.novelty import LineMemory, Novelty
+from crawlsift.frontier.novelty import Novelty, SiteMemory
 from crawlsift.frontier.outcomes import final_state, has_history
-from crawlsift.frontier.plugin import CrawlPlugin, Result, Skip
+from crawlsift.frontier.plugin import CrawlPlugin, Postponement, Result, Skip
 from crawlsift.frontier.politeness import back_off
 from crawlsift.frontier.priority import (
+    VARIANT_LATENESS,
     Strategy,
     breadth_first,
     is_new_page,
+    lateness_of,
     recrawl_priority,
     rediscovered,
     with_priority,
@@ -75,7 +78,8 @@ class Frontier:
         self._links = LinkExtractor(
             collection, self.scope, self.robots, options, repeats_links=self.strategy.reranks_links
         )
-        self._lines = LineMemory()
+        self._memory = SiteMemory()
+        self._retries = LastTries(collection, options.retries)
         self._leased: dict[int, _LeasedUrls] = defaultdict(_LeasedUrls)
         seeds = () if self.strategy.limits_this_run else self.scope.seeds.values()
         own_limits = {seed.id: limit for seed in seeds if (limit := seed.rules.own_page_limit)}
@@ -121,6 +125,10 @@ class Frontier:
         proposed = (
             self.strategy.priorities(wanted, found_on) if found_on else map(breadth_first, wanted)
         )
+        if found_on and not found_on.is_novel:
+            lateness = (lateness_of(request, found_on) for request in wanted)
+            pairs = zip(lateness, list(proposed), strict=True)
+            proposed = [self.strategy.postponed(late) if late else usual for late, usual in pairs]
         if wanted := list(map(with_priority, wanted, list(proposed))):
             if self._queue.insert(wanted) != len(wanted):
                 self._update_known(wanted)
@@ -142,13 +150,19 @@ class Frontier:
 
     # Out of the queue, for the scheduler, which holds the host.
 
-    def lease(self, host_id: int, now: float, most: int) -> Request | None:
-        """Return a host's next request that the budget pays for. It stays next until ``pop``."""
+    def lease(self, host_id: int, now: float, most: int, *, late: bool = False) -> Request | None:
+        """Return a host's next request that the budget pays for. It stays next until ``pop``.
+
+        Only with ``late`` may it be a postponed one.
+        """
         leased = self._leased[host_id]
         while True:
             if not leased.requests:
                 most = min(most, self.strategy.lease_size)
-                leased.requests.extend(self._queue.lease(self._window(host_id), now, most))
+                window = self._window(host_id)
+                if not late:
+                    window = window._replace(cutoff=min(window.cutoff, self.strategy.postponed(0)))
+                leased.requests.extend(self._queue.lease(window, now, most))
                 if any(request.seed_id not in self.scope.seeds for request in leased.requests):
                     raise SeedsChangedError
             request = leased.requests[0] if leased.requests else None
@@ -170,10 +184,13 @@ class Frontier:
         self._queue.move(self._leased.pop(host_id).requests, UrlState.QUEUED)
         return window
 
+    def has_work(self, host_id: int) -> bool:
+        return self.next_due_at(self._window(host_id)) is not None
+
     def next_due_at(self, window: QueueWindow) -> float | None:
         return self._queue.next_due_at(window)
 
-    def before_request(self, request: Request) -> Skip | None:
+    def before_request(self, request: Request) -> Skip | Postponement | None:
         """Ask the plug-ins. What the user has named is beyond their guesses."""
         is_named = request.depth == 0 or self.scope.seeds[request.seed_id].asks_for(request.url)
         if is_named or request.attempts or not request.may_be_page:
@@ -182,7 +199,11 @@ class Frontier:
             known = self._queue.look_up([request.key])[request.key]
             request = request._replace(is_trusted=known.is_trusted)
         for plugin in self.plugins:
-            if skip := plugin.before_request(request):
+            skip = plugin.before_request(request)
+            if isinstance(skip, Postponement):
+                self._queue.postpone(request, self.strategy.postponed(VARIANT_LATENESS))
+                return skip
+            if skip and (self.options.guessing or skip.reason not in GUESSES):
                 # At once, so that a rule that falls before the skip has its record gives this back.
                 self.skip(request, rule := skip.rule or skip.reason)
                 return skip._replace(rule=rule)
@@ -195,6 +216,21 @@ class Frontier:
         """The assets of pages that were paid for always are."""
         cutoff = Priority.ASSET if self._budget.is_spent else self.strategy.cutoff
         return QueueWindow(host_id, cutoff, self._leased[host_id].spent_seeds)
+
+    def refill(self, now: float, *, is_idle: bool) -> bool:
+        """Release more work if it is time. Return whether any may still come."""
+        if self.strategy.refill(now, is_idle=is_idle):
+            return True
+        if not (is_idle and self.strategy.retries_failures) or self._budget.is_spent:
+            return False
+        due = [r for r in self._retries.due(now) if not self._budget.is_spent_for(r.seed_id)]
+        for request in due:
+            self._take_back(request)
+            self._queue.retry(request, request.not_before)
+        return bool(due)
+
+    def has_failed_again(self, request: Request, page: Page) -> bool:
+        return self._retries.was_due(request) and may_pass(page)
 
     # The budget.
 
@@ -246,6 +282,8 @@ class Frontier:
             visit = self.changes.compare(request, capture, page, self.clock.time())
             result.has_changed = visit.outcome is VisitOutcome.CHANGED
         self._judge_novelty(result, notices)
+        if page.role in (Role.ASSET, Role.FILE):
+            result.payload = hash(capture.payload_digest or capture.body)
         with contained(request.url, notices):
             for links in self._links.batches(result, capture, notices):
                 result.links = links
@@ -275,9 +313,13 @@ class Frontier:
         """Queue URLs again that got a wall in place of their page."""
         for request in requests:
             self._queue.move([request], UrlState.QUEUED)
-            self.changes.forget(request)
-            if request.depth and (page := self.collection.records.latest(request.url)):
-                self._count(request, page, -1)
+            self._take_back(request)
+
+    def _take_back(self, request: Request) -> None:
+        """Undo a visit that brought no page."""
+        self.changes.forget(request)
+        if request.depth and (page := self.collection.records.latest(request.url)):
+            self._count(request, page, -1)
 
     def find_queued(self, capture: Capture) -> Request | None:
         request = self._queue.find_queued(capture.url)
@@ -291,13 +333,13 @@ class Frontier:
                 self._queue.move([request], UrlState.DONE)
 
     def _judge_novelty(self, result: Result, notices: list[Notice]) -> None:
-        request, page = result.request, result.page
-        if not result.is_page:
-            result.novelty = Novelty.NEW if request.is_trusted else Novelty.NONE
-        elif url := web_url(page.url or ""):
+        is_probe = result.page.role is Role.PROBE
+        if not (result.is_page or is_probe):
+            result.novelty = Novelty.NEW if result.request.is_trusted else Novelty.NONE
+        elif url := web_url(result.page.url or ""):
             with contained(url, notices):
-                assets = result.analysis.outlinks.assets
-                result.novelty = self._lines.judge(page, url, assets, depth=request.depth)
+                news = self._memory.judge(result.analysis, url, remember=not is_probe)
+                result.novelty, result.new_media = news
 
     def _follow(self, result: Result, notices: list[Notice]) -> None:
         answers = self._ask_plugins(result, notices)

@@ -7,10 +7,12 @@ from itertools import islice
 from crawlsift.analysis.soft_errors import is_made_up
 from crawlsift.capture import Capture
 from crawlsift.events import Notice
+from crawlsift.frontier.error_page_links import ErrorPageLinks
 from crawlsift.frontier.plugin import Result
 from crawlsift.frontier.robots_cache import RobotsCache
 from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.sitemaps import read_sitemap, unpack_sitemap
+from crawlsift.frontier.walls import is_missing
 from crawlsift.media import may_be_html, role_of_link
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import ignores_robots_of
@@ -30,11 +32,11 @@ _RECENT_LINKS = 50_000
 _SITEMAP_BATCH = 500
 
 
-def has_real_links(request: Request, page: Page) -> bool:
+def has_real_links(page: Page, depth: int) -> bool:
     """A whole site hangs on its seed, so a seed's links get the benefit of the doubt."""
     if not page.has_content or (page.status or 0) >= 400 or page.role is Role.PROBE:
         return False
-    return request.depth == 0 or junk_kinds(page) <= _KINDS_WITH_REAL_LINKS
+    return depth == 0 or junk_kinds(page) <= _KINDS_WITH_REAL_LINKS
 
 
 def redirect_from(request: Request, page: Page) -> Request | None:
@@ -63,6 +65,7 @@ class LinkExtractor:
         self._robots = robots
         self._options = options
         self._repeats_links = repeats_links
+        self._error_page_links = ErrorPageLinks()
         self._recent: dict[tuple[str, int, Role | None], tuple[int, bool]] = {}
 
     def batches(
@@ -73,8 +76,9 @@ class LinkExtractor:
         if page.outcome is Outcome.REDIRECT:
             hop = redirect_from(request, page)
             yield [self._scope.check(hop)] if hop else []
-        elif not has_real_links(request, page):
-            yield self._sitemaps_of_origin(result)
+        elif not has_real_links(page, request.depth):
+            result.is_junk = True
+            yield self._sitemaps_of_origin(result) + self._links_of_junk(result)
         elif self._is_sitemap(result):
             yield self._sitemaps_of_origin(result)
             yield from self._sitemap_entries(result, capture, notices)
@@ -95,11 +99,31 @@ class LinkExtractor:
             )
         ]
 
+    def _links_of_junk(self, result: Result) -> list[Request]:
+        """They are not remembered as recent, since a good page may yet name them too."""
+        page, seed_id = result.page, result.request.seed_id
+        if page.role is Role.PROBE and is_made_up(result.request.url):
+            self._error_page_links.learn(page)
+        # A challenge's links are the gatekeeper's, and not the site's.
+        if not (result.is_page and self._may_follow(result)) or Kind.CAPTCHA in junk_kinds(page):
+            return []
+        made_up = self._error_page_links.made_up_by(page) if is_missing(page) else set()
+        if made_up:
+            self._seeds.count(seed_id, invalid_links=len(made_up))
+        anchors = result.analysis.outlinks.anchors
+        return [
+            self._scope.check(result.link_to(url), anchors.get(url, ""))
+            for url in page.links
+            if url not in made_up and (url, seed_id, None) not in self._recent
+        ]
+
+    def _may_follow(self, result: Result) -> bool:
+        nofollow = result.analysis.outlinks.nofollow
+        return not nofollow or ignores_robots_of(self._options, result.request.url)
+
     def _links(self, result: Result) -> list[Request]:
         request, outlinks = result.request, result.analysis.outlinks
-        result.follows_links = not outlinks.nofollow or ignores_robots_of(
-            self._options, request.url
-        )
+        result.follows_links = self._may_follow(result)
         depth = request.depth + 1
         pages = self._requests(
             result, result.page.links if result.follows_links else (), None, depth

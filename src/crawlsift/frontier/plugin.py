@@ -23,6 +23,10 @@ class Skip(NamedTuple):
     """A plug-in's rule. The URL waits under it, and ``Frontier.requeue`` gives it back."""
 
 
+class Postponement:
+    """A plug-in's word that a URL should go to the end of the queue."""
+
+
 @dataclass(slots=True)
 class Result:
     """What a request came to. Its record is stored, and its links are not queued yet."""
@@ -32,6 +36,12 @@ class Result:
     lookalikes: Sequence[str] = ()
     """The URLs of its site that had the same text, its own included."""
     novelty: Novelty = Novelty.NEW
+    new_media: Sequence[str] = ()
+    """If it has no words of its own, its pictures, frames and files that no other page had."""
+    payload: int | None = None
+    """A hash of the body of an asset or a file."""
+    is_junk: bool = False
+    """Whether its links are a junk page's."""
     has_changed: bool = False
     """Since the last visit."""
     follows_links: bool = False
@@ -71,7 +81,7 @@ class Result:
 class CrawlPlugin(Protocol):
     """It is made from the ``Frontier``, which it may also ask to add or requeue URLs."""
 
-    def before_request(self, request: Request) -> Skip | None:
+    def before_request(self, request: Request) -> Skip | Postponement | None:
         """Asked when a page's turn comes, but never for a seed or for what ``--include`` names."""
 
     def after_page(self, result: Result) -> Iterable[Request | Notice]:

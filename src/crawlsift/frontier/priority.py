@@ -13,6 +13,9 @@ _PROCESSING = {
     role: n for n, role in enumerate((Role.ASSET, Role.FILE, Role.SITEMAP, Role.PAGE, Role.PROBE))
 }
 
+# How late a postponed URL is. Before these come the links of pages without words of their own.
+VARIANT_LATENESS, JUNK_LATENESS = 899, 900
+
 
 class Strategy:
     """Breadth-first. A focused crawl and a recrawl each override a part of this."""
@@ -25,6 +28,8 @@ class Strategy:
     """Whether a known link can gain by being found again."""
     limits_this_run = False
     """Whether the limits on pages and size are this run's, as opposed to the collection's."""
+    retries_failures = True
+    """Whether what may pass is tried once more at the end of the run."""
     cutoff = Priority.BREADTH_FIRST[-1]
     """URLs further back than this wait for now."""
     last_cutoff = Priority.BREADTH_FIRST[-1]
@@ -32,6 +37,10 @@ class Strategy:
 
     def priorities(self, requests: Sequence[Request], found_on: Result) -> Iterable[int]:
         return map(breadth_first, requests)
+
+    def postponed(self, lateness: int) -> int:
+        """Return the priority for a lateness. That of 0 is the last before the postponed URLs."""
+        return self.last_cutoff - Priority.LATE_PLACES + lateness
 
     def refill(self, now: float, *, is_idle: bool) -> bool:
         """Release more work if it is time. Return whether any may still come."""
@@ -52,6 +61,19 @@ def with_priority(request: Request, proposed: int) -> Request:
         return request._replace(priority=Priority.ASSET)
     is_urgent = request.depth == 0 or request.hops > 0
     return request._replace(priority=Priority.URGENT if is_urgent else proposed)
+
+
+def lateness_of(link: Request, found_on: Result) -> int:
+    """The longer a run of pages has brought nothing, the later its links are followed.
+
+    So a gap in an archive is crossed before an endless calendar beside it has cost much.
+    """
+    if link.is_trusted or not found_on.is_page:
+        return 0
+    before = Priority.lateness(found_on.request.priority)
+    if found_on.is_junk:
+        return min(max(before + 1, JUNK_LATENESS), Priority.LATE_PLACES)
+    return 0 if found_on.request.is_trusted else min(before + 1, VARIANT_LATENESS)
 
 
 def breadth_first(request: Request) -> int:
@@ -81,6 +103,8 @@ def _is_better(known: KnownUrl, found: Request) -> bool:
     if known.state is UrlState.FILTERED:
         # One page's words for a link are warning enough, whatever others call it.
         return known.filtered != FilterReason.UNSAFE
+    if known.role is Role.PROBE and found.may_be_page:
+        return True  # What was asked for by a guess has turned out to be a page.
     gain = _PROCESSING[found.role] - _PROCESSING[known.role]
     if gain > 0 and found.role is not Role.FILE:
         return True  # It was only archived, and now it must be read.
@@ -92,7 +116,9 @@ def _is_better(known: KnownUrl, found: Request) -> bool:
             return gains_trust or (is_sooner and (gain == 0 or known.role is Role.FILE))
         case UrlState.SUSPENDED:
             # A seed and the target of a redirect are asked for by name.
-            return gains_trust or found.priority == Priority.URGENT
+            lateness = Priority.lateness(found.priority), Priority.lateness(known.priority)
+            leaves_junk = lateness[0] < JUNK_LATENESS <= lateness[1]
+            return gains_trust or leaves_junk or found.priority == Priority.URGENT
         case UrlState.REDIRECTED:
             # A redirect may lead back to where it began, now with a cookie or in another spelling.
             return found.hops > 0 and gain >= 0

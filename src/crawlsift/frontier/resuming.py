@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from crawlsift.capture import Reason
+from crawlsift.capture import GUESSES, Reason
 from crawlsift.clock import Clock
 from crawlsift.errors import UsageError
 from crawlsift.frontier.frontier import Frontier, PluginFactory, StrategyFactory
@@ -84,9 +84,13 @@ def _apply_changed_scope(frontier: Frontier) -> None:
 
 def _lift_restrictions(frontier: Frontier) -> None:
     """Queue again what was skipped under other flags than this run's."""
-    options, hosts = frontier.options, frontier.collection.hosts
+    options, hosts, rules = frontier.options, frontier.collection.hosts, frontier.collection.rules
     if options.allow_private:
         frontier.requeue(rule_name(Reason.PRIVATE_ADDRESS), is_prefix=True)
+    if not options.guessing:
+        frontier.requeue(rule_name(Reason.JUNK_LINK), is_prefix=True)
+        for rule in (rule for kind in GUESSES for rule in rules.of_kind(kind)):
+            frontier.requeue(rule.name)
     if not options.skip_mirrors:
         frontier.requeue(rule_name(Reason.MIRROR), is_prefix=True)
     if frontier.scope.secrets:  # Without them, robots.txt may have been refused as well.

@@ -19,13 +19,16 @@ _ERRORS_PER_WALL = 3
 _SLOW_STEPS_ON_ERRORS = 4
 
 
+def is_missing(page: Page) -> bool:
+    return page.status in (404, 410) or Sign.TEXT_OF_MADE_UP_URL in signs_of(page)
+
+
 def may_be_wall(page: Page) -> bool:
     """Whether the host may have refused us, as opposed to not having the page."""
     if page.url and page.location:
         return is_gate_url(page.location) and not is_gate_url(page.url)
     kinds = junk_kinds(page) if page.has_content else set()
-    is_missing = page.status in (404, 410) or Sign.TEXT_OF_MADE_UP_URL in signs_of(page)
-    return bool(kinds & _WALL_KINDS) or (bool(kinds & _REFUSAL_KINDS) and not is_missing)
+    return bool(kinds & _WALL_KINDS) or (bool(kinds & _REFUSAL_KINDS) and not is_missing(page))
 
 
 def asks_to_sign_in(page: Page) -> bool:

@@ -137,6 +137,9 @@ class Options:
         _CRAWL, "words", "WORDS", "What to type into them, comma-separated."
     )
     form_limit: int = _option(100, _CRAWL, "positive_count", "N", "Most submissions of one form.")
+    guessing: bool = _switch(
+        True, _CRAWLS, "Skip nothing as a trap, by a URL rule or as a junk page's link."
+    )
     skip_mirrors: bool = _switch(False, _CRAWLS, "Stop fetching a site that copies another.")
     keep_site: tuple[str, ...] = _list(
         (*_CRAWLS, "mirrors"), "host_names", "HOST", "Of mirrors, keep this one."

@@ -12,6 +12,7 @@ from crawlsift.store.address import StoreAddress
 from crawlsift.store.corrections import CorrectionTable
 from crawlsift.store.database import Database
 from crawlsift.store.duplicates import DuplicateTable
+from crawlsift.store.failures import FailureTable
 from crawlsift.store.files import ArchiveLedger, SourceLedger
 from crawlsift.store.histories import HistoryTable
 from crawlsift.store.hosts import HostTable
@@ -48,6 +49,7 @@ class Collection:
         self.hosts = HostTable(database)
         self.queue = UrlQueue(database, self.hosts)
         self.omissions = Omissions(database, self.queue)
+        self.failures = FailureTable(database)
         self.histories = HistoryTable(database)
         self.notes = NoteTable(database)
         self.sites = SiteTable(database)

@@ -165,6 +165,13 @@ class UrlQueue:
         )
         self.wake_hosts_of([request], due_at)
 
+    def postpone(self, request: Request, priority: int) -> None:
+        self._database.execute(
+            f"""UPDATE urls SET state = {UrlState.QUEUED}, taken_by = NULL, rank = ?
+                WHERE id = ? AND state = {UrlState.LEASED}""",
+            (priority, request.id),
+        )
+
     def revisit(self, priorities: Iterable[tuple[int, int]]) -> None:
         """Queue fetched URLs again. Each pair is a URL's id and its priority."""
         self._database.executemany(

@@ -73,6 +73,7 @@ UNMARKED_SIGNS = {
     "a deep link that redirects to the home page": Sign.REDIRECT_HOME,
     "redirects to where a made-up URL does": Sign.REDIRECT_OF_MADE_UP_URL,
     "asks that its links not be followed": Sign.NOFOLLOW,
+    "the connection ended before the body did": Sign.CONNECTION_LOST,
 }
 """A record may lack the key "signs". Its signs are then stored as these lines alone."""
 

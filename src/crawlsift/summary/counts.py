@@ -15,9 +15,11 @@ from crawlsift.page import Outcome, Page, Role
 from crawlsift.seeds import BadSeed
 from crawlsift.store.collection import Collection
 from crawlsift.store.selection import RecordGroup, Selection
+from crawlsift.summary.left_out import LeftOut, failures_by_seed
 from crawlsift.summary.seed_outcome import SeedVerdict, judge_seed
 from crawlsift.urls import split
 
+_VERDICT_KEYS = ("outcome", "reason", "next_step")
 _USUAL_FINDINGS = ("unchanged", "changed", "new", "gone", "now_junk")
 
 
@@ -84,7 +86,7 @@ class SeedSummary:
 
     @property
     def is_bad(self) -> bool:
-        return self.verdict is not None and self.verdict.outcome.is_bad
+        return self.verdict is not None and self.verdict.is_bad
 
     @property
     def loss(self) -> float:
@@ -97,7 +99,7 @@ class SeedSummary:
         return self.is_bad or self.loss > 0.2
 
     def to_dict(self) -> dict[str, Any]:
-        verdict = self.verdict._asdict() if self.verdict else dict.fromkeys(SeedVerdict._fields)
+        verdict = {name: getattr(self.verdict, name, None) for name in _VERDICT_KEYS}
         return {"seed": self.seed, **verdict, **self.tally.to_dict()}
 
 
@@ -174,9 +176,9 @@ class Summary:
         """Return how many there are of what a gate is about, and of how many."""
         total = self.total
         if subject == BAD_SEEDS:
-            outcomes = [seed.verdict.outcome for seed in self.seeds if seed.verdict]
-            bad = sum(outcome.is_bad for outcome in outcomes) + len(self.bad_seeds)
-            return bad, len(outcomes) + len(self.bad_seeds)
+            verdicts = [seed.verdict for seed in self.seeds if seed.verdict]
+            bad = sum(verdict.is_bad for verdict in verdicts) + len(self.bad_seeds)
+            return bad, len(verdicts) + len(self.bad_seeds)
         return total.pages - total.ok if subject == JUNK else total.problems[subject], total.pages
 
     def to_dict(self) -> dict[str, Any]:
@@ -216,6 +218,7 @@ def summarize_crawl(
     invalid_links = collection.seeds.invalid_links()
     statuses = collection.hosts.statuses()
     rests = collection.hosts.resting_past(now + LONG_REST)
+    failures = failures_by_seed(collection)
     seeds = []
     for seed in collection.seeds.all():
         tally = by_seed[seed.url]
@@ -233,6 +236,7 @@ def summarize_crawl(
             queued=tally.queued,
             status=statuses.get(host),
             rests_until=rests.get(host),
+            left_out=LeftOut.of(tally.skipped, failures[seed.id]),
         )
         seeds.append(SeedSummary(seed.url, tally, verdict, landing))
     reached = total.pages or any(

@@ -10,6 +10,7 @@ from crawlsift.capture import Reason
 from crawlsift.frontier.scope import Seed
 from crawlsift.page import Kind, Outcome, Page, Sign, signs_of
 from crawlsift.store.spellings import HostStatus
+from crawlsift.summary.left_out import LeftOut
 from crawlsift.summary.tls_advice import tls_advice
 from crawlsift.units import format_count
 from crawlsift.urls import duplicate_key, split
@@ -17,6 +18,7 @@ from crawlsift.urls import duplicate_key, split
 
 class SeedOutcome(StrEnum):
     COMPLETE = "complete"
+    PARTIAL = "partial"
     LIMITED = "limited"
     BLOCKED = "blocked"
     PARKED = "parked"
@@ -25,15 +27,18 @@ class SeedOutcome(StrEnum):
     UNREACHABLE = "unreachable"
     FORBIDDEN = "forbidden"
 
-    @property
-    def is_bad(self) -> bool:
-        return self not in (SeedOutcome.COMPLETE, SeedOutcome.LIMITED)
-
 
 class SeedVerdict(NamedTuple):
     outcome: SeedOutcome
     reason: str
     next_step: str | None
+    has_failures: bool = False
+
+    @property
+    def is_bad(self) -> bool:
+        """A guess has most likely left out junk, and a failure surely a page."""
+        is_fine = self.outcome in (SeedOutcome.COMPLETE, SeedOutcome.PARTIAL, SeedOutcome.LIMITED)
+        return self.has_failures or not is_fine
 
 
 _BLOCKING_STATUSES = (403, 407, 429, 451)
@@ -85,11 +90,15 @@ def judge_seed(
     queued: int,
     status: HostStatus | None,
     rests_until: float | None,
+    left_out: LeftOut,
 ) -> SeedVerdict:
     if chain and (verdict := _judge_own_page(seed, chain, leads_on=good_pages > 0)):
         return verdict
     if queued:
         return _judge_unfinished(queued, status, rests_until)
+    if left_out:
+        has_failures = bool(left_out.failures.causes)
+        return SeedVerdict(SeedOutcome.PARTIAL, str(left_out), left_out.next_step, has_failures)
     if chain and _evidence_by_kind(chain[-1]).keys() == {Kind.UNRENDERED}:
         reason = "its page is a script shell, so there may be more"
         step = "Run recrawl with --only unrendered --browser always."
@@ -99,11 +108,10 @@ def judge_seed(
         return SeedVerdict(
             SeedOutcome.COMPLETE, "its page asks that its links not be followed", step
         )
-    for kind in (Kind.CAPTCHA, Kind.ERROR):
-        if problems[kind] > max(good_pages, _FEW_PAGES):
-            reason = f"every URL in scope was tried, but most pages have the problem {kind}"
-            step = f"See the report. To ask for them again, run recrawl with --only {kind}."
-            return SeedVerdict(SeedOutcome.COMPLETE, reason, step)
+    if problems[Kind.ERROR] > max(good_pages, _FEW_PAGES):
+        reason = "every URL in scope was tried, but most pages have the problem error"
+        step = "See the report. To ask for them again, run recrawl with --only error."
+        return SeedVerdict(SeedOutcome.COMPLETE, reason, step)
     return SeedVerdict(SeedOutcome.COMPLETE, "every URL in scope was tried", None)
 
 

@@ -11,7 +11,6 @@ from crawlsift.terminal import printable
 from crawlsift.units import format_count
 
 _MOST_LISTED = 25
-_COLOURS = {SeedOutcome.COMPLETE: "green", SeedOutcome.LIMITED: "yellow"}
 
 
 def describe_summary(summary: Summary) -> str:
@@ -41,8 +40,9 @@ def describe_summary(summary: Summary) -> str:
 
 def _seed_lines(seed: SeedSummary) -> Iterator[str]:
     heading = click.style(printable(seed.seed), bold=True)
-    outcome, reason, next_step = seed.verdict or (None, "", None)
-    yield f"{heading}  {click.style(outcome, _COLOURS.get(outcome, 'red'))}" if outcome else heading
+    outcome, reason, next_step, _ = seed.verdict or (None, "", None, False)
+    colour = "red" if seed.is_bad else "green" if outcome is SeedOutcome.COMPLETE else "yellow"
+    yield f"{heading}  {click.style(outcome, colour)}" if outcome else heading
     if next_step:
         yield f"  {printable(reason)}"
     yield from _tally_lines(seed.tally)

@@ -37,7 +37,7 @@ class Focus(Strategy):
 
     def priorities(self, requests: Sequence[Request], found_on: Result) -> list[int]:
         worth, analysis = 0.0, found_on.analysis
-        if found_on.is_page and has_real_links(found_on.request, found_on.page):
+        if found_on.is_page and has_real_links(found_on.page, found_on.request.depth):
             worth = self._model.learn(analysis.terms, self._leads.pop(found_on.request.key, None))
             self._has_news = True
             if self._model.pages >= self._revise_after:

@@ -29,6 +29,7 @@ class Recrawl(Strategy):
     """Revisits and new links take turns, so that neither starves the other."""
 
     limits_this_run = True
+    retries_failures = False  # Its next round or run does.
     # What a limit left of the first crawl is for `crawl` to continue.
     cutoff, last_cutoff = Priority.RECRAWL[0], Priority.RECRAWL[-1]
 

@@ -42,8 +42,11 @@ class UrlRule(NamedTuple):
                 return f"{self.origin}: the token after {self.old} does not matter"
 
     def values_in(self, key: str) -> frozenset[str]:
-        """Return the values that a URL gives this rule's parameter, if it is about one."""
-        pairs = _pairs(split(key).query) if self.part is UrlPart.PARAMETER else ()
+        """Return the values that a URL gives this rule's parameter or token."""
+        parts = split(key)
+        if self.part is UrlPart.TOKEN and parts.path.startswith(self.old):
+            return frozenset(_TOKEN.findall(parts.path, len(self.old))[:1])
+        pairs = _pairs(parts.query) if self.part is UrlPart.PARAMETER else ()
         return frozenset(pair.partition("=")[2] for pair in pairs if _name(pair) == self.old)
 
     def rewrite(self, key: str) -> str:

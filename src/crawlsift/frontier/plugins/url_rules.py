@@ -1,11 +1,16 @@
-"""Learning URL rules from duplicates, skipping what they cover, and checking that they hold."""
+"""Learning URL rules from duplicates, and checking that they hold.
+
+What a rule covers is fetched last: the rule may be wrong for some pages, and a replay needs those
+URLs anyway. Only variants that multiply without end, as with session ids, are skipped.
+"""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from crawlsift.capture import Reason
 from crawlsift.events import Notice
 from crawlsift.frontier.frontier import Frontier
-from crawlsift.frontier.plugin import Result, Skip
+from crawlsift.frontier.plugin import Postponement, Result, Skip
 from crawlsift.frontier.plugins.url_rewrites import (
     UrlPart,
     UrlRule,
@@ -13,15 +18,14 @@ from crawlsift.frontier.plugins.url_rewrites import (
     reduce_url,
     rules_explaining,
 )
-from crawlsift.request import Request
+from crawlsift.request import Priority, Request
 from crawlsift.store.rules import Rule
 from crawlsift.urls import duplicate_key, origin_of
 
 _CONFIRMING_PAIRS = 10
 # Ten variants of one page say something about that page only.
 _FEWEST_PAGES = 2
-# That "page=1" changes nothing says little about "page=2".
-_VALUES_THAT_STAND_FOR_ALL = 5
+_PAGES_THAT_SHOW_NO_END = 5
 _PAGES_OF_HISTORY = 20_000
 _MOST_REMEMBERED = 100_000
 # Spot checks come thick while a rule is young, and thin out to one URL in this many.
@@ -38,8 +42,8 @@ class UrlRules:
         self._support: dict[UrlRule, list[tuple[str, str]]] = defaultdict(list)
         self._group_by_reduced: dict[str, str] = {}
         self._covered: Counter[UrlRule] = Counter()
+        self._minting_pages: Counter[UrlRule] = Counter()
         self._next_check: dict[UrlRule, float] = {}
-        self._tried_values: dict[UrlRule, set[str]] = defaultdict(set)
         for stored in collection.rules.of_kind(Reason.URL_RULE):
             origin, part, old, new = stored.definition
             self._rules.setdefault(origin, []).append(UrlRule(origin, UrlPart(part), old, new))
@@ -57,7 +61,8 @@ class UrlRules:
         rules = self._rules.get(origin, [])
         if rules and self._known_group(reduce_url(key, rules), group) != group:
             return [self._withdraw(rule, key) for rule in list(rules) if rule.rewrite(key) != key]
-        self._note_values(key, rules)
+        if page.duplicate_of:
+            self._minting_pages.update(r for r in rules if self._mints_variants(r, key, page.links))
         head = self._duplicates.key_of_head(group) if page.duplicate_of else key
         if origin_of(head) != origin:
             return []
@@ -68,7 +73,7 @@ class UrlRules:
             return []
         return [notice for rule in candidates for notice in self._confirm(rule, key, group)]
 
-    def before_request(self, request: Request) -> Skip | None:
+    def before_request(self, request: Request) -> Skip | Postponement | None:
         if not self._rules:
             return None
         key = request.key
@@ -76,23 +81,29 @@ class UrlRules:
         reduced = reduce_url(key, rules)
         if reduced == key or self._known_group(reduced) is None:
             return None
-        if any(self._has_untried_value(key, rule) for rule in rules):
+        if not (Priority.lateness(request.priority) or request.hops):
+            return Postponement()
+        endless = (r for r in rules if self._minting_pages[r] >= _PAGES_THAT_SHOW_NO_END)
+        rule = next((rule for rule in endless if rule.rewrite(key) != key), None)
+        if rule is None:
             return None
-        rule = next(rule for rule in rules if rule.rewrite(key) != key)
         self._covered[rule] += 1
         if (count := self._covered[rule]) >= self._next_check.get(rule, 4):
             self._next_check[rule] = count + min(count / 2, _WIDEST_SPOT_CHECK_GAP)
             return None
         return Skip(Reason.URL_RULE, rule.name, rule.name)
 
-    def _note_values(self, key: str, rules: list[UrlRule]) -> None:
-        for rule in rules:
-            if len(tried := self._tried_values[rule]) < _VALUES_THAT_STAND_FOR_ALL:
-                tried |= rule.values_in(key)
-
-    def _has_untried_value(self, key: str, rule: UrlRule) -> bool:
-        tried = self._tried_values[rule]
-        return len(tried) < _VALUES_THAT_STAND_FOR_ALL and not rule.values_in(key) <= tried
+    def _mints_variants(self, rule: UrlRule, key: str, links: Iterable[str]) -> bool:
+        """Whether a variant links to other pages under yet another value, so that each breeds."""
+        own_page, own_values = rule.rewrite(key), rule.values_in(key)
+        return bool(own_values) and any(
+            origin_of(link) == rule.origin
+            and not rule.values_in(link) <= own_values
+            and rule.rewrite(link) != own_page
+            and self._known_group(reduce_url(link, self._rules[rule.origin])) is not None
+            and not self._frontier.knows(link)
+            for link in map(duplicate_key, links)
+        )
 
     def _known_group(self, reduced: str, or_else: str | None = None) -> str | None:
         group = self._group_by_reduced.get(reduced) or self._duplicates.of_key(reduced) or or_else
@@ -141,4 +152,3 @@ class UrlRules:
     def _recall(self, origin: str) -> None:
         for key, group in self._duplicates.of_origin(origin, _PAGES_OF_HISTORY):
             self._group_by_reduced[reduce_url(key, self._rules[origin])] = group
-            self._note_values(key, self._rules[origin])
