@@ -18,6 +18,7 @@ _MOST_REMEMBERED = 150_000
 _TEXT_LOOKED_AT = 50_000
 _LINES_LOOKED_AT = 60
 _SUBSTANTIAL_LINE = 40
+_HEAD_LINES, _LONGEST_HEADING = 4, 100
 _CODE_OR_FONT = re.compile(r"\.(?:css|m?js|woff2?|ttf|otf|eot)(?:\?|$)", re.IGNORECASE)
 
 
@@ -63,8 +64,12 @@ class SiteMemory:
         novelty = Novelty.NONE
         for line in islice(self._fresh_lines(text, domain), _LINES_LOOKED_AT):
             words = lasting_words(line)
-            gist = sorted(filter(str.isalpha, set(words) - echoed - CALENDAR_WORDS))
+            gist = _gist(words, echoed)
             if gist and self._is_first(domain, *gist):
+                # Or the next page would be new too, for its title with another number in it.
+                for heading in text.split("\n", _HEAD_LINES)[:_HEAD_LINES]:
+                    if len(heading) < _LONGEST_HEADING:
+                        self._is_first(domain, *_gist(lasting_words(heading), echoed))
                 return Novelty.NEW
             names = [name for name in echoed.intersection(words) if name.isalpha()]
             # A calendar page's own date is no news.
@@ -100,6 +105,10 @@ class SiteMemory:
 def words_of_url(url: str) -> set[str]:
     """Anybody can put these into a URL, and have a site repeat them."""
     return set(WORD.findall(unquote(url).lower()))
+
+
+def _gist(words: tuple[str, ...], echoed: set[str]) -> list[str]:
+    return sorted(filter(str.isalpha, set(words) - echoed - CALENDAR_WORDS))
 
 
 def _is_figure(word: str, date: set[int]) -> bool:

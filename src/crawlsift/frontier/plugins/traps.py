@@ -91,6 +91,8 @@ class Traps:
         counted = list(dict.fromkeys([*patterns, *feeders]))
         was_open = self._judge.closed.isdisjoint(pattern.name for pattern in counted)
         requests = 1 + min(len(result.new_media), _MOST_MEDIA_COUNTED)
+        if is_wasted and not series:
+            requests *= 2  # Patience is for crossing gaps, and only a series has those.
         closing = self._judge.count_doubtful(counted, url, requests, is_wasted=is_wasted)
         for name in closing:
             self._rules.put(Rule(Reason.TRAP, name, [], list(self._judge.tally(name).examples)))
