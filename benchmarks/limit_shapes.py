@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 
-from crawlsift.analysis.changes import has_changed
+from crawlsift.analysis.changes import Comparison, Version
 from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
@@ -69,11 +69,15 @@ def seeds(text: str) -> Work:
 
 
 # Each with the size of a large but ordinary case.
+def _compare(old: str, new: str) -> Comparison:
+    return Comparison(Version(old, None), Version(new, None))
+
+
 SHAPES: dict[str, tuple[int, Callable[[int], Work]]] = {
     "paragraphs": (1000, lambda n: page(each(f"<p>@ {_SENTENCE}</p>", n))),
     "sentences in one paragraph": (2000, lambda n: page(f"<p>{_SENTENCE * n}")),
     "letters in one word": (100_000, lambda n: page(f"<p>{'a' * n}")),
-    "numbers in a changed line": (10_000, lambda n: partial(has_changed, "1," * n, "2-" * n)),
+    "changed lines of numbers": (10_000, lambda n: partial(_compare, "1, 2\n" * n, "2, 1\n" * n)),
     "links": (1000, lambda n: page(each('<li><a href="/p/@">Page @</a>', n))),
     "images": (1000, lambda n: page(each('<img src="/@.png" srcset="/@a.png 2x">', n))),
     "table rows": (1000, lambda n: page("<table>" + each("<tr><td>@<td>Some words", n))),

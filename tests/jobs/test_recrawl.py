@@ -172,12 +172,11 @@ def test_not_modified_is_archived_as_a_revisit_that_an_audit_resolves(serve, tmp
     assert prose(("/0", 0)) in texts[0][f"{paper.site.url}0"]
 
 
-def test_a_timestamp_or_an_advert_is_no_change(serve, tmp_path):
+def test_an_advert_is_no_change(serve, tmp_path):
     paper = Paper(serve, tmp_path, pages=2, validator=None)
     for day, ware in ((3, "boots"), (4, "hats")):
-        stamp = f"<p>Page generated on {day} May 2026 at 12:00:0{day} in {day} ms.</p>"
         advert = f'<div class="ad"><a href="http://shop.test/{ware}?aff=1">Buy {ware}!</a></div>'
-        paper.answers["/0"] = article("/0", extra=stamp + advert)
+        paper.answers["/0"] = article("/0", extra=advert)
         paper.answers["/1"] = article("/1", extra=f"<p>{prose(1)} It costs {day} pounds.</p>")
         found = paper.again()
     assert found == {"unchanged": 2, "changed": 1}

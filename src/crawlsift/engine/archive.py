@@ -99,7 +99,8 @@ class Archive:
                 if isinstance(item, Capture):
                     self._unrecorded.add(item.record_id)
                     yield item
-        self._recorded[name] = path.stat().st_size
+        # A file that has lost committed records must go on counting as cut.
+        self._recorded[name] = max(start, path.stat().st_size)
 
     def _name(self, path: Path) -> str:
         return f"{self._folder.name}/{path.name.removesuffix(OPEN_SUFFIX)}"

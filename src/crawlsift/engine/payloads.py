@@ -6,6 +6,7 @@ from dataclasses import replace
 from crawlsift.capture import Capture, Original
 from crawlsift.page import Role
 from crawlsift.store.collection import Collection
+from crawlsift.store.rows import Row
 from crawlsift.warc.digests import payload_digest
 
 # More than can be archived and not yet in the database.
@@ -26,7 +27,13 @@ class KnownPayloads:
             return capture
         capture = replace(capture, payload_digest=payload_digest(capture))
         kind = (capture.payload_digest, capture.role, capture.headers.media_type)
-        original = self._recent.get(kind) or self._stored_original(capture)
+        original = self._recent.get(kind)
+        if original is None:
+            row = self._collection.records.with_payload(capture, in_own_archive=True)
+            # Readers look for a payload in its first record, so no later copy can stand in.
+            if row and self._collection.archives.has_lost(row.page.warc):
+                return capture
+            original = _as_original(row, capture)
         if original is not None:
             return replace(capture, is_revisit=True, refers_to=original.url, original=original)
         self._recent[kind] = Original(capture.record_id, capture.url, capture.fetched_at)
@@ -34,10 +41,10 @@ class KnownPayloads:
             self._recent.popitem(last=False)
         return capture
 
-    def _stored_original(self, capture: Capture) -> Original | None:
-        row = self._collection.records.with_payload(capture, in_own_archive=True)
-        if row is None or row.page.url is None or row.page.role is not capture.role:
-            return None
-        if row.page.media_type != capture.headers.media_type or row.page.rendered:
-            return None
-        return row.as_original
+
+def _as_original(row: Row | None, capture: Capture) -> Original | None:
+    if row is None or row.page.url is None or row.page.role is not capture.role:
+        return None
+    if row.page.media_type != capture.headers.media_type or row.page.rendered:
+        return None
+    return row.as_original

@@ -4,15 +4,15 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from crawlsift.analysis.changes import has_changed
-from crawlsift.analysis.template import strip_template
 from crawlsift.capture import Capture
 from crawlsift.events import Notice
+from crawlsift.frontier.priority import recrawl_priority
+from crawlsift.media import may_be_html
 from crawlsift.page import Page, Role
 from crawlsift.request import Request
 from crawlsift.store.collection import Collection
 from crawlsift.store.history import ChangeRecord, History, LastStatus, Validators, VisitOutcome
-from crawlsift.urls import duplicate_key, origin_of, split
+from crawlsift.urls import duplicate_key, split
 from crawlsift.wire.head import parse_http_date
 
 
@@ -25,17 +25,32 @@ class Visit(NamedTuple):
     """Whether the page has changed although its server would have said that it had not."""
 
 
+class _Doubt(NamedTuple):
+    """A visit that counts as a change until a second request shows otherwise."""
+
+    request: Request
+    earlier: Page
+    page: Page
+    visit: Visit
+    if_volatile: Visit
+
+
 class ChangeTracker:
     def __init__(self, collection: Collection, *, renders_all: bool) -> None:
         self._collection = collection
         self._histories = collection.histories
+        self._versions = collection.versions
         self._renders_all = renders_all
+        self._doubts: dict[str, _Doubt] = {}
+        self._second_looks: list[Request] = []
         self.outcomes: Counter[str] = Counter()
         """Of each visit in this run. The store keeps only a URL's last."""
 
     def conditional(self, request: Request) -> Request:
         history = self._history(request)
         if history is None or self._renders_all or not request.may_be_page:
+            return request
+        if self._has_lost_payload(history):
             return request
         validators = history.usable_validators
         if conditions := validators.conditions:
@@ -54,27 +69,51 @@ class ChangeTracker:
         is_same = history.validators.checksum == Validators.of(capture.headers).checksum
         if capture.status == 304 or (capture.status == 200 and is_same):
             revisit = replace(capture, payload_digest=history.digest, is_revisit=True)
-            if row := self._collection.records.with_payload(revisit, in_own_archive=True):
+            row = self._collection.records.with_payload(revisit, in_own_archive=True)
+            if row and not self._collection.archives.has_lost(row.page.warc):
                 return replace(revisit, refers_to=row.page.url, original=row.as_original)
         self._histories.demand_bodies([request.id or 0])
         return replace(capture, role=Role.PROBE)
 
     def compare(self, request: Request, capture: Capture, page: Page, now: float) -> Visit:
-        before, status = self._history(request), LastStatus.of(page)
-        is_changed = before is not None and page.ok and self._has_changed(before, capture, page)
-        outcome = VisitOutcome.of(before.status if before else None, status, has_changed=is_changed)
-        history = replace(
-            before or History(status=status, visited_at=now), status=status, visited_at=now
-        )
-        if page.ok:
-            history = _with_content(history, capture, page, is_changed=is_changed)
-        elif capture.status == 200:
-            # "Not modified" would now vouch for the junk.
-            history = replace(history, validators=Validators())
-        belies = (
-            before is not None and is_changed and before.validators.vouch_for(history.validators)
-        )
-        return Visit(history, outcome, belies)
+        before = self._history(request)
+        earlier = self._histories.last_good_page(page) if before and page.ok else None
+        if before is None or not page.ok or not self._has_changed(before, capture, earlier, page):
+            return _visit(before, capture, page, now, is_changed=False)
+        visit = _visit(before, capture, page, now, is_changed=True)
+        # A probe is neither rendered nor given to the reader of a document.
+        is_comparable = may_be_html(page.media_type) and not page.rendered
+        if earlier and is_comparable and self._versions.may_be_volatile(earlier, page):
+            if_volatile = _visit(before, capture, page, now, is_changed=False)
+            self._doubts[request.key] = _Doubt(request, earlier, page, visit, if_volatile)
+            self._second_looks.append(
+                Request(request.url, Role.PROBE, seed=request.seed, referrer=request.referrer)
+            )
+            return visit._replace(belies_validators=False)
+        return visit
+
+    def second_looks(self) -> list[Request]:
+        """Hand over the requests that are to show whether a change is mere variation."""
+        requests, self._second_looks = self._second_looks, []
+        return requests
+
+    def take_second_look(self, again: Page) -> list[Notice]:
+        """Take a probe's answer. A page stays changed unless that explains every difference."""
+        notices: list[Notice] = []
+        if (doubt := self._doubts.pop(duplicate_key(again.url or ""), None)) is None:
+            return notices
+        request, earlier, page, visit, if_volatile = doubt
+        if again.ok and again.text:
+            self._versions.learn(earlier, page, again)
+        latest = self._histories.get(request.id or 0)
+        if latest is None or latest.visited_at != visit.history.visited_at:
+            return notices
+        self.outcomes[visit.outcome] -= 1
+        final = visit if self._versions.has_changed(earlier, page) else if_volatile
+        if doubtful := self.record(request, final, notices):
+            ranks = ((url_id, recrawl_priority(n)) for n, url_id in enumerate(doubtful))
+            self._collection.queue.revisit(ranks)
+        return notices
 
     def record(self, request: Request, visit: Visit, notices: list[Notice]) -> list[int]:
         """Store a visit. Return the URLs for which a lying host's word was taken."""
@@ -97,16 +136,36 @@ class ChangeTracker:
     def _history(self, request: Request) -> History | None:
         return self._histories.get(request.id) if request.id and request.is_revisit else None
 
-    def _has_changed(self, before: History, capture: Capture, page: Page) -> bool:
-        earlier = self._collection.histories.last_good_page(page)
+    def _has_changed(
+        self, before: History, capture: Capture, earlier: Page | None, page: Page
+    ) -> bool:
         is_rendered = page.rendered or (earlier is not None and earlier.rendered)
         if capture.payload_digest == before.digest and not is_rendered:
             return False
-        if earlier is None or page.text is None:
-            return True
-        template = self._collection.omissions.repeated_blocks(origin_of(duplicate_key(capture.url)))
-        texts = (strip_template(text or "", template) for text in (earlier.text, page.text))
-        return has_changed(earlier.text, page.text) and has_changed(*texts)
+        return earlier is None or page.text is None or self._versions.has_changed(earlier, page)
+
+    def _has_lost_payload(self, history: History) -> bool:
+        archives = self._collection.archives
+        return bool(archives.known_losses) and archives.has_lost(
+            self._histories.payload_location(history)
+        )
+
+
+def _visit(
+    before: History | None, capture: Capture, page: Page, now: float, *, is_changed: bool
+) -> Visit:
+    status = LastStatus.of(page)
+    outcome = VisitOutcome.of(before.status if before else None, status, has_changed=is_changed)
+    history = replace(
+        before or History(status=status, visited_at=now), status=status, visited_at=now
+    )
+    if page.ok:
+        history = _with_content(history, capture, page, is_changed=is_changed)
+    elif capture.status == 200:
+        # "Not modified" would now vouch for the junk.
+        history = replace(history, validators=Validators())
+    belies = before is not None and is_changed and before.validators.vouch_for(history.validators)
+    return Visit(history, outcome, belies)
 
 
 def _with_content(history: History, capture: Capture, page: Page, *, is_changed: bool) -> History:

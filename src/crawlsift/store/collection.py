@@ -25,6 +25,7 @@ from crawlsift.store.seeds import SeedTable
 from crawlsift.store.selection import Selections
 from crawlsift.store.sites import SiteTable
 from crawlsift.store.spellings import ARCHIVE
+from crawlsift.store.versions import Versions
 
 STORAGE_ERRORS = (OSError, sqlite.Error)
 _DATABASE = "state/collection.sqlite"
@@ -57,7 +58,8 @@ class Collection:
         self.duplicates = DuplicateTable(database)
         self.corrections = CorrectionTable(database)
         self.rules = RuleTable(database)
-        self.archives = ArchiveLedger(database)
+        self.versions = Versions(self.rules, self.omissions)
+        self.archives = ArchiveLedger(database, path)
         self.sources = SourceLedger(database)
         self.database = database
         """For the queries that a feature keeps in its own folder."""
@@ -126,9 +128,13 @@ class Collection:
                         f"the collection {folder} is in use by another crawl or audit; wait for"
                         " that to end, or use another collection"
                     )
+                if _has_warcs(folder) and sqlite.is_empty(folder / _DATABASE):
+                    raise _damaged(folder, "is empty")
                 file = sqlite.open_to_write(folder / _DATABASE, str(folder), is_temporary=not path)
                 yield cls(folder, stack.enter_context(file), is_temporary=not path)
             except STORAGE_ERRORS as error:
+                if sqlite.is_damage(error):
+                    raise _damaged(folder, f"is damaged ({error})") from error
                 raise CollectionError(
                     f"cannot write to the collection {folder}: {sqlite.cause_of(error)}. Nothing"
                     " stored is lost; once that is fixed, the same command continues."
@@ -142,6 +148,8 @@ class Collection:
                 yield cls(path, shared)
             return
         if not is_collection(path):
+            if _has_warcs(path) or (path / _LOCK).exists():
+                raise _damaged(path, "is missing")
             raise CollectionError(f"{path} is not a collection; `crawl` and `audit` make one")
         try:
             with closing(sqlite.connect_to_read(path / _DATABASE)) as database:
@@ -149,11 +157,20 @@ class Collection:
                     cls._have_migrated(path, database)
                 yield cls(path, database)
         except sqlite.Error as error:
+            if sqlite.is_damage(error):
+                raise _damaged(path, f"is damaged ({error})") from error
             cause = sqlite.cause_of(error)
             raise CollectionError(f"cannot read the collection {path}: {cause}") from error
 
     @classmethod
     def _have_migrated(cls, path: Path, reader: sqlite.SqliteDatabase) -> None:
+        if reader.version() == 0:
+            # Tables made now would pass for a collection without pages. A writer makes its own.
+            with sqlite.file_lock(path / _LOCK, patience=2):
+                if reader.version() == 0:
+                    raise _damaged(path, "is empty")
+            if not reader.needs_migration(str(path)):
+                return
         try:
             with cls.open_to_write(path):
                 pass
@@ -161,6 +178,25 @@ class Collection:
             # Whoever holds the collection may just have made or migrated it.
             if reader.needs_migration(str(path)):
                 raise
+
+
+def _has_warcs(folder: Path) -> bool:
+    return any((folder / ARCHIVE).glob("*.warc.gz*"))
+
+
+def _damaged(folder: Path, condition: str) -> CollectionError:
+    state = (folder / _DATABASE).parent
+    first_step = f"Move {state} away, and run" if state.exists() else "Run"
+    message = (
+        f"the state database {folder / _DATABASE} {condition}. {first_step} the crawl or audit"
+        " that made the collection again"
+    )
+    if _has_warcs(folder):
+        message += (
+            f": a crawl reads back what {folder / ARCHIVE} holds, and fetches only the rest."
+            f" Or stay offline, with `crawlsift audit {folder / ARCHIVE} -c NEW_FOLDER`"
+        )
+    return CollectionError(f"{message}.")
 
 
 @contextmanager

@@ -1,18 +1,31 @@
 """How far each file has been taken into the database."""
 
 import os
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from crawlsift.page import WarcLocation
 from crawlsift.store.database import LONGEST_NAME, Database
 from crawlsift.warc.unpacking import Damage
+from crawlsift.warc.writer import OPEN_SUFFIX
+
+# A shared store lists the WARCs of all machines. An empty file in here marks each of this folder's.
+_WRITTEN_HERE = "state/written"
+
+
+class ArchiveLoss(NamedTuple):
+    size: int | None
+    """None if the file is gone."""
+    recorded_size: int
 
 
 class ArchiveLedger:
     """The collection's own WARCs, each with the offset up to which it is committed."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, folder: Path) -> None:
+        self._database, self._folder = database, folder
 
     def offsets(self) -> dict[str, int]:
         return dict(self._database.execute("SELECT name, settled FROM archives"))
@@ -23,6 +36,39 @@ class ArchiveLedger:
                ON CONFLICT (name) DO UPDATE SET settled = excluded.settled""",
             (name, end),
         )
+        if self._database.is_shared:
+            self._mark(name).parent.mkdir(parents=True, exist_ok=True)
+            self._mark(name).touch()
+
+    def losses(self) -> dict[str, ArchiveLoss]:
+        """Return the files that are gone, or shorter than they were."""
+        losses = {}
+        for name, recorded in sorted(self.offsets().items()):
+            size = self._size(name)
+            is_elsewhere = self._database.is_shared and not self._mark(name).exists()
+            if (size or 0) < recorded and not (size is None and is_elsewhere):
+                losses[name] = ArchiveLoss(size, recorded)
+        return losses
+
+    @cached_property
+    def known_losses(self) -> dict[str, ArchiveLoss]:
+        """As they were when first asked for, which spares each capture a look at the disk."""
+        return self.losses()
+
+    def has_lost(self, location: WarcLocation | None) -> bool:
+        if location is None or (loss := self.known_losses.get(location.file)) is None:
+            return False
+        return location.offset + (location.length or 1) > (loss.size or 0)
+
+    def _size(self, name: str) -> int | None:
+        # In this order, since its writer may seal it meanwhile.
+        for spelling in (name + OPEN_SUFFIX, name):
+            with suppress(FileNotFoundError, NotADirectoryError):
+                return (self._folder / spelling).stat().st_size
+        return None
+
+    def _mark(self, name: str) -> Path:
+        return self._folder / _WRITTEN_HERE / Path(name).stem
 
 
 class SourceProgress(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from crawlsift.page import Page
+from crawlsift.page import Page, WarcLocation
 from crawlsift.store.database import Database
 from crawlsift.store.history import ChangeRecord, History, LastStatus, Validators, VisitOutcome
 from crawlsift.store.rows import read_rows
@@ -66,6 +66,12 @@ class HistoryTable:
             {"key": duplicate_key(before.url or ""), "role": before.role.value, "id": before.id},
         )
         return rows[0].page if rows else None
+
+    def payload_location(self, history: History) -> WarcLocation | None:
+        """Return where the payload lies to which a "not modified" would refer."""
+        condition = "records.digest = :digest AND has_payload ORDER BY seq LIMIT 1"
+        rows = read_rows(self._database, condition, {"digest": history.digest or ""})
+        return rows[0].page.warc if rows else None
 
     def forget(self, url_id: int) -> None:
         self._database.execute("DELETE FROM histories WHERE url_id = ?", (url_id,))

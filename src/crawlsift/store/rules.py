@@ -1,4 +1,4 @@
-"""What a collection has learnt not to fetch: closed traps and URL rules."""
+"""What a collection has learnt: closed traps, URL rules and volatile text."""
 
 import json
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from crawlsift.store.database import LONGEST_NAME, Database
 
 class Rule(NamedTuple):
     kind: str
-    """The reason with which its URLs are skipped."""
+    """For a rule that skips URLs, the reason with which it does."""
     name: str
     definition: list[str]
     examples: list[str]
@@ -35,6 +35,11 @@ class RuleTable:
         self._database.execute(
             "UPDATE rules SET holds = FALSE WHERE name = ?", (name[:LONGEST_NAME],)
         )
+
+    def definition_of(self, name: str) -> list[str] | None:
+        query = "SELECT definition FROM rules WHERE name = ?"
+        row = self._database.execute(query, (name[:LONGEST_NAME],)).fetchone()
+        return json.loads(row[0]) if row else None
 
     def of_kind(self, kind: str, *, holds: bool = True) -> list[Rule]:
         rows = self._database.execute(

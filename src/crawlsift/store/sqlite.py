@@ -31,7 +31,7 @@ class SqliteDatabase(sqlite3.Connection):
         return nullcontext()
 
     def needs_migration(self, name: str) -> bool:
-        return bool(schema.migrations_after(self._version(), name))
+        return bool(schema.migrations_after(self.version(), name))
 
     def copy(self) -> "SqliteDatabase":
         """Return a copy in a temporary file, which vanishes on closing."""
@@ -39,14 +39,14 @@ class SqliteDatabase(sqlite3.Connection):
         self.backup(copy)
         return copy
 
-    def _version(self) -> int:
+    def version(self) -> int:
         return int(self.execute("PRAGMA user_version").fetchone()[0])
 
 
 @contextmanager
 def open_to_write(file: Path, name: str, *, is_temporary: bool) -> Iterator[SqliteDatabase]:
     with closing(_connect(file, "mode=rwc")) as database:
-        migrations = schema.migrations_after(database._version(), name)
+        migrations = schema.migrations_after(database.version(), name)
         database.run = SystemRandom().randrange(1, 2**31)
         database.execute("PRAGMA journal_mode = WAL")
         # A power cut may then lose the last commits, which the archive makes good.
@@ -93,6 +93,15 @@ def file_lock(file: Path, patience: float = 0) -> Iterator[bool]:
             if _code_of(error) != sqlite3.SQLITE_BUSY:
                 raise
         yield lock.in_transaction
+
+
+def is_empty(file: Path) -> bool:
+    return file.is_file() and file.stat().st_size == 0
+
+
+def is_damage(error: OSError | sqlite3.Error) -> bool:
+    codes = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return isinstance(error, sqlite3.Error) and _code_of(error) in codes
 
 
 def cause_of(error: OSError | sqlite3.Error) -> str:
