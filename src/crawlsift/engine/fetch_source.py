@@ -73,12 +73,16 @@ class FetchSource:
         if request is None:
             if capture.role is Role.ASSET and not is_worth_retrying(capture):
                 self.frontier.mark_fetched(capture)
+            elif capture.role is Role.PROBE:
+                events += self.frontier.changes.take_second_look(analysis.page)
         elif self._will_retry(item):
             self.frontier.retry(request)
         elif capture.role is Role.PROBE and request.may_be_page:
             self.frontier.retry(request, at_once=True)  # HEAD has shown that GET is needed.
         else:
             events = self._conclude(item, request, analysis)
+            for probe in self.frontier.changes.second_looks():
+                self.scheduler.request_out_of_turn(probe)
         final = next((event for event in events if isinstance(event, Page)), None)
         self.scheduler.take_verdict(item, final or analysis.page, is_final=final is not None)
         return events

@@ -24,6 +24,8 @@ class HostMonitor:
         self._awaited: set[WorkItem] = set()
         self._signed_out: set[str] = set()
         self._walls: dict[str, WallDetector] = {}
+        self.canaries: Counter[str] = Counter()
+        """The URLs of those that await an answer. Other probes go out of turn too."""
         self._back_offs: Counter[str] = Counter()
         self._returns: list[tuple[float, str]] = []
 
@@ -34,7 +36,9 @@ class HostMonitor:
 
     def expect_verdict(self, item: WorkItem) -> None:
         """Only pages and canaries tell of walls."""
-        is_canary = item.request is None and item.capture.role is Role.PROBE
+        is_probe = item.request is None and item.capture.role is Role.PROBE
+        if is_canary := is_probe and item.capture.url in self.canaries:
+            self.canaries -= Counter([item.capture.url])
         if is_canary or (item.request and item.request.may_be_page and not item.skip):
             self._awaited.add(item)
             walls = self.walls(split(item.capture.url).host)

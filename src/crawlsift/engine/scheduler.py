@@ -277,6 +277,7 @@ class Scheduler:
 
     def _send_canary(self, good: Request) -> None:
         """Ask again for a page that was good, to tell a broken host from broken URLs."""
+        self._monitor.canaries[good.url] += 1
         self.request_out_of_turn(
             Request(good.url, Role.PROBE, seed=good.seed, referrer=good.referrer)
         )
