@@ -157,13 +157,13 @@ def test_an_archive_that_has_moved_is_told(crawl, tmp_path):
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
     def stamped(time):
-        return article("clock", extra=f"<p>{prose('end')} Generated 2020-01-01 {time} UTC.</p>")
+        return article("clock", extra=f"<p>{prose('end')} Generated {time} UTC.</p>")
 
     wall = reply("<title>Access denied</title><h1>Access denied</h1>", 403)
     gone = reply("<title>Not found</title>", 404)
     versions = {
         "a.test/same": (article("same"), reply(status=304), article("same")),
-        "a.test/clock": (stamped("08:00:00"), stamped("09:30:12")),
+        "a.test/clock": (stamped("2020-06-01 12:00:00"), stamped("2021-06-01 12:00:00")),
         "a.test/edited": (article("edited"), article("edited", extra=f"<p>{prose('news')}</p>")),
         "a.test/undone": (article("undone"), article("other"), article("undone")),
         "a.test/blocked": (article("blocked"), wall),

@@ -5,10 +5,10 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from crawlsift.analysis.changes import has_changed
 from crawlsift.page import Page
 from crawlsift.store.rows import Row
 from crawlsift.store.selection import RejectReason, Selection, Selections
+from crawlsift.store.versions import Versions
 from crawlsift.writers.criteria import Criteria
 
 
@@ -38,7 +38,9 @@ def candidates(selections: Selections, criteria: Criteria) -> Iterator[ExportEnt
             yield ExportEntry(row, str(reason) if reason else criteria.objection(row))
 
 
-def changes(selections: Selections, criteria: Criteria) -> Iterator[ExportEntry]:
+def changes(
+    selections: Selections, versions: Versions, criteria: Criteria
+) -> Iterator[ExportEntry]:
     """Yield what turns the export as of ``since`` into that as of ``before``, or of now."""
     then, now = criteria.since, criteria.before
     for row in selections.kept_only_at(now, then):
@@ -47,7 +49,7 @@ def changes(selections: Selections, criteria: Criteria) -> Iterator[ExportEntry]
             yield ExportEntry(row, objection)
         elif old is None or criteria.objection(old):
             yield ExportEntry(row, change=Change.ADDED)
-        elif has_changed(old.page.text, row.page.text):
+        elif old.page.text != row.page.text and versions.has_changed(_whole(old), _whole(row)):
             yield ExportEntry(row, change=Change.CHANGED)
         else:
             yield ExportEntry(row, "unchanged")
@@ -58,6 +60,11 @@ def changes(selections: Selections, criteria: Criteria) -> Iterator[ExportEntry]
             # The reader knows the page by its old spelling, and must not take in a 404's text.
             page = replace(last.page, url=old.page.url, text=None)
             yield ExportEntry(last._replace(page=page), change=Change.REMOVED)
+
+
+def _whole(row: Row) -> Page:
+    """With its site's repeated blocks, as the recrawl compared it."""
+    return row.page if row.has_corrected_text else row.uncorrected
 
 
 def _defect(page: Page) -> str:

@@ -79,7 +79,9 @@ class Export:
 
     def _entries(self, *, with_omitted: bool) -> Iterator[ExportEntry]:
         if self._criteria.since:
-            return entries.changes(self._collection.selections, self._criteria)
+            return entries.changes(
+                self._collection.selections, self._collection.versions, self._criteria
+            )
         choose = entries.candidates if with_omitted else entries.selected
         return choose(self._collection.selections, self._criteria)
 
