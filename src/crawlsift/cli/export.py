@@ -72,6 +72,7 @@ def export(
     """
     from crawlsift.engine.corrections import open_corrected
     from crawlsift.store.selection import Selection
+    from crawlsift.summary.missing_archives import missing_archives
     from crawlsift.units import format_count
     from crawlsift.writers.criteria import Criteria
     from crawlsift.writers.formats import Target
@@ -88,6 +89,8 @@ def export(
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
     with open_corrected(attach(collection, store)) as opened:
+        for damage in missing_archives(opened):
+            click.echo(f"Warning: {damage.file}: {damage.message}", err=True)
         job = Export(opened, criteria, with_markdown=markdown)
         result = job.write(target, Target.parse(rejects) if rejects else None)
     for line in _account(result, target.path, rejects):

@@ -15,6 +15,7 @@ from crawlsift.page import Outcome, Page, Role
 from crawlsift.seeds import BadSeed
 from crawlsift.store.collection import Collection
 from crawlsift.store.selection import RecordGroup, Selection
+from crawlsift.summary.missing_archives import missing_archives
 from crawlsift.summary.seed_outcome import SeedVerdict, judge_seed
 from crawlsift.urls import split
 
@@ -247,6 +248,7 @@ def summarize_crawl(
         seeds=seeds,
         stopped_by=stopped_by if total.queued else None,
         bad_seeds=bad_seeds,
+        damage=missing_archives(collection),
         gates=gates,
         traps=_learnt(collection, Reason.TRAP),
         url_rules=_learnt(collection, Reason.URL_RULE),
@@ -285,7 +287,7 @@ def summarize_collection(collection: Collection) -> Summary:
 
 
 def _damage(collection: Collection, sources: Sequence[str]) -> list[DamagedInput]:
-    return [
+    return missing_archives(collection) + [
         DamagedInput(name, damage.offset, damage.message)
         for name in sources
         for damage in collection.sources.damage(name)
