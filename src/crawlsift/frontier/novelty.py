@@ -12,7 +12,7 @@ from crawlsift.analysis.volatile import CALENDAR_WORDS, WORD, lasting_words
 from crawlsift.frontier.numbered_urls import date_numbers
 from crawlsift.media import role_of_link
 from crawlsift.page import Role
-from crawlsift.urls import domain_of
+from crawlsift.urls import domain_of, split
 
 _MOST_REMEMBERED = 150_000
 _TEXT_LOOKED_AT = 50_000
@@ -26,10 +26,12 @@ class Novelty(Enum):
     NEW = auto()
     """It has words of its own."""
     SLIGHT = auto()
-    """Only a number, a name from its URL, a picture or a file is new.
+    """Only a figure, a name from its URL, a picture or a file is new.
 
     So it is with scans and tables of figures, and so it is with what a generator makes up.
     """
+    ECHO = auto()
+    """Only the number in its URL is new."""
     NONE = auto()
 
 
@@ -57,10 +59,11 @@ class SiteMemory:
         media = tuple(name for name in _media(analysis, novelty) if self._is_first(name))
         if remember:
             self._seen |= self._learnt
-        return News(Novelty.SLIGHT if media and novelty is Novelty.NONE else novelty, media)
+        return News(Novelty.SLIGHT if media else novelty, media)
 
     def _judge_text(self, text: str, url: str) -> Novelty:
         domain, echoed, date = domain_of(url), words_of_url(url), date_numbers(url)
+        numbers = {n.lstrip("0") or "0" for n in re.findall(r"\d+", split(url).target)}
         novelty = Novelty.NONE
         for line in islice(self._fresh_lines(text, domain), _LINES_LOOKED_AT):
             words = lasting_words(line)
@@ -75,8 +78,15 @@ class SiteMemory:
             # A calendar page's own date is no news.
             figures = [word for word in words if _is_figure(word, date)]
             is_first = [self._is_first(domain, "name", name) for name in names]
-            if any(is_first) or (figures and self._is_first(domain, *gist, *figures)):
+            own = [word for word in figures if (word.lstrip("0") or "0") not in numbers]
+            if any(is_first) or (own and self._is_first(domain, *gist, *own)):
                 novelty = Novelty.SLIGHT
+            elif (
+                novelty is Novelty.NONE
+                and figures
+                and self._is_first(domain, "echo", *gist, *figures)
+            ):
+                novelty = Novelty.ECHO
         return novelty
 
     def _fresh_lines(self, text: str, domain: str) -> Iterator[str]:

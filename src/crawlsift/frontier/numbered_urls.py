@@ -7,10 +7,12 @@ from typing import NamedTuple
 from crawlsift.urls import split
 
 _NUMBER = re.compile(r"(\d{1,18})")
-_COMPACT_DATE = re.compile(r"((?:19|20|69|70|09|10)\d\d)(0[1-9]|1[0-2])([0-3]\d)?")
+_COMPACT_DATE = re.compile(r"((?:19|20|09|10)\d\d)(0[1-9]|1[0-2])([0-3]\d)?")
 _YEARS = range(1500, 2200)
-# These keep a year at four digits, and a count within 32 bits.
-_YEARS_AHEAD, _YEARS_BACK, LEAP = 5000, 1000, 10**9
+_YEARS_AHEAD, _YEARS_BACK = 20, 1000
+LEAP = 10**9
+"""It keeps a count within 32 bits."""
+_LONG_WAY = 1000
 _LONGEST_STEP = 1000
 """Numbers that lie further apart are ids, and count nothing."""
 _STEPS_AHEAD = (6, 12, 18, 24, 36, 48, 72, 120)
@@ -65,13 +67,18 @@ class Series(NamedTuple):
     def direction(self) -> int:
         return 1 if self.step > 0 else -1
 
-    def far_ahead(self) -> str | None:
+    def far_ahead(self, this_year: int) -> str | None:
         """Return a URL that only a generator has. A count that goes down ends by itself."""
         first, *rest = self.spelling.values(self.places)
-        if first in _YEARS and self.places == self.spelling.date_places():
-            leap = _YEARS_AHEAD if self.step > 0 else -_YEARS_BACK
-            return self._at(first + leap, *(min(value, 28) for value in rest))
-        return self._at(first + LEAP) if self.step > 0 else None
+        if not rest:
+            return self._at(first + LEAP) if self.step > 0 else None
+        year = max(first, this_year) + _YEARS_AHEAD if self.step > 0 else first - _YEARS_BACK
+        return self._at(year, *(min(value, 28) for value in rest))
+
+    def long_way_ahead(self) -> str | None:
+        """Return a URL that a generator with some limit has, and a very long chain too."""
+        first, *rest = self.spelling.values(self.places)
+        return None if rest or self.step < 0 else self._at(first + self.step * _LONG_WAY)
 
     def samples_ahead(self) -> list[str]:
         """Return URLs at growing distances, where real pages may follow on a gap."""

@@ -16,6 +16,7 @@ from crawlsift.seeds import BadSeed
 from crawlsift.store.collection import Collection
 from crawlsift.store.selection import RecordGroup, Selection
 from crawlsift.summary.left_out import LeftOut, failures_by_seed
+from crawlsift.summary.missing_archives import missing_archives
 from crawlsift.summary.seed_outcome import SeedVerdict, judge_seed
 from crawlsift.urls import split
 
@@ -218,7 +219,7 @@ def summarize_crawl(
     invalid_links = collection.seeds.invalid_links()
     statuses = collection.hosts.statuses()
     rests = collection.hosts.resting_past(now + LONG_REST)
-    failures = failures_by_seed(collection)
+    failures, lacks_archives = failures_by_seed(collection), bool(collection.archives.losses())
     seeds = []
     for seed in collection.seeds.all():
         tally = by_seed[seed.url]
@@ -237,6 +238,7 @@ def summarize_crawl(
             status=statuses.get(host),
             rests_until=rests.get(host),
             left_out=LeftOut.of(tally.skipped, failures[seed.id]),
+            lacks_archives=lacks_archives,
         )
         seeds.append(SeedSummary(seed.url, tally, verdict, landing))
     reached = total.pages or any(
@@ -251,6 +253,7 @@ def summarize_crawl(
         seeds=seeds,
         stopped_by=stopped_by if total.queued else None,
         bad_seeds=bad_seeds,
+        damage=missing_archives(collection),
         gates=gates,
         traps=_learnt(collection, Reason.TRAP),
         url_rules=_learnt(collection, Reason.URL_RULE),
@@ -289,7 +292,7 @@ def summarize_collection(collection: Collection) -> Summary:
 
 
 def _damage(collection: Collection, sources: Sequence[str]) -> list[DamagedInput]:
-    return [
+    return missing_archives(collection) + [
         DamagedInput(name, damage.offset, damage.message)
         for name in sources
         for damage in collection.sources.damage(name)

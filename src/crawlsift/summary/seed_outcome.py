@@ -91,11 +91,15 @@ def judge_seed(
     status: HostStatus | None,
     rests_until: float | None,
     left_out: LeftOut,
+    lacks_archives: bool,
 ) -> SeedVerdict:
     if chain and (verdict := _judge_own_page(seed, chain, leads_on=good_pages > 0)):
         return verdict
     if queued:
         return _judge_unfinished(queued, status, rests_until)
+    if lacks_archives:
+        reason = "WARCs of this collection are missing or cut"
+        return SeedVerdict(SeedOutcome.PARTIAL, reason, "See the damaged input.", has_failures=True)
     if left_out:
         has_failures = bool(left_out.failures.causes)
         return SeedVerdict(SeedOutcome.PARTIAL, str(left_out), left_out.next_step, has_failures)

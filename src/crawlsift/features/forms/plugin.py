@@ -8,6 +8,7 @@ from crawlsift.analysis.result import Form
 from crawlsift.capture import Reason
 from crawlsift.features.forms.submissions import submissions
 from crawlsift.frontier.frontier import Frontier
+from crawlsift.frontier.novelty import Novelty
 from crawlsift.frontier.plugin import Result, Skip
 from crawlsift.request import Request
 from crawlsift.store.rules import Rule
@@ -61,7 +62,7 @@ class FormSubmission:
         series = self._series_of.pop(result.request.key, None) if self._series_of else None
         if series is None or self._repeats.get(series, 0) >= _PATIENCE:
             return
-        is_new = result.is_novel or self._links_to_news(result)
+        is_new = result.novelty in (Novelty.NEW, Novelty.SLIGHT) or self._links_to_news(result)
         self._repeats[series] = 0 if is_new else self._repeats.get(series, 0) + 1
         if self._repeats[series] >= _PATIENCE:
             self._rules.put(Rule(Reason.FORM, series, [], [result.request.url]))

@@ -39,7 +39,7 @@ class JunkLinks:
         page = result.page
         if page.location or (rule := self._rule_for(result.request)) is None:
             return []
-        if page.ok and (result.novelty is not Novelty.NONE or not result.is_page):
+        if page.ok and (result.novelty in (Novelty.NEW, Novelty.SLIGHT) or not result.is_page):
             if self._spent.pop(rule, 0) >= _BUDGET:
                 self._frontier.requeue(rule)
         else:

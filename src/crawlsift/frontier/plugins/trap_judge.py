@@ -19,6 +19,7 @@ _PATIENCE_WITHOUT_EVIDENCE = 1000
 # A manual in twenty versions has each title twenty times; a trap repeats one for ever.
 _COMMON_TITLE = 30
 _UNTRIED_SHAPES_LET_THROUGH = 8
+_ENTRIES_OF_A_LIST = 8
 _EXAMPLES = 3
 
 
@@ -27,6 +28,8 @@ class Tally:
     """What a pattern has yielded."""
 
     real: int = 0
+    listed: int = 0
+    """The pages with words of their own, and of other shapes, that it has led to."""
     wordless_pages: int = 0
     """Since its last page with words of its own."""
     doubtful: int = 0
@@ -41,6 +44,10 @@ class Tally:
     """How far its chains have got, in each direction."""
     untried_let_through: int = 0
     examples: deque[str] = field(default_factory=lambda: deque(maxlen=_EXAMPLES))
+
+    @property
+    def is_a_list(self) -> bool:
+        return self.listed >= _ENTRIES_OF_A_LIST
 
     def is_spent(self, patience: int) -> bool:
         if self.doubtful >= patience and self.wasted >= _EMPTY_SHARE_OF_PATIENCE * patience:

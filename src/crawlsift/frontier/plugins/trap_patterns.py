@@ -1,6 +1,7 @@
 """The patterns that a URL falls under, by which a trap is counted and closed."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from crawlsift.urls import domain_of, split, web_url, without_www
@@ -37,6 +38,7 @@ def patterns_of(url: str, seed_url: str) -> list[Pattern]:
     return patterns
 
 
+@lru_cache(maxsize=256)
 def shape_of(url: str) -> str:
     """Return a URL without its numbers, its ids and the values of its query."""
     if web_url(url) is None:

@@ -1,6 +1,7 @@
 """Finding traps while pages come in, and keeping the crawl out of them."""
 
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from functools import partial
 
 from crawlsift.analysis.volatile import CALENDAR_WORDS, WORD
@@ -49,11 +50,17 @@ class Traps:
             self._count_media(result)
         elif result.is_page and (url := web_url(request.url)):
             if result.is_novel:
-                # A list of links has no text of its own, and proves its worth by where it leads.
-                for proven in filter(None, (url, None if request.is_trusted else request.referrer)):
-                    self._count_real(proven, request, has_words=True)
+                self._count_novel(url, request)
             elif page.text is not None and (page.status or 0) < 400 and not result.is_junk:
                 yield from self._count_doubtful(url, result)
+
+    def _count_novel(self, url: str, request: Request) -> None:
+        self._count_real(url, request, has_words=True)
+        if before := web_url(request.referrer or ""):
+            self._judge.tally(shape_of(before)).listed += shape_of(before) != shape_of(url)
+            # A list of links has no text of its own, and proves its worth by where it leads.
+            if not request.is_trusted:
+                self._count_real(before, request, has_words=True)
 
     def _count_real(self, url: str, request: Request, *, has_words: bool) -> None:
         for name in self._judge.count_real(_patterns(url, request), has_words=has_words):
@@ -110,18 +117,34 @@ class Traps:
             # Where titles are only the URL's words, the last of them tells the pages apart.
             name = "" if title or split(url).query else shape_of(url).rpartition("/")[2]
             return self._judge.is_common_title((domain_of(url), title, name)) or bool(invented)
+        if result.novelty is Novelty.ECHO and self._judge.tally(patterns[0].name).is_a_list:
+            return True  # The list has run out.
         profile = Profile.of(result) if invented else None
         return any(profile and not profile.has_more_than(page.profile) for page in invented)
 
     def _invent(
         self, result: Result, patterns: list[Pattern], series: Series | None, before: str
     ) -> Iterator[Request]:
-        url = series.far_ahead() if series else with_invented_name(result.request.url, before)
+        this_year = datetime.fromtimestamp(self._frontier.clock.time(), UTC).year
+        url = (
+            series.far_ahead(this_year)
+            if series
+            else with_invented_name(result.request.url, before)
+        )
         if url:
             yield from self._probe(url, result, partial(self._read_invented, patterns, series))
         elif series:
             for pattern in patterns:
                 self._judge.tally(pattern.name).has_an_end = True
+        if series and result.novelty is Novelty.ECHO and (url := series.long_way_ahead()):
+            yield from self._probe(url, result, partial(self._read_long_way, patterns, series))
+
+    def _read_long_way(
+        self, patterns: list[Pattern], series: Series, result: Result
+    ) -> Iterator[Request]:
+        """That page may be a real one. It is evidence only if it has nothing but its number."""
+        if result.novelty in (Novelty.ECHO, Novelty.NONE):
+            yield from self._read_invented(patterns, series, result)
 
     def _read_invented(
         self, patterns: list[Pattern], series: Series | None, result: Result
