@@ -13,7 +13,7 @@ from crawlsift.frontier.robots_cache import RobotsCache
 from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.sitemaps import read_sitemap, unpack_sitemap
 from crawlsift.frontier.walls import is_missing
-from crawlsift.media import may_be_html, role_of_link
+from crawlsift.media import guess_role, may_be_html, role_of_link
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import ignores_robots_of
 from crawlsift.page import Kind, Outcome, Page, Role, junk_kinds
@@ -155,11 +155,12 @@ class LinkExtractor:
         )
 
     def _is_sitemap(self, result: Result) -> bool:
-        """One that a page links to as well was queued as a page."""
+        """One that is a seed, or that a page links to as well, was queued as a page."""
         request = result.request
         is_file = self._options.sitemaps and not may_be_html(result.page.media_type)
+        is_seed = request.is_seed and guess_role(request.url) is Role.SITEMAP
         return request.role is Role.SITEMAP or (
-            is_file and request.url in self._robots.sitemaps(request.url)
+            is_file and (is_seed or request.url in self._robots.sitemaps(request.url))
         )
 
     def _sitemap_entries(

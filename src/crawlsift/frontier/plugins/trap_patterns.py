@@ -8,6 +8,8 @@ from crawlsift.urls import domain_of, split, web_url, without_www
 
 _VARIABLE_SEGMENT = re.compile(r"(?<![\w=;()-])(?=[^/.]{0,200}\d)[\w=;()-]{12,}")
 _ID = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{6,}\b|\d+")
+# A number that a probe has raised must not turn its word into an id.
+_LEAPT = re.compile(r"(?<!\d)100\d{7}(?!\d)")
 
 CHAIN_PATIENCE = 50
 """Enough for four years of empty months."""
@@ -50,4 +52,4 @@ def shape_of(url: str) -> str:
 
 
 def _path_shape(path: str) -> str:
-    return _ID.sub("<n>", _VARIABLE_SEGMENT.sub("*", path))
+    return _ID.sub("<n>", _VARIABLE_SEGMENT.sub("*", _LEAPT.sub("0", path)))
