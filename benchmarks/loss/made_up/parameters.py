@@ -3,42 +3,47 @@
 from benchmarks.loss.made_up.plan import Plan, link
 
 
-def _mostly_ignored(
-    plan: Plan, targets: list[str], suffixes: list[str], heeding: list[str]
-) -> None:
-    """Every page links to its first variant, which only the heeding pages tell apart."""
-    same = {}
+def _mostly_ignored(plan: Plan, targets: list[str], suffix: str, heeding: list[str]) -> None:
+    """Every page links to a variant of itself, which only the heeding pages tell apart."""
+    same = {target + suffix: target for target in targets if target not in heeding}
     for target in targets:
-        variants = [target + suffix for suffix in suffixes]
         title = plan.write.title()
+        plan.page(target, title, plan.write.paragraphs(), link(target + suffix, plan.write.next))
         if target in heeding:
-            for _, variant, links in plan.chain([target, *variants]):
-                plan.page(variant, title, plan.write.paragraphs(), links)
-        else:
-            plan.page(target, title, plan.write.paragraphs(), link(variants[0], plan.write.next))
-            same[variants[0]] = target
+            plan.page(target + suffix, title, plan.write.paragraphs())
     plan.plain_form = lambda target: same.get(target, target)
     plan.otherwise = lambda target: plan.routes.get(plan.plain_form(target))
     plan.home(targets)
 
 
 def forum_threads(plan: Plan) -> None:
-    spelling = plan.chance.choice(("/thread/{}?page=", "/viewtopic.php?t={}&page="))
-    targets = [spelling.format(number)[:-6] for number in range(100, 100 + plan.about(40))]
-    suffixes = [f"{spelling[-6:]}{page}" for page in range(2, 7)]
-    _mostly_ignored(plan, targets, suffixes, plan.chance.sample(targets[-15:], 3))
+    """Short threads show their one page for any number."""
+    spelling, mark = plan.chance.choice((("/thread/{}", "?"), ("/viewtopic.php?t={}", "&")))
+    threads = [spelling.format(number) for number in range(100, 100 + plan.about(40))]
+    long_threads = plan.chance.sample(threads[-8:], 3)
+    same = {}
+    for thread in threads:
+        pages = [f"{thread}{mark}page={n}" for n in range(1, 7 if thread in long_threads else 4)]
+        title, pager = plan.write.title(), "".join(link(page, page[-1]) for page in pages)
+        later = pages[1:] if thread in long_threads else []
+        for target in (thread, *later):
+            plan.page(target, title, plan.write.paragraphs(), pager)
+        same |= {page: thread for page in pages if page not in later}
+    plan.plain_form = lambda target: same.get(target, target)
+    plan.otherwise = lambda target: plan.routes.get(plan.plain_form(target))
+    plan.home(threads)
 
 
 def rare_second_tab(plan: Plan) -> None:
     targets = plan.named("product", plan.about(90))
     suffix = plan.chance.choice(("?tab=reviews", "?view=full", "?print=1", "?mode=notes"))
-    _mostly_ignored(plan, targets, [suffix], plan.chance.sample(targets[30:], 4))
+    _mostly_ignored(plan, targets, suffix, plan.chance.sample(targets[30:], 4))
 
 
 def rare_subpage(plan: Plan) -> None:
     targets = [f"/story/{plan.write.slug()}" for _ in range(plan.about(60))]
     suffix = plan.chance.choice(("/2", "/amp", "/print", "/index.html", "/"))
-    _mostly_ignored(plan, targets, [suffix], plan.chance.sample(targets[25:], 4))
+    _mostly_ignored(plan, targets, suffix, plan.chance.sample(targets[25:], 4))
 
 
 def identifiers_like_tracking(plan: Plan) -> None:

@@ -6,11 +6,11 @@ from tests.support.server import reply
 
 def tribunal_decisions(plan: Plan) -> None:
     plan.speak("en")
-    before, after = plan.write.paragraphs(plan.about(6)), plan.write.paragraphs(4)
+    before, after = plan.write.paragraphs(plan.about(30)), plan.write.paragraphs(10)
     targets = plan.numbered("decision", 6)
     for target in targets:
         result = plan.chance.choice(("allowed", "dismissed"))
-        ruling = f"The appeal of {plan.write.name()} {plan.write.name()} is {result}."
+        ruling = f"The appeal of {plan.write.name()} is {result}."
         plan.page(target, "Decision", f"{before}<p>{ruling}</p>{after}", tell=ruling)
     plan.home(targets)
 
@@ -18,7 +18,7 @@ def tribunal_decisions(plan: Plan) -> None:
 def dosage_leaflets(plan: Plan) -> None:
     """One number in mid-paragraph tells the leaflets apart."""
     plan.speak("en")
-    title, opening, rest = plan.write.title(), plan.write.paragraph(), plan.write.paragraphs(5)
+    title, opening, rest = plan.write.title(), plan.write.paragraph(), plan.write.paragraphs(20)
     targets = plan.named("leaflet", 12)
     for target, dose in zip(targets, plan.chance.sample(range(5, 500, 5), 12), strict=True):
         advice = f"Take no more than {dose} mg a day."
@@ -41,25 +41,33 @@ def amended_statute(plan: Plan) -> None:
 def allergy_warning(plan: Plan) -> None:
     plan.speak("en")
     food = plan.chance.choice(("peanuts", "sesame", "almonds"))
-    warning = f"Contains {food} and is not suitable for anyone with an allergy to them."
+    warning = (
+        f"Allergy warning: this product contains {food}, and is made in a kitchen that also"
+        " handles milk, eggs and soya. It is not suitable for anyone with an allergy to them."
+    )
     targets = plan.named("shop", 30)
     warned = plan.chance.sample(targets, 12)
     for target in targets:
         tell = warning if target in warned else ""
-        body = f"{plan.write.paragraphs(2)}<p>{tell}</p>{plan.write.paragraphs(1)}"
-        plan.page(target, plan.write.title(), body, tell=tell)
+        blocks = [plan.write.paragraphs(1) for _ in range(plan.chance.randint(3, 6))]
+        blocks.insert(plan.chance.randint(1, len(blocks)), f"<p>{tell}</p>")
+        plan.page(target, plan.write.title(), "".join(blocks), tell=tell)
     plan.home(targets)
 
 
 def errors_section(plan: Plan) -> None:
-    """The shared section comes last, where a pitch would."""
+    """The shared section often comes last, where a pitch would."""
     plan.speak("en")
-    errors = "This function returns an error if the path does not exist or cannot be read."
+    errors = (
+        "This function will return an error if the path does not exist, or if the user lacks"
+        " the permission to read it. Other errors may be returned by the operating system."
+    )
     targets = plan.named("api", plan.about(36))
     for index, target in enumerate(targets):
         tell = errors if index % 3 else ""
         body = f"<pre>pub fn {plan.write.name().lower()}(path: &amp;Path)</pre>"
-        body += plan.write.paragraphs(2) + (f"<h2>Errors</h2><p>{errors}</p>" if tell else "")
+        body += plan.write.paragraphs(4) + (f"<h2>Errors</h2><p>{errors}</p>" if tell else "")
+        body += f"<h2>Examples</h2>{plan.write.paragraphs(1)}" * (index % 2)
         plan.page(target, plan.write.title(), body, tell=tell)
     plan.home(targets)
 

@@ -129,6 +129,7 @@ def _fresh_tokens(plan: Plan, spelling: str) -> None:
     """Every answer puts a new token in its links."""
     plan.is_endless = True
     targets = [f"/page/{plan.write.slug()}" for _ in range(plan.about(40))]
+    digits = plan.chance.choice((8, 12, 32))
     texts = {target: (plan.write.title(), plan.write.paragraphs()) for target in targets}
     plan.real = dict.fromkeys(targets, "")
     marker = re.compile(re.escape(spelling.replace("{target}", "")).replace(r"\{id\}", r"\w+"))
@@ -137,7 +138,7 @@ def _fresh_tokens(plan: Plan, spelling: str) -> None:
     def answer(target: str) -> bytes | None:
         if (page := plan.plain_form(target)) not in texts:
             return None
-        token, index = plan.token(32), targets.index(page)
+        token, index = plan.token(digits), targets.index(page)
         linked = targets[:3] + targets[index + 1 : index + 3]
         links = (link(spelling.format(target=each, id=token), texts[each][0]) for each in linked)
         return plan.render(*texts[page], "".join(links))
