@@ -7,7 +7,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from benchmarks.loss import made_up
+from benchmarks.loss import made_up, real
+from benchmarks.loss.real.hosting import MissingPackageError
 from benchmarks.loss.scoring import Command, CommandError, Score, score
 
 TRAP_BUDGET = 100
@@ -16,17 +17,18 @@ _ROW = "{:<26}{:>6}{:>6}{:>7}{:>9}  {:<16}{:>7}"
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.loss", description=__doc__)
+    parser.add_argument("--real", action="store_true", help="crawl the real sites instead")
     parser.add_argument("--seed", type=int, default=1, help="varies the sites")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="crawl just these sites")
     parser.add_argument("--workers", type=int, default=0, help="passed to the crawl")
     parser.add_argument("--source", type=Path, metavar="DIR", help="the src folder to measure")
     arguments = parser.parse_args()
-    sites = made_up.SITES
+    sites = made_up.SITES | real.SITES
     if unknown := set(arguments.only or ()) - set(sites):
         parser.error(f"no site {', '.join(sorted(unknown))}; there are {', '.join(sites)}")
     if arguments.source and not (arguments.source / "crawlsift").is_dir():
         parser.error(f"{arguments.source} holds no crawlsift package")
-    names = arguments.only or sites
+    names = arguments.only or (real.SITES if arguments.real else made_up.SITES)
     command = Command(arguments.source, arguments.workers)
     print(f"seed {arguments.seed}, workers {arguments.workers}")
     print(_ROW.format("site", "real", "lost", "junk", "surplus", "outcome", "seconds"))
@@ -36,6 +38,8 @@ def main() -> int:
             with sites[name](arguments.seed) as truth:
                 scores[name] = score(truth, command)
             _print_site(name, scores[name])
+        except MissingPackageError as remedy:
+            print(f"{name:<26}skipped; to get it: {remedy}")
         except CommandError as error:
             failed.append(name)
             print(f"{name:<26}failed: {error}")

@@ -17,13 +17,13 @@ def _mostly_ignored(plan: Plan, targets: list[str], suffix: str, heeding: list[s
 
 
 def forum_threads(plan: Plan) -> None:
-    """Short threads show their one page for any number."""
+    """Every thread has a pager, which in a short one leads back to the same posts."""
     spelling, mark = plan.chance.choice((("/thread/{}", "?"), ("/viewtopic.php?t={}", "&")))
     threads = [spelling.format(number) for number in range(100, 100 + plan.about(40))]
     long_threads = plan.chance.sample(threads[-8:], 3)
     same = {}
     for thread in threads:
-        pages = [f"{thread}{mark}page={n}" for n in range(1, 7 if thread in long_threads else 4)]
+        pages = [f"{thread}{mark}page={n}" for n in range(1, 7 if thread in long_threads else 2)]
         title, pager = plan.write.title(), "".join(link(page, page[-1]) for page in pages)
         later = pages[1:] if thread in long_threads else []
         for target in (thread, *later):

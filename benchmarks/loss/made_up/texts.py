@@ -5,13 +5,14 @@ from tests.support.server import reply
 
 
 def tribunal_decisions(plan: Plan) -> None:
+    """The ruling is a few words within one long paragraph."""
     plan.speak("en")
-    before, after = plan.write.paragraphs(plan.about(30)), plan.write.paragraphs(10)
+    before, after = (" ".join(plan.write.paragraph() for _ in range(12)) for _ in range(2))
     targets = plan.numbered("decision", 6)
     for target in targets:
         result = plan.chance.choice(("allowed", "dismissed"))
         ruling = f"The appeal of {plan.write.name()} is {result}."
-        plan.page(target, "Decision", f"{before}<p>{ruling}</p>{after}", tell=ruling)
+        plan.page(target, "Decision", f"<p>{before} {ruling} {after}</p>", tell=ruling)
     plan.home(targets)
 
 
