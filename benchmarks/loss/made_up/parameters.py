@@ -17,18 +17,20 @@ def _mostly_ignored(plan: Plan, targets: list[str], suffix: str, heeding: list[s
 
 
 def forum_threads(plan: Plan) -> None:
-    """Every thread has a pager, which in a short one leads back to the same posts."""
+    """A short thread has a stale link to some page of itself, and ignores the number."""
     spelling, mark = plan.chance.choice((("/thread/{}", "?"), ("/viewtopic.php?t={}", "&")))
     threads = [spelling.format(number) for number in range(100, 100 + plan.about(40))]
     long_threads = plan.chance.sample(threads[-8:], 3)
     same = {}
     for thread in threads:
-        pages = [f"{thread}{mark}page={n}" for n in range(1, 7 if thread in long_threads else 2)]
-        title, pager = plan.write.title(), "".join(link(page, page[-1]) for page in pages)
-        later = pages[1:] if thread in long_threads else []
-        for target in (thread, *later):
-            plan.page(target, title, plan.write.paragraphs(), pager)
-        same |= {page: thread for page in pages if page not in later}
+        title, pages = plan.write.title(), [f"{thread}{mark}page={n}" for n in range(1, 7)]
+        if thread in long_threads:
+            for _, target, links in plan.chain([thread, *pages[1:]]):
+                plan.page(target, title, plan.write.paragraphs(), links)
+        else:
+            stale = plan.chance.choice(pages)
+            plan.page(thread, title, plan.write.paragraphs(), link(stale, plan.write.page))
+            same[stale] = thread
     plan.plain_form = lambda target: same.get(target, target)
     plan.otherwise = lambda target: plan.routes.get(plan.plain_form(target))
     plan.home(threads)

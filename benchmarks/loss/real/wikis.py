@@ -46,7 +46,8 @@ def dokuwiki(seed: int) -> Iterator[Truth]:
     def identify(target: str) -> str | None:
         path, _, query = target.partition("?")
         fields = dict(parse_qsl(query))
-        return fields.get("id", "start") if path == "/doku.php" and set(fields) <= {"id"} else None
+        is_article = path in ("/", "/doku.php") and set(fields) <= {"id"}
+        return fields.get("id", "start") if is_article else None
 
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
