@@ -212,7 +212,7 @@ def pager_with_adverts(plan: Plan) -> None:
 
 
 def pager_with_suggestions(plan: Plan) -> None:
-    """Past the end there is a random choice of articles that are listed elsewhere too."""
+    """Past the end there is a random choice from a dozen articles, which link to each other."""
     known = plan.named("tip", 12)
     teasers = [link(target, plan.write.title()) + plan.write.sentence() for target in known]
     _pager(plan, lambda number, _: listing(random.Random(number).sample(teasers, 3)))
