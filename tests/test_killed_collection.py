@@ -69,7 +69,7 @@ def test_it_exports_what_it_did_then(collection):
 
 def test_it_resumes_where_it_was_killed(collection, proxy, clock):
     pages, summary = resume(collection, proxy, clock)
-    assert [seed["outcome"] for seed in summary["seeds"]] == ["complete"] * 3
+    assert [seed["outcome"] for seed in summary["seeds"]] == ["partial", "complete", "complete"]
     # Chapters 43 and 44 are read back from the open WARC, and the trap stays closed.
     assert [
         url for url in proxy.targets if url.startswith(town.LIBRARY) and "robots" not in url

@@ -99,14 +99,14 @@ def variant_site(serve, variant, real_page=lambda target: None):
         (lambda path: f"{path}/print", "*/print is the same as *"),
     ],
 )
-def test_variants_are_learnt_skipped_and_spot_checked(serve, variant, rule):
+def test_a_few_variants_of_each_page_are_learnt_and_still_fetched(serve, variant, rule):
     site = variant_site(serve, variant)
     summary = run_crawl(site.url).summary
     (learnt,) = summary["url_rules"]
     assert learnt["rule"] == f"{site.origin}: {rule}"
     assert summary["ok"] - summary["duplicates"] == 151
-    assert 10 < summary["duplicates"] <= 30
-    assert learnt["skipped"] == summary["skipped"]["url_rule"] == 150 - summary["duplicates"]
+    assert (summary["duplicates"], learnt["skipped"], summary["skipped"]) == (150, 0, {})
+    assert summary["seeds"][0]["outcome"] == "complete"
 
 
 def test_a_rule_that_fails_is_withdrawn_and_its_urls_are_fetched(serve):

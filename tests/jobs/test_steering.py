@@ -18,12 +18,17 @@ MISSING = '<title>Page not found</title><h1>Page not found</h1><a href="/never">
 NUMBERS = [f"/{n}" for n in range(60)]
 
 
-def test_links_on_junk_are_not_followed_but_those_of_a_seed_are(serve):
-    site = serve({"/": page("/a", "/b"), "/a": reply(CHALLENGE), "/b": reply(MISSING)})
+def test_the_links_of_a_challenge_are_not_followed_and_its_page_counts_as_left_out(serve):
+    site = serve({"/": page("/a"), "/a": reply(CHALLENGE)})
+    (seed,) = run_crawl(site.url).summary["seeds"]
+    assert site.targets == ["/", "/a"]
+    assert (seed["outcome"], "--only captcha" in seed["next_step"]) == ("partial", True)
+
+
+def test_the_links_of_junk_come_last(serve):
+    site = serve({"/": page("/b", "/c"), "/b": reply(MISSING), "/c": page("/d", title="Weirs")})
     run_crawl(site.url)
-    assert site.targets == ["/", "/a", "/b"]
-    run_crawl(f"{site.url}b")
-    assert site.targets[3:] == ["/b", "/never"]
+    assert site.targets == ["/", "/b", "/c", "/d", "/never"]
 
 
 @pytest.mark.parametrize("workers", [0, 1])
@@ -91,8 +96,8 @@ def test_a_closed_section_is_not_mistaken_for_a_wall(serve, clock):
     closed = [f"/staff{number}" for number in NUMBERS[:9]]
     site = serve({"/": page(*closed, "/last"), "/last": page()}, default=reply(html(), 403))
     result = run_crawl(site.url, no_sitemaps=True, clock=clock)
-    assert (result["/last"].ok, result.summary["seeds"][0]["outcome"]) == (True, "complete")
-    assert "--only error" in result.summary["seeds"][0]["next_step"]
+    assert (result["/last"].ok, result.summary["seeds"][0]["outcome"]) == (True, "partial")
+    assert "9 HTTP 403" in result.summary["seeds"][0]["reason"]
 
 
 def test_a_rested_host_is_tried_again_while_the_run_lasts(serve, clock):

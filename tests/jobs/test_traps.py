@@ -141,17 +141,18 @@ def test_unknown_session_ids(serve, spelling):
     summary = run_crawl(site.url, no_sitemaps=True, page_limit=600).summary
     assert summary["ok"] - summary["duplicates"] == len(REAL)
     assert len(site.requests) - len(REAL) <= 100
+    assert summary["skipped"]["url_rule"] == summary["url_rules"][0]["skipped"] > 0
 
 
 def test_a_real_page_inside_a_closed_trap_is_fetched_and_include_reopens_it(serve, tmp_path):
     site = trapped_site(serve, "/archive/1", endless_list)
     site.routes[REAL[-1]] = article("last", "/archive/5000")
     site.routes["/archive/5000"] = article("far out")
-    first = run_crawl(site.url, collection=tmp_path)
+    first = run_crawl(site.url, collection=tmp_path, probes=True)
     assert first["/archive/5000"].ok
     assert "/archive/<n>" in first.notices[0].message
-    assert len(run_crawl(site.url, collection=tmp_path).pages) == 0
-    reopened = run_crawl(site.url, collection=tmp_path, include=r"/archive/1?\d\d$")
+    assert len(run_crawl(site.url, collection=tmp_path, probes=True).pages) == 0
+    reopened = run_crawl(site.url, collection=tmp_path, probes=True, include=r"/archive/1?\d\d$")
     assert reopened["/archive/199"].ok
 
 

@@ -183,7 +183,8 @@ class Traps:
 
     def _probe(self, url: str, found_on: Result, read: _Reader) -> Iterator[Request]:
         probe = Request(url, Role.PROBE, found_on.request.seed_id, found_on.request.seed)
-        if not self._frontier.knows(probe.key):
+        is_allowed = self._frontier.scope.seeds[probe.seed_id].rules.probes
+        if is_allowed and not self._frontier.knows(probe.key):
             self._awaited[probe.key] = read
             yield probe
 
