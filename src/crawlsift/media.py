@@ -28,7 +28,13 @@ _FILE_EXTENSION = re.compile(
 _PROSE_EXTENSIONS = frozenset(
     {"txt", "text", "md", "rst", "htm", "html", "php", "asp", "aspx", "jsp", "cgi"}
 )
-_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|mp[34])$", re.IGNORECASE)
+_HOST = re.compile(r"^(?:https?:)?//[^/]*")
+# Sessions, chance and the time of day, which a page adds to get past caches.
+_CACHE_BUSTER = re.compile(
+    r"(?:_|cb|nocache|cachebuster|rand|random|rnd|sid|\w*sessid|\w*session_?id)=.*"
+    r"|(?:(?:[rtv]|ts|time|timestamp)=)?(?:1\d{9}(?:\d{3})?|0\.\d{6,})",
+    re.IGNORECASE,
+)
 _ASSET_TYPE = re.compile(r"^(?:image|font)/|^text/css$|script$|font-|fontobject")
 
 
@@ -57,10 +63,11 @@ def may_be_prose(url: str) -> bool:
     return not is_other_format and guess_role(url) in (Role.PAGE, Role.FILE)
 
 
-def picture_name(url: str) -> str | None:
-    """Return the folder and file of a picture or a recording. Its query may be a counter's."""
-    name = "/".join(url.partition("?")[0].rsplit("/", 2)[-2:])
-    return name if _PICTURE.search(name) else None
+def picture_name(url: str) -> str:
+    """Return what names a picture or a recording on any host, and at any request."""
+    path, _, query = _HOST.sub("", url).partition("?")
+    lasting = (part for part in query.split("&") if part and not _CACHE_BUSTER.fullmatch(part))
+    return "?".join((path.partition(";jsessionid=")[0], *lasting))
 
 
 def may_be_html(declared_type: str | None) -> bool:

@@ -2,22 +2,23 @@
 
 import re
 from dataclasses import replace
-from zlib import crc32
 
 from crawlsift.analysis import content, problems
 from crawlsift.analysis.content.anchors import read_anchors
 from crawlsift.analysis.directives import parse_refresh, robots_directives
 from crawlsift.analysis.document import Document, detect_language, parse_document
+from crawlsift.analysis.duplicates import LONGEST_CAPTION, landmarks
 from crawlsift.analysis.fingerprint import Sketch, sketch
 from crawlsift.analysis.forms import read_forms
 from crawlsift.analysis.limits import fit_for_parsing
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.mhtml import html_of_mhtml
+from crawlsift.analysis.pictures import pictures_of_caption, pictures_of_text
 from crawlsift.analysis.result import Analysis, Form, Outlinks, RenderingNeed
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
-from crawlsift.media import MHTML_TYPE, picture_name
+from crawlsift.media import MHTML_TYPE
 from crawlsift.page import Kind, Outcome, Page, Problem, Sign, with_signs
 from crawlsift.rendering import Rendering
 from crawlsift.urls import resolve, web_url
@@ -27,7 +28,6 @@ from crawlsift.version import PRODUCT_TOKEN
 _LONGEST_REDIRECTING_REFRESH = 5
 _NOFOLLOW = "asks that its links not be followed"
 _LONGEST_ANCHOR = 200
-_LONGEST_CAPTION, _MOST_PICTURES = 400, 100
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 
 
@@ -122,8 +122,8 @@ class HtmlPage:
             length=int(document.blocks.length.sum()),
             kept_links=extraction.kept_links,
             fingerprint=summary.simhash,
-            bands=summary.bands,
-            pictures=self._pictures() if len(extraction.text) < _LONGEST_CAPTION else 0,
+            bands=summary.bands and summary.bands + landmarks(extraction.text),
+            pictures=self._pictures(extraction.text),
             suspicion=detection.suspicion,
             favor=self._settings.favor,
             rendering_need=self._rendering_need(page),
@@ -146,13 +146,10 @@ class HtmlPage:
                 texts.setdefault(url, anchor.text[:_LONGEST_ANCHOR])
         return texts
 
-    def _pictures(self) -> int:
-        sources = self._document.elements.attribute("src")
-        rows = sources.rows[:_MOST_PICTURES].tolist()
-        urls = LinkResolver(self._base_url).resolve_all(map(sources.text, rows))
-        return crc32(
-            " ".join(sorted(filter(None, map(picture_name, urls)))).encode(errors="replace")
-        )
+    def _pictures(self, text: str) -> int:
+        if len(text) < LONGEST_CAPTION:
+            return pictures_of_caption(self._document, self._base_url)
+        return pictures_of_text(self._document)
 
     def _forms(self, resolver: LinkResolver) -> tuple[Form, ...]:
         if not self._settings.with_forms:

@@ -46,6 +46,7 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 @click.option("--before", metavar="DATE", help="The collection as it stood then.")
 @click.option("--rejects", metavar="FILE", help="Write what is left out here, with the reasons.")
 @click.option("--markdown", is_flag=True, help="Add the main text as Markdown; reads the archives.")
+@click.option("--keep-repeated", is_flag=True, help="Keep the blocks that a site repeats.")
 @declared_flags("export")
 def export(
     collection: Path,
@@ -56,6 +57,7 @@ def export(
     everything: bool,
     rejects: str | None,
     markdown: bool,
+    keep_repeated: bool,
     **filters: Any,
 ) -> None:
     """Write a collection's pages for other tools.
@@ -88,7 +90,7 @@ def export(
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
     with open_corrected(attach(collection, store)) as opened:
-        job = Export(opened, criteria, with_markdown=markdown)
+        job = Export(opened, criteria, with_markdown=markdown, keep_repeated=keep_repeated)
         result = job.write(target, Target.parse(rejects) if rejects else None)
     for line in _account(result, target.path, rejects):
         click.echo(line, err=True)

@@ -6,7 +6,8 @@ and however many copies of one, the collection holds.
 
 from dataclasses import replace
 
-from crawlsift.analysis.duplicates import are_duplicates
+from crawlsift.analysis.duplicates import FrameOf, are_duplicates, have_other_pictures
+from crawlsift.analysis.site_frame import SiteFrame
 from crawlsift.page import Page
 from crawlsift.store.collection import Collection
 from crawlsift.store.duplicates import DuplicateTable, Signature
@@ -15,12 +16,26 @@ from crawlsift.store.rows import Row
 from crawlsift.urls import duplicate_key
 
 
-def assign_group(collection: Collection, page: Page) -> Page:
+def settle_groups(collection: Collection) -> None:
+    """Group the pages that have no group, or got it before their sites were known in full."""
+    collection.sites.forget_frames()
+    collection.duplicates.dissolve_provisional()
+    for page in collection.duplicates.unassigned():
+        assign_group(collection, page, is_final=True)
+
+
+def assign_group(collection: Collection, page: Page, *, is_final: bool = False) -> Page:
     """Return a stored, ok page with its ``duplicate_of``."""
     table = collection.duplicates
     own = table.signature(page.id)
+
+    def frame_of(compared: Page) -> SiteFrame:
+        if not is_final:
+            table.mark_provisional(own)
+        return collection.sites.frame_of(compared)
+
     with table.locked(own):
-        head = _find_head(table, page, own)
+        head = _find_head(table, page, own, frame_of)
         if head is not None and (head.fetched_us, head.seq) < (own.fetched_us, own.seq):
             collection.omissions.leave_out(MergedPages(head.page.id, head.key, own.seq))
             return replace(page, duplicate_of=head.page.id if head.key != own.key else None)
@@ -30,7 +45,7 @@ def assign_group(collection: Collection, page: Page) -> Page:
     return replace(page, duplicate_of=None) if page.duplicate_of else page
 
 
-def _find_head(table: DuplicateTable, page: Page, own: Signature) -> Row | None:
+def _find_head(table: DuplicateTable, page: Page, own: Signature, frame_of: FrameOf) -> Row | None:
     canonical = duplicate_key(page.canonical) if page.canonical else own.key
     # A page without text can only be known by its bytes.
     lookups: list[tuple[str, str | int | None]] = [
@@ -42,13 +57,16 @@ def _find_head(table: DuplicateTable, page: Page, own: Signature) -> Row | None:
         lookups += [("seq", seq) for seq in table.heads_sharing_bands(own)]
     tried = {own.seq}
     for number, (column, value) in enumerate(lookups):
-        head = table.head(column, value, own) if value else None
+        head = table.head(column, value) if value else None
         if head is None or head.seq in tried:
             continue
         tried.add(head.seq)
         other = head.uncorrected  # Copies stay copies when a person corrects the text of one.
-        has_same_bytes = number == 0 and other.text == page.text
+        pictures_differ = have_other_pictures(page, own.pictures, head.pictures)
+        has_same_bytes = number == 0 and other.text == page.text and not pictures_differ
         is_hinted = canonical == head.key or other.canonical == page.url
-        if has_same_bytes or are_duplicates(page, other, is_canonical=is_hinted):
+        if has_same_bytes or are_duplicates(
+            page, other, is_canonical=is_hinted, pictures_differ=pictures_differ, frame_of=frame_of
+        ):
             return head
     return None

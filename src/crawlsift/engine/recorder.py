@@ -13,11 +13,11 @@ from itertools import takewhile
 from crawlsift.analysis.reading import with_reading
 from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.soft_errors import SiteContext, judge_in_site
-from crawlsift.analysis.template import learn_template
+from crawlsift.analysis.template import learn_site_template
 from crawlsift.capture import Capture
 from crawlsift.engine.batcher import Batcher
 from crawlsift.engine.corrections import Corrector
-from crawlsift.engine.duplicates import assign_group
+from crawlsift.engine.duplicates import assign_group, settle_groups
 from crawlsift.engine.work import WorkItem
 from crawlsift.errors import CollectionError
 from crawlsift.events import Notice
@@ -94,8 +94,8 @@ class Recorder:
                 self._review_site(origin)
             self._take_new_labels()
             self._corrector.apply_all(self.collection)
-            for page in () if should_stop() else self.collection.duplicates.unassigned():
-                assign_group(self.collection, page)
+            if not should_stop():
+                settle_groups(self.collection)
         self.collection.commit()
 
     def _in_site(self, analysis: Analysis, site: SiteContext) -> Page:
@@ -133,7 +133,7 @@ class Recorder:
             page = self._in_site(row.analysis, self.site_of(row.uncorrected))
             if row.uncorrected.ok and not page.ok:
                 self.collection.histories.note_late_junk(page.id)
-        repeated = learn_template(self._sites.sample_texts(origin))
+        repeated = learn_site_template({p.url: p.text for p in self._sites.sample_texts(origin)})
         self.collection.omissions.leave_out(RepeatedBlocks(origin, repeated))
         self._sites.mark_reviewed(origin)
 

@@ -10,7 +10,9 @@ from crawlsift.store.rows import Row, read_rows
 
 _HEADS_OF_A_BAND = "SELECT * FROM (SELECT seq FROM bands WHERE band = ? LIMIT 8) AS heads"
 _MOST_COMPARISONS = 4
-_IS_FITTING_HEAD = "ok AND cluster = records.id AND pictures = :pictures"
+_IS_HEAD = "ok AND cluster = records.id"
+# No text has a negative band. This one lists the pages that are to be grouped once more.
+_PROVISIONAL = -1
 _UNASSIGNED = "ok AND role = 'page' AND cluster IS NULL"
 
 
@@ -38,13 +40,25 @@ class DuplicateTable:
         """Or two runs that store copies at the same moment would each make theirs a head."""
         return self._database.locked(int(signature.bands.partition(" ")[0] or 1))
 
-    def head(self, column: str, value: str | int, signature: Signature) -> Row | None:
-        """Return the record with some id or seq, if it leads a group that has these pictures."""
-        values = {"value": value, "pictures": signature.pictures}
-        rows = read_rows(
-            self._database, f"records.{column} = :value AND {_IS_FITTING_HEAD}", values
-        )
-        return rows[0] if rows else None
+    def head(self, column: str, value: str | int) -> Row | None:
+        """Return the record with some id or seq, if it leads a group."""
+        condition = f"records.{column} = :value AND {_IS_HEAD}"
+        return next(iter(read_rows(self._database, condition, {"value": value})), None)
+
+    def mark_provisional(self, signature: Signature) -> None:
+        """Note that a page's group rests on what was known of some site at the time."""
+        self.index_head(signature._replace(bands=str(_PROVISIONAL)))
+
+    def dissolve_provisional(self) -> None:
+        marked = f"SELECT seq FROM bands WHERE band = {_PROVISIONAL}"
+        for condition in (
+            f"cluster IN (SELECT id FROM records WHERE seq IN ({marked}))",
+            f"seq IN ({marked})",
+        ):
+            self._database.execute(
+                f"UPDATE records SET cluster = NULL, duplicate_of = NULL WHERE {condition}"
+            )
+        self._database.execute(f"DELETE FROM bands WHERE band = {_PROVISIONAL}")
 
     def index_head(self, signature: Signature) -> None:
         self._database.executemany(
@@ -110,7 +124,7 @@ class DuplicateTable:
             return []
         rows = self._database.execute(
             f"""SELECT seq FROM ({" UNION ALL ".join([_HEADS_OF_A_BAND] * len(bands))}) AS found
-                GROUP BY seq ORDER BY count(*) DESC, seq LIMIT {_MOST_COMPARISONS}""",
-            bands,
+                WHERE seq != ? GROUP BY seq ORDER BY count(*) DESC, seq LIMIT {_MOST_COMPARISONS}""",
+            [*bands, signature.seq],
         )
         return [seq for (seq,) in rows]

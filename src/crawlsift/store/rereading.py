@@ -55,15 +55,15 @@ def with_context(collection: Collection, capture: Capture) -> Capture:
     return replace(capture, rendering=archived.rendering) if archived else capture
 
 
-def markdown_of(collection: Collection, row: Row) -> str | None:
+def markdown_of(collection: Collection, row: Row, *, keep_repeated: bool = False) -> str | None:
     """Return the Markdown that matches a record's exported text, if its capture is at hand."""
     if not may_be_html(row.page.media_type):
         return row.page.text
-    reading = reading_of(collection, row)
+    reading = reading_of(collection, row, keep_repeated=keep_repeated)
     return reading.markdown() if reading else None
 
 
-def reading_of(collection: Collection, row: Row) -> Reading | None:
+def reading_of(collection: Collection, row: Row, *, keep_repeated: bool = False) -> Reading | None:
     if not may_be_html(row.page.media_type):
         return None
     is_revisit = row.page.outcome is Outcome.UNCHANGED
@@ -72,12 +72,10 @@ def reading_of(collection: Collection, row: Row) -> Reading | None:
         return None
     if (model := model_that_judged(collection.path, original.page.model)) is None:
         return None
-    template = (
-        collection.omissions.repeated_blocks(origin_of(row.key)) if row.page.ok else frozenset()
-    )
     capture = with_context(collection, capture)
-    context = replace(capture.context, template=template)
-    capture = replace(capture, context=context)
+    if row.page.ok and not keep_repeated:
+        template = collection.omissions.repeated_blocks(origin_of(row.key))
+        capture = replace(capture, context=replace(capture.context, template=template))
     return Reading(capture, original.favor, row.correction, model)
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import Enum, StrEnum
 from typing import NamedTuple
 
-from crawlsift.analysis.template import strip_template
+from crawlsift.analysis.template import split_off_template
 from crawlsift.capture import Reason
 from crawlsift.store.database import Database
 from crawlsift.store.omissions import Omissions
@@ -20,6 +20,7 @@ NOW = {"before": 2**62}
 
 # A reader that stayed open for a whole export would keep the writer's log from being reused.
 _BATCH_SIZE = 200
+_LONGEST_QUOTE = 80
 
 
 class RejectReason(StrEnum):
@@ -126,9 +127,12 @@ class Selections:
     With ``before``, the answer is that of a collection without any record from then on.
     """
 
-    def __init__(self, database: Database, omissions: Omissions) -> None:
+    def __init__(
+        self, database: Database, omissions: Omissions, *, keep_repeated: bool = False
+    ) -> None:
         self._database = database
         self._omissions = omissions
+        self._keep_repeated = keep_repeated
 
     def rows(self, selection: Selection, before: datetime | None = None) -> Iterator[Row]:
         for batch in self._batches(selection.condition, _bound(before)):
@@ -174,13 +178,23 @@ class Selections:
             yield rows
 
     def _read(self, condition: str, parameters: Mapping[str, object]) -> list[Row]:
-        return list(map(self._without_template, read_rows(self._database, condition, parameters)))
+        rows = read_rows(self._database, condition, parameters)
+        return rows if self._keep_repeated else list(map(self._without_template, rows))
 
     def _without_template(self, row: Row) -> Row:
         page, template = row.page, self._omissions.repeated_blocks(origin_of(row.key))
-        if not (page.text and page.ok and template) or row.has_corrected_text:
+        if not (page.text and page.ok and template):
             return row
-        return row._replace(page=replace(page, text=strip_template(page.text, template)))
+        text, blocks = split_off_template(row.uncorrected.text or "", template)
+        if row.has_corrected_text:
+            text, blocks = page.text, [block for block in blocks if block not in page.text]
+        notes = (*page.notes, *map(_note_on, blocks))
+        return row._replace(page=replace(page, text=text, notes=notes))
+
+
+def _note_on(block: str) -> str:
+    quote = block if len(block) <= _LONGEST_QUOTE else f"{block[: _LONGEST_QUOTE - 1]}…"
+    return f"left out, as repeated on this site: {' '.join(quote.split())}"
 
 
 def _bound(before: datetime | None) -> dict[str, int]:

@@ -1,9 +1,11 @@
 """What the records of one origin say together. Origins are spelled as in duplicate keys."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from crawlsift.analysis import soft_errors
 from crawlsift.analysis.result import Analysis
+from crawlsift.analysis.site_frame import SampleText, SiteFrame
 from crawlsift.capture import Capture, PageContext
 from crawlsift.page import Page
 from crawlsift.store.database import LONGEST_NAME, Database
@@ -15,7 +17,8 @@ _OF_ORIGIN = "key >= :origin || '/' AND key < :origin || '0'"
 _MOST_LOOKALIKES = 60
 _MOST_FOLDERS = 50
 _MOST_RESOURCES = 500
-_TEMPLATE_SAMPLE = 300
+_TEMPLATE_SAMPLE, _FRAME_SAMPLE = 300, 40
+_MOST_FRAMES = 256
 
 # These lead to a site's few pages in question without reading the records of all the others.
 _REDIRECTS_AND_LOOKALIKES = f"""
@@ -47,6 +50,7 @@ def _renders(page: str) -> str:
 class SiteTable:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._frames: dict[str, tuple[SiteFrame, float]] = {}
 
     def mark_stale(self, origin: str) -> None:
         self._database.execute(
@@ -65,21 +69,46 @@ class SiteTable:
     def mark_reviewed(self, origin: str) -> None:
         self._database.execute("UPDATE sites SET stale = FALSE WHERE origin = ?", (origin,))
 
-    def sample_texts(self, origin: str) -> Iterator[str]:
-        """Yield some texts of good pages. Likeness is a hash, so order plays no part."""
-        is_good = "origin = :origin AND likeness IS NOT NULL AND ok"
+    def sample_texts(self, origin: str, most: int = _TEMPLATE_SAMPLE) -> list[SampleText]:
+        """Return some good pages, one of a URL. Likeness is a hash, so order plays no part."""
         rows = self._database.execute(
-            f"""SELECT data FROM texts WHERE id IN (
-                    SELECT id FROM texts WHERE id IN (
-                        SELECT text_id FROM records WHERE {is_good} AND likeness IN (
-                            SELECT DISTINCT likeness FROM records WHERE {is_good}
-                            ORDER BY likeness LIMIT :most
-                        )
-                    ) ORDER BY digest LIMIT :most
-                )""",
-            {"origin": origin, "most": _TEMPLATE_SAMPLE},
+            f"""SELECT key, record, data FROM records JOIN texts ON texts.id = text_id
+                WHERE seq IN (
+                    SELECT (
+                        SELECT seq FROM records INDEXED BY lookalikes
+                        WHERE likeness = chosen.likeness AND {_OF_ORIGIN} AND ok
+                        ORDER BY key, fetched_us LIMIT 1
+                    ) FROM (
+                        SELECT DISTINCT likeness FROM records
+                        WHERE origin = :origin AND likeness IS NOT NULL AND ok
+                        ORDER BY likeness LIMIT :most
+                    ) AS chosen
+                ) ORDER BY key, fetched_us""",
+            {"origin": origin, "most": most},
         )
-        return (unpack_text(data) for (data,) in rows)
+        latest = {key: (record, data) for key, record, data in rows}
+        return [
+            SampleText(key, json.loads(record)["title"] or "", unpack_text(data))
+            for key, (record, data) in latest.items()
+        ]
+
+    def frame_of(self, page: Page) -> SiteFrame:
+        """Return what a page's site puts around its texts, as far as that is known by now."""
+        origin = origin_of(duplicate_key(page.url or ""))
+        if origin is None:
+            return SiteFrame()
+        frame, uses_left = self._frames.pop(origin, (SiteFrame(), 0))
+        if uses_left <= 0:
+            sample = self.sample_texts(origin, _FRAME_SAMPLE)
+            # The larger the sample, the less a further page changes what it shows.
+            frame, uses_left = SiteFrame.learn(sample), len(sample) ** 2 / 4
+        self._frames[origin] = frame, uses_left - 1
+        if len(self._frames) > _MOST_FRAMES:
+            del self._frames[next(iter(self._frames))]
+        return frame
+
+    def forget_frames(self) -> None:
+        self._frames.clear()
 
     def sample_pages(self, origin: str | None, most: int) -> list[Row]:
         """Return some pages of one site or of all. Ids are as good as random."""

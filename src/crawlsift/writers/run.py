@@ -10,8 +10,8 @@ from typing import IO, cast
 from crawlsift.errors import UsageError
 from crawlsift.page import Role
 from crawlsift.store.collection import Collection
-from crawlsift.store.rereading import markdown_of
-from crawlsift.store.selection import Selection
+from crawlsift.store.rereading import markdown_of, reading_of
+from crawlsift.store.selection import Selection, Selections
 from crawlsift.writers import entries
 from crawlsift.writers.criteria import Criteria
 from crawlsift.writers.entries import Change, ExportEntry
@@ -38,11 +38,17 @@ class ExportResult:
 
 class Export:
     def __init__(
-        self, collection: Collection, criteria: Criteria, *, with_markdown: bool = False
+        self,
+        collection: Collection,
+        criteria: Criteria,
+        *,
+        with_markdown: bool = False,
+        keep_repeated: bool = False,
     ) -> None:
         self._collection = collection
         self._criteria = criteria
         self._with_markdown = with_markdown
+        self._keep_repeated = keep_repeated
         self._result = ExportResult()
 
     def write(self, target: Target, rejects: Target | None = None) -> ExportResult:
@@ -78,10 +84,12 @@ class Export:
                 raise UsageError(f"{path} is among the collection's own files; write elsewhere")
 
     def _entries(self, *, with_omitted: bool) -> Iterator[ExportEntry]:
+        database, omissions = self._collection.database, self._collection.omissions
+        selections = Selections(database, omissions, keep_repeated=self._keep_repeated)
         if self._criteria.since:
-            return entries.changes(self._collection.selections, self._criteria)
+            return entries.changes(selections, self._criteria)
         choose = entries.candidates if with_omitted else entries.selected
-        return choose(self._collection.selections, self._criteria)
+        return choose(selections, self._criteria)
 
     @contextmanager
     def _sink(self, target: Target) -> Iterator[_Sink]:
@@ -147,10 +155,17 @@ class Export:
 
     def _record(self, entry: ExportEntry, *, with_markdown: bool) -> Record:
         record, text = entry.row.page.to_dict(), entry.row.page.text
+        if text and self._keep_repeated and entry.row.has_corrected_text:
+            # A corrected text is stored without the template.
+            reading = reading_of(self._collection, entry.row, keep_repeated=True)
+            record["text"] = reading.extraction().text if reading else text
+            self._result.unreadable += reading is None and not with_markdown
         if entry.change:
             record["change"] = entry.change.value
         if with_markdown:
-            record["markdown"] = text and markdown_of(self._collection, entry.row)
+            record["markdown"] = text and markdown_of(
+                self._collection, entry.row, keep_repeated=self._keep_repeated
+            )
             self._result.unreadable += bool(text) and record["markdown"] is None
         return record
 

@@ -30,6 +30,8 @@ class ReplicaPair:
     evidence: tuple[str, ...]
     was_answered: bool = False
     """Whether the sites have given more pages on request."""
+    has_other_texts: bool = False
+    """Whether pages with similar fingerprints have proved to be no duplicates."""
 
     @property
     def is_suspect(self) -> bool:
@@ -85,7 +87,7 @@ def with_answers(
     )
     note = f"asked for {format_count(len(asked), 'more page')}: {sample.agreeing} agree"
     evidence = (*finding.evidence, note)
-    return ReplicaPair(finding.sites, finding.comparison, whole.score, is_replica, evidence, True)
+    return ReplicaPair(sites, finding.comparison, whole.score, is_replica, evidence, True)
 
 
 def _pages(sites: tuple[Site, Site], comparison: Comparison) -> list[dict[str, int | None]]:

@@ -13,6 +13,7 @@ from crawlsift.features.mirrors.keeping import Mirror, choose, is_named
 from crawlsift.features.mirrors.queries import MirrorQueries
 from crawlsift.features.mirrors.sites import Root
 from crawlsift.features.mirrors.suspicion import FIRST_PAGES, Landmarks, SpotChecks, Trial
+from crawlsift.features.mirrors.texts import TextComparison
 from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.plugin import Result, Skip
 from crawlsift.page import Role
@@ -29,6 +30,7 @@ class MirrorSkipping:
     def __init__(self, frontier: Frontier) -> None:
         self._frontier = frontier
         self._table = MirrorQueries(frontier.collection)
+        self._texts = TextComparison(frontier.collection)
         self._keep = frontier.options.keep_site
         self._landmarks = Landmarks()
         self._tried: set[frozenset[Root]] = set()
@@ -62,7 +64,7 @@ class MirrorSkipping:
         counterpart = f"{mirror.kept.url}{mirror.copy.path_of(key)}"
         if self._is_its_own(key, mirror.copy, mirror.kept):
             return None
-        if not self._is_provided(counterpart, request) or self._checks[mirror].is_due(key):
+        if not self._is_provided(counterpart, request) or self._checks[mirror].is_due():
             return None
         return Skip(Reason.MIRROR, f"it mirrors {counterpart}", _rule(mirror))
 
@@ -161,7 +163,8 @@ class MirrorSkipping:
             for key, since in zip(keys, (trial.since, 0), strict=True)
         )
         if has_first and has_second:
-            trial.add(path, (first, second))
+            texts_differ = None not in (first, second) and bool(self._texts.differ(*keys))
+            trial.add(path, (first, second), texts_differ=texts_differ)
         elif first is not None or second is not None:
             trial.await_answer(path, keys[has_first])
 
@@ -192,26 +195,18 @@ class MirrorSkipping:
                 if self._is_due(mirror.kept.url + path):
                     awaited.add(path)
                 else:
-                    yield from self._check(mirror, path, source)
+                    yield from self._check(mirror, path)
             elif (path := mirror.kept.path_of(key)) is not None:
                 skipped = mirror.copy.url + path
                 if fingerprint is None and self._frontier.state_of(skipped) is UrlState.SUSPENDED:
                     self._request(skipped, source)
                 if path in awaited:
                     awaited.remove(path)
-                    yield from self._check(mirror, path, source)
+                    yield from self._check(mirror, path)
 
-    def _check(self, mirror: Mirror, path: str, source: Request) -> Iterator[Notice]:
-        copy, kept, checks = mirror.copy.url, mirror.kept.url, self._checks[mirror]
-        one, other = (self._table.answer(root + path)[1] for root in (copy, kept))
-        if one is None or other is None:
-            return
-        for key in self._frontier.collection.omissions.last_suspended(
-            _rule(mirror), checks.add(one, other)
-        ):
-            checks.extra.add(key)
-            self._request(key, source)
-        if checks.show_drift:
+    def _check(self, mirror: Mirror, path: str) -> Iterator[Notice]:
+        copy, kept = mirror.copy.url, mirror.kept.url
+        if self._texts.differ(copy + path, kept + path):
             self._stop_skipping(mirror)
             yield Notice("mirror", f"{copy} has drifted from {kept}, and is crawled again")
 

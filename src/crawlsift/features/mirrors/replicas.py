@@ -8,6 +8,7 @@ from crawlsift.features.mirrors.detection import ReplicaPair, detect
 from crawlsift.features.mirrors.keeping import Contender, Mirror, choose, is_named
 from crawlsift.features.mirrors.queries import MirrorQueries
 from crawlsift.features.mirrors.sites import Root
+from crawlsift.features.mirrors.texts import TextComparison
 from crawlsift.store.collection import Collection
 
 
@@ -32,7 +33,8 @@ def find_replicas(
 ) -> Iterator[Replica]:
     """Without ``findings``, go by the pages that the collection holds."""
     if findings is None:
-        findings = detect(list(MirrorQueries(collection).sites()))
+        suspects = detect(list(MirrorQueries(collection).sites()))
+        findings = map(TextComparison(collection).verified, suspects)
     skipped = {
         frozenset((m.copy.host, m.kept.host)): m for m in MirrorQueries(collection).mirrors()
     }

@@ -19,6 +19,7 @@ from crawlsift.features.mirrors.queries import MirrorQueries
 from crawlsift.features.mirrors.reduction import Reduction, measure_reduction
 from crawlsift.features.mirrors.replicas import Replica, find_replicas
 from crawlsift.features.mirrors.sites import Site
+from crawlsift.features.mirrors.texts import TextComparison
 from crawlsift.fetch.addresses import Resolver, system_resolver
 from crawlsift.options.declarations import Options
 from crawlsift.store.collection import Collection
@@ -51,11 +52,13 @@ def find_mirrors(
             if not any(is_named(site.root(), [host]) for site in sites):
                 raise UsageError(f"--keep-site: the collection has no page of {host}")
         findings = detect(sites, method, threshold=threshold)
+        findings = list(map(TextComparison(collection).verified, findings))
+        findings = [finding for finding in findings if not finding.has_other_texts]
         if confirm:
             # The user named these hosts. Those of an audited archive stay behind the guard.
             trusted = [split(seed.url).hostname for seed in collection.seeds.all()]
             findings = _confirmed(
-                findings, options, Environment(resolver=resolver, trusted_hosts=trusted)
+                collection, findings, options, Environment(resolver=resolver, trusted_hosts=trusted)
             )
         found = [finding for finding in findings if finding.is_replica]
         return MirrorReport(
@@ -68,7 +71,10 @@ def find_mirrors(
 
 
 def _confirmed(
-    suspects: Sequence[ReplicaPair], options: Options, environment: Environment
+    collection: Collection,
+    suspects: Sequence[ReplicaPair],
+    options: Options,
+    environment: Environment,
 ) -> list[ReplicaPair]:
     asked = [questions(finding) for finding in suspects]
     urls = [
@@ -77,20 +83,18 @@ def _confirmed(
         for site, root in zip(finding.sites, finding.comparison.roots, strict=True)
         for path in sorted(set(paths) - site.pages(root.prefix).keys())
     ]
-    answers = _fetch(urls, options, environment) if urls else {}
-
-    def updated(site: Site) -> Site:
-        return site.with_pages(answers[site.host].pages()) if site.host in answers else site
-
-    judged = (
-        with_answers(finding, paths, (updated(finding.sites[0]), updated(finding.sites[1])))
-        for finding, paths in zip(suspects, asked, strict=True)
-    )
-    return sorted(judged, key=lambda finding: -finding.score)
-
-
-def _fetch(urls: list[str], options: Options, environment: Environment) -> dict[str, Site]:
-    """The URLs must not become seeds of the user's collection."""
+    # The URLs must not become seeds of the user's collection.
     with Collection.open_to_write(None) as scratch:
-        fetch_pages(scratch, urls, options, environment)
-        return {site.host: site for site in MirrorQueries(scratch).sites()}
+        if urls:
+            fetch_pages(scratch, urls, options, environment)
+        answers = {site.host: site for site in MirrorQueries(scratch).sites()}
+
+        def updated(site: Site) -> Site:
+            return site.with_pages(answers[site.host].pages()) if site.host in answers else site
+
+        judged = (
+            with_answers(finding, paths, (updated(finding.sites[0]), updated(finding.sites[1])))
+            for finding, paths in zip(suspects, asked, strict=True)
+        )
+        verified = map(TextComparison(collection, scratch).verified, judged)
+        return sorted(verified, key=lambda finding: -finding.score)

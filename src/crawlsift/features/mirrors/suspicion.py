@@ -13,12 +13,10 @@ _LATER_ONE_IN = 8
 _MOST_NAMES = 50_000
 _MOST_NAMESAKES = 50
 
-_PAGES_TO_CONFIRM = 10
+_PAGES_TO_CONFIRM = 20
 _PAGES_TO_ACQUIT = 10
 _MOST_PAGES_TRIED = 200
-_MOST_QUESTIONS = 20
-_RECENT_CHECKS = 12
-_FAILED_CHECKS_TO_DRIFT = 6
+_MOST_QUESTIONS = 30
 
 
 class Landmarks:
@@ -61,8 +59,10 @@ class Trial:
         self._awaited: dict[str, str] = {}
         self._asked = 0
         self._is_asking = False
+        self._has_difference = False
 
-    def add(self, path: str, counterparts: Counterparts) -> None:
+    def add(self, path: str, counterparts: Counterparts, *, texts_differ: bool) -> None:
+        self._has_difference |= texts_differ
         self._awaited.pop(path, None)
         if self._counterparts.get(path) != counterparts:
             self._counterparts[path] = counterparts
@@ -81,7 +81,7 @@ class Trial:
 
     def questions(self) -> list[str]:
         """Return the URLs to ask for now, each once."""
-        if not self._is_asking or self.is_confirmed:
+        if not self._is_asking or self.is_confirmed or self._has_difference:
             return []
         urls, self._awaited = list(self._awaited.values()), {}
         self._asked += len(urls)
@@ -89,12 +89,14 @@ class Trial:
 
     @property
     def is_confirmed(self) -> bool:
-        return self.tally.agreeing >= _PAGES_TO_CONFIRM and self.tally.shows_copy()
+        """One page that differs stands for others, which skipping would lose."""
+        is_enough = self.tally.agreeing >= _PAGES_TO_CONFIRM and self.tally.shows_copy()
+        return is_enough and not self._has_difference
 
     @property
     def is_acquitted(self) -> bool:
         is_refuted = self.tally.differing >= max(_PAGES_TO_ACQUIT, self.tally.agreeing)
-        return is_refuted or len(self._counterparts) >= _MOST_PAGES_TRIED
+        return self._has_difference or is_refuted or len(self._counterparts) >= _MOST_PAGES_TRIED
 
 
 class SpotChecks:
@@ -103,26 +105,11 @@ class SpotChecks:
     ONE_IN = 25
 
     def __init__(self) -> None:
-        self.extra: set[str] = set()
-        """URLs that are due out of turn."""
         self.awaited: set[str] = set()
         """Paths that the copy has given, and the kept site is about to."""
         self._skipped = 0
-        self._results: deque[bool] = deque(maxlen=_RECENT_CHECKS)
 
-    def is_due(self, key: str) -> bool:
+    def is_due(self) -> bool:
         """Called for each page that could be skipped."""
         self._skipped += 1
-        return key in self.extra or self._skipped % self.ONE_IN == 0
-
-    def add(self, one: int, other: int) -> int:
-        """Return how many extra checks to make.
-
-        Two for each failure make real drift certain soon, while a chance failure dies out.
-        """
-        self._results.append(agree(one, other))
-        return 0 if self._results[-1] else 2
-
-    @property
-    def show_drift(self) -> bool:
-        return self._results.count(False) >= _FAILED_CHECKS_TO_DRIFT
+        return self._skipped % self.ONE_IN == 0

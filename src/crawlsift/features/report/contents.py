@@ -9,6 +9,7 @@ from crawlsift.features.report.advice import Adviser
 from crawlsift.features.report.broken_links import BrokenLink
 from crawlsift.features.report.funnel import Funnel
 from crawlsift.features.report.lookalikes import Lookalikes
+from crawlsift.features.report.repeated_blocks import RepeatedBlock
 from crawlsift.features.report.timeline import Column, Downturn
 from crawlsift.summary.counts import Outlook, Summary
 
@@ -33,6 +34,7 @@ class Report:
     lookalikes: Sequence[Lookalikes]
     broken_links: Sequence[BrokenLink]
     mirrors: Sequence[MirrorPair]
+    repeated_blocks: Sequence[RepeatedBlock]
     outlook: Outlook | None
 
     def seeds(self) -> Iterator[dict[str, Any]]:
@@ -49,6 +51,7 @@ class Report:
             "lookalikes": [group.to_dict() for group in self.lookalikes],
             "broken_links": [link.to_dict() for link in self.broken_links],
             "mirrors": [pair._asdict() for pair in self.mirrors],
+            "repeated_blocks": [block._asdict() for block in self.repeated_blocks],
             "outlook": self.outlook and self.outlook.to_dict(),
             "report": str(self.file),
         }

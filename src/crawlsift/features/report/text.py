@@ -14,6 +14,7 @@ def describe_report(report: Report) -> str:
     lines += listed("Look-alikes", report.lookalikes[:_MOST_LOOKALIKES])
     lines += listed("Broken links", report.broken_links)
     lines += listed("Mirrors", report.mirrors)
+    lines += listed("Repeated blocks, left out of exports", report.repeated_blocks)
     lines += listed("Expected", [report.outlook] if report.outlook else [])
     steps = [f"{kind:<14}{report.adviser.on_kind(kind)}" for kind, _ in problems.most_common()]
     lines += listed("Next steps", steps)

@@ -15,6 +15,7 @@ from crawlsift.features.report.funnel import Funnel
 from crawlsift.features.report.lookalikes import Grouping, major_problems
 from crawlsift.features.report.page import render
 from crawlsift.features.report.queries import ProblemRecord, ReportQueries
+from crawlsift.features.report.repeated_blocks import RepeatedBlock, repeated_blocks
 from crawlsift.features.report.screenshots import thumbnails
 from crawlsift.features.report.timeline import downturns, timeline
 from crawlsift.page import Role
@@ -58,6 +59,7 @@ def write_report(collection: Collection, summary: Summary, folder: Path | None =
         lookalikes=grouping.largest(_MOST_GROUPS),
         broken_links=broken.most_linked(),
         mirrors=_mirrors(collection),
+        repeated_blocks=list(repeated_blocks(collection)),
         outlook=summary.recrawl.outlook if summary.recrawl else _outlook(collection),
     )
     for name, columns, rows in _short_lists(report):
@@ -109,6 +111,7 @@ def _short_lists(report: Report) -> Iterator[tuple[str, Sequence[str], Iterable[
         *(("url_rule", r.rule, r.skipped, " ".join(r.examples)) for r in summary.url_rules),
     ]
     yield "rules.csv", ("kind", "rule", "skipped", "evidence"), rules
+    yield "repeated-blocks.csv", RepeatedBlock._fields, report.repeated_blocks
 
 
 def _seed_cells(seed: Mapping[str, object]) -> Iterator[object]:
