@@ -29,12 +29,13 @@ _PROSE_EXTENSIONS = frozenset(
     {"txt", "text", "md", "rst", "htm", "html", "php", "asp", "aspx", "jsp", "cgi"}
 )
 _HOST = re.compile(r"^(?:https?:)?//[^/]*")
-# Sessions, chance and the time of day, which a page adds to get past caches.
+# What a page adds to an address to get past caches, or to keep a session.
 _CACHE_BUSTER = re.compile(
-    r"(?:_|cb|nocache|cachebuster|rand|random|rnd|sid|\w*sessid|\w*session_?id)=.*"
-    r"|(?:(?:[rtv]|ts|time|timestamp)=)?(?:1\d{9}(?:\d{3})?|0\.\d{6,})",
+    r"(?:_|nocache|cachebuster|rand|random|rnd|\w*sessid)=.*|(?:sid|session\w*)=.{16,}"
+    r"|(?:\w+=)?0\.\d{9,}",
     re.IGNORECASE,
 )
+_TIME_OF_REQUEST = re.compile(r"(?:(?:cb|[rtv]|ts|time|timestamp)=)?1\d{9}(?:\d{3})?")
 _ASSET_TYPE = re.compile(r"^(?:image|font)/|^text/css$|script$|font-|fontobject")
 
 
@@ -66,7 +67,9 @@ def may_be_prose(url: str) -> bool:
 def picture_name(url: str) -> str:
     """Return what names a picture or a recording on any host, and at any request."""
     path, _, query = _HOST.sub("", url).partition("?")
-    lasting = (part for part in query.split("&") if part and not _CACHE_BUSTER.fullmatch(part))
+    lasting = [part for part in query.split("&") if part and not _CACHE_BUSTER.fullmatch(part)]
+    if _ASSET_EXTENSION.search(path.lower()):  # To a script, a time may say which picture.
+        lasting = [part for part in lasting if not _TIME_OF_REQUEST.fullmatch(part)]
     return "?".join((path.partition(";jsessionid=")[0], *lasting))
 
 

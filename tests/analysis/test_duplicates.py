@@ -23,12 +23,6 @@ def page(text, title="Boots", url="http://a.test/"):
         ("Views: 1041", "Views: 1042"),
         ("Fri Dec 25 20:27:28 2026", "Sat Dec 26 08:01:02 2026"),
         ("Token: a81f3c", "Token: 77b0e2"),
-        ("", "You are reading a copy that is kept at another place."),
-        (
-            "Win a weekend by the sea with our partner today",
-            "Order seeds now and plant them in spring",
-        ),
-        (prose("last") + " A tyop.", prose("last") + " A typo."),
     ],
 )
 def test_incidental_differences(one, other):
@@ -52,12 +46,41 @@ def test_incidental_differences(one, other):
         ("The concert is on 3 May 2024", "The concert is on 4 May 2024"),
         (f"{prose('a')} It weighs 250 grams.", f"{prose('a')} It weighs 500 grams."),
         (prose("a", 8), prose("b", 8)),
+        (f"{prose('a')} The appeal is allowed.", f"{prose('a')} The appeal is dismissed."),
+        (f"{prose('a')} So says Ms Okafor.", f"{prose('a')} So says Ms Lindqvist."),
+        ("Smith owes the rent to Jones.", "Jones owes the rent to Smith."),
+        ("Winner\nLeeds\nLoser\nYork", "Winner\nYork\nLoser\nLeeds"),
     ],
 )
 @pytest.mark.parametrize("is_canonical", [False, True])
-def test_small_but_real_differences(one, other, is_canonical):
-    pages = page(f"{TEXT}\n{one}"), page(f"{TEXT}\n{other}")
+@pytest.mark.parametrize("url", ["http://a.test/2", "http://b.test/"])
+@pytest.mark.parametrize("layout", ["{0}\n{1}", "{1}\n{0}", "{0}\n{1}\n{0}"])
+def test_small_but_real_differences(one, other, is_canonical, url, layout):
+    pages = page(layout.format(TEXT, one)), page(layout.format(TEXT, other), url=url)
     assert not are_duplicates(*pages, is_canonical=is_canonical)
+    assert not are_duplicates(*reversed(pages), is_canonical=is_canonical)
+
+
+def test_an_added_sentence_makes_another_page_unless_that_is_a_view():
+    longer = f"{TEXT}\nThe order was set aside on appeal."
+    assert not are_duplicates(page(TEXT), page(longer, url="http://www.a.test/2"))
+    assert are_duplicates(page(TEXT), page(longer), is_canonical=True)
+    assert are_duplicates(page(TEXT), page(longer, url="http://a.test/?print=1"))
+
+
+def test_another_host_may_add_a_line_at_the_edge_only():
+    line = "You are reading a copy that is kept at another place."
+    assert are_duplicates(page(TEXT), page(f"{line}\n{TEXT}", url="http://b.test/"))
+    amid = TEXT.replace(prose(4), f"{line}\n{prose(4)}")
+    assert not are_duplicates(page(TEXT), page(amid, url="http://b.test/"))
+
+
+@pytest.mark.parametrize("original", ["Boots", "Boots - The Walker"])
+@pytest.mark.parametrize("title", ["Boots | Daily Post", "Daily Post: Boots", "Boots (Daily Post)"])
+def test_only_another_host_may_add_its_name_to_the_title(original, title):
+    assert are_duplicates(page(TEXT, original), page(TEXT, title, "http://b.test/"))
+    assert not are_duplicates(page(TEXT, original), page(TEXT, title))
+    assert not are_duplicates(page(TEXT, "Hats - The Walker"), page(TEXT, title, "http://b.test/"))
 
 
 def test_titles_must_agree_but_for_the_name_of_a_view():

@@ -176,6 +176,21 @@ def test_a_copy_that_drifts_is_crawled_whole(serve):
     assert ["drifted" in notice.message for notice in crawled.notices] == [False, True]
 
 
+def test_an_edition_that_differs_in_a_word_is_no_mirror(serve, tmp_path):
+    def edition(word):
+        return book("a", 60, extra=f"<p>{prose('rule')} Parking there is {word}.</p>") | {
+            f"/part-{n}.html": article(
+                n, extra=f"<p>{prose(n)} That is {word}.</p><p>{prose(-n)}</p>"
+            )
+            for n in range(1, 60, 4)
+        }
+
+    one, other = serve(edition("allowed")), serve(edition("forbidden"))
+    crawled = crawl_skipping(one, other, collection=tmp_path)
+    assert (len(one.targets), len(other.targets), crawled.notices) == (61, 61, [])
+    assert listed(tmp_path) == []
+
+
 @pytest.mark.parametrize("has_changed", [False, True])
 def test_a_later_run_looks_again(serve, tmp_path, has_changed):
     original, copy = serve(book("a", 150)), serve(book("a", 150))

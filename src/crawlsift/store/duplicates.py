@@ -124,7 +124,8 @@ class DuplicateTable:
             return []
         rows = self._database.execute(
             f"""SELECT seq FROM ({" UNION ALL ".join([_HEADS_OF_A_BAND] * len(bands))}) AS found
-                WHERE seq != ? GROUP BY seq ORDER BY count(*) DESC, seq LIMIT {_MOST_COMPARISONS}""",
+                WHERE seq != ?
+                GROUP BY seq ORDER BY count(*) DESC, seq LIMIT {_MOST_COMPARISONS}""",
             [*bands, signature.seq],
         )
         return [seq for (seq,) in rows]
