@@ -61,6 +61,18 @@ def test_small_but_real_differences(one, other, is_canonical, url, layout):
     assert not are_duplicates(*reversed(pages), is_canonical=is_canonical)
 
 
+@pytest.mark.parametrize(
+    "line", ["The pass is good for {} visits.", "Notice served on {} May 2024"]
+)
+def test_what_looks_like_a_stamp_amid_the_text_is_content(line):
+    assert not are_duplicates(*(page(f"{TEXT}\n{line.format(n)}\n{TEXT}") for n in (6, 12)))
+
+
+def test_a_canonical_link_merges_no_gallery():
+    assert not are_duplicates(page(TEXT), page(TEXT), is_canonical=True, pictures_differ=True)
+    assert are_duplicates(page(TEXT), page(TEXT, url="http://a.test/print"), pictures_differ=True)
+
+
 def test_an_added_sentence_makes_another_page_unless_that_is_a_view():
     longer = f"{TEXT}\nThe order was set aside on appeal."
     assert not are_duplicates(page(TEXT), page(longer, url="http://www.a.test/2"))

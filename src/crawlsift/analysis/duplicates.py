@@ -5,7 +5,8 @@ article under another site's banner in fifty. So what each site puts around a te
 what is left must agree word for word.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
@@ -27,6 +28,9 @@ _MOST_ADDED = 0.25
 _LEAST_SHARED = 0.4
 # A line is at the edge if no more than a headline and a date lie further out.
 _WIDTH_OF_THE_EDGE = 160
+# Further in, or in a paragraph, "12 visits" and "served on 3 May" are what the page has to say.
+_LINES_WITH_STAMPS, _LONGEST_LINE_WITH_A_STAMP = 4, 200
+_WORD_OR_SIGN = re.compile(rf"{WORD.pattern}|[+#*=%$€£¥₽<>]|(?<!\w)-(?=\d)|(?<=\w)-(?![\w-])")
 _SHORTEST_LANDMARK, _PLACES_OF_LANDMARKS = 80, (0.35, 0.5, 0.65)
 _WORDS_OF_A_VIEW = frozenset(
     {"print", "printer", "printable", "friendly", "version", "view", "mobile", "amp", "mirror"}
@@ -58,7 +62,7 @@ def are_duplicates(
     if not (one.text and other.text):
         return False
     pair = _Pair(one, other, frame_of, is_canonical=is_canonical)
-    if pictures_differ and (pair.is_short or not (pair.is_across_hosts or pair.is_variant)):
+    if pictures_differ and (pair.is_short or not (pair.is_across_hosts or pair.is_view)):
         return False
     return pair.has_one_title() and (one.text == other.text or pair.has_one_text())
 
@@ -88,12 +92,12 @@ class _Pair:
         self.is_short = min(len(one.text or ""), len(other.text or "")) < LONGEST_CAPTION
 
     @property
-    def is_variant(self) -> bool:
-        """Whether one says that it is another view of the other."""
+    def is_view(self) -> bool:
+        """Whether the title or URL of one says that it is for printers or telephones."""
         titles = (set(chain(*title)) for title in self._titles)
         urls = (set(WORD.findall((page.url or "").lower())) for page in self._pages)
         views = (set.symmetric_difference(*words) & _VIEWS_IN_URLS for words in (titles, urls))
-        return self._is_canonical or any(views)
+        return any(views)
 
     def has_one_title(self) -> bool:
         own, others = ([w for w in chain(*t) if w not in _WORDS_OF_A_VIEW] for t in self._titles)
@@ -113,7 +117,8 @@ class _Pair:
         shared, sides = difference
         if not any(sides):
             return True
-        if self.is_variant and not all(sides) and _size(chain(*sides)) <= _MOST_ADDED * shared:
+        is_small_addition = not all(sides) and _size(chain(*sides)) <= _MOST_ADDED * shared
+        if is_small_addition and (self._is_canonical or self.is_view):
             return True
         if not all(line.is_at_edge for line in chain(*sides)):
             return False
@@ -133,11 +138,7 @@ class _Pair:
         # One page may show the headline that the other has only in its title.
         headlines = {*self._titles[0]} & {*self._titles[1]} | {()}
         keyed = [
-            [
-                (key, line)
-                for line in lines
-                if (key := _words(line, page) if line in differing else (line,)) not in headlines
-            ]
+            [(key, line) for key, line in _keyed(page, lines, differing) if key not in headlines]
             for page, lines in zip(self._pages, texts, strict=True)
         ]
         keys = [[key for key, _ in lines] for lines in keyed]
@@ -192,8 +193,16 @@ def _host(page: Page) -> str:
     return without_www(split(url).host) if url else ""
 
 
-def _words(line: str, page: Page) -> Words:
-    return lasting_words(without_echo(line, page.url))
+def _keyed(page: Page, lines: list[str], differing: set[str]) -> Iterator[tuple[Words, str]]:
+    """Yield each line with what it is compared by. Only differing ones are worth taking apart."""
+    for index, line in enumerate(lines):
+        is_outer = min(index, len(lines) - 1 - index) < _LINES_WITH_STAMPS
+        if line not in differing:
+            yield (line,), line
+        elif is_outer and len(line) <= _LONGEST_LINE_WITH_A_STAMP:
+            yield lasting_words(without_echo(line, page.url)), line
+        else:
+            yield tuple(_WORD_OR_SIGN.findall(without_echo(line, page.url).lower())), line
 
 
 def _lines_outside(
