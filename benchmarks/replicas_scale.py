@@ -22,7 +22,8 @@ COMMON = ("", "about/", "contact/", "blog/", "news/", "faq", "login", "terms", "
 INSERT = """
 INSERT INTO records (id, key, fingerprint, duplicate_of, fetched_us, site, role, outcome, status,
     ok, noindex, kinds, length, informed, rendering_need, warc_id, bands, record, has_payload)
-VALUES (?, ?, ?, ?, 0, '', 'page', 'content', 200, 1, 0, '', 0, 0, 0, '', '', '{}', 1)
+VALUES (?, ?, ?, ?, 0, '', 'page', 'content', 200, 1, 0, '', 0, 0, 0, '', '',
+    '{"canonical": null}', 1)
 """
 
 
