@@ -28,7 +28,14 @@ _FILE_EXTENSION = re.compile(
 _PROSE_EXTENSIONS = frozenset(
     {"txt", "text", "md", "rst", "htm", "html", "php", "asp", "aspx", "jsp", "cgi"}
 )
-_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|mp[34])$", re.IGNORECASE)
+_HOST = re.compile(r"^(?:https?:)?//[^/]*")
+# What a page adds to an address to get past caches, or to keep a session.
+_CACHE_BUSTER = re.compile(
+    r"(?:_|nocache|cachebuster|rand|random|rnd|\w*sessid)=.*|(?:sid|session\w*)=.{16,}"
+    r"|(?:\w+=)?0\.\d{9,}",
+    re.IGNORECASE,
+)
+_TIME_OF_REQUEST = re.compile(r"(?:(?:cb|[rtv]|ts|time|timestamp)=)?1\d{9}(?:\d{3})?")
 _ASSET_TYPE = re.compile(r"^(?:image|font)/|^text/css$|script$|font-|fontobject")
 
 
@@ -57,10 +64,13 @@ def may_be_prose(url: str) -> bool:
     return not is_other_format and guess_role(url) in (Role.PAGE, Role.FILE)
 
 
-def picture_name(url: str) -> str | None:
-    """Return the folder and file of a picture or a recording. Its query may be a counter's."""
-    name = "/".join(url.partition("?")[0].rsplit("/", 2)[-2:])
-    return name if _PICTURE.search(name) else None
+def picture_name(url: str) -> str:
+    """Return what names a picture or a recording on any host, and at any request."""
+    path, _, query = _HOST.sub("", url).partition("?")
+    lasting = [part for part in query.split("&") if part and not _CACHE_BUSTER.fullmatch(part)]
+    if _ASSET_EXTENSION.search(path.lower()):  # To a script, a time may say which picture.
+        lasting = [part for part in lasting if not _TIME_OF_REQUEST.fullmatch(part)]
+    return "?".join((path.partition(";jsessionid=")[0], *lasting))
 
 
 def may_be_html(declared_type: str | None) -> bool:
