@@ -198,3 +198,19 @@ def test_a_seed_may_be_a_sitemap(serve):
     urlset = f"<urlset><url><loc>{site.url}one</loc></url></urlset>"
     site.routes["/post-sitemap.xml"] = reply(urlset, media_type="application/xml")
     assert run_crawl(f"{site.url}post-sitemap.xml")["/one"].ok
+
+
+@pytest.mark.parametrize(
+    "exhibit",
+    [
+        '<div style="background-image: url(/plates/{}.jpg)"></div>',
+        '<img src="/blank.gif" data-original="/plates/{}.jpg">',
+        '<p><a href="/tables/{}.csv">Download</a></p>',
+    ],
+    ids=["background", "lazy", "file"],
+)
+def test_pages_with_one_caption_and_different_exhibits_are_no_duplicates(serve, exhibit):
+    caption = f"<p>{prose('caption', 2)}</p>"
+    routes = {f"/p{n}": plain("Plate", caption + exhibit.format(n)) for n in range(4)}
+    summary = run_crawl(serve(routes | {"/": article("home", *routes)}).url).summary
+    assert (summary["ok"], summary["duplicates"]) == (5, 0)

@@ -4,19 +4,37 @@ from collections.abc import Iterator
 from zlib import crc32
 
 from crawlsift.analysis.document import Document, tag_set
+from crawlsift.analysis.document.markup import Mask
+from crawlsift.analysis.document.references import css_references
 from crawlsift.analysis.links import LinkResolver
-from crawlsift.media import picture_name
+from crawlsift.media import picture_name, role_of_link
+from crawlsift.page import Role
 
-_MOST_PICTURES = 100
-_SOURCES = ("src", "data-src", "srcset", "poster", "data")
+_MOST_PICTURES, _MOST_LINKS = 100, 300
+_SOURCES = (
+    "src",
+    "data-src",
+    "data-lazy-src",
+    "data-original",
+    "srcset",
+    "data-srcset",
+    "poster",
+    "data",
+)
 _SHOWS_SOMETHING = tag_set("img source video audio embed object iframe")
+_IS_LINK = tag_set("a")
 _IS_FURNITURE = tag_set("nav aside footer")
 _SIZES_OF_A_COUNTER = ("0", "1")
 
 
 def pictures_of_caption(document: Document, base_url: str | None) -> int:
-    """Return a checksum of all pictures, for a page with little text."""
-    sources = list(_sources(document, with_furniture=True))
+    """Return a checksum of all pictures and linked files, for a page with little text."""
+    styles, links = map(document.elements.attribute, ("style", "href"))
+    backgrounds = css_references(";".join(map(styles.text, styles.rows[:_MOST_LINKS].tolist())))
+    is_in_text = _IS_LINK[document.elements.tag] & ~_furniture(document)
+    targets = map(links.text, links.rows[is_in_text[links.rows]][:_MOST_LINKS].tolist())
+    files = [target for target in targets if role_of_link(target) is Role.FILE]
+    sources = [*_sources(document, with_furniture=True), *backgrounds, *files]
     return _checksum(LinkResolver(base_url).resolve_all(sources))
 
 
@@ -32,12 +50,16 @@ def _sources(document: Document, *, with_furniture: bool) -> Iterator[str]:
     if not is_shown.any():
         return
     if not with_furniture:
-        is_shown &= ~elements.inherit(_IS_FURNITURE[elements.tag])
+        is_shown &= ~_furniture(document)
     height = elements.attribute("height")
     for attribute in map(elements.attribute, _SOURCES):
         for row in attribute.rows[is_shown[attribute.rows]][:_MOST_PICTURES].tolist():
             if height.text(row) not in _SIZES_OF_A_COUNTER:
                 yield attribute.text(row)
+
+
+def _furniture(document: Document) -> Mask:
+    return document.elements.inherit(_IS_FURNITURE[document.elements.tag])
 
 
 def _checksum(urls: tuple[str, ...]) -> int:

@@ -56,7 +56,7 @@ class Analysis:
     bands: tuple[int, ...] = ()
     """Of a MinHash of the main text."""
     pictures: int = 0
-    """A checksum of their names, if the text is too short to tell the page from others."""
+    """A checksum of their names, which tells apart pages with the same text."""
     suspicion: float = 0
     """The highest score of a kind of junk, even if it stayed under its threshold."""
     terms: Mapping[str, float] = field(default_factory=dict)

@@ -95,12 +95,6 @@ class Omissions:
         query = f"SELECT count(*) FROM urls WHERE state = {UrlState.SUSPENDED} AND rule = ?"
         return int(self._database.execute(query, (rule,)).fetchone()[0])
 
-    def last_suspended(self, rule: str, most: int) -> list[str]:
-        """Return the keys of the URLs that were found last."""
-        query = f"""SELECT key FROM urls WHERE state = {UrlState.SUSPENDED} AND rule = ?
-                    ORDER BY id DESC LIMIT ?"""
-        return [key for (key,) in self._database.execute(query, (rule, most))]
-
     def _repeated_blocks(self, origin: str | None) -> frozenset[int]:
         query = "SELECT template FROM sites WHERE origin = ?"
         row = self._database.execute(query, (origin or "",)).fetchone()
