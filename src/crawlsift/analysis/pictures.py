@@ -23,7 +23,7 @@ _SOURCES = (
 )
 _SHOWS_SOMETHING = tag_set("img source video audio embed object iframe")
 _IS_LINK = tag_set("a")
-_IS_FURNITURE = tag_set("nav aside footer")
+_IS_BOILERPLATE = tag_set("nav aside footer")
 _SIZES_OF_A_COUNTER = ("0", "1")
 
 
@@ -31,26 +31,26 @@ def pictures_of_caption(document: Document, base_url: str | None) -> int:
     """Return a checksum of all pictures and linked files, for a page with little text."""
     styles, links = map(document.elements.attribute, ("style", "href"))
     backgrounds = css_references(";".join(map(styles.text, styles.rows[:_MOST_LINKS].tolist())))
-    is_in_text = _IS_LINK[document.elements.tag] & ~_furniture(document)
+    is_in_text = _IS_LINK[document.elements.tag] & ~_boilerplate(document)
     targets = map(links.text, links.rows[is_in_text[links.rows]][:_MOST_LINKS].tolist())
     files = [target for target in targets if role_of_link(target) is Role.FILE]
-    sources = [*_sources(document, with_furniture=True), *backgrounds, *files]
+    sources = [*_sources(document, with_boilerplate=True), *backgrounds, *files]
     return _checksum(LinkResolver(base_url).resolve_all(sources))
 
 
 def pictures_of_text(document: Document) -> int:
     """Take them as they are spelled: a long page that answers for any folder remains one page."""
-    sources = _sources(document, with_furniture=False)
+    sources = _sources(document, with_boilerplate=False)
     return _checksum(tuple(source for source in sources if not source.startswith("data:")))
 
 
-def _sources(document: Document, *, with_furniture: bool) -> Iterator[str]:
+def _sources(document: Document, *, with_boilerplate: bool) -> Iterator[str]:
     elements = document.elements
     is_shown = _SHOWS_SOMETHING[elements.tag]
     if not is_shown.any():
         return
-    if not with_furniture:
-        is_shown &= ~_furniture(document)
+    if not with_boilerplate:
+        is_shown &= ~_boilerplate(document)
     height = elements.attribute("height")
     for attribute in map(elements.attribute, _SOURCES):
         for row in attribute.rows[is_shown[attribute.rows]][:_MOST_PICTURES].tolist():
@@ -58,8 +58,8 @@ def _sources(document: Document, *, with_furniture: bool) -> Iterator[str]:
                 yield attribute.text(row)
 
 
-def _furniture(document: Document) -> Mask:
-    return document.elements.inherit(_IS_FURNITURE[document.elements.tag])
+def _boilerplate(document: Document) -> Mask:
+    return document.elements.inherit(_IS_BOILERPLATE[document.elements.tag])
 
 
 def _checksum(urls: tuple[str, ...]) -> int:
