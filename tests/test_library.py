@@ -171,3 +171,8 @@ def test_options_take_the_values_that_programs_have_at_hand(serve):
     sent = site.requests_for("/a")[0].raw.lower()
     assert b"x-token: 123" in sent
     assert b"authorization: basic yw5uonnly3jlda==" in sent
+
+
+def test_the_process_that_schedules_a_crawl_starts_without_numpy():
+    program = "import sys, crawlsift.api.crawl; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 from heapq import nsmallest
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
 from crawlsift.analysis.duplicates import are_duplicates, have_other_pictures
 from crawlsift.analysis.site_frame import SiteFrame
-from crawlsift.features.mirrors.detection import ReplicaPair
 from crawlsift.page import Page
 from crawlsift.store.collection import Collection
 from crawlsift.store.rows import Row, read_rows
+
+if TYPE_CHECKING:  # It needs numpy, and a crawl's own process is smaller without.
+    from crawlsift.features.mirrors.detection import ReplicaPair
 
 _PAGES_READ = 50
 # A mirror that lags behind has a few older pages.
@@ -41,7 +43,7 @@ class TextComparison:
         pictures_differ = have_other_pictures(first, one.row.pictures, other.row.pictures)
         return not are_duplicates(first, second, pictures_differ=pictures_differ, frame_of=frame_of)
 
-    def verified(self, finding: ReplicaPair) -> ReplicaPair:
+    def verified(self, finding: "ReplicaPair") -> "ReplicaPair":
         """Clear a pair whose pages are only similar, as those of two editions are."""
         if not (finding.is_replica and finding.comparison.is_by_path):
             return finding
