@@ -141,8 +141,14 @@ def test_no_guessing_fetches_what_a_trap_kept_out(serve, tmp_path):
 
 @pytest.mark.parametrize(
     "failure",
-    [reply(status=503), reply(status=403), reply(status=429), [HANG_UP]],
-    ids=["503", "403", "429", "hang-up"],
+    [
+        reply(status=503),
+        reply(status=403),
+        reply(status=429),
+        [HANG_UP],
+        [article("cut")[:-300], HANG_UP],
+    ],
+    ids=["503", "403", "429", "hang-up", "cut off"],
 )
 def test_a_failure_is_tried_again_at_the_end_and_by_the_same_command(
     serve, clock, tmp_path, failure

@@ -19,7 +19,7 @@ from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
 from crawlsift.media import MHTML_TYPE
-from crawlsift.page import Kind, Outcome, Page, Problem, Sign, with_signs
+from crawlsift.page import Kind, Outcome, Page, Problem, Sign, signs_of, with_signs
 from crawlsift.rendering import Rendering
 from crawlsift.urls import resolve, web_url
 from crawlsift.version import PRODUCT_TOKEN
@@ -103,7 +103,8 @@ class HtmlPage:
         )
         if robots.nofollow:
             page = with_signs(
-                replace(page, notes=(*page.notes, _NOFOLLOW)), {Sign.NOFOLLOW: _NOFOLLOW}
+                replace(page, notes=(*page.notes, _NOFOLLOW)),
+                signs_of(page) | {Sign.NOFOLLOW: _NOFOLLOW},
             )
         outlinks = Outlinks(
             frames=resolver.resolve_all(references.frames),

@@ -115,7 +115,7 @@ def _unpack_page(record: dict[str, Any]) -> Page:
 
 def page_without_text(record: str, correction: str | None) -> Page:
     """Read the two columns of these names, for a query that has no use for texts."""
-    page = Page.from_dict(json.loads(record))
+    page = _unpack_page(json.loads(record))
     said = Overlay.unpack(correction).correction if correction else Correction()
     return corrected(page, Correction(said.problems))
 
