@@ -1,6 +1,7 @@
 """Numbers, sizes, times and patterns as people write them: ``10,000``, ``1,5 GB``, ``1h30m``."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -137,3 +138,7 @@ def _amount(text: str, *, groups: str = "", decimal: str = "") -> float | None:
 
 def format_count(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def breakdown(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())

@@ -107,8 +107,7 @@ def export(
 
 
 def _account(result: "ExportResult", path: Path | None, rejects: str | None) -> Iterator[str]:
-    from crawlsift.summary.counts import breakdown
-    from crawlsift.units import format_count
+    from crawlsift.units import breakdown, format_count
 
     for counts, total, noun, place in (
         (result.changes, result.written, "record", path),

@@ -202,10 +202,6 @@ class Summary:
         }
 
 
-def breakdown(counts: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
-
-
 def summarize_crawl(
     collection: Collection,
     stopped_by: Stop | None,
@@ -219,7 +215,7 @@ def summarize_crawl(
     invalid_links = collection.seeds.invalid_links()
     statuses = collection.hosts.statuses()
     rests = collection.hosts.resting_past(now + LONG_REST)
-    failures, lacks_archives = failures_by_seed(collection), bool(collection.archives.losses())
+    failures, lost_archives = failures_by_seed(collection), missing_archives(collection)
     seeds = []
     for seed in collection.seeds.all():
         tally = by_seed[seed.url]
@@ -238,7 +234,7 @@ def summarize_crawl(
             status=statuses.get(host),
             rests_until=rests.get(host),
             left_out=LeftOut.of(tally.skipped, failures[seed.id]),
-            lacks_archives=lacks_archives,
+            lacks_archives=bool(lost_archives),
         )
         seeds.append(SeedSummary(seed.url, tally, verdict, landing))
     reached = total.pages or any(
@@ -253,7 +249,7 @@ def summarize_crawl(
         seeds=seeds,
         stopped_by=stopped_by if total.queued else None,
         bad_seeds=bad_seeds,
-        damage=missing_archives(collection),
+        damage=lost_archives,
         gates=gates,
         traps=_learnt(collection, Reason.TRAP),
         url_rules=_learnt(collection, Reason.URL_RULE),

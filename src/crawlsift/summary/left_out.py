@@ -9,7 +9,7 @@ from crawlsift.frontier.last_tries import LAST_TRIES, may_pass
 from crawlsift.page import Kind, Outcome, Page, Role, junk_kinds
 from crawlsift.request import FilterReason
 from crawlsift.store.collection import Collection
-from crawlsift.units import format_count
+from crawlsift.units import breakdown, format_count
 
 _STEPS_BY_GUESS: dict[str, str] = {
     **dict.fromkeys(GUESSES, "with --no-guessing and a limit such as --time-limit"),
@@ -52,8 +52,7 @@ class LeftOut:
             "by a wall": +Counter(captcha=self.failures.challenges),
         }
         return "; ".join(
-            f"{format_count(counts.total(), 'URL')} left out {how}"
-            f" ({', '.join(f'{count:,} {name}' for name, count in counts.most_common())})"
+            f"{format_count(counts.total(), 'URL')} left out {how} ({breakdown(counts)})"
             for how, counts in causes.items()
             if counts
         )

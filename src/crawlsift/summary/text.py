@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from crawlsift.summary.counts import RecrawlSummary, SeedSummary, Summary, Tally, breakdown
+from crawlsift.summary.counts import RecrawlSummary, SeedSummary, Summary, Tally
 from crawlsift.summary.seed_outcome import SeedOutcome
 from crawlsift.terminal import printable
-from crawlsift.units import format_count
+from crawlsift.units import breakdown, format_count
 
 _MOST_LISTED = 25
 

@@ -14,8 +14,8 @@ from markupsafe import Markup
 from crawlsift.features.report import charts
 from crawlsift.features.report.advice import MEANINGS
 from crawlsift.features.report.contents import Report
-from crawlsift.summary.counts import Summary, breakdown
-from crawlsift.units import format_count
+from crawlsift.summary.counts import Summary
+from crawlsift.units import breakdown, format_count
 from crawlsift.version import SOFTWARE
 
 _FOLDER = Path(__file__).with_name("templates")

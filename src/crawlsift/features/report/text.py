@@ -1,8 +1,8 @@
 """The report in a terminal."""
 
 from crawlsift.features.report.contents import Report
-from crawlsift.summary.counts import breakdown
 from crawlsift.summary.text import describe_summary, listed
+from crawlsift.units import breakdown
 
 _MOST_LOOKALIKES = 10
 

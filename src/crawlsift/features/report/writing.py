@@ -20,7 +20,8 @@ from crawlsift.features.report.screenshots import thumbnails
 from crawlsift.features.report.timeline import downturns, timeline
 from crawlsift.page import Role
 from crawlsift.store.collection import Collection
-from crawlsift.summary.counts import Outlook, Summary, Tally, breakdown, summarize_collection
+from crawlsift.summary.counts import Outlook, Summary, Tally, summarize_collection
+from crawlsift.units import breakdown
 from crawlsift.writers.files import new_file
 from crawlsift.writers.spreadsheet import CsvWriter
 
