@@ -141,14 +141,8 @@ def test_no_guessing_fetches_what_a_trap_kept_out(serve, tmp_path):
 
 @pytest.mark.parametrize(
     "failure",
-    [
-        reply(status=503),
-        reply(status=403),
-        reply(status=429),
-        [HANG_UP],
-        [article("cut")[:-300], HANG_UP],
-    ],
-    ids=["503", "403", "429", "hang-up", "cut off"],
+    [reply(status=503), reply(status=403), reply(status=429), [HANG_UP]],
+    ids=["503", "403", "429", "hang-up"],
 )
 def test_a_failure_is_tried_again_at_the_end_and_by_the_same_command(
     serve, clock, tmp_path, failure
@@ -220,3 +214,14 @@ def test_pages_with_one_caption_and_different_exhibits_are_no_duplicates(serve, 
     routes = {f"/p{n}": plain("Plate", caption + exhibit.format(n)) for n in range(4)}
     summary = run_crawl(serve(routes | {"/": article("home", *routes)}).url).summary
     assert (summary["ok"], summary["duplicates"]) == (5, 0)
+
+
+def test_a_page_that_broke_off_makes_its_seed_partial_until_it_is_fetched(serve, clock, tmp_path):
+    routes = chapters()
+    site = serve(routes | {"/ch/9": [routes["/ch/9"][:-300], HANG_UP]})
+    seed = seed_of(run_crawl(site.url, collection=tmp_path, clock=clock))
+    assert (seed["outcome"], "--only truncated" in seed["next_step"]) == ("partial", True)
+
+    site.routes["/ch/9"] = routes["/ch/9"]
+    again = run_recrawl(tmp_path, clock, only="truncated")
+    assert (again.summary["ok"], seed_of(again)["outcome"]) == (41, "complete")

@@ -25,7 +25,6 @@ def may_pass(page: Page) -> bool:
         page.reason in _PASSING_REASONS
         or page.status in (403, 408, 429)
         or (page.status or 0) >= 500
-        or Sign.CONNECTION_LOST in signs_of(page)
     )
 
 
