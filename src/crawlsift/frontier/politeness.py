@@ -13,6 +13,8 @@ LONGEST_WAIT = 15 * 60
 
 # 522 and 524 are Cloudflare's words for an origin that did not answer in time.
 _TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504, 522, 524})
+# Rate limiters answer with 403, and with Twitter's 420, too.
+_REFUSING_STATUSES = frozenset({403, 408, 413, 420, 429})
 # A browser asks for a page's assets all at once, and they are cheap to serve.
 _ASSET_SHARE_OF_GAP = 0.25
 # Waiting twice as long as the server worked keeps our share of one of its workers at a third.
@@ -71,7 +73,7 @@ class Throttle:
         if capture.latency is not None:
             # Quick to slow down and slow to speed up: a struggling server's errors come fast.
             self.latency = max(capture.latency, 0.7 * self.latency + 0.3 * capture.latency)
-        rest = retry_after(capture, now)
+        rest = rest_asked_for(capture, now)
         is_refusal = capture.status == 429 or (capture.status == 503 and rest is not None)
         self.slowdown = min(self.slowdown * 2, 64) if is_refusal else max(1, self.slowdown * 0.9)
         if is_refusal and rest is None:
@@ -98,10 +100,16 @@ def is_worth_retrying(capture: Capture) -> bool:
     return capture.status in _TRANSIENT_STATUSES or capture.truncated is Truncation.DISCONNECT
 
 
+def rest_asked_for(capture: Capture, now: float) -> float | None:
+    """Only a refusal speaks for the host. On a 404 or a redirect, Retry-After is about one URL."""
+    is_refusal = capture.status in _REFUSING_STATUSES or (capture.status or 0) >= 500
+    return retry_after(capture, now) if is_refusal else None
+
+
 def retry_after(capture: Capture, now: float) -> float | None:
-    """Return the seconds for which a response asks to be left alone (RFC 9110, 10.2.3)."""
+    """Return the seconds that a response asks to wait (RFC 9110, 10.2.3)."""
     value = capture.headers.get("retry-after")
-    if not value or (capture.status or 0) < 300:
+    if not value:
         return None
     if value.isascii() and value.replace(".", "", 1).isdigit():
         return min(float(value), _LONGEST_RETRY_AFTER)

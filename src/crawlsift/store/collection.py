@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from crawlsift.errors import CollectionError, UsageError, require_extra
+from crawlsift.labels import LABELS_FILE
 from crawlsift.store import sqlite
 from crawlsift.store.address import StoreAddress
 from crawlsift.store.corrections import CorrectionTable
@@ -25,16 +26,25 @@ from crawlsift.store.rules import RuleTable
 from crawlsift.store.seeds import SeedTable
 from crawlsift.store.selection import Selections
 from crawlsift.store.sites import SiteTable
-from crawlsift.store.spellings import ARCHIVE
+from crawlsift.store.spellings import ARCHIVE, EXCLUSIONS_FILE, LAST_CRAWL_FILE, MODELS
 from crawlsift.store.versions import Versions
 
 STORAGE_ERRORS = (OSError, sqlite.Error)
 _DATABASE = "state/collection.sqlite"
 _LOCK = "state/lock"
+_OWN_FILES = (ARCHIVE, "state", MODELS, LABELS_FILE, LAST_CRAWL_FILE, EXCLUSIONS_FILE)
 
 
 def is_collection(path: Path) -> bool:
     return (path / _DATABASE).is_file() or StoreAddress.noted_in(path) is not None
+
+
+def is_own_file(path: Path, collection: Path) -> bool:
+    """Whether writing to a resolved path would harm this collection, or any that it lies in."""
+    folders = [collection, *filter(is_collection, path.parents)]
+    # Most file systems of Windows and macOS ignore case.
+    own = {str((folder / name).resolve()).lower() for folder in folders for name in _OWN_FILES}
+    return any(str(place).lower() in own for place in (path, *path.parents))
 
 
 class Collection:

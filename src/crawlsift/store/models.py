@@ -6,15 +6,16 @@ from pathlib import Path
 from crawlsift.analysis.trained import TrainedModel
 from crawlsift.analysis.trained.model import NAME_PREFIX
 from crawlsift.errors import CollectionError, UsageError
+from crawlsift.store.spellings import MODELS
 
-_FOLDER, _CURRENT = "models", "current.json"
+_CURRENT = "current.json"
 
 _parse = lru_cache(maxsize=4)(TrainedModel.from_json)
 
 
 def read_model(path: Path) -> TrainedModel:
     """Read a model's file, or the model in force in a collection or its ``models`` folder."""
-    candidates = (path / _FOLDER / _CURRENT, path / _CURRENT) if path.is_dir() else (path,)
+    candidates = (path / MODELS / _CURRENT, path / _CURRENT) if path.is_dir() else (path,)
     file = next(filter(Path.exists, candidates), None)
     if file is None:
         raise UsageError(f"there is no model at {path}; `crawlsift train` makes one")
@@ -27,7 +28,7 @@ def read_model(path: Path) -> TrainedModel:
 
 
 def model_in_force(collection: Path | None) -> TrainedModel:
-    file = collection and collection / _FOLDER / _CURRENT
+    file = collection and collection / MODELS / _CURRENT
     return read_model(file) if file and file.is_file() else TrainedModel()
 
 
@@ -37,18 +38,18 @@ def model_that_judged(collection: Path, versions: str | None) -> TrainedModel | 
     if not name.startswith(NAME_PREFIX):
         return TrainedModel()
     try:
-        return read_model(collection / _FOLDER / f"{name}.json")
+        return read_model(collection / MODELS / f"{name}.json")
     except UsageError:
         return None
 
 
 def keep_model(collection: Path, model: TrainedModel) -> Path:
     """Markdown and blocks are worked out when they are asked for, and take the same model."""
-    return _write(collection / _FOLDER / f"{model.name}.json", model)
+    return _write(collection / MODELS / f"{model.name}.json", model)
 
 
 def put_in_force(collection: Path, model: TrainedModel) -> None:
-    _write(collection / _FOLDER / _CURRENT, model)
+    _write(collection / MODELS / _CURRENT, model)
 
 
 def _write(file: Path, model: TrainedModel) -> Path:

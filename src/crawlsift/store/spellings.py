@@ -10,6 +10,9 @@ from crawlsift.page import Role, Sign
 
 ARCHIVE = "archive"
 """The folder of a collection's own WARCs, with which their names in its records begin."""
+LAST_CRAWL_FILE = "last-crawl.toml"
+EXCLUSIONS_FILE = "exclusions.json"
+MODELS = "models"
 
 
 class UrlState(IntEnum):

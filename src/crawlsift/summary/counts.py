@@ -11,13 +11,13 @@ from crawlsift.events import DamagedInput, Stop
 from crawlsift.frontier.politeness import LONG_REST
 from crawlsift.frontier.scope import Seed
 from crawlsift.options.gates import BAD_SEEDS, JUNK, Gate
-from crawlsift.page import Outcome, Page, Role
+from crawlsift.page import Kind, Outcome, Page, Role, junk_kinds
 from crawlsift.seeds import BadSeed
 from crawlsift.store.collection import Collection
 from crawlsift.store.selection import RecordGroup, Selection
 from crawlsift.summary.left_out import LeftOut, failures_by_seed
 from crawlsift.summary.missing_archives import missing_archives
-from crawlsift.summary.seed_outcome import SeedVerdict, judge_seed
+from crawlsift.summary.seed_outcome import SeedOutcome, SeedVerdict, judge_seed
 from crawlsift.urls import split
 
 _VERDICT_KEYS = ("outcome", "reason", "next_step")
@@ -88,6 +88,10 @@ class SeedSummary:
     @property
     def is_bad(self) -> bool:
         return self.verdict is not None and self.verdict.is_bad
+
+    @property
+    def is_excluded(self) -> bool:
+        return self.verdict is not None and self.verdict.outcome is SeedOutcome.EXCLUDED
 
     @property
     def loss(self) -> float:
@@ -237,13 +241,6 @@ def summarize_crawl(
             lacks_archives=bool(lost_archives),
         )
         seeds.append(SeedSummary(seed.url, tally, verdict, landing))
-    reached = total.pages or any(
-        seed.landing is None or seed.landing.outcome is not Outcome.FAILED for seed in seeds
-    )
-    has_answers = any(seed.landing and seed.landing.status for seed in seeds)
-    failure = (
-        "no seed gave a page that could be read" if has_answers else "no seed could be reached"
-    )
     return Summary(
         total=total,
         seeds=seeds,
@@ -253,7 +250,7 @@ def summarize_crawl(
         gates=gates,
         traps=_learnt(collection, Reason.TRAP),
         url_rules=_learnt(collection, Reason.URL_RULE),
-        failure=None if reached else failure,
+        failure=None if total.ok else _failure_of_all(seeds),
     )
 
 
@@ -285,6 +282,23 @@ def summarize_collection(collection: Collection) -> Summary:
         summary = summarize_crawl(collection, None, (), (), time.time())
         return replace(summary, damage=_damage(collection, collection.sources.names()))
     return summarize_audit(collection, None, collection.sources.names(), ())
+
+
+def _failure_of_all(seeds: Sequence[SeedSummary]) -> str | None:
+    """A wall, a 404 or a parked domain is a result. A server that cannot serve is none."""
+    landings = [seed.landing for seed in seeds if not seed.is_excluded]
+    if not landings:
+        return "every seed is excluded"
+    if not all(page and _is_out_of_service(page) for page in landings):
+        return None
+    has_answers = any(page and page.status for page in landings)
+    return "no seed gave a page that could be read" if has_answers else "no seed could be reached"
+
+
+def _is_out_of_service(page: Page) -> bool:
+    status = page.status or 0
+    is_error = (status >= 500 or status in (408, 429)) and Kind.CAPTCHA not in junk_kinds(page)
+    return is_error or page.outcome is Outcome.FAILED
 
 
 def _damage(collection: Collection, sources: Sequence[str]) -> list[DamagedInput]:

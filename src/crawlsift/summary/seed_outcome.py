@@ -26,6 +26,7 @@ class SeedOutcome(StrEnum):
     MOVED = "moved"
     UNREACHABLE = "unreachable"
     FORBIDDEN = "forbidden"
+    EXCLUDED = "excluded"
 
 
 class SeedVerdict(NamedTuple):
@@ -37,10 +38,10 @@ class SeedVerdict(NamedTuple):
     @property
     def is_bad(self) -> bool:
         """A guess has most likely left out junk, and a failure surely a page."""
-        is_fine = self.outcome in (SeedOutcome.COMPLETE, SeedOutcome.PARTIAL, SeedOutcome.LIMITED)
-        return self.has_failures or not is_fine
+        return self.has_failures or self.outcome not in _FINE
 
 
+_FINE = (SeedOutcome.COMPLETE, SeedOutcome.PARTIAL, SeedOutcome.LIMITED, SeedOutcome.EXCLUDED)
 _BLOCKING_STATUSES = (403, 407, 429, 451)
 # Words of a notice, or cues of the lexicon. The first that applies counts.
 _STATUS_BY_WORD = {

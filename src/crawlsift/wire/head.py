@@ -23,7 +23,7 @@ class Headers:
 
     @classmethod
     def from_pairs(cls, pairs: Iterable[tuple[str | bytes, str | bytes]]) -> Self:
-        return cls(tuple((_text(name).lower(), _text(value)) for name, value in pairs))
+        return cls(tuple(_field(_text(name).lower(), value) for name, value in pairs))
 
     @classmethod
     def parse(cls, lines: bytes) -> Self:
@@ -104,6 +104,13 @@ def parse_http_date(text: str) -> datetime | None:
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
+
+
+def _field(name: str, value: str | bytes) -> tuple[str, str]:
+    if name == "location" and isinstance(value, bytes) and not value.isascii():
+        # Browsers ask for the very bytes, whatever encoding they were meant in.
+        value = re.sub(rb"[\x80-\xff]", lambda byte: b"%%%02X" % byte[0][0], value)
+    return name, _text(value)
 
 
 def _text(value: str | bytes) -> str:

@@ -1,15 +1,21 @@
 """Files and folders that appear whole or not at all."""
 
 import errno
-import os
+import re
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from crawlsift.errors import CrawlsiftError
+from crawlsift.store.collection import STORAGE_ERRORS
+from crawlsift.store.sqlite import file_lock
+
+_DRAFT_SUFFIX = ".partial"
+_LOCK = "crawlsift.lock"
 
 
 @contextmanager
@@ -41,15 +47,35 @@ def new_folder(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def _taking_the_place_of(path: Path) -> Iterator[Path]:
+    """The draft lies in a folder with a lock, which tells a later writer if this one was killed."""
     path = path.resolve()
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    _remove_abandoned_drafts(path)
+    folder = Path(tempfile.mkdtemp(_DRAFT_SUFFIX, f"{path.name[:40]}.", path.parent))
     try:
-        yield partial
-        partial.replace(path)
+        with ExitStack() as lock:
+            with suppress(*STORAGE_ERRORS):  # Some network drives have no locks.
+                lock.enter_context(file_lock(folder / _LOCK, patience=1))
+            yield folder / "draft"
+            (folder / "draft").replace(path)
     finally:
-        if partial.is_dir():
-            shutil.rmtree(partial)
-        partial.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _remove_abandoned_drafts(path: Path) -> None:
+    """Those of any output in the same folder, since a nightly export has a new name each time."""
+    abandoned = []
+    for draft in path.parent.glob(f"*{_DRAFT_SUFFIX}"):
+        with suppress(*STORAGE_ERRORS):
+            if (draft / _LOCK).exists():
+                with file_lock(draft / _LOCK) as is_free:
+                    abandoned += [draft] * is_free
+            # Drafts of format 1's release have no lock, and are hidden.
+            elif re.fullmatch(rf"\.{re.escape(path.name)}\.\d+{_DRAFT_SUFFIX}", draft.name):
+                abandoned.append(draft)
+    for draft in abandoned:
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 @contextmanager

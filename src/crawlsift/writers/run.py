@@ -9,7 +9,7 @@ from typing import IO, cast
 
 from crawlsift.errors import UsageError
 from crawlsift.page import Role
-from crawlsift.store.collection import Collection
+from crawlsift.store.collection import Collection, is_own_file
 from crawlsift.store.rereading import markdown_of, reading_of
 from crawlsift.store.selection import Selection, Selections
 from crawlsift.writers import entries
@@ -77,10 +77,9 @@ class Export:
         paths = [each.path and each.path.resolve() for each in (target, rejects) if each]
         if len(set(paths)) < len(paths):
             raise UsageError("the export and its rejects need a file each")
-        own = self._collection.archive_folder.resolve()
-        audited = self._collection.sources.outside_paths(own.name)
+        audited = self._collection.sources.outside_paths(self._collection.archive_folder.name)
         for path in filter(None, paths):
-            if path in audited or {own, own.with_name("state")} & {path, *path.parents}:
+            if path in audited or is_own_file(path, self._collection.path):
                 raise UsageError(f"{path} is among the collection's own files; write elsewhere")
 
     def _entries(self, *, with_omitted: bool) -> Iterator[ExportEntry]:

@@ -70,7 +70,12 @@ def is_header(cells: list[str]) -> bool:
 
 
 def is_comment(cells: list[str]) -> bool:
-    """A column of running numbers may hold ``#12``, under the heading ``#``."""
+    """A first column may hold ``#12`` or ``#MeToo archive``, under the heading ``#`` or ``#tag``.
+
+    A space or a URL after the mark makes it a comment.
+    """
     first = cells[0]
-    is_number = len(cells) > 1 and (first[1:].isdigit() or (first == "#" and is_header(cells)))
-    return first.startswith("#") and not is_number
+    if len(cells) == 1 or not first.startswith("#"):
+        return first.startswith("#")
+    is_name = not (first[1:2].isspace() or is_url(first.lstrip("#")))
+    return not (first[1:].isdigit() or (is_name and (any(map(is_url, cells)) or is_header(cells))))

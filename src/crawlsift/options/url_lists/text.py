@@ -22,6 +22,7 @@ _LINE_END = re.compile(r"\r\r\n|\r\n?|[\n\x85\u2028]")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _PATH_PARAMETER = re.compile(r";\w+=")  # As in /cart;jsessionid=1
 _NO_ROW = re.compile(r"$|#(?!\d*[\t;,|])")
+_NO_ROW_OF_A_TABLE = re.compile(r"$|#(?:\s|\w+://)")
 _COMMENT = re.compile(r"(?:^|\s)#")
 
 
@@ -69,7 +70,8 @@ def _swallows_a_row(cell: str, separator: str) -> bool:
 
 def _find_separator(name: str, lines: list[str]) -> str | None:
     filled = (line[:_LONGEST_SAMPLE].strip() for line in lines)
-    sample = list(islice((line for line in filled if not _NO_ROW.match(line)), _SAMPLED_LINES))
+    no_row = _NO_ROW_OF_A_TABLE if name.lower().endswith((".csv", ".tsv")) else _NO_ROW
+    sample = list(islice((line for line in filled if not no_row.match(line)), _SAMPLED_LINES))
     for separator in _SEPARATORS:
         for cells in (_cells(line, separator) for line in sample):
             if any(map(is_url, cells)):
