@@ -85,6 +85,13 @@ def multiply(folder: str, factor: int, turn: int) -> None:
         database.commit()
 
 
+def seconds_to_explain(folder: str, url: str) -> float:
+    began = time.monotonic()
+    command = [sys.executable, "-m", "crawlsift", "why", folder, url]
+    print(subprocess.run(command, check=True, capture_output=True, text=True).stdout)
+    return time.monotonic() - began
+
+
 def main() -> None:
     web = Web(HOSTS, links_per_page=11)
     print(
@@ -96,6 +103,8 @@ def main() -> None:
         for turn, factor in enumerate(FACTORS, start=1):
             multiply(folder, factor, turn)
             print(run(seeds, folder, web, (turn + 1) * PAGES_PER_RUN), flush=True)
+        for url in ("1000", "1000/1-7/2-8", "never-seen"):
+            print(f"why {url}: {seconds_to_explain(folder, seeds[-1] + url):.2f} s")
 
 
 if __name__ == "__main__":

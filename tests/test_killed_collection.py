@@ -30,8 +30,13 @@ CHAPTERS = [f"{town.LIBRARY}chapter/{n}" for n in range(1, town.CHAPTERS + 1)]
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
-def collection(request, tmp_path):
-    archive = Path(__file__).parent / "collections" / f"format-{request.param}-killed.zip"
+def version(request):
+    return request.param
+
+
+@pytest.fixture
+def collection(version, tmp_path):
+    archive = Path(__file__).parent / "collections" / f"format-{version}-killed.zip"
     shutil.unpack_archive(archive, tmp_path)
     return tmp_path / "collection"
 
@@ -67,19 +72,20 @@ def test_it_exports_what_it_did_then(collection):
     assert outcomes == {town.LIBRARY: "limited", town.WALLED: "blocked", town.BUSY: "limited"}
 
 
-def test_it_resumes_where_it_was_killed(collection, proxy, clock):
+def test_it_resumes_where_it_was_killed(version, collection, proxy, clock):
     pages, summary = resume(collection, proxy, clock)
     assert [seed["outcome"] for seed in summary["seeds"]] == ["partial", "complete", "complete"]
-    # Chapters 43 and 44 are read back from the open WARC, and the trap stays closed.
-    assert [
-        url for url in proxy.targets if url.startswith(town.LIBRARY) and "robots" not in url
-    ] == CHAPTERS[44:]
-    assert [page.url for page in pages if "chapter" in page.url] == CHAPTERS[42:]
-    assert [(trap["rule"], trap["skipped"]) for trap in summary["traps"]] == [
-        ("library.test/events?date=*", 8)
+    # Chapters 43 and 44 are read back from the open WARC.
+    asked = [url for url in proxy.targets if url.startswith(town.LIBRARY) and "robots" not in url]
+    assert [url for url in asked if "chapter" in url] == CHAPTERS[44:]
+    assert [page.url for page in pages if "chapter" in page.url][-len(CHAPTERS[42:]) :] == CHAPTERS[
+        42:
     ]
-    assert [rule["skipped"] for rule in summary["url_rules"]] == [114]
-    assert all("+trained-" in page.model for page in pages)
+    assert [trap["rule"] for trap in summary["traps"]] == ["library.test/events?date=*"]
+    if version == 1:  # Its trap was closed already. Since then, such URLs wait behind the chapters.
+        assert asked == CHAPTERS[44:]
+        assert [rule["skipped"] for rule in (*summary["traps"], *summary["url_rules"])] == [8, 114]
+    assert all("+trained-" in page.model for page in pages if page.status)
 
     kept = {record["url"]: record for record in exported(collection, "--markdown")}
     others = [f"{town.WALLED}{n}" for n in range(20)] + [f"{town.BUSY}a", f"{town.BUSY}b"]

@@ -117,7 +117,14 @@ def test_cancelling_an_async_loop_stops_the_crawl(long_site):
         ({"exclude": "("}, "not a regular expression"),
         ({"scope_type": "site"}, "not one of page, prefix"),
         ({"user_agent_suffix": "a\r\nX-Evil: 1"}, "control characters"),
-        ({"ignore_robots": "*"}, "each host must be named"),
+        ({"ignore_robots": "*"}, "needs a contact"),
+        ({"ignore_robots": "*", "user_agent_suffix": "City Archive 2.0"}, "needs a contact"),
+        ({"ignore_robots": "*.a.test"}, "each host must be named"),
+        ({"insecure": "*"}, "each host must be named"),
+        ({"header": "*=X-Key: 1"}, "only From can go to every host"),
+        ({"warc_prefix": "../night"}, "cannot begin a file"),
+        ({"warc_info": "operator=Ann\r\nrobots: obey"}, "all on one line"),
+        ({"warc_info": {"robots": "obey"}}, "written by crawlsift"),
     ],
 )
 def test_misuse_raises_at_the_call(options, message):

@@ -6,6 +6,8 @@ A new name, parameter, flag or field is added to public_interface.txt. No line e
 import inspect
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from typing import get_args, get_type_hints
 
@@ -16,7 +18,8 @@ from crawlsift.capture import Reason
 from crawlsift.cli import main
 from crawlsift.page import Kind, Outcome, Role
 from crawlsift.store.schema import FORMAT_VERSION
-from tests.support.running import exported, invoke
+from crawlsift.store.sqlite import file_lock
+from tests.support.running import exported, invoke, printed
 
 HERE = Path(__file__).parent
 
@@ -77,3 +80,27 @@ def test_a_collection_of_each_format_opens_whole(version, tmp_path):
     invoke("report", collection)
     list(crawlsift.audit(collection, collection=collection, workers=0))
     assert [record["id"] for record in exported(collection, "--all")] == [old["id"] for old in then]
+
+
+@pytest.fixture
+def first_format(tmp_path):
+    shutil.unpack_archive(HERE / "collections" / "format-1.zip", tmp_path)
+    return tmp_path / "collection"
+
+
+def test_records_of_format_1_have_no_referrer_but_its_queue_still_explains(first_format):
+    records = exported(first_format, "--all")
+    assert {(record["referrer"], record["depth"]) for record in records} == {(None, None)}
+    seed, linked = (record["url"] for record in exported(first_format)[:2])
+    (answer,) = printed("why", first_format, linked, "--json")
+    assert [step["url"] for step in answer["chain"]] == [seed, linked]
+    log = invoke("export", first_format, "--format=crawl-log").stdout.splitlines()
+    assert {len(line.split()) for line in log} == {12}
+
+
+def test_a_collection_that_cannot_be_migrated_is_read_through_a_copy(first_format):
+    """The lock stands for a read-only folder, which would not stop root."""
+    with file_lock(first_format / "state/lock"):
+        assert exported(first_format)
+        with closing(sqlite3.connect(first_format / "state/collection.sqlite")) as database:
+            assert database.execute("PRAGMA user_version").fetchone() == (1,)

@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from crawlsift.discovery import UNKNOWN, Discovery
 from crawlsift.page import Role, WarcLocation
 from crawlsift.rendering import Rendering
 from crawlsift.urls import web_url
 from crawlsift.wire.head import Headers
+
+UNVERIFIED_NOTE = "the certificate was not verified (--insecure)"
 
 _NO_RENDERING = Rendering()
 _REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
@@ -100,6 +103,7 @@ class Capture:
     role: Role | None = None
     """Why the URL was requested, if that is known."""
     seed: str | None = None
+    discovery: Discovery = UNKNOWN
     status: int | None = None
     headers: Headers = field(default_factory=Headers)
     body: bytes = field(default=b"", repr=False)
@@ -109,6 +113,8 @@ class Capture:
     address: str | None = None
     latency: float | None = None
     """Seconds from the request to the first byte of the response."""
+    duration: float | None = None
+    """Seconds from ``fetched_at`` to the end of the exchange."""
     truncated: Truncation | None = None
     failure: Failure | None = None
     payload_digest: str | None = None
@@ -139,6 +145,14 @@ class Capture:
         """Roughly the memory that it takes."""
         rendering = self.rendering or _NO_RENDERING
         return len(self.body) + len(rendering.dom) + len(rendering.screenshot or b"")
+
+    @property
+    def body_size(self) -> int | None:
+        """Bytes of the body as it was sent, also where a revisit has left it out."""
+        if self.failure is not None:
+            return None
+        is_left_out = self.is_revisit and not self.body and self.status != 304
+        return self.headers.content_length if is_left_out else len(self.body)
 
     @property
     def is_redirect(self) -> bool:

@@ -185,6 +185,10 @@ class Page:
     """To the collection's topic, from 0 to 1."""
     duplicate_of: str | None = None
     warc: WarcLocation | None = None
+    referrer: str | None = None
+    """The URL that first led here."""
+    depth: int | None = None
+    """The number of links from the seed."""
     links: tuple[str, ...] = field(default=(), repr=False)
     """The page's links in document order, each once. Not part of the record."""
     _reading: MarkdownSource | None = field(default=None, repr=False, compare=False)

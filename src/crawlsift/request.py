@@ -4,6 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
+from crawlsift.discovery import UNKNOWN, Discovery, Hop
 from crawlsift.page import Role
 from crawlsift.urls import duplicate_key
 
@@ -38,6 +39,14 @@ class FilterReason(StrEnum):
     TOO_DEEP = "too_deep"
     OFF_TOPIC = "off_topic"
     UNSAFE = "unsafe"
+    NOFOLLOW = "nofollow"
+    CAPTCHA_LINK = "captcha_link"
+    INVALID = "invalid"
+    """An error page's relative link, which names another URL wherever that page is shown."""
+
+
+UNFOLLOWED = (FilterReason.NOFOLLOW, FilterReason.CAPTCHA_LINK, FilterReason.INVALID)
+"""These lie with the page that had the link. What any other page says of the URL goes first."""
 
 
 class SitemapHints(NamedTuple):
@@ -57,6 +66,7 @@ class Request(NamedTuple):
     seed: str | None = None
     referrer_id: int | None = None
     referrer: str | None = None
+    """For the Referer header, and so the same all along a chain of redirects."""
     depth: int = 0
     """Links from the seed. For a sitemap or an asset, how deeply it is nested in its kind."""
     hops: int = 0
@@ -66,6 +76,7 @@ class Request(NamedTuple):
     tunnelling_depth: int = 0
     """How many pages in a row on the way to it were off the topic."""
     hints: SitemapHints | None = None
+    discovery: Discovery = UNKNOWN
 
     # What the frontier made of it.
     filtered: FilterReason | None = None
@@ -95,3 +106,13 @@ class Request(NamedTuple):
     def is_seed(self) -> bool:
         """True also of where a seed redirects to."""
         return self.depth == 0 and self.may_be_page
+
+    def leads_to(self, hop: Hop, depth: int | None = None) -> Discovery:
+        """Return the discovery of what is found here. Without a depth, it has this one's."""
+        return self.discovery.then(hop, self.url, self.id, depth)
+
+    def as_probe(self) -> "Request":
+        """Return the request that asks for this URL once more, past the queue."""
+        return Request(
+            self.url, Role.PROBE, seed=self.seed, referrer=self.referrer, discovery=self.discovery
+        )

@@ -6,7 +6,7 @@ one of two equivalent spellings, so normalising never changes a request.
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
 MAX_URL_LENGTH = 8192
+EVERY_HOST = "*"
 # Two keys must fit into one entry of a PostgreSQL index.
 _LONGEST_KEY = 1200
 
@@ -142,6 +143,12 @@ def _whole_key(url: str) -> str:
 def normalize_escapes(text: str) -> str:
     """Decode escapes of unreserved characters, upper-case the others, escape what needs it."""
     return _ESCAPE_OR_UNSAFE.sub(_normal_escape, text)
+
+
+def is_on(url: str, hosts: Container[str]) -> bool:
+    """Whether a user's host names cover a URL. A name without a port stands for all its ports."""
+    parts = split(url)
+    return parts.host in hosts or parts.hostname in hosts or EVERY_HOST in hosts
 
 
 def without_www(host: str) -> str:

@@ -167,7 +167,7 @@ def test_each_cause_of_a_tls_failure_has_its_advice(serve, secure_site, tmp_path
     def advice(url, **options):
         return run_crawl(url, **options).summary["seeds"][0]["next_step"]
 
-    assert "--ca-file" in advice(secure_site.url)
+    assert f"--insecure {secure_site.host}" in advice(secure_site.url)
     trusting = {"ca_file": tmp_path / "ca.pem"}
     assert "renew" in advice(serve(tls=context).url, **trusting)
     assert "another host's" in advice(secure_site.url.replace("a.test", "b.test"), **trusting)

@@ -6,6 +6,7 @@ from openpyxl import Workbook
 
 from crawlsift import UsageError
 from crawlsift.options.domain_lists import domain_list
+from crawlsift.options.seed_files import gather_seeds
 from crawlsift.options.url_lists import list_entries
 from crawlsift.seeds import parse_seeds
 from tests.support.running import run_command
@@ -218,3 +219,18 @@ def test_a_line_that_is_no_domain_is_named(tmp_path):
 def test_a_list_in_a_legacy_encoding_gives_the_urls_that_were_typed(encoding, text):
     urls, bad = read(text.encode(encoding))
     assert (list(map(unquote, urls)), bad) == ([text[text.index("https") :]], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#MeToo archive,https://a.test/",
+        "name,url\n#MeToo archive,https://a.test/\n# Dropped,https://b.test/",
+        "#tag;url\n#MeToo archive;https://a.test/\n#just a note, and more",
+        "https://a.test/,kept\n#https://b.test/,dropped\n# https://c.test/,dropped",
+    ],
+)
+def test_a_name_may_begin_like_a_comment(tmp_path, text):
+    (tmp_path / "seeds.csv").write_text(text)
+    seeds = gather_seeds([], [tmp_path / "seeds.csv"], ())
+    assert (seeds.urls, seeds.bad) == (("https://a.test/",), ())

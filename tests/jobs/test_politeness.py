@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import pytest
 
+from tests.support.clock import FastForward
 from tests.support.running import exported, run_crawl
 from tests.support.server import HANG_UP, html, in_turn, page, redirect, reply, text_file
 
@@ -169,3 +170,53 @@ def test_ignoring_robots_later_brings_back_what_was_skipped_or_delayed(serve, tm
     seeds = (site.url, f"{site.url}closed-seed", slow.url)
     assert run_crawl(*seeds, collection=tmp_path).summary["ok"] == 1
     assert run_crawl(*seeds, collection=tmp_path, ignore_robots="127.0.0.1").summary["ok"] == 4
+
+
+@pytest.mark.parametrize("is_a_seed", [True, False])
+def test_redirected_robots_txt_keeps_the_crawl_delay_of_its_target(
+    serve, clock, store, tmp_path, is_a_seed
+):
+    rules = text_file("User-agent: *\nCrawl-delay: 2\nDisallow: /rules/")
+    hub = serve({"/robots.txt": rules, "/": page()}, default=text_file(""), clock=clock)
+    sites = [serve({"/robots.txt": redirect(f"{hub.url}rules/{n}"), "/": page()}) for n in range(5)]
+    seeds = [site.url for site in sites] + [hub.url] * is_a_seed
+    crawled = run_crawl(*seeds, clock=clock, collection=tmp_path, store=store)
+    assert len(crawled.pages) == len(seeds)
+    assert len([target for target in hub.targets if "rules" in target]) == 5
+    assert min(b.received_at - a.answered_at for a, b in pairwise(hub.requests)) >= 2
+
+
+def test_one_robots_txt_serves_all_that_redirect_to_it(serve):
+    hub = serve({"/robots.txt": text_file("User-agent: *\nDisallow: /")})
+    sites = [serve({"/robots.txt": redirect(f"{hub.url}robots.txt")}) for _ in range(3)]
+    assert {page.reason for page in run_crawl(*(site.url for site in sites)).pages} == {"robots"}
+    assert len(hub.requests) == 1
+
+
+def test_hosts_whose_robots_txt_lead_to_each_other_are_crawled(serve):
+    one, other = serve({"/": page()}), serve({"/": page()})
+    one.routes["/robots.txt"] = redirect(f"{other.url}robots.txt")
+    other.routes["/robots.txt"] = redirect(f"{one.url}robots.txt")
+    assert [page.ok for page in run_crawl(one.url, other.url).pages] == [True, True]
+
+
+def test_a_site_waits_for_the_next_run_while_the_host_of_its_robots_txt_rests(serve, tmp_path):
+    hub = serve({"/robots.txt": text_file("User-agent: *\nCrawl-delay: 3600")})
+    site = serve({"/robots.txt": redirect(f"{hub.url}rules"), "/": page()})
+    assert run_crawl(site.url, collection=tmp_path).summary["queued"] == 1
+    assert run_crawl(collection=tmp_path, clock=FastForward(3601))["/"].ok
+
+
+@pytest.mark.parametrize("status", [404, 410, 301])
+def test_retry_after_on_an_answer_that_is_no_refusal_rests_no_host(serve, status):
+    sitemap = reply("", status, Retry_After=3600, Location="/later.xml")
+    site = serve({"/": page("/a"), "/a": page("/b"), "/b": page(), "/sitemap.xml": sitemap})
+    crawled = run_crawl(site.url)
+    assert (site.targets, crawled.summary["queued"]) == (["/", "/a", "/b"], int(status == 301))
+
+
+@pytest.mark.parametrize(("status", "fails"), [(500, True), (503, True), (429, True), (404, False)])
+def test_a_run_in_which_no_seed_was_served_has_failed(serve, clock, status, fails):
+    seeds = [serve({"/": reply("sorry", status)}).url for _ in range(2)]
+    assert bool(run_crawl(*seeds, clock=clock).summary["failure"]) == fails
+    assert not run_crawl(*seeds, serve({"/": page()}).url, clock=clock).summary["failure"]

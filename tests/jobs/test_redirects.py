@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.running import exported, run_crawl
 from tests.support.server import page, redirect, reply, text_file
 
@@ -87,3 +89,10 @@ def test_refreshes_and_unusual_locations(serve):
     result = run_crawl(serve({"/": page(*routes), **routes}, default=page()).url)
     assert set(result.paths) == {"/", "/one", "/two", "/drei%20%C3%BC", "/file"}
     assert result["/file"].reason == "bad_redirect"
+
+
+@pytest.mark.parametrize(("sent", "asked"), [(b"\xfc", "%FC"), ("ü".encode(), "%C3%BC")])
+def test_the_bytes_of_a_location_are_asked_for_as_they_came(serve, sent, asked):
+    site = serve({"/": redirect("/b#cher?q=#").replace(b"#", sent)})
+    run_crawl(site.url)
+    assert site.targets == ["/", f"/b{asked}cher?q={asked}"]

@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import shutil
+import subprocess
 import sys
 from pathlib import PureWindowsPath
 
@@ -15,8 +16,8 @@ from crawlsift.writers.folder import file_stem
 from crawlsift.writers.spreadsheet import CsvWriter
 from tests.support.outputs import audited, captured
 from tests.support.prose import article, prose
-from tests.support.running import exported, invoke
-from tests.support.server import reply
+from tests.support.running import exported, invoke, run_crawl
+from tests.support.server import page, reply
 
 
 def paths(records):
@@ -220,3 +221,43 @@ def test_filters(history):
     ]
     assert paths(exported(history, "--after", "2022")) == ["/back", "/new", "/same", "/undone"]
     assert not [r for r in exported(history, "--all", "--drop", "error") if not r["ok"]]
+
+
+@pytest.mark.parametrize("flag", ["-o", "--rejects"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "c/labels.jsonl",
+        "c/exclusions.json",
+        "c/models/current.json",
+        "other/labels.jsonl",
+        "link.jsonl",
+    ],
+)
+def test_no_collections_own_file_is_overwritten(serve, tmp_path, flag, name):
+    for folder in ("c", "other"):
+        run_crawl(serve({"/": page()}).url, collection=tmp_path / folder)
+    (tmp_path / "link.jsonl").symlink_to(tmp_path / "c/labels.jsonl")
+    assert "own files" in invoke("export", tmp_path / "c", flag, tmp_path / name, status=2).stderr
+    assert not (tmp_path / name).exists()
+
+
+def test_the_draft_of_a_killed_export_goes_with_the_next_and_a_live_one_stays(serve, tmp_path):
+    run_crawl(serve({"/": page()}).url, collection=tmp_path / "c")
+    (out := tmp_path / "out").mkdir()
+    killed = """if True:
+        import os, pathlib, sys
+        from crawlsift.writers.files import new_file
+        with new_file(pathlib.Path(sys.argv[1])):
+            os.kill(os.getpid(), 9)"""
+    subprocess.run([sys.executable, "-c", killed, out / "monday.jsonl"], check=False)
+    (out / ".tuesday.jsonl.123.partial").touch()
+    (out / "mine.partial").mkdir()
+    assert len(list(out.iterdir())) == 3
+    with new_file(out / "live.jsonl"):
+        invoke("export", tmp_path / "c", "-o", out / "tuesday.jsonl")
+    assert sorted(file.name for file in out.iterdir()) == [
+        "live.jsonl",
+        "mine.partial",
+        "tuesday.jsonl",
+    ]

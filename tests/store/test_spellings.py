@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import asdict
 
 from crawlsift.analysis.soft_errors import without_site_findings
+from crawlsift.discovery import Hop
 from crawlsift.frontier.plugins.url_rewrites import UrlPart
 from crawlsift.frontier.politeness import Throttle
 from crawlsift.frontier.walls import may_be_wall
@@ -32,12 +33,22 @@ def test_the_words_and_numbers_of_format_1():
     ]
     assert " ".join(spellings.ROLES) == "asset file sitemap page probe"
     assert " ".join(HostStatus) == "SILENCE WALLS LOGIN"
-    assert " ".join(FilterReason) == "out_of_scope excluded too_deep off_topic unsafe"
+    assert " ".join(FilterReason).startswith("out_of_scope excluded too_deep off_topic unsafe ")
     assert " ".join(LastStatus) == "ok junk gone moved failed"
     assert " ".join(UrlPart) == "parameter prefix suffix token"
-    assert ",".join(Note) == "topic,unfinished recrawl,judged with,fetched with,form flags"
+    assert ",".join(Note).startswith(
+        "topic,unfinished recrawl,judged with,fetched with,form flags,"
+    )
     starts = (band.start for band in (Priority.RECRAWL, Priority.FOCUSED, Priority.BREADTH_FIRST))
     assert (Priority.ASSET, Priority.URGENT, *starts) == (0, 1, 2, 10**9, 10**9 + 1000)
+
+
+def test_the_words_that_format_2_adds():
+    assert [*FilterReason][5:] == ["nofollow", "captcha_link", "invalid"]
+    assert ",".join([*Note][5:]) == (
+        "user agent suffix,warc info,exclude flags,standing exclusions,applied exclusions"
+    )
+    assert "".join(Hop) == "LERPI"
 
 
 def test_stored_keys_stand_in_the_order_of_their_fields():

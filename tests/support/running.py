@@ -16,9 +16,9 @@ from warcio.archiveiterator import ArchiveIterator
 from crawlsift.api.crawl import crawl_job, recrawl_job
 from crawlsift.cli import main
 from crawlsift.engine.crawl import Environment
+from crawlsift.options.crawl_order import order_to_continue, order_with_seeds
 from crawlsift.options.parsing import parse_options
 from crawlsift.page import Page
-from crawlsift.seeds import parse_seeds
 
 RESPONSE_TYPES = ("response", "revisit")
 COMMAND = str(Path(sysconfig.get_path("scripts"), "crawlsift"))
@@ -47,11 +47,9 @@ class Crawled:
 
 def run_crawl(*seeds, resolver=stand_in_resolver, clock=time, **options):
     """Quick, and without probes unless they are asked for."""
-    options = parse_options(
-        {"delay": 0, "workers": 0, "retries": 0, "probes": False, **options}, "crawl"
-    )
-    seed_list = parse_seeds(("test", seed) for seed in seeds)
-    return _run(crawl_job(seed_list, options, Environment(clock=clock, resolver=resolver)))
+    given = {"delay": 0, "workers": 0, "retries": 0, "probes": False, **options}
+    order = order_with_seeds(given, seeds) if seeds else order_to_continue(given)
+    return _run(crawl_job(order, Environment(clock=clock, resolver=resolver)))
 
 
 def run_recrawl(collection, clock=time, **options):

@@ -95,6 +95,8 @@ def _bare_page(capture: Capture) -> Page:
         id=capture.id,
         url=capture.url or None,
         seed=capture.seed,
+        referrer=capture.discovery.via,
+        depth=capture.discovery.depth,
         fetched_at=capture.fetched_at,
         role=media.role_of(capture, capture.headers.media_type),
         status=capture.status,

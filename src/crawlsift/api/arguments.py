@@ -57,6 +57,10 @@ class _FetchArguments(_JobArguments, total=False):
     header: Mapping[str, str | Mapping[str, str]] | str | Iterable[str]
     auth: Mapping[str, str | tuple[str, str]] | str | Iterable[str]
     warc_size: int | str
+    warc_prefix: str
+    warc_info: Mapping[str, str | Iterable[str]] | str | Iterable[str]
+    insecure: str | Iterable[str]
+    insecure_logins: bool
 
 
 class CrawlArguments(AuditArguments, _FetchArguments, total=False):

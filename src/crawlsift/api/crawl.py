@@ -7,7 +7,7 @@ from functools import partial
 
 from crawlsift.api.browsers import browser_for
 from crawlsift.api.check import check
-from crawlsift.api.flag_warnings import misfits_of_crawl
+from crawlsift.api.flag_warnings import changes_from_last_run, misfits_of_crawl
 from crawlsift.api.job import Job
 from crawlsift.engine.assembly import open_engine
 from crawlsift.engine.crawl import BrowserFactory, Environment, run_crawl
@@ -27,22 +27,21 @@ from crawlsift.frontier.plugins.probes import Probes
 from crawlsift.frontier.plugins.traps import Traps
 from crawlsift.frontier.plugins.url_rules import UrlRules
 from crawlsift.frontier.resuming import start_frontier
+from crawlsift.options.crawl_order import NO_SEEDS, CrawlOrder
 from crawlsift.options.declarations import Options
+from crawlsift.options.last_crawl import write_last_crawl
 from crawlsift.options.settings import analysis_settings
-from crawlsift.seeds import SeedList
 from crawlsift.store.collection import Collection
+from crawlsift.store.spellings import Note
 from crawlsift.summary.counts import Summary, summarize_crawl
 
 _THE_REAL_WORLD = Environment()
 
 
-def crawl_job(seeds: SeedList, options: Options, environment: Environment = _THE_REAL_WORLD) -> Job:
-    if options.dask is not None:
-        options = with_shared_store(options)
-    if not seeds.urls and (seeds.bad or not options.store):
-        causes = "".join(f"\n  {bad}" for bad in seeds.bad[:20])
-        raise UsageError(f"no usable seed; give at least one http or https URL{causes}")
-    return Job(_Crawl(seeds, options, environment).as_job)
+def crawl_job(order: CrawlOrder, environment: Environment = _THE_REAL_WORLD) -> Job:
+    if order.options.dask is not None:
+        order = replace(order, options=with_shared_store(order.options))
+    return Job(_Crawl(order, environment).as_job)
 
 
 def recrawl_job(options: Options, environment: Environment = _THE_REAL_WORLD) -> Job:
@@ -61,22 +60,21 @@ def recrawl_job(options: Options, environment: Environment = _THE_REAL_WORLD) ->
             " URLs to `crawlsift crawl --seed-file`"
         )
     options = replace(options, assets=any(seed.rules.assets for seed in seeds))
-    return Job(_Crawl(SeedList((), ()), options, environment, Recrawl, with_recrawl).as_job)
+    return Job(_Crawl(CrawlOrder(NO_SEEDS, options), environment, Recrawl, with_recrawl).as_job)
 
 
 def crawl_slice(
     options: Options, progress: Progress, should_stop: ShouldStop
 ) -> Generator[Event, None, Stop]:
     """One of the runs on a Dask worker. Whoever started them sums up."""
-    crawl = _Crawl(SeedList((), ()), options, _THE_REAL_WORLD)
+    crawl = _Crawl(CrawlOrder(NO_SEEDS, options), _THE_REAL_WORLD)
     run = partial(crawl.run, progress=progress, should_stop=should_stop)
     return with_restarts(run, options, _THE_REAL_WORLD.clock, should_stop)
 
 
 @dataclass(slots=True)
 class _Crawl:
-    seeds: SeedList
-    options: Options
+    order: CrawlOrder
     environment: Environment
     strategy: StrategyFactory | None = None
     complete_summary: Callable[[Summary, Frontier, Stop], Summary] = lambda summary, *_: summary
@@ -88,8 +86,13 @@ class _Crawl:
         if not self.options.dask and (browser := browser_for(self.options, close_popups=True)):
             self.browser = browser.live
 
+    @property
+    def options(self) -> Options:
+        return self.order.options
+
     def as_job(self, job: Job) -> Generator[Event, None, None]:
-        yield from (Notice("bad seed", str(bad)) for bad in self.seeds.bad)
+        yield from (Notice("bad seed", str(bad)) for bad in self.order.seeds.bad)
+        yield from (Notice("flags", warning) for warning in self.order.warnings)
         clock = self.environment.clock
         deadline = clock.time() + (self.options.time_limit or math.inf)
 
@@ -108,7 +111,7 @@ class _Crawl:
         should_stop: ShouldStop,
         job: Job | None = None,
     ) -> Generator[Event, None, Stop]:
-        options, clock = self.options, self.environment.clock
+        seeds, options, clock = self.order.seeds, self.options, self.environment.clock
         topic = topic_of_collection(collection, options, self._example_pages)
         settings = replace(analysis_settings(options, for_crawl=True), topic=topic)
         strategy = self.strategy or (partial(Focus, topic=topic) if topic else None)
@@ -118,9 +121,12 @@ class _Crawl:
         # This process keeps a core busy too.
         workers = max(1, usable_cores() - 1) if options.workers is None else options.workers
         with open_engine(collection, settings, workers, clock, progress) as (engine, recorder):
+            changes = list(changes_from_last_run(collection, seeds, options)) if job else []
             frontier = start_frontier(
-                collection, self.seeds, options, clock, strategy=strategy, plugins=plugins
+                collection, seeds, options, clock, strategy=strategy, plugins=plugins
             )
+            self._keep_for_the_next_run(collection)
+            yield from changes
             if options.dask is not None:
                 stop = yield from run_slices(
                     crawl_slice, options, collection, progress, should_stop
@@ -138,9 +144,15 @@ class _Crawl:
                 return stop
             recorder.finalize(job.is_interrupted)
         # The workers have ended, and their memory is better used for the report.
-        summary = summarize_crawl(collection, stop, self.seeds.bad, options.fail_on, clock.time())
+        summary = summarize_crawl(collection, stop, seeds.bad, options.fail_on, clock.time())
         job.conclude(collection, self.complete_summary(summary, frontier, stop))
         return stop
+
+    def _keep_for_the_next_run(self, collection: Collection) -> None:
+        if self.options.warc_info:  # For the WARCs of exports.
+            collection.notes.put(Note.WARC_INFO, self.options.warc_info)
+        if self.order.to_keep is not None and not collection.is_temporary:
+            write_last_crawl(collection.path, self.order.seeds, self.order.to_keep)
 
     def _example_pages(self, targets: list[str]) -> list[Event]:
         browser = "never" if self.options.dask else self.options.browser

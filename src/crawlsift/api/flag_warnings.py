@@ -1,15 +1,17 @@
 """Warnings of flags that do not fit the collection, where the harm would else go unseen."""
 
+import shlex
 from collections.abc import Iterator
 
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.events import Notice
 from crawlsift.options.declarations import Options
-from crawlsift.options.settings import secrets_of
+from crawlsift.options.settings import scope_rules, secrets_of
+from crawlsift.seeds import SeedList
 from crawlsift.store.collection import Collection
 from crawlsift.store.spellings import Note
 from crawlsift.units import format_count
-from crawlsift.urls import split
+from crawlsift.urls import duplicate_key, is_on, split
 
 _STRONGEST_TERMS = 5
 
@@ -21,6 +23,31 @@ def misfits_of_crawl(
     yield from _lesser_access(collection, options)
     yield from _changed_forms(collection, options)
     yield from _idle_secrets(collection, options)
+
+
+def changes_from_last_run(
+    collection: Collection, seeds: SeedList, options: Options
+) -> Iterator[Notice]:
+    """To be asked before the seeds are stored."""
+    if lifted := sorted(_lifted_patterns(collection, seeds, options)):
+        flags = " ".join(f"--exclude {shlex.quote(pattern)}" for pattern in lifted)
+        step = "`crawlsift exclude` sets exclusions that no run lifts"
+        yield Notice("flags", f"this run lifts {flags}, and fetches what that kept out; {step}")
+    earlier, now = collection.notes.get(Note.USER_AGENT_SUFFIX), options.user_agent_suffix
+    collection.notes.put(Note.USER_AGENT_SUFFIX, now)
+    if earlier not in (None, now):
+        change = f"was {earlier or 'none'} in the last run, and is {now or 'none'} now"
+        yield Notice("flags", f"the User-Agent changes: --user-agent-suffix {change}")
+
+
+def _lifted_patterns(collection: Collection, seeds: SeedList, options: Options) -> set[str]:
+    named = {duplicate_key(url): url for url in seeds.urls}
+    lifted = set(collection.notes.get(Note.EXCLUDE_FLAGS) or ()) if named else set()
+    for seed in collection.seeds.all():
+        if seed.rules.exclude and (url := named.get(duplicate_key(seed.url))):
+            now = scope_rules(options, seeds.settings.get(url, {}))
+            lifted |= {*seed.rules.exclude} - {*now.exclude}
+    return lifted - {*options.exclude, *collection.exclusions.read().patterns}
 
 
 def changed_judging(
@@ -60,9 +87,14 @@ def _changed_forms(collection: Collection, options: Options) -> Iterator[Notice]
 def _idle_secrets(collection: Collection, options: Options) -> Iterator[Notice]:
     """A login for example.org is not sent to www.example.org."""
     seeds = collection.seeds.all() if secrets_of(options) else []
-    if seeds and not any(secrets_of(options).has_any_for(seed.url) for seed in seeds):
+    if seeds and not any(secrets_of(options).name_host_of(seed.url) for seed in seeds):
         host = split(seeds[0].url).hostname
         yield Notice("flags", f"--cookies, --auth and --header name no seed's host, such as {host}")
+    for host in secrets_of(options).withheld_from:
+        urls = [f"https://{host}/", *(seed.url for seed in seeds if is_on(seed.url, [host]))]
+        if any(map(secrets_of(options).name_host_of, urls)):
+            step = "--insecure-logins sends it all the same"
+            yield Notice("flags", f"the login is not sent to {host}, which is --insecure; {step}")
 
 
 def _judging_flags(settings: AnalysisSettings) -> dict[str, str]:

@@ -138,21 +138,22 @@ def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Page
     """Crawl from some seeds, and yield each page as it is judged: junk and failures too.
 
     Options are the command's flags, as in ``page_limit=500`` and ``size_limit="2GB"``. Nothing
-    lasting is written unless ``collection`` names a folder.
+    lasting is written unless ``collection`` names a folder. Without seeds, that collection's last
+    crawl continues.
     """
     from crawlsift.api.crawl import crawl_job
     from crawlsift.options.config import with_config
-    from crawlsift.options.parsing import parse_options
-    from crawlsift.options.seed_files import gather_seeds
-    from crawlsift.options.settings import other_schemes
+    from crawlsift.options.crawl_order import order_to_continue, order_with_seeds
 
     config = with_config(options, "crawl")
-    seed_files = _flatten([config.options.pop("seed_file", None) or ()])
-    listed = config.options.pop("seeds", ())
-    parsed = _anchored(parse_options(config.options, "crawl"))
-    texts = map(_seed_text, _flatten(urls or [listed]))
-    seeds = gather_seeds(texts, map(Path, seed_files), other_schemes(parsed), config.seed_settings)
-    return Pages(crawl_job(seeds, parsed))
+    seed_file, listed = config.options.pop("seed_file", None), config.options.pop("seeds", None)
+    if urls or seed_file is not None or listed is not None:
+        texts = map(_seed_text, _flatten(urls or [listed or ()]))
+        files = map(Path, _flatten([seed_file or ()]))
+        order = order_with_seeds(config.options, texts, files, config.seed_settings)
+    else:
+        order = order_to_continue(config.options)
+    return Pages(crawl_job(replace(order, options=_anchored(order.options))))
 
 
 def recrawl(collection: PathArgument, **options: Unpack[RecrawlArguments]) -> Pages:

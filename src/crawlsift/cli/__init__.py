@@ -21,10 +21,12 @@ from crawlsift.cli.demo import demo
 from crawlsift.cli.export import export
 from crawlsift.cli.recrawl import recrawl
 from crawlsift.errors import CrawlsiftError
+from crawlsift.features.exclude.command import exclude
 from crawlsift.features.mirrors.command import mirrors
 from crawlsift.features.report.command import report
 from crawlsift.features.review.command import review
 from crawlsift.features.train.command import train
+from crawlsift.features.why.command import why
 from crawlsift.options.declarations import BROWSER_MODES
 from crawlsift.terminal import printable
 from crawlsift.version import __version__
@@ -70,7 +72,20 @@ def _drop_output() -> None:
 
 @click.group(
     cls=_Commands,
-    commands=[crawl, recrawl, audit, check, report, export, review, train, mirrors, demo],
+    commands=[
+        crawl,
+        recrawl,
+        exclude,
+        audit,
+        check,
+        why,
+        report,
+        export,
+        review,
+        train,
+        mirrors,
+        demo,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="crawlsift")

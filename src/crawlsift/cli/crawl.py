@@ -2,7 +2,13 @@ from pathlib import Path
 
 import click
 
-from crawlsift.options.flags import config_option, declared_flags, seed_settings, summary_as_json
+from crawlsift.options.flags import (
+    config_option,
+    declared_flags,
+    given_flags,
+    seed_settings,
+    summary_as_json,
+)
 from crawlsift.options.help import SectionedCommand
 
 
@@ -23,19 +29,21 @@ def crawl(
 ) -> None:
     """Crawl sites into a collection.
 
-    The same command continues a crawl that was stopped.
+    Without seeds, the last crawl continues with its seeds and options; flags that are given win.
 
     \b
     crawlsift crawl https://example.org/docs/ -c docs
     crawlsift crawl --seed-file seeds.txt -c night --time-limit 10h
+    crawlsift crawl -c night
     crawlsift crawl https://example.org/ -c site --exclude '\\?sort=' --fail-on 'junk>5%'
     """
     from crawlsift.api.crawl import crawl_job
     from crawlsift.cli.running import run_job
-    from crawlsift.options.parsing import parse_options
-    from crawlsift.options.seed_files import gather_seeds
-    from crawlsift.options.settings import other_schemes
+    from crawlsift.options.crawl_order import order_to_continue, order_with_seeds
 
-    parsed = parse_options(options, "crawl")
-    seed_list = gather_seeds(seeds, map(Path, seed_file), other_schemes(parsed), seed_settings())
-    run_job(crawl_job(seed_list, parsed), as_json=as_json)
+    given = given_flags(options)
+    if seeds or seed_file:
+        order = order_with_seeds(given, seeds, map(Path, seed_file), seed_settings())
+    else:
+        order = order_to_continue(given)
+    run_job(crawl_job(order), as_json=as_json)

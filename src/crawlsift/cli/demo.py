@@ -16,6 +16,7 @@ def demo(collection: str | None, as_json: bool) -> None:
     from crawlsift.api.crawl import crawl_job
     from crawlsift.cli.running import run_job
     from crawlsift.demo import serve_demo_site
+    from crawlsift.options.crawl_order import CrawlOrder
     from crawlsift.options.parsing import parse_options
     from crawlsift.seeds import SeedList
 
@@ -24,5 +25,5 @@ def demo(collection: str | None, as_json: bool) -> None:
     options = {"collection": collection, "delay": 0.05, "retries": 1, "proxy": ""}
     with serve_demo_site() as url:
         click.echo(f"Crawling the demo site at {url}", err=True)
-        job = crawl_job(SeedList((url,), ()), parse_options(options, "crawl"))
+        job = crawl_job(CrawlOrder(SeedList((url,), ()), parse_options(options, "crawl")))
         run_job(job, as_json=as_json, in_full=True)

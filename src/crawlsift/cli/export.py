@@ -11,7 +11,7 @@ from crawlsift.options.flags import attach, declared_flags
 if TYPE_CHECKING:
     from crawlsift.writers.run import ExportResult
 
-_FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj")
+_FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj", "crawl-log")
 
 
 @click.command()
@@ -70,6 +70,7 @@ def export(
     crawlsift export docs -o docs.wacz --rejects left-out.csv
     crawlsift export blog -o posts.parquet --exclude '/(tag|category|author|page)/'
     crawlsift export docs -o pages/ --format markdown
+    crawlsift export docs -o crawl.log
     crawlsift export docs --since 2026-01-31 | jq '{change, url}'
     """
     from crawlsift.engine.corrections import open_corrected
@@ -77,14 +78,16 @@ def export(
     from crawlsift.summary.missing_archives import missing_archives
     from crawlsift.units import format_count
     from crawlsift.writers.criteria import Criteria
-    from crawlsift.writers.formats import Target
+    from crawlsift.writers.formats import Format, Target
     from crawlsift.writers.run import NOT_INDEXABLE, Export
 
     if latest and everything:
         raise click.UsageError("Give --latest or --all, not both.")
     selection = Selection.ALL if everything else Selection.LATEST if latest else Selection.KEPT
-    criteria = Criteria.parse(selection, **filters)
     target = Target.parse(output, format_name)
+    if target.format is Format.CRAWL_LOG and selection is Selection.KEPT and not filters["since"]:
+        selection = Selection.EVERY_URL
+    criteria = Criteria.parse(selection, **filters)
     if target.path is None and not target.format.is_lines and sys.stdout.isatty():
         raise click.UsageError(f"The format {target.format} is not for a terminal; give -o FILE.")
     # Leaving by an exception takes the unfinished file away.

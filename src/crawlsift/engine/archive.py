@@ -4,13 +4,14 @@ The order is archive, fsync, commit. So the database never names a record that i
 whatever is archived but not committed can be read back instead of being fetched again.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
 from crawlsift.capture import Capture
 from crawlsift.engine.payloads import KnownPayloads
+from crawlsift.options.declarations import Options
 from crawlsift.store.collection import Collection
 from crawlsift.warc.captures import read_captures, with_renderings
 from crawlsift.warc.records import Record, read_records
@@ -19,12 +20,16 @@ from crawlsift.warc.writer import OPEN_SUFFIX, WarcWriter, seal_file, writer_of
 
 class Archive:
     def __init__(
-        self, collection: Collection, *, max_file_size: int, info: Mapping[str, str]
+        self, collection: Collection, options: Options, info: Iterable[tuple[str, str]] = ()
     ) -> None:
         self._collection = collection
         self._folder = collection.archive_folder
         self._writer = WarcWriter(
-            self._folder, collection.run, max_file_size=max_file_size, info=info
+            self._folder,
+            collection.run,
+            max_file_size=options.warc_size,
+            info=info,
+            prefix=options.warc_prefix,
         )
         self._size_before = 0
         self._unsynced: set[str] = set()
@@ -79,7 +84,7 @@ class Archive:
     def uncommitted(self) -> Iterator[Capture]:
         """Seal what dead runs left open, and yield what they did not get to commit."""
         committed = self._collection.archives.offsets()
-        for path in sorted(self._folder.glob("crawlsift-*.warc.gz*")):
+        for path in sorted(self._folder.glob("*.warc.gz*")):
             run, start = writer_of(path), committed.get(self._name(path), 0)
             if run is None or run == self._collection.run or _is_committed(path, start):
                 continue

@@ -73,7 +73,7 @@ class Audit:
                 if item.analysis and item.analysis.page.outcome is not Outcome.REDIRECT:
                     yield from self._judge(item.analysis, item.capture)
 
-        with Archive(self._collection, max_file_size=self._options.warc_size, info={}) as archive:
+        with Archive(self._collection, self._options) as archive:
             engine = replace(self._engine, archive=archive, browser=browser)
             yield from engine.run(ArchiveSource(items, finish, should_stop=self._should_stop))
             yield from engine.checkpoint()

@@ -31,7 +31,7 @@ from crawlsift.page import Page
 from crawlsift.seeds import ScopeType, parse_seeds
 from crawlsift.store.collection import Collection
 from crawlsift.store.rereading import with_payload
-from crawlsift.urls import split
+from crawlsift.urls import EVERY_HOST, split
 
 BrowserFactory = Callable[[FetchSource, Wakeup], AbstractContextManager[RenderStage]]
 
@@ -63,9 +63,7 @@ def run_crawl(
     collection, options = frontier.collection, frontier.options
     yield from _rests_from_earlier_runs(frontier)
     with ExitStack() as stack:
-        archive = stack.enter_context(
-            Archive(collection, max_file_size=options.warc_size, info=_warc_info(options))
-        )
+        archive = stack.enter_context(Archive(collection, options, _warc_info(options)))
         http = stack.enter_context(_http_fetcher(frontier, environment))
         fetchers = Fetchers(http, other_fetchers(options), options.timeout)
         size_limit = (
@@ -82,6 +80,7 @@ def run_crawl(
         stage = stack.enter_context(browser(source, engine.wakeup)) if browser else None
         try:
             yield from engine.run(_uncommitted(archive, source))
+            http.add_cookies(collection.cookies.unexpired(frontier.clock.time()))
             yield from replace(engine, browser=stage).run(source)
             if collection.is_shared:  # Other runs may have died meanwhile.
                 yield from engine.run(_uncommitted(archive, source))
@@ -142,10 +141,16 @@ def _rests_from_earlier_runs(frontier: Frontier) -> Iterator[Notice]:
         yield Notice("host", f"{host} is left alone for {until - now:,.0f} s more")
 
 
-def _warc_info(options: Options) -> dict[str, str]:
+def _warc_info(options: Options) -> list[tuple[str, str]]:
     ignored = ", ".join(options.ignore_robots)
     robots = f"obey, except on {ignored}" if ignored else "obey"
-    return {"http-header-user-agent": options.user_agent, "robots": robots}
+    contacts = dict.fromkeys(field.value for field in options.header if not field.is_secret)
+    return [
+        ("http-header-user-agent", options.user_agent),
+        *(("http-header-from", contact) for contact in contacts),
+        ("robots", "ignore" if EVERY_HOST in options.ignore_robots else robots),
+        *options.warc_info,
+    ]
 
 
 def _http_fetcher(frontier: Frontier, environment: Environment) -> HttpFetcher:
@@ -156,6 +161,8 @@ def _http_fetcher(frontier: Frontier, environment: Environment) -> HttpFetcher:
         proxy=options.proxy,
         certificates=trusted_certificates(options.ca_file),
         secrets=scope.secrets.for_seeds(scope.seed_at),
+        insecure=options.insecure,
+        is_excluded=lambda url: scope.exclusions.rule_against(url) is not None,
         may_send=collection.is_alive if collection.is_shared else None,
     )
     trusted = environment.trusted_hosts

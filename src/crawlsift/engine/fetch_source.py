@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from crawlsift.analysis.pipeline import failed_analysis
 from crawlsift.analysis.result import Analysis
-from crawlsift.capture import Failure, Reason
+from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.engine.recorder import Recorder
 from crawlsift.engine.scheduler import Scheduler, unsent_capture
 from crawlsift.engine.work import Load, WorkItem
 from crawlsift.events import Event, Notice, Progress, Stop
+from crawlsift.fetch.cookies import cookies_set_by
+from crawlsift.fetch.secrets import REDACTED
 from crawlsift.frontier.defects import contained
 from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.links import MAX_REDIRECTS
@@ -69,6 +71,7 @@ class FetchSource:
         capture, request, analysis = item.capture, item.request, item.analysis
         if capture.lacks_payload:
             analysis = self._recorder.resolve_revisit(analysis)
+        self._keep_cookies(capture)
         events: list[Event] = []
         if request is None:
             if capture.role is Role.ASSET and not is_worth_retrying(capture):
@@ -111,6 +114,15 @@ class FetchSource:
         is_interrupted = not self.is_finished or self.stopped_by is Stop.INTERRUPT
         self.frontier.strategy.end(is_interrupted=is_interrupted)
         self._count_queue()
+
+    def _keep_cookies(self, capture: Capture) -> None:
+        """Those of a host with a login are as secret as the login."""
+        if not (capture.headers.get("set-cookie") and capture.fetched_at):
+            return
+        if not self.frontier.scope.secrets.has_any_for(capture.url):
+            cookies = cookies_set_by(capture.headers, capture.url, capture.fetched_at.timestamp())
+            # What a crash left in the archive may be from a run that had one.
+            self.frontier.collection.cookies.put(c for c in cookies if c.value != REDACTED.decode())
 
     def _will_retry(self, item: WorkItem) -> bool:
         request, retries = item.request, self.frontier.options.retries

@@ -18,7 +18,6 @@ from crawlsift.engine.batcher import Batcher
 from crawlsift.engine.wakeup import Wakeup
 from crawlsift.engine.work import RenderStage, Source, WorkItem
 from crawlsift.events import Event, Notice, Progress
-from crawlsift.page import Role
 
 # Checking a saved page needs no collection, and somebody is waiting.
 if TYPE_CHECKING:
@@ -69,6 +68,7 @@ class Engine:
     def _events(self, source: Source) -> Iterator[Event]:
         while not source.is_finished:
             yield from self._take_in(source)
+            yield from self._checkpoint_if_due(source)
             for item in self.batcher.done():
                 yield from self._finish(item, source)
             yield from self._checkpoint_if_due(source)
@@ -98,8 +98,8 @@ class Engine:
         if self.archive and item.is_new:
             item.capture = self.archive.write(item.capture)
             item.analysis = item.analysis and as_archived(item.analysis, item.capture)
-            if item.capture.role is Role.ROBOTS:
-                self._checkpoint_at = 0  # A replay must find the robots.txt that its pages obeyed.
+            if item.commits_at_once:
+                self._checkpoint_at = 0
         return item
 
     def _finish(self, item: WorkItem, source: Source) -> Iterator[Event]:

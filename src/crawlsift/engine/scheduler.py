@@ -16,6 +16,7 @@ from itertools import count
 
 from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.engine.host_monitor import HostMonitor
+from crawlsift.engine.robots_detours import RobotsDetours
 from crawlsift.engine.wakeup import Wakeup
 from crawlsift.engine.work import WorkItem
 from crawlsift.events import Notice
@@ -23,8 +24,8 @@ from crawlsift.fetch.schemes import Fetchers
 from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.membership import Membership
 from crawlsift.frontier.plugin import Skip
-from crawlsift.frontier.politeness import LONG_REST, LONGEST_WAIT, Throttle
-from crawlsift.frontier.robots import MAX_ROBOTS_SIZE
+from crawlsift.frontier.politeness import LONG_REST, LONGEST_WAIT, Throttle, rest_asked_for
+from crawlsift.frontier.robots import MAX_ROBOTS_SIZE, RobotsRules
 from crawlsift.options.settings import ignores_robots_of
 from crawlsift.page import Page, Role
 from crawlsift.request import Request
@@ -57,6 +58,10 @@ class _HostSlot:
     untrusted_in: str | None = None
     """The domain, while the slot serves URLs that only near-duplicates link to."""
 
+    @property
+    def stored_lease(self) -> Lease:
+        return self.lease._replace(throttle=astuple(self.throttle))
+
 
 class Scheduler:
     def __init__(self, frontier: Frontier, fetcher: Fetchers, wakeup: Wakeup) -> None:
@@ -74,7 +79,7 @@ class Scheduler:
         self._tie_breaker = count()
         self._answered: deque[tuple[Future[Capture], float]] = deque()
         self._unjudged: dict[str, set[WorkItem]] = {}
-        self._busy_hosts: set[str] = set()
+        self._detours = RobotsDetours(frontier.robots, self._rouse)
         self._untrusted_hosts: Counter[str] = Counter()
         self._outbox: deque[WorkItem | Notice] = deque()
 
@@ -83,8 +88,12 @@ class Scheduler:
         for host in self._monitor.due_for_another_try(now):
             self._hosts.clear_status(host)
         # Another run may have held a host when a request out of turn came for it.
-        self._hosts.wake(map(self._hosts.id_of, self._out_of_turn.keys() - self._slots.keys()))
+        wanted = (self._out_of_turn.keys() - self._detours.stalled).union(
+            self._detours.origins_by_host
+        )
+        self._hosts.wake(map(self._hosts.id_of, wanted - self._slots.keys()))
         self._membership.keep_up(self._frontier.scope, now)
+        self._outbox += self._frontier.rescoping.keep_up(now)
         if self._frontier.collection.is_shared:
             self._frontier.recount_pages()
         if (room := self._membership.most_hosts - len(self._slots)) > 0:
@@ -145,12 +154,15 @@ class Scheduler:
             slot.throttle.abandon_request(now)
         for slot in list(self._slots.values()):
             self._release(slot, work_at=now)
+        self._hosts.wake(map(self._hosts.id_of, self._detours.stalled))
 
     def _step(self, slot: _HostSlot, now: float, takes_pages: bool) -> None:
         """Request the host's next URL, skip it, wait, or leave."""
         host = slot.lease.host
         walls = self._monitor.walls(host)
-        if request := self._next_out_of_turn(host):
+        if origin := self._detours.next_origin(host, now):
+            self._send_redirected_robots(slot, origin, now)
+        elif request := self._next_out_of_turn(host):
             self._ask_robots(slot, request, now)
         elif walls.must_await_verdicts(self._frontier.strategy.most_unjudged):
             self._parked[host] = slot
@@ -177,8 +189,8 @@ class Scheduler:
 
     def _next_out_of_turn(self, host: str) -> Request | None:
         waiting = self._out_of_turn.get(host)
-        while waiting and waiting[0][1].done():
-            waiting.popleft()
+        while waiting and (waiting[0][1].done() or self._frontier.scope.excludes(waiting[0][0])):
+            waiting.popleft()[1].cancel()
         if not waiting:
             self._out_of_turn.pop(host, None)
         return waiting[0][0] if waiting else None
@@ -212,11 +224,13 @@ class Scheduler:
 
     def _ask_robots(self, slot: _HostSlot, request: Request, now: float) -> None:
         """Let robots.txt decide, getting it first if need be."""
-        origin = split(request.url).origin
-        rules = self._frontier.robots.lookup(origin)
-        if isinstance(rules, Request):
-            slot.robots_origin = origin
-            self._send_when_due(slot, rules._replace(seed=request.seed), now)
+        rules = self._frontier.robots.lookup(request)
+        if isinstance(rules, Request) and split(rules.url).host != slot.lease.host:
+            self._detours.stalled.add(slot.lease.host)
+            self._release(slot, work_at=None)
+        elif isinstance(rules, Request):
+            slot.robots_origin = split(request.url).origin
+            self._send_when_due(slot, rules, now)
         elif isinstance(rules, Failure):
             self._skip(slot, request, Skip(rules.reason, rules.detail), now)
         elif ignores_robots_of(self._options, request.url):
@@ -227,11 +241,21 @@ class Scheduler:
         else:
             self._skip(slot, request, Skip(Reason.ROBOTS, "robots.txt forbids it"), now)
 
+    def _send_redirected_robots(self, slot: _HostSlot, origin: str, now: float) -> None:
+        """This host's own robots.txt goes first, for its Crawl-delay. Its rules do not apply."""
+        request = self._frontier.robots.wanted_for(origin)
+        assert request is not None
+        own = self._frontier.robots.lookup(request)
+        if isinstance(own, Request) and split(own.url).host == slot.lease.host:
+            origin, request = split(request.url).origin, own
+        elif isinstance(own, RobotsRules) and not ignores_robots_of(self._options, request.url):
+            slot.throttle.crawl_delay = own.crawl_delay
+        slot.robots_origin = origin
+        self._send_when_due(slot, request, now)
+
     def _send_when_due(self, slot: _HostSlot, request: Request, now: float) -> None:
-        host = split(request.url).host  # robots.txt may redirect to a host that has its own slot.
         due_at = max(
             slot.throttle.next_request_at(request.role, self._options.delay),
-            self._slots.get(host, slot).throttle.next_request_at(request.role, self._options.delay),
             slot.throttle.answered_at + self._monitor.walls(slot.lease.host).gap,
             request.not_before,
         )
@@ -240,10 +264,9 @@ class Scheduler:
             # A browser's request must not wait out the longer gap before a page.
             is_browsing = self._options.browser != "never" and due_at <= slot.ends_at
             self._wait(slot, min(due_at, now + _SHORT_WAIT) if is_browsing else due_at)
-        elif host in self._busy_hosts or not self._frontier.reserve(request):
+        elif not self._frontier.reserve(request):
             self._wait(slot, now + _SHORT_WAIT)
         else:
-            self._busy_hosts.add(host)
             sent = self._frontier.changes.conditional(request)
             future = self._fetcher.submit(sent._replace(max_body_size=self._max_body_size(sent)))
             self._in_flight[future] = slot, request
@@ -257,13 +280,17 @@ class Scheduler:
         return limits.get(request.role, self._options.max_body_size)
 
     def _on_response(self, slot: _HostSlot, request: Request, capture: Capture, now: float) -> None:
-        host = split(request.url).host
-        self._busy_hosts.remove(host)
-        self._slots.get(host, slot).throttle.answered_at = now
+        host = slot.lease.host
+        slot.throttle.answered_at = now
         slot.throttle.observe(capture, now, attempt=request.attempts)
         if request.role is Role.ROBOTS:
             self._frontier.robots.receive(slot.robots_origin, capture, now)
-        self._deliver(slot, request, WorkItem(capture, is_new=True))
+            self._detours.pass_on(slot.robots_origin, host)
+        if asks_for_rest := bool(rest_asked_for(capture, now)):
+            self._hosts.keep_rest(slot.stored_lease, slot.throttle.rest_until)
+        # A replay must find the robots.txt that its pages obeyed, and the next run the rest.
+        is_urgent = asks_for_rest or request.role is Role.ROBOTS
+        self._deliver(slot, request, WorkItem(capture, is_new=True, commits_at_once=is_urgent))
         is_new_failure = capture.failure is not None and request.attempts == 0
         good = self._monitor.walls(host).last_good
         if good and is_new_failure and slot.throttle.wants_canary:
@@ -292,10 +319,11 @@ class Scheduler:
 
     def _send_canary(self, good: Request) -> None:
         """Ask again for a page that was good, to tell a broken host from broken URLs."""
+        if self._frontier.scope.excludes(good):
+            self._monitor.walls(split(good.url).host).go_on_without_canary()
+            return
         self._monitor.canaries[good.url] += 1
-        self.request_out_of_turn(
-            Request(good.url, Role.PROBE, seed=good.seed, referrer=good.referrer)
-        )
+        self.request_out_of_turn(good.as_probe())
 
     def _back_off(self, slot: _HostSlot, status: HostStatus, now: float) -> None:
         host = slot.lease.host
@@ -324,7 +352,7 @@ class Scheduler:
     ) -> QueueWindow:
         window = self._frontier.release(slot.lease.host_id)
         rest_until = slot.throttle.next_request_at(Role.ASSET, self._options.delay)
-        lease = slot.lease._replace(throttle=astuple(slot.throttle))
+        lease = slot.stored_lease
         self._hosts.release(lease, rest_until=rest_until, work_at=work_at, status=status)
         del self._slots[lease.host]
         if slot.untrusted_in is not None:
@@ -349,5 +377,6 @@ def unsent_capture(request: Request, failure: Failure) -> Capture:
         fetched_at=datetime.now(UTC),
         role=request.role,
         seed=request.seed,
+        discovery=request.discovery,
         failure=failure,
     )

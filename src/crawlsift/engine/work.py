@@ -27,6 +27,8 @@ class WorkItem:
     is_new: bool = False
     """Whether it is still to be archived."""
     needs_record: bool = True
+    commits_at_once: bool = False
+    """Whether it has taught the run something that a crash must not make it forget."""
 
 
 class Load(Protocol):

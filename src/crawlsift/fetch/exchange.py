@@ -10,14 +10,15 @@ from datetime import UTC, datetime
 
 import pycurl
 
-from crawlsift.capture import Capture, Failure, Reason, Truncation
-from crawlsift.fetch.secrets import Secrets
+from crawlsift.capture import UNVERIFIED_NOTE, Capture, Failure, Reason, Truncation
+from crawlsift.fetch.settings import ClientSettings
 from crawlsift.request import Request
 from crawlsift.wire.chunks import dechunk, framed_size
 from crawlsift.wire.head import BLANK_LINE, MAX_HEAD_SIZE, Response, parse_response
 
 _PROXY_CREDENTIALS = re.compile(rb"^Proxy-Authorization:.*\n", re.IGNORECASE | re.MULTILINE)
 _UNANNOUNCED_TLS_END = re.compile(r"unexpected (tls )?eof", re.IGNORECASE)
+_NO_COMMON_TLS = re.compile(r"wrong version number|protocol version|unsupported protocol")
 _HEADER_TOO_LARGE = re.compile(r"too (large|many) response headers", re.IGNORECASE)
 # Chunks of one byte take six on the wire. Anything beyond that is an endless stream of framing.
 _MAX_FRAMING_FACTOR = 8
@@ -44,15 +45,21 @@ _CURL_REASONS = {
     pycurl.E_SEND_ERROR: Reason.DISCONNECT,
     pycurl.E_RECV_ERROR: Reason.DISCONNECT,
 }
-_TRANSIENT_REASONS = (Reason.PROXY, Reason.CONNECT, Reason.TIMEOUT, Reason.DISCONNECT)
+_TRANSIENT_REASONS = (Reason.DNS, Reason.PROXY, Reason.CONNECT, Reason.TIMEOUT, Reason.DISCONNECT)
 _OVERSIZED_HEADER = Failure(Reason.PROTOCOL, "the response's header is too large")
 _CUT_HEADER = Failure(Reason.DISCONNECT, "the response ends inside its header", transient=True)
 
 
 class Exchange:
-    def __init__(self, request: Request, secrets: Secrets) -> None:
+    def __init__(
+        self, request: Request, settings: ClientSettings, *, may_repair_chain: bool
+    ) -> None:
         self.request = request
-        self._secrets = secrets if secrets.has_any_for(request.url) else None
+        self.may_repair_chain = may_repair_chain
+        self.missing_issuer: str | None = None
+        """The address of a certificate that the server left out, and that was not to be had."""
+        self._secrets = settings.secrets if settings.secrets.has_any_for(request.url) else None
+        self._notes = () if settings.verifies(request.url) else (UNVERIFIED_NOTE,)
         self.future: Future[Capture] = Future()
         self.addresses: Sequence[str] = ()
         self.is_proxied = False
@@ -64,7 +71,8 @@ class Exchange:
     def begin(self, seconds: float) -> None:
         """Start the clock, forgetting anything that was received."""
         self._started_at = datetime.now(UTC)
-        self._deadline = time.monotonic() + seconds
+        self._started_clock = time.monotonic()
+        self._deadline = self._started_clock + seconds
         self._pieces: list[bytes] = []
         self._size = 0
         self._size_to_check_at = min(self.request.max_body_size, MAX_HEAD_SIZE)
@@ -168,6 +176,9 @@ class Exchange:
             request_head=request_head,
             address=None if self.is_proxied else self.peer,
             latency=self.latency,
+            duration=round(time.monotonic() - self._started_clock, 3),
+            discovery=self.request.discovery,
+            notes=self._notes if request_head else (),
         )
 
     def _is_complete(self, response: Response) -> bool | None:
@@ -197,7 +208,11 @@ class Exchange:
         reason = _CURL_REASONS.get(code, Reason.PROTOCOL)
         if self.is_proxied and not self.request_head and reason is not Reason.TLS:
             reason = Reason.PROXY
-        return Failure(reason, message, transient=reason in _TRANSIENT_REASONS)
+        if code == pycurl.E_PEER_FAILED_VERIFICATION and self.missing_issuer:
+            message += f"; its issuer was not to be had from {self.missing_issuer[:200]}"
+            return Failure(reason, message, transient=True)
+        was_dropped = code == pycurl.E_SSL_CONNECT_ERROR and not _NO_COMMON_TLS.search(message)
+        return Failure(reason, message, transient=was_dropped or reason in _TRANSIENT_REASONS)
 
 
 def _proxy_refusal(status: int) -> Failure | None:

@@ -4,10 +4,9 @@ The thread never waits for whoever consumes the captures. A busy or paused calle
 requests, and those under way finish instead of timing out.
 """
 
-import socket
 import threading
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from typing import Self
@@ -16,7 +15,9 @@ import pycurl
 
 from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.fetch.addresses import AddressBook, AddressGuard, Resolver, system_resolver
+from crawlsift.fetch.chains import ChainRepair
 from crawlsift.fetch.client import Client
+from crawlsift.fetch.cookies import Cookie
 from crawlsift.fetch.exchange import Exchange
 from crawlsift.fetch.lenient import repeat_leniently
 from crawlsift.fetch.loop import CurlLoop
@@ -47,7 +48,7 @@ class HttpFetcher:
         self._waiting: deque[Exchange] = deque()
         self._running: dict[pycurl.Curl, Exchange] = {}
         self._load: Counter[str] = Counter()
-        self._idle_handles: list[pycurl.Curl] = []
+        self._chains = ChainRepair(self._client, partial(self.submit, may_repair_chain=False))
         self._unfinished: set[Future[Capture]] = set()
 
     def __enter__(self) -> Self:
@@ -57,16 +58,21 @@ class HttpFetcher:
     def __exit__(self, *_: object) -> None:
         """Abandon whatever is in flight."""
         self._loop.stop()
-        for handle in (*self._running, *self._idle_handles):
+        for handle in self._running:
             handle.close()
+        self._client.close()
 
-    def submit(self, request: Request) -> Future[Capture]:
+    def submit(self, request: Request, *, may_repair_chain: bool = True) -> Future[Capture]:
         """Start a request. A failure to get a response is a capture too."""
-        exchange = Exchange(request, self._client.settings.secrets)
+        exchange = Exchange(request, self._client.settings, may_repair_chain=may_repair_chain)
         self._unfinished.add(exchange.future)
         exchange.future.add_done_callback(self._unfinished.discard)
         self._loop.call_soon(partial(self._accept, exchange))
         return exchange.future
+
+    def add_cookies(self, cookies: Sequence[Cookie]) -> None:
+        """Take up cookies that sites have set elsewhere, for all requests from now on."""
+        self._loop.call_soon(partial(self._client.add_cookies, cookies))
 
     def _accept(self, exchange: Exchange) -> None:
         exchange.is_proxied = bool(self._client.proxies.for_url(exchange.request.url))
@@ -92,7 +98,8 @@ class HttpFetcher:
             answer = self._address_book.look_up(hostname)
         except OSError as error:
             detail = f"cannot resolve {hostname}: {error.strerror or error}"
-            answer = Failure(Reason.DNS, detail, transient=error.errno == socket.EAI_AGAIN)
+            # A resolver that has lost its network may well say that there is no such name.
+            answer = Failure(Reason.DNS, detail, transient=True)
         self._loop.call_soon(partial(self._on_lookup_done, exchange, answer))
 
     def _on_lookup_done(self, exchange: Exchange, answer: Sequence[str] | Failure) -> None:
@@ -133,7 +140,7 @@ class HttpFetcher:
         )
 
     def _start_transfer(self, exchange: Exchange, seconds: float) -> None:
-        handle = self._idle_handles.pop() if self._idle_handles else self._client.new_handle()
+        handle = self._client.take_handle(exchange.request.url)
         exchange.begin(seconds)
         self._client.aim(handle, exchange.request, exchange.addresses, seconds)
         exchange.listen_to(handle)
@@ -146,16 +153,36 @@ class HttpFetcher:
         self._load -= Counter([_server(exchange)])
         exchange.peer = handle.getinfo(pycurl.PRIMARY_IP) or None
         exchange.latency = _latency(handle)
-        self._idle_handles.append(handle)
-        if exchange.is_too_sloppy_for_curl(code, message):
-            handle = self._client.new_handle()
-            self._client.aim(handle, exchange.request, exchange.addresses, exchange.seconds_left)
-            threading.Thread(target=repeat_leniently, args=(exchange, handle), daemon=True).start()
+        lacks_issuer = self._chains.may_help(exchange, handle, code)
+        self._client.give_back(handle)
+        if lacks_issuer:
+            self._on_a_thread(exchange, partial(self._repair_chain, code=code, message=message))
+        elif exchange.is_too_sloppy_for_curl(code, message):
+            self._on_a_thread(exchange, repeat_leniently)
         else:
             exchange.conclude(code, message)
         if next_up := next(filter(self._has_room_for, self._waiting), None):
             self._waiting.remove(next_up)
             self._start_transfer(next_up, self._client.settings.timeout)
+
+    def _on_a_thread(
+        self, exchange: Exchange, work: Callable[[Exchange, pycurl.Curl], None]
+    ) -> None:
+        handle = self._client.new_handle(exchange.request.url)
+        self._client.aim(handle, exchange.request, exchange.addresses, exchange.seconds_left)
+        threading.Thread(target=work, args=(exchange, handle), daemon=True).start()
+
+    def _repair_chain(
+        self, exchange: Exchange, handle: pycurl.Curl, code: int, message: str
+    ) -> None:
+        exchange.may_repair_chain = is_repaired = False
+        try:
+            is_repaired = self._chains.repair(exchange, handle)
+        finally:
+            if is_repaired:
+                self._loop.call_soon(partial(self._accept, exchange))
+            else:
+                exchange.conclude(code, message)
 
     def _on_crash(self, error: Exception) -> None:
         """A defect on the thread must surface in the caller, not leave it waiting."""

@@ -32,6 +32,7 @@ class Fetchers:
             fetched_at=datetime.now(UTC),
             role=request.role,
             seed=request.seed,
+            discovery=request.discovery,
         )
 
         def conclude(capture: Capture) -> None:

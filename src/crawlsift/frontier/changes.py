@@ -86,9 +86,7 @@ class ChangeTracker:
         if earlier and is_comparable and self._versions.may_be_volatile(earlier, page):
             if_volatile = _visit(before, capture, page, now, is_changed=False)
             self._doubts[request.key] = _Doubt(request, earlier, page, visit, if_volatile)
-            self._second_looks.append(
-                Request(request.url, Role.PROBE, seed=request.seed, referrer=request.referrer)
-            )
+            self._second_looks.append(request.as_probe())
             return visit._replace(belies_validators=False)
         return visit
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from crawlsift.capture import GUESSES, Capture
 from crawlsift.clock import Clock
+from crawlsift.discovery import OF_A_SEED, Discovery
 from crawlsift.events import Notice, Stop
 from crawlsift.frontier.budget import PageBudget
 from crawlsift.frontier.changes import ChangeTracker
@@ -30,13 +31,14 @@ from crawlsift.frontier.priority import (
     rediscovered,
     with_priority,
 )
+from crawlsift.frontier.rescoping import Rescoping, as_seed
 from crawlsift.frontier.robots_cache import RobotsCache
-from crawlsift.frontier.scope import Scope, Seed
+from crawlsift.frontier.scope import Scope
 from crawlsift.media import role_of_link
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import secrets_of
 from crawlsift.page import Page, Role
-from crawlsift.request import Priority, Request
+from crawlsift.request import FilterReason, Priority, Request
 from crawlsift.store.collection import Collection
 from crawlsift.store.history import VisitOutcome
 from crawlsift.store.omissions import FilteredUrls, SuspendedUrl
@@ -68,12 +70,13 @@ class Frontier:
     ) -> None:
         self.collection, self.options, self.clock = collection, options, clock
         self._queue = collection.queue
-        self.scope = Scope((Seed(*seed) for seed in collection.seeds.all()), secrets_of(options))
+        self.scope = Scope.of(collection, secrets_of(options), options.exclude)
+        self.rescoping = Rescoping(collection, self.scope, options)
         self.starts_seeds = False
         """Whether this run queues the seeds, as opposed to continuing from them."""
         self.plugins: list[CrawlPlugin] = []
         self.strategy = strategy(self) if strategy else Strategy()
-        self.robots = RobotsCache(collection, options, clock, self.requeue)
+        self.robots = RobotsCache(collection, self.scope, options, clock, self.requeue)
         self.changes = ChangeTracker(collection, renders_all=options.browser == "always")
         self._links = LinkExtractor(
             collection, self.scope, self.robots, options, repeats_links=self.strategy.reranks_links
@@ -94,7 +97,8 @@ class Frontier:
 
     def add_seeds(self) -> None:
         for seed in self.scope.seeds.values():
-            self._enqueue([Request(seed.url, role_of_link(seed.url), seed.id, seed.url)])
+            request = Request(seed.url, role_of_link(seed.url), seed.id, seed.url)
+            self._enqueue([as_seed(request._replace(discovery=OF_A_SEED), self.scope)])
 
     def requeue(self, rule: str, *, is_prefix: bool = False) -> None:
         """Give back the URLs that were skipped under a rule."""
@@ -166,6 +170,11 @@ class Frontier:
                 if any(request.seed_id not in self.scope.seeds for request in leased.requests):
                     raise SeedsChangedError
             request = leased.requests[0] if leased.requests else None
+            if request and self.scope.excludes(request):  # It may be so only since it was queued.
+                self.rescoping.take_out(
+                    [self.pop(host_id)._replace(filtered=FilterReason.EXCLUDED)]
+                )
+                continue
             if (
                 not request
                 or request.role is Role.ASSET
@@ -223,7 +232,12 @@ class Frontier:
             return True
         if not (is_idle and self.strategy.retries_failures) or self._budget.is_spent:
             return False
-        due = [r for r in self._retries.due(now) if not self._budget.is_spent_for(r.seed_id)]
+        due = [
+            request
+            for request in self._retries.due(now)
+            if not self._budget.is_spent_for(request.seed_id)
+            and not self.scope.exclusion_of(request.url, self.scope.seeds.get(request.seed_id))
+        ]
         for request in due:
             self._take_back(request)
             self._queue.retry(request, request.not_before)
@@ -327,10 +341,19 @@ class Frontier:
 
     def mark_fetched(self, asset: Capture) -> None:
         """Keep what a browser has loaded from being fetched again for its page's sake."""
-        if seed := self.scope.seed_at.get(asset.seed or ""):
-            self._enqueue([Request(asset.url, Role.ASSET, seed.id, seed.url, depth=1)])
-            if request := self.find_queued(asset):
-                self._queue.move([request], UrlState.DONE)
+        self.add_asset_of_browser(asset.url, asset.seed, asset.discovery)
+        if request := self.find_queued(asset):
+            self._queue.move([request], UrlState.DONE)
+
+    def add_asset_of_browser(self, url: str, seed_url: str | None, discovery: Discovery) -> None:
+        """A browser's requests pass the queue by, which must still know of them."""
+        if seed := self.scope.seed_at.get(seed_url or ""):
+            asset = Request(url, Role.ASSET, seed.id, seed.url, depth=1, discovery=discovery)
+            if self.scope.excludes(asset):
+                asset = asset._replace(filtered=FilterReason.EXCLUDED)
+            elif self.scope.is_unsafe(url):
+                asset = asset._replace(filtered=FilterReason.UNSAFE)
+            self._enqueue([asset])
 
     def _judge_novelty(self, result: Result, notices: list[Notice]) -> None:
         is_probe = result.page.role is Role.PROBE

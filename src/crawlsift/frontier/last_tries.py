@@ -8,6 +8,8 @@ from crawlsift.store.collection import Collection
 
 LAST_TRIES = 6
 _PASSING_REASONS = (
+    Reason.DNS,
+    Reason.TLS,
     Reason.CONNECT,
     Reason.TIMEOUT,
     Reason.DISCONNECT,

@@ -6,9 +6,11 @@ from itertools import islice
 
 from crawlsift.analysis.soft_errors import is_made_up
 from crawlsift.capture import Capture
+from crawlsift.discovery import Hop
 from crawlsift.events import Notice
 from crawlsift.frontier.error_page_links import ErrorPageLinks
 from crawlsift.frontier.plugin import Result
+from crawlsift.frontier.politeness import retry_after
 from crawlsift.frontier.robots_cache import RobotsCache
 from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.sitemaps import read_sitemap, unpack_sitemap
@@ -17,7 +19,7 @@ from crawlsift.media import guess_role, may_be_html, role_of_link
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import ignores_robots_of
 from crawlsift.page import Kind, Outcome, Page, Role, junk_kinds
-from crawlsift.request import Request
+from crawlsift.request import FilterReason, Request
 from crawlsift.store.collection import Collection
 from crawlsift.urls import is_http, parent_folders, split
 from crawlsift.wire.codings import decode_body
@@ -45,7 +47,25 @@ def redirect_from(request: Request, page: Page) -> Request | None:
         return None
     if request.role is Role.PROBE and not is_made_up(split(page.location).path):
         return None
-    return request._replace(url=page.location, hops=request.hops + 1, id=None)
+    discovery = request.leads_to(Hop.REDIRECT)
+    return request._replace(url=page.location, hops=request.hops + 1, id=None, discovery=discovery)
+
+
+def _due_at(redirect: Capture) -> float:
+    """A redirect's Retry-After is the wait before its target."""
+    sent_at = (
+        redirect.fetched_at.timestamp() + (redirect.duration or 0) if redirect.fetched_at else 0
+    )
+    seconds = retry_after(redirect, sent_at)
+    return sent_at + seconds if seconds else 0
+
+
+def _folder_above(page: Request, url: str, depth: int) -> Request:
+    """It counts as found where the page was, which has no row in the queue yet."""
+    found = page.discovery
+    path = None if found.hop_path is None else found.hop_path[:-1] + Hop.INFERRED
+    guess = found._replace(depth=depth, hop_path=path)
+    return page._replace(url=url, role=Role.PAGE, depth=depth, hints=None, discovery=guess)
 
 
 class LinkExtractor:
@@ -75,7 +95,7 @@ class LinkExtractor:
         request, page = result.request, result.page
         if page.outcome is Outcome.REDIRECT:
             hop = redirect_from(request, page)
-            yield [self._scope.check(hop)] if hop else []
+            yield [self._scope.check(hop._replace(not_before=_due_at(capture)))] if hop else []
         elif not has_real_links(page, request.depth):
             result.is_junk = True
             yield self._sitemaps_of_origin(result) + self._links_of_junk(result)
@@ -88,7 +108,7 @@ class LinkExtractor:
     def folders_above(self, requests: Iterable[Request]) -> list[Request]:
         """Path ascent: the folders above a page often list pages that nothing links to."""
         return [
-            self._scope.check(page._replace(url=url, role=Role.PAGE, depth=depth, hints=None))
+            self._scope.check(_folder_above(page, url, depth))
             for page in requests
             if page.may_be_page
             and not page.filtered
@@ -104,17 +124,31 @@ class LinkExtractor:
         page, seed_id = result.page, result.request.seed_id
         if page.role is Role.PROBE and is_made_up(result.request.url):
             self._error_page_links.learn(page)
-        # A challenge's links are the gatekeeper's, and not the site's.
-        if not (result.is_page and self._may_follow(result)) or Kind.CAPTCHA in junk_kinds(page):
+        if not result.is_page:
             return []
+        if not self._may_follow(result):
+            return self._unfollowed(result, page.links, FilterReason.NOFOLLOW)
+        if Kind.CAPTCHA in junk_kinds(page):  # They are the gatekeeper's, and not the site's.
+            return self._unfollowed(result, page.links, FilterReason.CAPTCHA_LINK)
         made_up = self._error_page_links.made_up_by(page) if is_missing(page) else set()
-        if made_up:
-            self._seeds.count(seed_id, invalid_links=len(made_up))
         anchors = result.analysis.outlinks.anchors
-        return [
+        return self._unfollowed(result, sorted(made_up), FilterReason.INVALID) + [
             self._scope.check(result.link_to(url), anchors.get(url, ""))
             for url in page.links
             if url not in made_up and (url, seed_id, None) not in self._recent
+        ]
+
+    def _unfollowed(self, result: Result, urls: Iterable[str], why: FilterReason) -> list[Request]:
+        """They are remembered, so that ``why`` can tell of them."""
+        seed_id, anchors = result.request.seed_id, result.analysis.outlinks.anchors
+        return [
+            result.link_to(url)._replace(
+                filtered=FilterReason.UNSAFE
+                if self._scope.is_unsafe(url, anchors.get(url, ""))
+                else why
+            )
+            for url in urls
+            if (url, seed_id, None) not in self._recent
         ]
 
     def _may_follow(self, result: Result) -> bool:
@@ -125,9 +159,10 @@ class LinkExtractor:
         request, outlinks = result.request, result.analysis.outlinks
         result.follows_links = self._may_follow(result)
         depth = request.depth + 1
-        pages = self._requests(
-            result, result.page.links if result.follows_links else (), None, depth
-        )
+        if result.follows_links:
+            pages = self._requests(result, result.page.links, None, depth)
+        else:
+            pages = self._unfollowed(result, result.page.links, FilterReason.NOFOLLOW)
         frames = self._requests(result, outlinks.frames, Role.PAGE, depth)
         # A frame that is not a page of this crawl is still needed to replay the one around it.
         embedded = (*outlinks.assets, *(frame.url for frame in frames if frame.filtered))
@@ -172,6 +207,7 @@ class LinkExtractor:
             content = replace(content, cut="its download was cut short")
         content = unpack_sitemap(content)
         entries = read_sitemap(content.data, sitemap.url)
+        to_sitemap, to_page = sitemap.leads_to(Hop.INFERRED), sitemap.leads_to(Hop.LINK, 1)
         while batch := list(islice(entries, _SITEMAP_BATCH)):
             listed = [
                 Request(
@@ -182,6 +218,7 @@ class LinkExtractor:
                     referrer_id=sitemap.id,
                     depth=sitemap.depth + 1 if entry.is_sitemap else 1,
                     hints=entry.hints,
+                    discovery=to_sitemap if entry.is_sitemap else to_page,
                 )
                 for entry in batch
                 if entry.url

@@ -7,11 +7,14 @@ from typing import NamedTuple, Protocol
 from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.topic import LEAST_RELEVANCE
 from crawlsift.capture import Reason
+from crawlsift.discovery import Hop
 from crawlsift.events import Notice
 from crawlsift.frontier.novelty import Novelty
 from crawlsift.media import role_of_link
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.request import Request
+
+_HOPS = {None: Hop.LINK, Role.SITEMAP: Hop.INFERRED}
 
 
 class Skip(NamedTuple):
@@ -66,13 +69,16 @@ class Result:
         source, relevance = self.request, self.page.relevance
         is_link = role is None
         is_off_topic = is_link and relevance is not None and relevance < LEAST_RELEVANCE
+        depth = source.depth + 1 if depth is None else depth
+        is_page = role in (None, Role.PAGE)
         return Request(
             url,
             role or role_of_link(url),
             source.seed_id,
             source.seed,
             referrer_id=source.id,
-            depth=source.depth + 1 if depth is None else depth,
+            depth=depth,
+            discovery=source.leads_to(_HOPS.get(role, Hop.EMBED), depth if is_page else None),
             is_trusted=self.is_novel or role in (Role.ASSET, Role.SITEMAP),
             tunnelling_depth=source.tunnelling_depth + 1 if is_off_topic else 0,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from crawlsift.discovery import UNKNOWN
 from crawlsift.frontier.plugin import Result
 from crawlsift.page import Page, Role
 from crawlsift.request import FilterReason, Priority, Request
@@ -94,6 +95,8 @@ def rediscovered(known: KnownUrl, found: Request) -> Request | None:
     if not _is_better(known, found):
         return None
     if found.role is known.role:
+        if known.state is not UrlState.FILTERED and found.depth >= known.depth:
+            found = found._replace(discovery=UNKNOWN)  # The way that first led there stays.
         priority, depth = min(found.priority, known.priority), min(found.depth, known.depth)
         found = found._replace(priority=priority, depth=depth)
     return found._replace(id=known.id, is_trusted=found.is_trusted or known.is_trusted)

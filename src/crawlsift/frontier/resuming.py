@@ -9,13 +9,10 @@ from crawlsift.frontier.frontier import Frontier, PluginFactory, StrategyFactory
 from crawlsift.frontier.membership import reclaim_from_dead_runs
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import scope_rules
-from crawlsift.page import Role
-from crawlsift.request import FilterReason
 from crawlsift.seeds import SeedList
 from crawlsift.store.collection import Collection
-from crawlsift.store.omissions import FilteredUrls
-from crawlsift.store.spellings import UrlState, rule_name
-from crawlsift.urls import duplicate_key, origin_of
+from crawlsift.store.spellings import Note, rule_name
+from crawlsift.urls import EVERY_HOST, duplicate_key, origin_of
 
 
 def start_frontier(
@@ -32,12 +29,15 @@ def start_frontier(
         collection.hosts.clear_statuses()
     if not seeds.urls and collection.seeds.last_id() is None:
         raise UsageError("the store has no seeds yet; give at least one http or https URL")
+    if seeds.urls:
+        collection.notes.put(Note.EXCLUDE_FLAGS, options.exclude)
     rules = (scope_rules(options, seeds.settings.get(url, {})) for url in seeds.urls)
     has_new_seeds = sum(map(collection.seeds.put, seeds.urls, rules)) > 0
     frontier = Frontier(collection, options, clock, strategy)
     if has_new_seeds:
         frontier.requeue("", is_prefix=True)
-        _apply_changed_scope(frontier)
+        frontier.rescoping.apply_scope()
+    frontier.rescoping.apply_exclusions()
     _lift_restrictions(frontier)
     # In a shared store, whoever brought the seeds may have died before queueing them.
     frontier.starts_seeds = has_new_seeds or collection.is_shared
@@ -62,26 +62,6 @@ def _retry_deferred_seeds(collection: Collection) -> None:
     collection.queue.requeue_deferred()
 
 
-def _apply_changed_scope(frontier: Frontier) -> None:
-    """Check again every URL that is not fetched yet: a limit may be wider, a trap excluded."""
-    collection, scope = frontier.collection, frontier.scope
-    for batch in collection.queue.unfetched():
-        filtered = []
-        for old in batch:
-            is_seed = not (old.depth or old.hops or old.role is Role.PROBE)
-            # The words of the link that made it unsafe are no longer at hand.
-            is_unsafe = old.filtered is FilterReason.UNSAFE
-            if is_seed or (is_unsafe and not scope.seeds[old.seed_id].asks_for(old.url)):
-                continue
-            new = scope.check(old._replace(filtered=None, tunnelling_depth=0, is_trusted=True))
-            if new.filtered and new.filtered is not old.filtered:
-                filtered.append(new)
-            elif old.filtered and not new.filtered:
-                known = collection.queue.look_up([old.key])[old.key]
-                collection.queue.overwrite(new, if_still=known._replace(state=UrlState.FILTERED))
-        collection.omissions.leave_out(FilteredUrls(filtered))
-
-
 def _lift_restrictions(frontier: Frontier) -> None:
     """Queue again what was skipped under other flags than this run's."""
     options, hosts, rules = frontier.options, frontier.collection.hosts, frontier.collection.rules
@@ -95,6 +75,8 @@ def _lift_restrictions(frontier: Frontier) -> None:
         frontier.requeue(rule_name(Reason.MIRROR), is_prefix=True)
     if frontier.scope.secrets:  # Without them, robots.txt may have been refused as well.
         hosts.expire_robots()
-    for host in options.ignore_robots:
-        frontier.requeue(rule_name(Reason.ROBOTS, host), is_prefix=True)
+    for name in options.ignore_robots:
+        host = None if name == EVERY_HOST else name
+        frontier.requeue(rule_name(Reason.ROBOTS, host or ""), is_prefix=True)
         hosts.forget_crawl_delay(host)
+    frontier.rescoping.apply_ignored_robots()

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 
 from crawlsift.analysis.side_effects import is_unsafe_link
 from crawlsift.fetch.secrets import Secrets
+from crawlsift.frontier.exclusions import Exclusions, Patterns
 from crawlsift.page import Role
 from crawlsift.request import FilterReason, Request
 from crawlsift.seeds import ScopeRules, ScopeType
+from crawlsift.store.collection import Collection
 from crawlsift.urls import duplicate_key, is_http, registered_domain, split, without_www
 
 MAX_NESTING = 5
@@ -25,7 +27,8 @@ class Seed:
         self.id = seed_id
         self.url = url
         self.rules = rules
-        parts = split(duplicate_key(url))
+        self.key = duplicate_key(url)
+        parts = split(self.key)
         self.site = without_www(parts.host)
         self._domain = without_www(parts.hostname)
         self._root = f"{parts.origin}/"
@@ -34,15 +37,18 @@ class Seed:
         wanted = {Role.ASSET: rules.assets, Role.SITEMAP: rules.sitemaps, Role.PROBE: rules.probes}
         self._unwanted_roles = {role for role, is_wanted in wanted.items() if not is_wanted}
         self._include = [re.compile(pattern) for pattern in rules.include]
-        self._exclude = [re.compile(pattern) for pattern in rules.exclude]
+        self._exclude = Patterns(rules.exclude) if rules.exclude else None
 
     @property
     def follows_links(self) -> bool:
         is_single_page = self.rules.scope_type is ScopeType.PAGE and not self._include
         return self.rules.depth != 0 and not is_single_page
 
-    def excludes(self, url: str) -> bool:
-        return any(pattern.search(url) for pattern in self._exclude)
+    def pattern_against(self, url: str) -> str | None:
+        return self._exclude.first_match(url) if self._exclude else None
+
+    def wants(self, role: Role) -> bool:
+        return role not in self._unwanted_roles
 
     def asks_for(self, url: str) -> bool:
         return any(pattern.search(url) for pattern in self._include)
@@ -55,7 +61,7 @@ class Seed:
 
         Assets and sitemaps may lie anywhere, and so may the page to which the seed redirects.
         """
-        if role in self._unwanted_roles or self.excludes(url):
+        if role in self._unwanted_roles or self.pattern_against(url) is not None:
             return FilterReason.EXCLUDED
         # The address guard sees only HTTP, so other schemes never leave their seed's host.
         if not (is_http(url) or (url.startswith(self._root) and role in (Role.PAGE, Role.FILE))):
@@ -90,7 +96,10 @@ class Seed:
 class Scope:
     """All seeds of a collection."""
 
-    def __init__(self, seeds: Iterable[Seed], secrets: Secrets) -> None:
+    def __init__(
+        self, seeds: Iterable[Seed], secrets: Secrets, exclusions: Exclusions | None = None
+    ) -> None:
+        self.exclusions = exclusions or Exclusions()
         self.seeds = {seed.id: seed for seed in seeds}
         self.seed_at = {seed.url: seed for seed in self.seeds.values()}
         self.secrets = secrets
@@ -98,8 +107,15 @@ class Scope:
         for seed in self.seeds.values():
             self._by_site[seed.site].append(seed)
 
+    @classmethod
+    def of(cls, collection: Collection, secrets: Secrets, exclude: Iterable[str] = ()) -> "Scope":
+        seeds = (Seed(*seed) for seed in collection.seeds.all())
+        return cls(seeds, secrets, Exclusions.of(collection, exclude))
+
     def check(self, request: Request, anchor_text: str = "") -> Request:
         """Return the request under the seed that takes it, or with the reason why none does."""
+        if self.exclusions.rule_against(request.url):
+            return request._replace(filtered=FilterReason.EXCLUDED)
         finder = self.seeds[request.seed_id]
         owner = self._owner(request, finder)
         if isinstance(owner, FilterReason):
@@ -112,6 +128,18 @@ class Scope:
             return request._replace(filtered=FilterReason.OFF_TOPIC)
         return request
 
+    def exclusion_of(self, url: str, seed: Seed | None) -> str | None:
+        """Name the exclusion that forbids a request, be it in the queue or not."""
+        if (rule := self.exclusions.rule_against(url)) or seed is None:
+            return rule
+        if self._is_retired(seed) and (url == seed.url or not self._heir_to(url)):
+            return f"the retired seed {seed.url}"
+        pattern = seed.pattern_against(url)
+        return None if pattern is None else f"--exclude {pattern}"
+
+    def excludes(self, request: Request) -> bool:
+        return self.exclusion_of(request.url, self.seed_at.get(request.seed or "")) is not None
+
     def is_unsafe(self, url: str, anchor_text: str = "") -> bool:
         """Whether a request might act in the user's name, as by signing out or deleting."""
         is_signed_in = bool(self.secrets) and self.secrets.has_any_for(url)
@@ -120,8 +148,25 @@ class Scope:
     def _owner(self, request: Request, finder: Seed) -> Seed | FilterReason:
         """Each page is read once, so where seeds overlap, its links count for all of them."""
         link = request.url, request.key, request.role, request.depth
+        if self._is_retired(finder):
+            if (heir := self._heir_to(request.url)) is None:
+                return FilterReason.EXCLUDED
+            finder = heir
         reason = finder.filter_reason(*link)
         if reason is FilterReason.OUT_OF_SCOPE:
-            others = self._by_site.get(without_www(split(request.key).host), ())
+            others = self._live_seeds_on_site_of(request.key)
             return next((seed for seed in others if not seed.filter_reason(*link)), reason)
         return reason or finder
+
+    def _heir_to(self, url: str) -> Seed | None:
+        """What a retired seed has found stays in the crawl if another seed stands for it too."""
+        key = duplicate_key(url)
+        others = (s for s in self._live_seeds_on_site_of(key) if s.pattern_against(url) is None)
+        return next((seed for seed in others if seed.includes(url, key)), None)
+
+    def _live_seeds_on_site_of(self, key: str) -> list[Seed]:
+        seeds = self._by_site.get(without_www(split(key).host), ())
+        return [seed for seed in seeds if not self._is_retired(seed)]
+
+    def _is_retired(self, seed: Seed) -> bool:
+        return self.exclusions.has_retired(seed.key)

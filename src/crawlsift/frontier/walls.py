@@ -134,6 +134,12 @@ class WallDetector:
             self._end_run()
             self.patience *= 2
 
+    def go_on_without_canary(self) -> None:
+        """The page to ask for is excluded."""
+        self._end_run()
+        self.last_good = None
+        self.patience *= 2
+
     def _end_run(self) -> None:
         self.walled.clear()
         self.erring.clear()

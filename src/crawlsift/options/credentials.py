@@ -6,8 +6,10 @@ import time
 from collections.abc import Iterator, Mapping
 
 from crawlsift.errors import UsageError
-from crawlsift.fetch.secrets import Cookie, HostField
+from crawlsift.fetch.cookies import Cookie
+from crawlsift.fetch.secrets import HostField
 from crawlsift.options.values import file_contents, host_names, several
+from crawlsift.urls import EVERY_HOST
 from crawlsift.wire.text import decode_typed_text
 
 _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+):\s*(\S.*)", re.ASCII)
@@ -71,7 +73,10 @@ def _by_site(value: object, example: str) -> Iterator[tuple[str, str]]:
     for text in _as_flags(value) if isinstance(value, Mapping) else map(str, several(value)):
         site, equals, secret = text.partition("=")
         is_site = re.fullmatch(r"(?:https?://)?(?:\[[\da-f:]+\]|[\w.-]+)(?::\d+)?/?", site.strip())
-        if not (equals and is_site and secret.isprintable()):
+        is_for_all = site.strip() == EVERY_HOST
+        if not (equals and (is_site or is_for_all) and secret.isprintable()):
+            if text.lower().startswith("from:"):
+                example = "*=From: you@example.org"
             raise UsageError(f"name the host first, as in '{example}', all on one line")
         yield site.strip(), secret
 
@@ -88,12 +93,14 @@ def _as_flags(by_site: Mapping[object, object]) -> Iterator[str]:
 
 
 def _field(site: str, name: str, value: str) -> HostField:
-    return HostField(host_names(site)[0], name, value, allows_plain_http=site.startswith("http:"))
+    host = site if site == EVERY_HOST else host_names(site)[0]
+    field = HostField(host, name, value, allows_plain_http=site.startswith("http:"))
+    if field.is_secret and host == EVERY_HOST:
+        raise UsageError("only From can go to every host; name the host first")
+    return field
 
 
 def _cookie(parts: re.Match[str]) -> Cookie:
-    domain = parts["domain"].lower()
-    has_subdomains = parts["subdomains"].upper() == "TRUE"
-    columns = (domain, parts["subdomains"].upper(), parts["path"], parts["secure"].upper(), "0")
-    line = "\t".join((*columns, parts["name"], parts["value"] or ""))
-    return Cookie(domain.lstrip("."), has_subdomains, line)
+    has_subdomains, is_secure = (parts[name].lower() == "true" for name in ("subdomains", "secure"))
+    domain, value = parts["domain"].lower().lstrip("."), parts["value"] or ""
+    return Cookie(domain, has_subdomains, parts["path"], parts["name"], value, is_secure)

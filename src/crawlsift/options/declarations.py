@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from crawlsift.version import SOFTWARE
+from crawlsift.version import PRODUCT_TOKEN, SOFTWARE
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from crawlsift.analysis.settings import Favor
     from crawlsift.analysis.trained import TrainedModel
     from crawlsift.extensions import Extension
-    from crawlsift.fetch.secrets import Cookie, HostField
+    from crawlsift.fetch.cookies import Cookie
+    from crawlsift.fetch.secrets import HostField
     from crawlsift.options.gates import Gate
     from crawlsift.page import Kind
     from crawlsift.store.address import StoreAddress
@@ -28,7 +29,7 @@ _CRAWLS = (*_CRAWL, *_RECRAWL)
 _JOBS = (*_CRAWLS, "audit")
 _JUDGING = (*_JOBS, "check")
 _FETCHING = (*_CRAWLS, "check", "mirrors")
-_READING = ("mirrors", "export", "report", "review", "train")
+_READING = ("mirrors", "export", "report", "review", "train", "exclude", "why")
 
 
 class Declaration(NamedTuple):
@@ -71,6 +72,7 @@ def _list(commands: tuple[str, ...], reader: str, metavar: str, text: str, **det
 SECTION_STARTS = {
     "scope_type": "Scope",
     "page_limit": "Limits",
+    "warc_size": "WARCs",
     "delay": "Politeness",
     "cookies": "Logins and network",
     "fail_on": "Verdicts and text",
@@ -179,6 +181,12 @@ class Options:
     warc_size: int = _option(
         10**9, _CRAWLS, "size", "SIZE", "When to start a new WARC.", otherwise="1GB"
     )
+    warc_prefix: str = _option(
+        PRODUCT_TOKEN, _CRAWLS, "file_prefix", "NAME", "How the WARCs' names begin."
+    )
+    warc_info: tuple[tuple[str, str], ...] = _list(
+        _CRAWLS, "warc_fields", "KEY=VALUE", "A field of their warcinfo, such as operator=Ann."
+    )
 
     delay: float = _option(
         1, (*_CRAWLS, "mirrors"), "duration", "SECONDS", "Least gap between a host's pages."
@@ -202,14 +210,20 @@ class Options:
         no_flag_in=("audit",),
     )
     ignore_robots: tuple[str, ...] = _list(
-        _FETCHING, "host_names", "HOST", "Do not obey this host's robots.txt and nofollow."
+        _FETCHING,
+        "host_names_or_all",
+        "HOST",
+        "Do not obey this host's robots.txt and nofollow; '*' is every host.",
     )
 
     cookies: tuple[Cookie, ...] = _option(
         (), _FETCHING, "cookie_file", "FILE", "Send the cookies of this cookies.txt."
     )
     header: tuple[HostField, ...] = _list(
-        _FETCHING, "host_headers", "'HOST=NAME: VALUE'", "Send a header to one host."
+        _FETCHING,
+        "host_headers",
+        "'HOST=NAME: VALUE'",
+        "Send a header to one host; From may go to *.",
     )
     auth: tuple[HostField, ...] = _list(
         _FETCHING, "host_logins", "HOST=USER:PASSWORD", "Basic authentication for a host."
@@ -223,7 +237,16 @@ class Options:
         otherwise="from http_proxy and https_proxy",
     )
     ca_file: Path | None = _option(
-        None, _FETCHING, "existing_file", "FILE", "Trust the certificates in this PEM file."
+        None, _FETCHING, "existing_file", "FILE", "Trust only the certificates in this PEM file."
+    )
+    insecure: tuple[str, ...] = _list(
+        _FETCHING,
+        "host_names",
+        "HOST",
+        "Accept this host's certificate, whatever is wrong with it.",
+    )
+    insecure_logins: bool = _switch(
+        False, _FETCHING, "Send cookies, headers and passwords to those hosts too."
     )
     allow_private: bool = _switch(
         False, _FETCHING, "Follow links to private and loopback addresses."

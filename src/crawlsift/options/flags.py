@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from crawlsift.errors import UsageError
 from crawlsift.options.declarations import Declaration, defaults_of, options_of
@@ -73,6 +74,12 @@ def attach(folder: Path, store: str | None) -> Path:
         with Collection.open_to_read(folder, StoreAddress.parse(store)):
             pass
     return folder
+
+
+def given_flags(values: dict[str, object]) -> dict[str, object]:
+    """Leave out what neither the command line nor a config file has set."""
+    source_of = click.get_current_context().get_parameter_source
+    return {name: v for name, v in values.items() if source_of(name) is not ParameterSource.DEFAULT}
 
 
 def seed_settings() -> dict[str, dict[str, Any]]:

@@ -30,8 +30,10 @@ class Gate:
                 raise UsageError(f"{error}, nor {JUNK} or {BAD_SEEDS}") from None
         return cls(subject, float(match[2]), bool(match[3]))
 
+    def __str__(self) -> str:
+        return f"{self.subject}>{self.most:f}".rstrip("0").rstrip(".") + "%" * self.is_percentage
+
     def breach(self, count: int, total: int) -> str | None:
         """Say how the gate is broken, or return None if it holds."""
         is_broken = 100 * count > self.most * total if self.is_percentage else count > self.most
-        limit = f"{self.most:g}{'%' * self.is_percentage}"
-        return f"{self.subject}>{limit}: {count:,} of {total:,}" if is_broken else None
+        return f"{self}: {count:,} of {total:,}" if is_broken else None

@@ -1,5 +1,6 @@
 """From flags and keyword arguments to ``Options``."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -14,6 +15,9 @@ from crawlsift.options.declarations import (
     options_of,
 )
 from crawlsift.options.suggestions import intended_option
+from crawlsift.urls import EVERY_HOST
+
+_CONTACT = re.compile(r"(?:https?://|\bwww\.|\w@)[\w-]+\.\w")
 
 
 def parse_options(given: Mapping[str, object], command: str) -> Options:
@@ -33,6 +37,13 @@ def parse_options(given: Mapping[str, object], command: str) -> Options:
         raise UsageError("--continuous and --rate, such as --rate 500/h, go together")
     if options.keep_site and not options.skip_mirrors and command != "mirrors":
         raise UsageError("--keep-site chooses between mirrors, and needs --skip-mirrors")
+    if EVERY_HOST in options.ignore_robots and not _CONTACT.search(options.user_agent_suffix):
+        raise UsageError(
+            "--ignore-robots '*' needs a contact in the User-Agent, so that owners can object:"
+            " give --user-agent-suffix with a URL or an e-mail address"
+        )
+    if options.insecure_logins and not options.insecure:
+        raise UsageError("--insecure-logins is about the hosts that --insecure names")
     return options
 
 

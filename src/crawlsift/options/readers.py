@@ -21,8 +21,13 @@ from crawlsift.page import Kind
 from crawlsift.store.address import StoreAddress
 from crawlsift.store.models import read_model
 from crawlsift.units import parse_count, parse_duration, parse_pattern, parse_rate, parse_size
+from crawlsift.urls import EVERY_HOST
 
 _PROXY = re.compile(r"(?:(?:https?|socks4a?|socks5h?)://)?[^\s/]+/?")
+_FILE_PREFIX = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
+_FIELD_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_OWN_WARC_FIELDS = ("software", "format", "robots", "http-header-user-agent")
 
 
 def _positive(read: Callable[[Any], float]) -> Callable[[Any], float]:
@@ -66,11 +71,8 @@ def gates(value: object) -> tuple[Gate, ...]:
 
 def kind_scores(value: object) -> tuple[tuple[Kind, float], ...]:
     """Read a mapping from kinds to scores, or texts like ``captcha=0.9``."""
-    texts = (
-        map("{0[0]}={0[1]}".format, value.items()) if isinstance(value, Mapping) else several(value)
-    )
     thresholds = []
-    for text in map(str, texts):
+    for text in _assignments(value):
         kind, _, score = text.lower().replace(" ", "").replace(",", ".").partition("=")
         if not re.fullmatch(r"0?\.\d+|0|1(?:\.0*)?", score):
             raise UsageError(f"{text!r} is not like captcha=0.9, with a score from 0 to 1")
@@ -106,6 +108,39 @@ def header_text(value: object) -> str:
     if not (text := string(value)).isprintable():
         raise UsageError(f"{value!r} holds control characters")
     return text.strip()
+
+
+def host_names_or_all(value: object) -> tuple[str, ...]:
+    names = list(several(value))
+    hosts = host_names(name for name in names if name != EVERY_HOST)
+    return (EVERY_HOST,) if EVERY_HOST in names else hosts
+
+
+def file_prefix(value: object) -> str:
+    if not _FILE_PREFIX.fullmatch(name := string(value).strip()):
+        raise UsageError(
+            f"{name!r} cannot begin a file's name; use up to 100 of A-Z, a-z, 0-9, '_', '-' and '.'"
+        )
+    return name
+
+
+def warc_fields(value: object) -> tuple[tuple[str, str], ...]:
+    """Read a mapping, or texts like ``operator=Ann``."""
+    fields = []
+    for text in _assignments(value):
+        name, _, content = (part.strip() for part in text.partition("="))
+        if not (_FIELD_NAME.fullmatch(name) and content and not _CONTROL.search(content)):
+            raise UsageError(f"{text!r} is not like 'operator=City Archive', all on one line")
+        if name.lower() in _OWN_WARC_FIELDS:
+            raise UsageError(f"{name} is written by crawlsift, and says what was done")
+        fields.append((name, content))
+    return tuple(fields)
+
+
+def _assignments(value: object) -> list[str]:
+    if isinstance(value, Mapping):
+        return [f"{name}={item}" for name, items in value.items() for item in several(items)]
+    return list(map(str, several(value)))
 
 
 def proxy_url(value: object) -> str:

@@ -11,7 +11,7 @@ from crawlsift.options.declarations import Options
 from crawlsift.options.parsing import parse_options
 from crawlsift.seeds import ScopeRules, ScopeType
 from crawlsift.store.models import model_in_force
-from crawlsift.urls import split
+from crawlsift.urls import is_on
 
 
 def analysis_settings(options: Options, *, for_crawl: bool = False) -> AnalysisSettings:
@@ -43,12 +43,12 @@ def other_schemes(options: Options) -> tuple[str, ...]:
 
 
 def secrets_of(options: Options) -> Secrets:
-    return Secrets(options.cookies, options.header + options.auth)
+    withheld_from = () if options.insecure_logins else options.insecure
+    return Secrets(options.cookies, options.header + options.auth, withheld_from)
 
 
 def ignores_robots_of(options: Options, url: str) -> bool:
-    parts = split(url)
-    return parts.host in options.ignore_robots or parts.hostname in options.ignore_robots
+    return is_on(url, options.ignore_robots)
 
 
 def scope_rules(options: Options, own_settings: Mapping[str, object]) -> ScopeRules:

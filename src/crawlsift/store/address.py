@@ -1,13 +1,13 @@
 """Where a shared store is."""
 
 import re
-import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 from urllib.parse import unquote
 
 from crawlsift.errors import UsageError
+from crawlsift.store.small_files import replace_file
 
 _URL = re.compile(r"(postgres(?:ql)?://)(?:([^:@/]*)(?::(.*))?@)?([^@?\s]*)(?:\?(\S*))?")
 _POINTER = "state/store"
@@ -46,6 +46,4 @@ class StoreAddress:
         """Let later commands on a folder find its store. Other processes may be reading."""
         if (noted := self.noted_in(folder)) is None or noted.url != self.url:
             (folder / _POINTER).parent.mkdir(parents=True, exist_ok=True)
-            draft = folder / f"{_POINTER}.{uuid.uuid4().hex}"
-            draft.write_text(f"{self.url}\n", "utf-8")
-            draft.replace(folder / _POINTER)
+            replace_file(folder / _POINTER, f"{self.url}\n")

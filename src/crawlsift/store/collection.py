@@ -10,9 +10,11 @@ from crawlsift.errors import CollectionError, UsageError, require_extra
 from crawlsift.labels import LABELS_FILE
 from crawlsift.store import sqlite
 from crawlsift.store.address import StoreAddress
+from crawlsift.store.cookies import CookieTable
 from crawlsift.store.corrections import CorrectionTable
 from crawlsift.store.database import Database
 from crawlsift.store.duplicates import DuplicateTable
+from crawlsift.store.exclusions import StandingExclusions
 from crawlsift.store.failures import FailureTable
 from crawlsift.store.files import ArchiveLedger, SourceLedger
 from crawlsift.store.histories import HistoryTable
@@ -63,6 +65,8 @@ class Collection:
         self.failures = FailureTable(database)
         self.histories = HistoryTable(database)
         self.notes = NoteTable(database)
+        self.exclusions = StandingExclusions(database, self.notes, path)
+        self.cookies = CookieTable(database)
         self.sites = SiteTable(database)
         self.links = LinkTable(database)
         self.records = RecordTable(database, self.sites, self.links)
@@ -164,9 +168,14 @@ class Collection:
                 raise _damaged(path, "is missing")
             raise CollectionError(f"{path} is not a collection; `crawl` and `audit` make one")
         try:
-            with closing(sqlite.connect_to_read(path / _DATABASE)) as database:
+            with ExitStack() as stack:
+                database = stack.enter_context(closing(sqlite.connect_to_read(path / _DATABASE)))
                 if database.needs_migration(str(path)):
-                    cls._have_migrated(path, database)
+                    cls._try_to_migrate(path, database)
+                # The folder is read-only, or an earlier release is at work in it.
+                if database.needs_migration(str(path)):
+                    database = stack.enter_context(closing(database.copy()))
+                    database.migrate(str(path))
                 yield cls(path, database)
         except sqlite.Error as error:
             if sqlite.is_damage(error):
@@ -175,7 +184,7 @@ class Collection:
             raise CollectionError(f"cannot read the collection {path}: {cause}") from error
 
     @classmethod
-    def _have_migrated(cls, path: Path, reader: sqlite.SqliteDatabase) -> None:
+    def _try_to_migrate(cls, path: Path, reader: sqlite.SqliteDatabase) -> None:
         if reader.version() == 0:
             # Tables made now would pass for a collection without pages. A writer makes its own.
             with sqlite.file_lock(path / _LOCK, patience=2):
@@ -183,13 +192,8 @@ class Collection:
                     raise _damaged(path, "is empty")
             if not reader.needs_migration(str(path)):
                 return
-        try:
-            with cls.open_to_write(path):
-                pass
-        except CollectionError:
-            # Whoever holds the collection may just have made or migrated it.
-            if reader.needs_migration(str(path)):
-                raise
+        with suppress(CollectionError), cls.open_to_write(path):
+            pass
 
 
 def _has_warcs(folder: Path) -> bool:

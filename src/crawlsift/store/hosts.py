@@ -80,27 +80,28 @@ class HostTable:
             self._database.commit()  # Or a crash of the store would forget that they are in use.
         return [Lease(host_id, name, self._unpacked(packed)) for host_id, name, packed in rows]
 
+    def keep_rest(self, lease: Lease, rest_until: float) -> None:
+        """Store a leased host's throttle now, in case this run does not live to release it."""
+        self._database.execute(
+            "UPDATE hosts SET rest_until = ?, pace = ? WHERE id = ?",
+            (rest_until, self._packed(lease), lease.host_id),
+        )
+
     def release(
         self, lease: Lease, *, rest_until: float, work_at: float | None, status: HostStatus | None
     ) -> None:
         """End a lease. ``work_at`` is when the host next has work, if it has any."""
-        throttle = _shifted(
-            dict(zip(THROTTLE, lease.throttle, strict=True)), max(self._database.clock_lead)
-        )
         ready_at = None if work_at is None else max(work_at, rest_until)
         self._database.execute(
             """UPDATE hosts SET leased_by = NULL, ready_at = ?, rest_until = ?, trouble = ?,
                pace = ? WHERE id = ?""",
-            (ready_at, rest_until, status and status.value, json.dumps(throttle), lease.host_id),
+            (ready_at, rest_until, status and status.value, self._packed(lease), lease.host_id),
         )
 
-    def forget_crawl_delay(self, host: str) -> None:
-        """A name without a port stands for all its ports."""
-        rows = self._database.execute(
-            """SELECT id, pace FROM hosts
-               WHERE name = :host OR name >= :host || ':' AND name < :host || ';'""",
-            {"host": host},
-        )
+    def forget_crawl_delay(self, host: str | None) -> None:
+        """A name without a port stands for all its ports, and None for all hosts."""
+        named = "name = :host OR name >= :host || ':' AND name < :host || ';'" if host else "TRUE"
+        rows = self._database.execute(f"SELECT id, pace FROM hosts WHERE {named}", {"host": host})
         for host_id, packed in rows.fetchall():
             throttle = THROTTLE | json.loads(packed) | {"crawl_delay": 0}
             rest_until = throttle["rest_until"] - min(self._database.clock_lead)
@@ -158,6 +159,10 @@ class HostTable:
             insert = "INSERT INTO hosts (name) VALUES (?) ON CONFLICT DO NOTHING"
             self._database.execute(insert, (name,))
         return int(row[0])
+
+    def _packed(self, lease: Lease) -> str:
+        throttle = dict(zip(THROTTLE, lease.throttle, strict=True))
+        return json.dumps(_shifted(throttle, max(self._database.clock_lead)))
 
     def _unpacked(self, packed: str) -> tuple[Any, ...]:
         throttle = _shifted(THROTTLE | json.loads(packed), -min(self._database.clock_lead))

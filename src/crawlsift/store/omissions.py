@@ -57,7 +57,7 @@ class Omissions:
         match omission:
             case FilteredUrls(requests):
                 # A link that one page may not follow must not unqueue what another page could.
-                self._queue.insert(request for request in requests if request.id is None)
+                self._queue.insert_filtered(request for request in requests if request.id is None)
                 self._database.executemany(
                     f"UPDATE urls SET state = {UrlState.FILTERED}, refusal = ? WHERE id = ?",
                     [(str(r.filtered), r.id) for r in requests if r.id is not None],

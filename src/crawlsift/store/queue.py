@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import islice
 from typing import Any, NamedTuple
 
+from crawlsift.discovery import UNKNOWN, Discovery
 from crawlsift.page import Role
-from crawlsift.request import FilterReason, Priority, Request
+from crawlsift.request import UNFOLLOWED, FilterReason, Priority, Request
 from crawlsift.store.database import LONGEST_NAME, Database
 from crawlsift.store.hosts import HostTable
 from crawlsift.store.spellings import ROLES, UrlState
@@ -24,17 +25,27 @@ QUEUED_BY_A_RECRAWL = f"""{_OF_ANY_HOST} AND state = {UrlState.QUEUED}
 IS_REVISIT = "EXISTS (SELECT 1 FROM histories WHERE url_id = urls.id)"
 _IS_DEFERRED_SEED = f"state = {UrlState.DEFERRED} AND depth = 0 AND role != {_PROBE}"
 
-_COLUMNS = (
-    "url, state, refusal, role, host_id, seed_id, referrer_id, rank, depth, hops, vouched, detour"
-)
-_VALUES = ", ".join("?" for _ in _COLUMNS.split())
+_COLUMNS = """url, state, refusal, role, host_id, seed_id, referrer_id, rank, depth, hops, vouched,
+    detour, due_at"""
+_DISCOVERY_COLUMNS = "via_id, links_from_seed, hop_path"
+_ALL_COLUMNS = f"{_COLUMNS}, {_DISCOVERY_COLUMNS}"
+_UNFOLLOWED = ", ".join(f"'{reason}'" for reason in UNFOLLOWED)
+_INSERT = f"""
+INSERT INTO urls (key, {_ALL_COLUMNS}) VALUES (?{", ?" * len(_ALL_COLUMNS.split())})
+ON CONFLICT (key) DO"""
+_REPLACE_UNFOLLOWED = f"""
+UPDATE SET ({_ALL_COLUMNS}) = (excluded.{" excluded.".join(_ALL_COLUMNS.split())})
+WHERE urls.refusal IN ({_UNFOLLOWED}) AND excluded.refusal NOT IN ({_UNFOLLOWED})"""
 # The first columns are in the order of the fields of `Request`.
 _REQUESTS = f"""
 SELECT coalesce(urls.url, urls.key), urls.role, urls.seed_id, seeds.url, urls.referrer_id,
        coalesce(referrer.url, referrer.key), urls.depth, urls.hops, urls.vouched, urls.detour,
+       coalesce(via.url, via.key), urls.links_from_seed, urls.hop_path, via.id,
        urls.refusal, urls.rank, urls.id, urls.attempts, {IS_REVISIT}
 FROM urls LEFT JOIN seeds ON seeds.id = urls.seed_id
      LEFT JOIN urls AS referrer ON referrer.id = urls.referrer_id
+     LEFT JOIN urls AS via ON via.id =
+         coalesce(urls.via_id, CASE WHEN urls.hop_path IS NULL THEN urls.referrer_id END)
 """
 _ROWS_AT_ONCE, _KEYS_AT_ONCE = 5000, 500
 
@@ -75,11 +86,11 @@ class UrlQueue:
 
     def insert(self, requests: Iterable[Request]) -> int | None:
         """Store those whose URL is new. Return how many were, if the database tells."""
-        result = self._database.executemany(
-            f"INSERT INTO urls (key, {_COLUMNS}) VALUES (?, {_VALUES}) ON CONFLICT DO NOTHING",
-            [(request.key, *self._row(request)) for request in requests],
-        )
+        result = self._database.executemany(f"{_INSERT} NOTHING", self._new_rows(requests))
         return result.rowcount if result else None
+
+    def insert_filtered(self, requests: Iterable[Request]) -> None:
+        self._database.executemany(f"{_INSERT} {_REPLACE_UNFOLLOWED}", self._new_rows(requests))
 
     def look_up(self, keys: Iterable[str]) -> dict[str, KnownUrl]:
         known, rest = {}, iter(keys)
@@ -93,12 +104,18 @@ class UrlQueue:
         return known
 
     def overwrite(self, request: Request, *, if_still: KnownUrl) -> None:
-        """Replace a known URL's row, unless another run has changed it meanwhile."""
+        """Replace a known URL's row, unless another run has changed it meanwhile.
+
+        If the request's discovery is unknown, the stored one stays.
+        """
+        columns, values = _COLUMNS, self._row(request)
+        if request.discovery is not UNKNOWN:
+            columns, values = _ALL_COLUMNS, (*values, *_stored(request.discovery))
         was = if_still.state.value, ROLES.index(if_still.role), if_still.priority
         self._database.execute(
-            f"""UPDATE urls SET ({_COLUMNS}, attempts) = ({_VALUES}, 0)
+            f"""UPDATE urls SET ({columns}, attempts) = ({"?, " * len(values)}0)
                 WHERE id = ? AND state = ? AND role = ? AND rank = ? AND vouched = ?""",
-            (*self._row(request), request.id, *was, bool(if_still.is_trusted)),
+            (*values, request.id, *was, bool(if_still.is_trusted)),
         )
 
     def trust(self, url_id: int) -> None:
@@ -141,10 +158,15 @@ class UrlQueue:
         condition = f"urls.key = :key AND urls.state = {UrlState.QUEUED}"
         return next(iter(self._read(condition, {"key": duplicate_key(url)})), None)
 
-    def unfetched(self) -> Iterator[list[Request]]:
-        """Yield, in batches, the URLs that are queued or were filtered."""
+    def find(self, url: str) -> Request | None:
+        return next(iter(self._read("urls.key = :key", {"key": duplicate_key(url)})), None)
+
+    def unfetched(self, *, filtered_as: FilterReason | None = None) -> Iterator[list[Request]]:
+        """Yield, in batches, the URLs that are queued, and those filtered for one reason or any."""
+        reason = f"urls.refusal = '{filtered_as}'" if filtered_as else "TRUE"
         condition = f"""urls.id > :last AND urls.state <= {UrlState.QUEUED}
-                        ORDER BY urls.id LIMIT {_ROWS_AT_ONCE}"""
+            AND (urls.state = {UrlState.QUEUED} OR {reason})
+            ORDER BY urls.id LIMIT {_ROWS_AT_ONCE}"""
         last: int | None = 0
         while requests := self._read(condition, {"last": last}):
             last = requests[-1].id
@@ -261,16 +283,10 @@ class UrlQueue:
 
     def _read(self, condition: str, parameters: Mapping[str, object]) -> list[Request]:
         rows = self._database.execute(f"{_REQUESTS} WHERE {condition}", parameters)
-        return [
-            Request(url, ROLES[role], *how_it_was_found)._replace(
-                filtered=FilterReason(reason) if reason else None,
-                priority=rank,
-                id=url_id,
-                attempts=attempts,
-                is_revisit=is_revisit,
-            )
-            for url, role, *how_it_was_found, reason, rank, url_id, attempts, is_revisit in rows
-        ]
+        return list(map(_request, rows))
+
+    def _new_rows(self, requests: Iterable[Request]) -> list[tuple[Any, ...]]:
+        return [(r.key, *self._row(r), *_stored(r.discovery)) for r in requests]
 
     def _host_id(self, request: Request) -> int:
         return self._hosts.id_of(split(request.url).host)
@@ -290,4 +306,27 @@ class UrlQueue:
             request.hops,
             bool(request.is_trusted),
             request.tunnelling_depth,
+            request.not_before,
         )
+
+
+def _stored(discovery: Discovery) -> tuple[int | None, int | None, str | None]:
+    return discovery.via_id, discovery.depth, discovery.hop_path
+
+
+def _request(row: tuple[Any, ...]) -> Request:
+    url, role, *how_it_was_found, via, depth, hop_path, via_id = row[:-5]
+    reason, rank, url_id, attempts, is_revisit = row[-5:]
+    request = Request(url, ROLES[role], *how_it_was_found)
+    if via is None and hop_path:  # A probe is queued before the seed that it is for.
+        via = request.seed
+    if depth is None and request.may_be_page:
+        depth = request.depth
+    return request._replace(
+        discovery=Discovery(via, depth, hop_path, via_id),
+        filtered=FilterReason(reason) if reason else None,
+        priority=rank,
+        id=url_id,
+        attempts=attempts,
+        is_revisit=is_revisit,
+    )

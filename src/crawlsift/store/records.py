@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from crawlsift.analysis.corrections import certainty
 from crawlsift.analysis.result import Analysis, RenderingNeed
@@ -33,7 +34,16 @@ UPDATE records SET is_followed = TRUE WHERE seq IN (
 ) AND seq != (SELECT seq FROM records WHERE key = :key ORDER BY fetched_us DESC, seq DESC LIMIT 1)
 """
 
-_Columns = dict[str, str | int | None]
+_Columns = dict[str, str | float | None]
+
+
+class Transfer(NamedTuple):
+    """What is known of a record's exchange besides the page record."""
+
+    hop_path: str | None
+    body_size: int | None
+    duration: float | None
+    digest: str | None
 
 
 class RecordTable:
@@ -63,6 +73,9 @@ class RecordTable:
             "has_payload": not (capture.is_revisit or capture.lacks_payload or capture.failure),
             "warc_id": capture.record_id,
             "address": capture.address,
+            "hop_path": capture.discovery.hop_path,
+            "body_size": capture.body_size,
+            "duration": capture.duration,
             "fingerprint": analysis.fingerprint,
             "bands": " ".join(map(str, analysis.bands)),
             "pictures": analysis.pictures,
@@ -92,6 +105,10 @@ class RecordTable:
             {"key": duplicate_key(url)},
         )
         return row.page if row else None
+
+    def transfer_of(self, row: Row) -> Transfer:
+        query = "SELECT hop_path, body_size, duration, digest FROM records WHERE seq = ?"
+        return Transfer(*self._database.execute(query, (row.seq,)).fetchone())
 
     def redirect_chain(self, url: str) -> list[Page]:
         """Return a URL's latest record and those of its redirects, as far as they were followed."""
@@ -255,6 +272,8 @@ def _revisit_of(original: Page, revisit: Page) -> Page:
         id=revisit.id,
         url=revisit.url,
         seed=revisit.seed,
+        referrer=revisit.referrer,
+        depth=revisit.depth,
         fetched_at=revisit.fetched_at,
         role=original.role if revisit.role in (Role.PAGE, Role.FILE) else revisit.role,
         outcome=Outcome.UNCHANGED,

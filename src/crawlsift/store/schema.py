@@ -215,7 +215,30 @@ CREATE TABLE damage (
 );
 """
 
-_MIGRATIONS = (_VERSION_1,)
+_VERSION_2 = """
+-- See discovery.Discovery. Version 1 knew only the referrer, and the depth of pages and files.
+ALTER TABLE urls ADD COLUMN via_id INTEGER;
+ALTER TABLE urls ADD COLUMN links_from_seed INTEGER;
+ALTER TABLE urls ADD COLUMN hop_path TEXT;
+
+ALTER TABLE records ADD COLUMN hop_path TEXT;
+ALTER TABLE records ADD COLUMN body_size INTEGER;
+ALTER TABLE records ADD COLUMN duration REAL;
+
+-- What sites have set, but for those to which the user has a login.
+CREATE TABLE cookies (
+    digest         BLOB PRIMARY KEY, -- of the next four
+    domain         TEXT NOT NULL,
+    has_subdomains BOOLEAN NOT NULL,
+    path           TEXT NOT NULL,
+    name           TEXT NOT NULL,
+    value          TEXT NOT NULL,
+    is_secure      BOOLEAN NOT NULL,
+    expires_at     REAL
+);
+"""
+
+_MIGRATIONS = (_VERSION_1, _VERSION_2)
 FORMAT_VERSION = len(_MIGRATIONS)
 
 

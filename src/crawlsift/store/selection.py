@@ -81,6 +81,11 @@ def _first_of(*reasons: tuple[RejectReason, str]) -> str:
     return f"CASE {branches} END"
 
 
+_IS_SPARE_PROBE = f"""records.role = 'probe' AND EXISTS (
+    SELECT 1 FROM records AS other WHERE other.key = records.key AND other.fetched_us < :before
+    AND (other.role NOT IN {BESIDE} OR other.role = 'probe' AND other.seq > records.seq)
+)"""
+
 WHY_NOT_KEPT = _first_of(*_SET_ASIDE)
 """Why a record that :func:`stands` is not kept, or NULL."""
 
@@ -90,6 +95,13 @@ class Selection(Enum):
 
     ALL = "TRUE", ()
     LATEST = "role IN ('page', 'file', 'asset')", ((RejectReason.SUPERSEDED, has_later("records")),)
+    EVERY_URL = (
+        "role != 'rendering'",
+        (
+            (RejectReason.SUPERSEDED, has_later("records")),
+            (RejectReason.SUPERSEDED, _IS_SPARE_PROBE),
+        ),
+    )
     KEPT = (
         "role = 'page'",
         (
@@ -160,6 +172,12 @@ class Selections:
     def of_key(self, key: str, selection: Selection, before: datetime | None) -> Row | None:
         rows = self._read(f"key = :key AND {selection.condition}", _bound(before) | {"key": key})
         return rows[-1] if rows else None
+
+    def reject_reason(self, row: Row) -> RejectReason | None:
+        """Say why the default export leaves a page out."""
+        query = f"SELECT {Selection.KEPT.reason} FROM records WHERE seq = :seq"
+        (name,) = self._database.execute(query, NOW | {"seq": row.seq}).fetchone()
+        return RejectReason(name) if name else None
 
     def groups(self, selection: Selection) -> list[RecordGroup]:
         rows = self._database.execute(

@@ -48,6 +48,11 @@ class Note(StrEnum):
     JUDGING_FLAGS = "judged with"
     ACCESS_FLAGS = "fetched with"
     FORM_FLAGS = "form flags"
+    USER_AGENT_SUFFIX = "user agent suffix"
+    WARC_INFO = "warc info"
+    EXCLUDE_FLAGS = "exclude flags"
+    STANDING_EXCLUSIONS = "standing exclusions"
+    APPLIED_EXCLUSIONS = "applied exclusions"
 
 
 SUBMITTED_FORM = "submitted form"

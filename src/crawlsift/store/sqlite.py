@@ -33,6 +33,10 @@ class SqliteDatabase(sqlite3.Connection):
     def needs_migration(self, name: str) -> bool:
         return bool(schema.migrations_after(self.version(), name))
 
+    def migrate(self, name: str) -> None:
+        for version, script in schema.migrations_after(self.version(), name):
+            self.executescript(f"BEGIN; {script}; PRAGMA user_version = {version}; COMMIT;")
+
     def copy(self) -> "SqliteDatabase":
         """Return a copy in a temporary file, which vanishes on closing."""
         copy = _connect(None)
@@ -46,14 +50,13 @@ class SqliteDatabase(sqlite3.Connection):
 @contextmanager
 def open_to_write(file: Path, name: str, *, is_temporary: bool) -> Iterator[SqliteDatabase]:
     with closing(_connect(file, "mode=rwc")) as database:
-        migrations = schema.migrations_after(database.version(), name)
+        schema.migrations_after(database.version(), name)  # A later format must stay untouched.
         database.run = SystemRandom().randrange(1, 2**31)
         database.execute("PRAGMA journal_mode = WAL")
         # A power cut may then lose the last commits, which the archive makes good.
         database.execute(f"PRAGMA synchronous = {'OFF' if is_temporary else 'NORMAL'}")
         database.execute("PRAGMA cache_size = -32000")
-        for version, script in migrations:
-            database.executescript(f"BEGIN; {script}; PRAGMA user_version = {version}; COMMIT;")
+        database.migrate(name)
         yield database
 
 

@@ -8,8 +8,10 @@ from typing import Any
 
 from crawlsift.capture import Reason
 from crawlsift.events import DamagedInput, Stop
+from crawlsift.fetch.secrets import Secrets
+from crawlsift.frontier.exclusions import Exclusions
 from crawlsift.frontier.politeness import LONG_REST
-from crawlsift.frontier.scope import Seed
+from crawlsift.frontier.scope import Scope, Seed
 from crawlsift.options.gates import BAD_SEEDS, JUNK, Gate
 from crawlsift.page import Kind, Outcome, Page, Role, junk_kinds
 from crawlsift.seeds import BadSeed
@@ -221,7 +223,12 @@ def summarize_crawl(
     rests = collection.hosts.resting_past(now + LONG_REST)
     failures, lost_archives = failures_by_seed(collection), missing_archives(collection)
     seeds = []
-    for seed in collection.seeds.all():
+    scope = Scope(
+        (Seed(*seed) for seed in collection.seeds.all()),
+        Secrets(),
+        Exclusions.last_applied(collection),
+    )
+    for seed in scope.seeds.values():
         tally = by_seed[seed.url]
         for counts in (tally, total):
             counts.queued += queued[seed.id]
@@ -230,8 +237,9 @@ def summarize_crawl(
         landing = chain[-1] if chain else None
         host = split(landing.url if landing and landing.url else seed.url).host
         verdict = judge_seed(
-            Seed(*seed),
+            seed,
             chain,
+            exclusion=scope.exclusion_of(seed.url, seed),
             good_pages=tally.ok,
             problems=tally.problems,
             queued=tally.queued,

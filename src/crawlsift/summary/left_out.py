@@ -9,6 +9,7 @@ from crawlsift.frontier.last_tries import LAST_TRIES, may_pass
 from crawlsift.page import Kind, Outcome, Page, Role, Sign, junk_kinds, signs_of
 from crawlsift.request import FilterReason
 from crawlsift.store.collection import Collection
+from crawlsift.summary.tls_advice import tls_advice
 from crawlsift.units import breakdown, format_count
 
 _STEPS_BY_GUESS: dict[str, str] = {
@@ -31,6 +32,7 @@ class Failures:
     only: set[str] = field(default_factory=set)
     """What ``recrawl --only`` must name for those that a crawl will not try again."""
     has_tries_left: bool = False
+    tls_advice: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +64,8 @@ class LeftOut:
         steps = []
         if self.failures.has_tries_left:
             steps.append("Run the same command later, which tries the failures again.")
+        if self.failures.tls_advice:
+            steps.append(self.failures.tls_advice)
         if self.failures.only:
             flags = " ".join(f"--only {fault}" for fault in sorted(self.failures.only))
             steps.append(f"To ask for those pages once more, run recrawl with {flags}.")
@@ -80,6 +84,8 @@ def failures_by_seed(collection: Collection) -> dict[int, Failures]:
             failures.causes[
                 page.reason or (f"HTTP {page.status}" if is_refusal else str(kind))
             ] += 1
+            if page.reason == Reason.TLS:
+                failures.tls_advice = f"At {page.url}: {tls_advice(page)}"
             if page.reason == Reason.ROBOTS_UNAVAILABLE or (
                 may_pass(page) and request.attempts < LAST_TRIES
             ):

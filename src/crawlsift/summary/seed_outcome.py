@@ -86,6 +86,7 @@ def judge_seed(
     seed: Seed,
     chain: list[Page],
     *,
+    exclusion: str | None,
     good_pages: int,
     problems: Counter[str],
     queued: int,
@@ -94,6 +95,11 @@ def judge_seed(
     left_out: LeftOut,
     lacks_archives: bool,
 ) -> SeedVerdict:
+    if exclusion and not queued:
+        step = "`crawlsift exclude` lists the standing exclusions, and --remove lifts one."
+        if exclusion.startswith("--"):
+            step = "To crawl it, run the same command without that pattern."
+        return SeedVerdict(SeedOutcome.EXCLUDED, f"it falls under {exclusion}", step)
     if chain and (verdict := _judge_own_page(seed, chain, leads_on=good_pages > 0)):
         return verdict
     if queued:
@@ -109,7 +115,7 @@ def judge_seed(
         step = "Run recrawl with --only unrendered --browser always."
         return SeedVerdict(SeedOutcome.COMPLETE, reason, step)
     if chain and Sign.NOFOLLOW in signs_of(chain[-1]) and good_pages <= 1 and seed.follows_links:
-        step = f"If the owner agrees, crawl it into a new collection with {_ignoring(chain[-1])}."
+        step = f"If the owner agrees, run the same command with {_ignoring(chain[-1])}."
         return SeedVerdict(
             SeedOutcome.COMPLETE, "its page asks that its links not be followed", step
         )
@@ -143,7 +149,7 @@ def _judge_own_page(seed: Seed, chain: list[Page], *, leads_on: bool) -> SeedVer
     if landing.outcome in (Outcome.FAILED, Outcome.SKIPPED):
         step = _STEPS_BY_FAILURE.get(landing.reason, _TRY_LATER)
         if landing.reason == Reason.TLS:
-            step = tls_advice(landing.detail or "")
+            step = tls_advice(landing)
         return SeedVerdict(SeedOutcome.UNREACHABLE, f"{landing.reason}: {landing.detail}", step)
     junk = _evidence_by_kind(landing)
     for kind, (outcome, step) in _BY_KIND.items():

@@ -47,7 +47,7 @@ def _seed_lines(seed: SeedSummary) -> Iterator[str]:
         yield f"  {printable(reason)}"
     yield from _tally_lines(seed.tally)
     if next_step:
-        yield f"  {'next':<9}{next_step}"
+        yield f"  {'next':<9}{printable(next_step)}"
 
 
 def _tally_lines(tally: Tally) -> Iterator[str]:

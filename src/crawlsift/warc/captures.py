@@ -8,21 +8,26 @@ from itertools import chain, pairwise
 from typing import IO
 
 from crawlsift.capture import Capture, Truncation, content_id
+from crawlsift.discovery import UNKNOWN, Discovery
 from crawlsift.media import HTML_TYPES
 from crawlsift.page import Role, WarcLocation
 from crawlsift.urls import web_url
 from crawlsift.warc.digests import digest_matches, normalize_digest, sha1_digest
+from crawlsift.warc.provenance import (
+    CAPTURE_FIELD,
+    ROLE_FIELD,
+    with_heritrix_metadata,
+    with_provenance,
+)
 from crawlsift.warc.records import Record, read_records
 from crawlsift.warc.renderings import add_record, parse_rendering_uri
 from crawlsift.warc.unpacking import Damage
-from crawlsift.warc.writer import CAPTURE_FIELD, ROLE_FIELD, SEED_FIELD
 from crawlsift.wire.chunks import without_framing
 from crawlsift.wire.head import MAX_HEAD_SIZE, Headers, Response, parse_response
 
 _CAPTURED_SCHEMES = ("http:", "https:", "ftp:", "file:")
 _DATE = re.compile(r"(\d{4})-?(\d\d)?-?(\d\d)?[T ]?(\d\d)?:?(\d\d)?:?(\d\d)?(?:\.(\d+))?")
 _REFERRER = re.compile(rb"^referer:[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE)
-_ROLES = {role.value: role for role in Role}
 _TRUNCATIONS = {truncation.value: truncation for truncation in Truncation}
 
 
@@ -37,6 +42,8 @@ def read_captures(file: IO[bytes], name: str, offset: int = 0) -> Iterator[Captu
             held = None
         elif record.type == "request":
             held, request = held and _with_request(held, record), record
+        elif record.type == "metadata" and held and _target(record) == held.url:
+            held = with_heritrix_metadata(held, record.block[:MAX_HEAD_SIZE])
         elif shown := parse_rendering_uri(_target(record)):
             if not _continues_rendering(held, shown, record):
                 yield from filter(None, [held])
@@ -49,7 +56,7 @@ def read_captures(file: IO[bytes], name: str, offset: int = 0) -> Iterator[Captu
             held = _with_request(held, request) if request else held
             if len(held.response_head) > MAX_HEAD_SIZE:
                 note = f"only the first {MAX_HEAD_SIZE:,} bytes of the header were read"
-                held = replace(held, notes=(*held.notes, note))
+                held = _noted(held, note)
             if not intact:
                 yield Damage(record.offset, f"the record of {held.url} fails its block digest")
     yield from filter(None, [held])
@@ -67,15 +74,15 @@ def _is_capture(record: Record) -> bool:
 
 def _new_rendering(url: str, record: Record, name: str) -> Capture:
     fields = record.fields
-    return Capture(
+    capture = Capture(
         record_id=_unbracketed(fields.get("warc-record-id") or content_id(record.block)),
         url=url,
         fetched_at=_parse_date(fields.get("warc-date") or ""),
         role=Role.RENDERING,
-        seed=fields.get(SEED_FIELD.lower()),
         refers_to=fields.get(CAPTURE_FIELD.lower()),
         warc=WarcLocation(name, record.offset, None),
     )
+    return with_provenance(capture, fields)
 
 
 def _continues_rendering(held: Capture | None, url: str, record: Record) -> bool:
@@ -96,13 +103,16 @@ def _with_rendering_record(capture: Capture, record: Record) -> Capture:
 
 
 def _with_request(capture: Capture, request: Record) -> Capture:
-    """In other tools' archives, an asset's Referer tells which page loaded it."""
-    if capture.role or capture.headers.media_type in HTML_TYPES or _target(request) != capture.url:
+    """In other tools' archives, the Referer tells what led here, and which page loaded an asset."""
+    if capture.role or _target(request) != capture.url:
         return capture
-    referrer = _REFERRER.search(request.block)
-    return (
-        replace(capture, loaded_by=web_url(referrer[1].decode("latin-1"))) if referrer else capture
-    )
+    field = _REFERRER.search(request.block)
+    if (referrer := web_url(field[1].decode("latin-1")) if field else None) is None:
+        return capture
+    if capture.discovery is UNKNOWN:
+        capture = replace(capture, discovery=Discovery(referrer))
+    is_page = capture.headers.media_type in HTML_TYPES
+    return capture if is_page else replace(capture, loaded_by=referrer)
 
 
 def _to_capture(record: Record, location: WarcLocation) -> Capture:
@@ -113,12 +123,10 @@ def _to_capture(record: Record, location: WarcLocation) -> Capture:
     # A revisit that keeps only the headers is marked as truncated, which is no defect.
     if (mark := fields.get("warc-truncated")) and not is_revisit:
         truncated = _TRUNCATIONS.get(mark.lower(), Truncation.UNSPECIFIED)
-    return Capture(
+    capture = Capture(
         record_id=_unbracketed(fields.get("warc-record-id") or content_id(record.block)),
         url=_target(record),
         fetched_at=_parse_date(fields.get("warc-date") or ""),
-        role=_ROLES.get(fields.get(ROLE_FIELD.lower()) or ""),
-        seed=fields.get(SEED_FIELD.lower()),
         status=response.status or None,
         headers=response.headers,
         body=b"" if is_revisit else response.body,
@@ -130,6 +138,7 @@ def _to_capture(record: Record, location: WarcLocation) -> Capture:
         refers_to=_unbracketed(fields.get("warc-refers-to-target-uri") or "") or None,
         warc=location,
     )
+    return with_provenance(capture, fields)
 
 
 def _response(record: Record) -> Response:
@@ -147,7 +156,7 @@ def _check_digests(capture: Capture, record: Record) -> tuple[Capture, bool]:
     if capture.is_revisit:
         return capture, True
     if not record.is_whole:
-        return replace(capture, notes=("too large to read in full",)), True
+        return _noted(capture, "too large to read in full"), True
     payload = without_framing(capture.body, chunked=capture.headers.is_chunked)
     stated = capture.payload_digest
     if stated is None:
@@ -156,11 +165,15 @@ def _check_digests(capture: Capture, record: Record) -> tuple[Capture, bool]:
         return capture, True
     elif digest_matches(stated, capture.body):
         # Against the specification, but wget and warcprox do it.
-        return replace(capture, notes=("payload digest covers the chunk framing",)), True
+        return _noted(capture, "payload digest covers the chunk framing"), True
     else:
-        capture = replace(capture, notes=("payload digest does not match",))
+        capture = _noted(capture, "payload digest does not match")
     block_digest = normalize_digest(record.fields.get("warc-block-digest"))
     return capture, block_digest is None or digest_matches(block_digest, record.block)
+
+
+def _noted(capture: Capture, note: str) -> Capture:
+    return replace(capture, notes=(*capture.notes, note))
 
 
 def _unbracketed(uri: str) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -16,14 +16,12 @@ from isal import isal_zlib
 from crawlsift.capture import Capture, Original, Truncation
 from crawlsift.page import Role, WarcLocation
 from crawlsift.rendering import Rendering
-from crawlsift.version import SOFTWARE
+from crawlsift.version import PRODUCT_TOKEN, SOFTWARE
 from crawlsift.warc.digests import payload_digest, sha1_digest
+from crawlsift.warc.provenance import CAPTURE_FIELD, provenance_fields
 from crawlsift.warc.renderings import rendering_records
 
 OPEN_SUFFIX = ".open"
-ROLE_FIELD = "Crawlsift-Role"
-SEED_FIELD = "Crawlsift-Seed"
-CAPTURE_FIELD = "Crawlsift-Capture"
 _GZIP_CONTAINER = 31
 _RENAMING_PAUSES = (0, 0.1, 0.5, 2)
 
@@ -35,13 +33,20 @@ class WarcWriter:
     """
 
     def __init__(
-        self, folder: Path, number: int, *, max_file_size: int, info: Mapping[str, str]
+        self,
+        folder: Path,
+        number: int,
+        *,
+        max_file_size: int,
+        info: Iterable[tuple[str, str]] = (),
+        prefix: str = PRODUCT_TOKEN,
     ) -> None:
         self.bytes_written = 0
         self._folder = folder
         self._number = number
         self._max_file_size = max_file_size
-        self._info = {"software": SOFTWARE, "format": "WARC File Format 1.1", **info}
+        self._info = warcinfo_block(info)
+        self._prefix = prefix
         self._file: FileIO | None = None
         self._name = ""
         self._size = 0
@@ -79,7 +84,7 @@ class WarcWriter:
 
     def _start_file(self) -> FileIO:
         now = datetime.now(UTC)
-        self._name = f"crawlsift-{now:%Y%m%d%H%M%S%f}-{self._number:08x}.warc.gz"
+        self._name = f"{self._prefix}-{now:%Y%m%d%H%M%S%f}-{self._number:08x}.warc.gz"
         self._warcinfo_id = f"<{uuid.uuid4().urn}>"
         self._file = FileIO(self._folder / (self._name + OPEN_SUFFIX), "x")
         fields = {
@@ -89,7 +94,7 @@ class WarcWriter:
             "WARC-Filename": self._name,
             "Content-Type": "application/warc-fields",
         }
-        self._append(self._file, packed_record(fields, field_lines(self._info)))
+        self._append(self._file, packed_record(fields, self._info))
         return self._file
 
     def _exchange_records(self, capture: Capture) -> tuple[bytes, bytes]:
@@ -112,8 +117,7 @@ class WarcWriter:
             **shared,
             "WARC-Payload-Digest": capture.payload_digest,
             "WARC-Truncated": capture.truncated,
-            ROLE_FIELD: capture.role,
-            SEED_FIELD: capture.seed,
+            **provenance_fields(capture),
             "Content-Type": "application/http; msgtype=response",
         }
         body = capture.body
@@ -138,7 +142,7 @@ class WarcWriter:
                 "WARC-Target-URI": uri,
                 "WARC-Warcinfo-ID": self._warcinfo_id,
                 "WARC-Payload-Digest": sha1_digest(block),
-                SEED_FIELD: capture.seed,
+                **provenance_fields(replace(capture, role=None)),
                 CAPTURE_FIELD: capture.refers_to,
                 "Content-Type": media_type,
             }
@@ -161,7 +165,7 @@ class WarcWriter:
 
 def writer_of(path: Path) -> int | None:
     """Return the number of the writer that named a file."""
-    match = re.fullmatch(r"crawlsift-\d+-([0-9a-f]{8})\.warc\.gz(?:\.open)?", path.name)
+    match = re.fullmatch(r".+-\d{20}-([0-9a-f]{8})\.warc\.gz(?:\.open)?", path.name)
     return int(match[1], 16) if match else None
 
 
@@ -205,6 +209,12 @@ def packed_record(fields: Mapping[str, str | None], *block: bytes) -> bytes:
 
 def field_lines(fields: Mapping[str, str | None]) -> bytes:
     return "".join(f"{name}: {value}\r\n" for name, value in fields.items() if value).encode()
+
+
+def warcinfo_block(info: Iterable[tuple[str, str]]) -> bytes:
+    """A name may repeat, as for several operators."""
+    fields = [("software", SOFTWARE), ("format", "WARC File Format 1.1"), *info]
+    return b"".join(field_lines({name: value}) for name, value in fields)
 
 
 def warc_date(moment: datetime) -> str:

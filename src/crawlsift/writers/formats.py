@@ -18,6 +18,7 @@ class Format(StrEnum):
     WARC = "warc"
     WACZ = "wacz"
     CDXJ = "cdxj"
+    CRAWL_LOG = "crawl-log"
 
     @property
     def is_table(self) -> bool:
@@ -29,7 +30,7 @@ class Format(StrEnum):
 
     @property
     def is_lines(self) -> bool:
-        return self in (Format.JSONL, Format.CSV, Format.CDXJ)
+        return self in (Format.JSONL, Format.CSV, Format.CDXJ, Format.CRAWL_LOG)
 
 
 _BY_EXTENSION = {
@@ -41,6 +42,7 @@ _BY_EXTENSION = {
     ".warc": Format.WARC,
     ".wacz": Format.WACZ,
     ".cdxj": Format.CDXJ,
+    ".log": Format.CRAWL_LOG,
 }
 
 

@@ -13,6 +13,7 @@ from crawlsift.store.collection import Collection, is_own_file
 from crawlsift.store.rereading import markdown_of, reading_of
 from crawlsift.store.selection import Selection, Selections
 from crawlsift.writers import entries
+from crawlsift.writers.crawl_log import crawl_log_line
 from crawlsift.writers.criteria import Criteria
 from crawlsift.writers.entries import Change, ExportEntry
 from crawlsift.writers.files import new_file, new_folder
@@ -93,10 +94,25 @@ class Export:
     @contextmanager
     def _sink(self, target: Target) -> Iterator[_Sink]:
         form = target.format
-        opening = (
-            self._table if form.is_table else self._folder if form.is_folder else self._archive
-        )
-        yield from opening(target)
+        if form is Format.CRAWL_LOG:
+            yield from self._crawl_log(target)
+        elif form.is_table:
+            yield from self._table(target)
+        else:
+            yield from self._folder(target) if form.is_folder else self._archive(target)
+
+    def _crawl_log(self, target: Target) -> Iterator[_Sink]:
+        with _stream(target) as file:
+
+            def sink(entry: ExportEntry) -> str | None:
+                if entry.row.page.role is Role.RENDERING:
+                    return "no_capture"
+                file.write(
+                    crawl_log_line(entry.row, self._collection.records.transfer_of(entry.row))
+                )
+                return None
+
+            yield sink
 
     def _table(self, target: Target) -> Iterator[_Sink]:
         added = {"change": self._criteria.since, "markdown": self._with_markdown}

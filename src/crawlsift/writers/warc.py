@@ -1,7 +1,7 @@
 """One WARC with the chosen captures. What can be is copied byte for byte."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import IO
 
@@ -11,10 +11,11 @@ from crawlsift.capture import Capture, Truncation
 from crawlsift.page import WarcLocation
 from crawlsift.store.collection import Collection
 from crawlsift.store.rereading import source_of
-from crawlsift.version import SOFTWARE
+from crawlsift.store.spellings import Note
 from crawlsift.warc.digests import payload_digest
+from crawlsift.warc.provenance import provenance_fields
 from crawlsift.warc.records import Record, read_records
-from crawlsift.warc.writer import ROLE_FIELD, SEED_FIELD, field_lines, packed_record, warc_date
+from crawlsift.warc.writer import packed_record, warc_date, warcinfo_block
 from crawlsift.wire.compression import GZIP_MAGIC
 from crawlsift.writers.replay import ReplayPart
 
@@ -28,11 +29,12 @@ class WarcExport:
         self._collection = collection
         self._file = file
         self._is_gzipped = is_gzipped
+        self._info = collection.notes.get(Note.WARC_INFO) or ()
         self._size = 0
 
     def write(self, part: ReplayPart) -> WarcLocation:
         if not self._size:
-            self._append(iter([_warcinfo(part.capture)]))
+            self._append(iter([_warcinfo(part.capture, self._info)]))
         offset = self._size
         self._append(self._stored_member(part))
         if self._size == offset:
@@ -41,7 +43,7 @@ class WarcExport:
 
     def close(self) -> None:
         if not self._size:  # An empty file is no WARC.
-            self._append(iter([_warcinfo(Capture(record_id="", url=""))]))
+            self._append(iter([_warcinfo(Capture(record_id="", url=""), self._info)]))
 
     def _append(self, member: Iterator[bytes]) -> None:
         unpacker = isal_zlib.decompressobj(_GZIP_CONTAINER)
@@ -65,7 +67,7 @@ class WarcExport:
                     yield file.read(min(_PIECE_SIZE, location.length - done))
 
 
-def _warcinfo(first: Capture) -> bytes:
+def _warcinfo(first: Capture, info: Sequence[tuple[str, str]]) -> bytes:
     """Its id and date come from the first capture, so that the same input gives the same bytes."""
     fields = {
         "WARC-Type": "warcinfo",
@@ -73,8 +75,9 @@ def _warcinfo(first: Capture) -> bytes:
         "WARC-Date": warc_date(first.fetched_at or UNDATED),
         "Content-Type": "application/warc-fields",
     }
-    info = {"software": SOFTWARE, "format": "WARC File Format 1.1", "description": "an export"}
-    return packed_record(fields, field_lines(info))
+    if not any(name.lower() == "description" for name, _ in info):
+        info = [("description", "an export"), *info]
+    return packed_record(fields, warcinfo_block(info))
 
 
 def _rebuilt(capture: Capture) -> bytes:
@@ -91,8 +94,7 @@ def _rebuilt(capture: Capture) -> bytes:
         "WARC-IP-Address": None if capture.address == "-" else capture.address,
         "WARC-Payload-Digest": payload_digest(capture),
         "WARC-Truncated": Truncation.LENGTH if is_cut else capture.truncated,
-        ROLE_FIELD: capture.role,
-        SEED_FIELD: capture.seed,
+        **provenance_fields(capture),
         "Content-Type": "application/http; msgtype=response"
         if is_http
         else capture.headers.get("content-type"),

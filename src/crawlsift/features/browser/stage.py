@@ -163,6 +163,7 @@ def _rendering_capture(page: Capture, rendering: Rendering) -> Capture:
         fetched_at=datetime.now(UTC),
         role=Role.RENDERING,
         seed=page.seed,
+        discovery=page.discovery,
         refers_to=page.id,
         rendering=rendering,
     )

@@ -7,13 +7,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from crawlsift.capture import Capture
+from crawlsift.discovery import Hop
 from crawlsift.engine.fetch_source import FetchSource
 from crawlsift.frontier.politeness import is_worth_retrying
 from crawlsift.page import Outcome, Role
 from crawlsift.request import Request
 from crawlsift.store.collection import Collection
 from crawlsift.store.rereading import reread
-from crawlsift.urls import web_url
+from crawlsift.urls import duplicate_key, web_url
 
 _CACHE_BYTES = 48 * 2**20
 # Who we are, and how the bytes travel, is not for a page's scripts to say.
@@ -63,7 +64,7 @@ class LiveSubresources:
     """
 
     def __init__(self, source: FetchSource) -> None:
-        self._scheduler, self._scope = source.scheduler, source.frontier.scope
+        self._scheduler, self._frontier = source.scheduler, source.frontier
         self._pending: dict[_Key, tuple[Future[Capture], list[Subresource]]] = {}
         self._cache: OrderedDict[_Key, Capture] = OrderedDict()
         self._cached_bytes = 0
@@ -72,7 +73,9 @@ class LiveSubresources:
         for subresource in subresources:
             self._take(subresource)
         for key, (answer, waiting) in list(self._pending.items()):
-            if answer.done():
+            if answer.cancelled():  # It has been excluded meanwhile.
+                block_all(self._pending.pop(key)[1])
+            elif answer.done():
                 del self._pending[key]
                 self._remember(key, answer.result())
                 for subresource in waiting:
@@ -82,24 +85,32 @@ class LiveSubresources:
                 answer.cancel()
 
     def _take(self, subresource: Subresource) -> None:
-        asked, seed = subresource.request, self._scope.seed_at[subresource.page.seed or ""]
-        url = web_url(asked.url)
-        if url is None or seed.excludes(url) or self._scope.is_unsafe(url):
+        asked, page, scope = subresource.request, subresource.page, self._frontier.scope
+        if (url := web_url(asked.url)) is None:
             subresource.fulfil(None)
             return
+        row = self._frontier.collection.queue.look_up([key := duplicate_key(page.url)]).get(key)
+        discovery = page.discovery.then(Hop.EMBED, page.url, row.id if row else None)
+        request = Request(url, Role.ASSET, seed=page.seed, discovery=discovery)
+        if scope.excludes(request) or scope.is_unsafe(url):
+            self._frontier.add_asset_of_browser(url, page.seed, discovery)
+            subresource.fulfil(None)
+        else:
+            self._fetch(request._replace(referrer=web_url(asked.referrer or "")), subresource)
+
+    def _fetch(self, request: Request, subresource: Subresource) -> None:
         headers = tuple(
             (name, value)
-            for name, value in asked.headers
+            for name, value in subresource.request.headers
             if name not in _OUR_OWN_FIELDS and f"{name}{value}".isprintable()
         )
-        key = (url, tuple(header for header in headers if header[0] not in _INCIDENTAL_FIELDS))
+        key = (request.url, tuple(field for field in headers if field[0] not in _INCIDENTAL_FIELDS))
         if key in self._cache:
             self._cache.move_to_end(key)
             subresource.fulfil(self._cache[key])
             return
         if key not in self._pending:
-            referrer = web_url(asked.referrer or "")
-            request = Request(url, Role.ASSET, seed=seed.url, referrer=referrer, headers=headers)
+            request = request._replace(headers=headers)
             self._pending[key] = self._scheduler.request_out_of_turn(request), []
         self._pending[key][1].append(subresource)
 

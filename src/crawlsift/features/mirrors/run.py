@@ -1,7 +1,7 @@
 """The replica sites of a collection."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crawlsift.engine.corrections import open_corrected
@@ -21,9 +21,11 @@ from crawlsift.features.mirrors.replicas import Replica, find_replicas
 from crawlsift.features.mirrors.sites import Site
 from crawlsift.features.mirrors.texts import TextComparison
 from crawlsift.fetch.addresses import Resolver, system_resolver
+from crawlsift.fetch.secrets import Secrets
+from crawlsift.frontier.scope import Scope
 from crawlsift.options.declarations import Options
 from crawlsift.store.collection import Collection
-from crawlsift.urls import split
+from crawlsift.urls import split, without_www
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,16 +79,20 @@ def _confirmed(
     environment: Environment,
 ) -> list[ReplicaPair]:
     asked = [questions(finding) for finding in suspects]
+    scope = Scope.of(collection, Secrets())
+    retired = {seed.site for seed in scope.seeds.values() if scope.exclusion_of(seed.url, seed)}
     urls = [
         root.url + path
         for finding, paths in zip(suspects, asked, strict=True)
         for site, root in zip(finding.sites, finding.comparison.roots, strict=True)
         for path in sorted(set(paths) - site.pages(root.prefix).keys())
+        if without_www(split(root.url).host) not in retired
     ]
     # The URLs must not become seeds of the user's collection.
     with Collection.open_to_write(None) as scratch:
         if urls:
-            fetch_pages(scratch, urls, options, environment)
+            patterns = scope.exclusions.patterns
+            fetch_pages(scratch, urls, replace(options, exclude=patterns), environment)
         answers = {site.host: site for site in MirrorQueries(scratch).sites()}
 
         def updated(site: Site) -> Site:

@@ -98,6 +98,12 @@ class RecrawlQueries:
         )
         return RecrawlCandidates(ids.astype(np.intp), pages, trust, ok, idle)
 
+    def visited(self) -> Iterable[tuple[int, str, int]]:
+        """Return the id, the URL and the seed's id of each page that has a history."""
+        return self._database.execute(
+            "SELECT id, coalesce(url, key), seed_id FROM histories JOIN urls ON id = url_id"
+        )
+
     def outlook(self, now: float) -> Outlook | None:
         candidates = self.candidates(now)
         return outlook(candidates.pages, candidates.is_ok == 1) if candidates.is_ok.any() else None

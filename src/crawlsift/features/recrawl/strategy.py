@@ -85,6 +85,7 @@ class Recrawl(Strategy):
             return now
         if now - began_at > _LONGEST_INTERRUPTION:
             began_at = now
+            self._collection.cookies.clear()  # It is a new visit, and the sessions are long over.
         self._collection.notes.put(Note.UNFINISHED_RECRAWL, began_at)
         return began_at
 
@@ -124,6 +125,7 @@ class Recrawl(Strategy):
             is_wanted &= pages.waited > now - self.began_at
         if options.only:
             is_wanted &= np.isin(candidates.ids, list(self._queries.with_faults(options.only)))
+        is_wanted &= ~np.isin(candidates.ids, self._excluded())
         if not is_wanted.any():
             return []
         # Where a seed's limit may bar some, the others must be there to take their places.
@@ -136,6 +138,13 @@ class Recrawl(Strategy):
         in_full = rows if options.only else self._spot_checks(candidates, rows)
         self._collection.histories.demand_bodies(candidates.ids[in_full])
         return list(map(int, candidates.ids[rows]))
+
+    def _excluded(self) -> list[int]:
+        """They grow ever older, and would else take the whole budget."""
+        scope = self._frontier.scope
+        has_own = any(seed.rules.exclude for seed in scope.seeds.values())
+        visited = self._queries.visited() if has_own or any(scope.exclusions.listed) else ()
+        return [n for n, url, seed in visited if scope.exclusion_of(url, scope.seeds.get(seed))]
 
     def _spot_checks(self, candidates: RecrawlCandidates, rows: freshness.Indices) -> list[int]:
         """Pick pages to fetch in full although their server would say that they are unchanged."""

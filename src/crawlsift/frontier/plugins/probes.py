@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
 from crawlsift.analysis.soft_errors import is_made_up, made_up_url
+from crawlsift.discovery import OF_A_SEED, Hop
 from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.plugin import Result
 from crawlsift.frontier.scope import Seed
@@ -27,7 +28,7 @@ class Probes:
         self._asked_twice: set[str] = set()
         self._asked_anew: set[str] = set()
         for seed in self._scope.seeds.values() if frontier.starts_seeds else ():
-            if role_of_link(seed.url) is Role.PAGE:
+            if role_of_link(seed.url) is Role.PAGE and not self._scope.exclusion_of(seed.url, seed):
                 frontier.add(self._once(_first_folders(seed), seed))
 
     def before_request(self, request: Request) -> None:
@@ -92,7 +93,10 @@ def _first_folders(seed: Seed) -> list[str]:
 
 
 def _probe(folder: str, occasion: str, seed: Seed) -> Request:
-    return Request(made_up_url(folder, occasion), Role.PROBE, seed.id, seed.url)
+    discovery = OF_A_SEED.then(Hop.INFERRED, seed.url)
+    return Request(
+        made_up_url(folder, occasion), Role.PROBE, seed.id, seed.url, discovery=discovery
+    )
 
 
 def _has_twin(result: Result) -> bool:

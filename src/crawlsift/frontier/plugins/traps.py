@@ -6,6 +6,7 @@ from functools import partial
 
 from crawlsift.analysis.volatile import CALENDAR_WORDS, WORD
 from crawlsift.capture import Reason
+from crawlsift.discovery import Hop
 from crawlsift.events import Notice
 from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.novelty import Novelty, words_of_url
@@ -182,7 +183,9 @@ class Traps:
                 yield from self._probe(url, last, partial(_read_sample, last.request, usual))
 
     def _probe(self, url: str, found_on: Result, read: _Reader) -> Iterator[Request]:
-        probe = Request(url, Role.PROBE, found_on.request.seed_id, found_on.request.seed)
+        source = found_on.request
+        discovery = source.leads_to(Hop.INFERRED)
+        probe = Request(url, Role.PROBE, source.seed_id, source.seed, discovery=discovery)
         is_allowed = self._frontier.scope.seeds[probe.seed_id].rules.probes
         if is_allowed and not self._frontier.knows(probe.key):
             self._awaited[probe.key] = read
@@ -194,7 +197,8 @@ def _read_sample(last: Request, usual_shapes: frozenset[str], result: Result) ->
     shapes = map(shape_of, (*result.page.links, *result.new_media))
     if result.page.ok and (result.is_novel or not usual_shapes.issuperset(shapes)):
         url, depth = result.request.url, last.depth + 1
-        yield Request(url, Role.PAGE, last.seed_id, last.seed, referrer_id=last.id, depth=depth)
+        page = Request(url, Role.PAGE, last.seed_id, last.seed, referrer_id=last.id, depth=depth)
+        yield page._replace(discovery=last.leads_to(Hop.INFERRED, depth))
 
 
 def _patterns(url: str, request: Request) -> list[Pattern]:

@@ -1,0 +1,1 @@
+"""``crawlsift exclude``: answering a complaint, for good and at once."""
