@@ -1,6 +1,7 @@
 """What a server sent, whether just now or to another crawler years ago."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -8,12 +9,13 @@ from enum import StrEnum
 from crawlsift.discovery import UNKNOWN, Discovery
 from crawlsift.page import Role, WarcLocation
 from crawlsift.rendering import Rendering
-from crawlsift.urls import web_url
+from crawlsift.urls import request_key, web_url
 from crawlsift.wire.head import Headers
 
 UNVERIFIED_NOTE = "the certificate was not verified (--insecure)"
 
 _NO_RENDERING = Rendering()
+_REQUEST_LINE = re.compile(rb"([A-Z]{3,20}) ")
 _REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
 
@@ -98,6 +100,7 @@ class Capture:
 
     record_id: str
     url: str
+    """That of a script application's page ends in its route, which the server never sees."""
     fetched_at: datetime | None = None
     """When the exchange began, in UTC."""
     role: Role | None = None
@@ -110,6 +113,7 @@ class Capture:
     """As received: still chunked, still compressed."""
     response_head: bytes = field(default=b"", repr=False)
     request_head: bytes = field(default=b"", repr=False)
+    request_body: bytes = field(default=b"", repr=False)
     address: str | None = None
     latency: float | None = None
     """Seconds from the request to the first byte of the response."""
@@ -134,6 +138,16 @@ class Capture:
         """The same in every audit. Some tools reuse record ids, so URL and date take part."""
         name = f"{self.record_id} {self.url} {self.fetched_at}"
         return hashlib.blake2b(name.encode(errors="replace"), digest_size=10).hexdigest()
+
+    @property
+    def method(self) -> str:
+        """An archive without request records is taken to hold answers to GET."""
+        line = _REQUEST_LINE.match(self.request_head)
+        return line[1].decode() if line else "GET"
+
+    @property
+    def key(self) -> str:
+        return request_key(self.url, self.method, self.request_body)
 
     @property
     def lacks_payload(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from crawlsift.discovery import UNKNOWN, Discovery, Hop
 from crawlsift.page import Role
-from crawlsift.urls import duplicate_key
+from crawlsift.urls import request_key
 
 
 class Priority:
@@ -89,14 +89,15 @@ class Request(NamedTuple):
     """Whether the URL has a history of visits."""
 
     # How it is sent.
-    method: Literal["GET", "HEAD"] = "GET"
+    method: Literal["GET", "HEAD", "POST"] = "GET"
+    body: bytes = b""
     headers: tuple[tuple[str, str], ...] = ()
     """Further fields, with lower-case names."""
     max_body_size: int = 0
 
     @property
     def key(self) -> str:
-        return duplicate_key(self.url)
+        return request_key(self.url, self.method, self.body)
 
     @property
     def may_be_page(self) -> bool:

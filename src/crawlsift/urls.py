@@ -32,6 +32,7 @@ _ALREADY_A_KEY = re.compile(
     r"(?::(?!443/)(?:[1-5]\d{4}|6[0-4]\d{3}|[1-9]\d\d\d?))?(?=/)(?:/[\w~-][\w.~-]{0,200}+){0,30}+/?",
     re.ASCII,
 )
+_ROUTE = re.compile(r"[^#]*+(#[/!][^#]*+)")
 _UNRESERVED = re.compile(r"[A-Za-z0-9\-._~]")
 _REPEATED_SLASHES = re.compile(r"//+")
 _SESSION_IN_PATH = re.compile(
@@ -100,6 +101,26 @@ def web_url(
     return fetchable(url, other_schemes) if url and len(url) <= MAX_URL_LENGTH else None
 
 
+def route_of(url: str) -> str:
+    """Return a fragment that names a page of a script application, as ``#/guide`` and ``#!faq`` do.
+
+    A bare ``#/`` or ``#!`` is the page itself, and a second ``#`` a place within a page.
+    """
+    route = _ROUTE.match(url) if "#" in url else None
+    return route[1] if route and route[1].strip("#!/") else ""
+
+
+def without_fragment(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def request_key(url: str, method: str, body: bytes) -> str:
+    """Return the key of an exchange. Only GET and HEAD share that of their URL."""
+    if method in ("GET", "HEAD"):
+        return duplicate_key(url)
+    return f"{duplicate_key(url)}#{method}:{hashlib.blake2b(body, digest_size=12).hexdigest()}"
+
+
 def is_http(url: str) -> bool:
     return url.startswith(("http:", "https:"))
 
@@ -134,10 +155,11 @@ def _whole_key(url: str) -> str:
     resolved = web_url(url)
     if resolved is None:
         return url
-    parts = split(resolved)
+    parts, route = split(resolved), normalize_escapes(route_of(url)[1:])
+    route = route and f"#{route}"
     host = parts.hostname.removesuffix(".") + parts.host[len(parts.hostname) :]
     path = _REPEATED_SLASHES.sub("/", _SESSION_IN_PATH.sub("", normalize_escapes(parts.path)))
-    return f"{parts.scheme}://{host}{path}{_query_key(parts.query)}"
+    return f"{parts.scheme}://{host}{path}{_query_key(parts.query)}{route}"
 
 
 def normalize_escapes(text: str) -> str:

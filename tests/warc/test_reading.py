@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlsift.capture import Capture
+from crawlsift.warc.captures import read_captures
 from crawlsift.warc.records import Record, read_records
 from crawlsift.warc.sources import InputFile, find_sources
 from crawlsift.warc.unpacking import Damage
@@ -186,3 +187,21 @@ def test_random_cuts_of_real_archives_are_all_reported(conformance, name):
     boundaries = {record.offset for record in read_records(io.BytesIO(data))}
     for cut in set(random.Random(0).sample(range(1, len(data)), 100)) - boundaries:
         assert any(isinstance(item, Damage) for item in read_records(io.BytesIO(data[:cut]))), cut
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["request first", "response first"])
+def test_each_response_gets_its_own_request(order):
+    url, bodies = "http://a.test/api", (b"page=1", b"page=2")
+    exchanges = (
+        [
+            warc_record(url, b"POST /api HTTP/1.1\r\n\r\n" + body, "request"),
+            warc_record(url, reply(body)),
+        ]
+        for body in bodies
+    )
+    warc = b"".join(record for exchange in exchanges for record in exchange[::order])
+    captures = list(read_captures(io.BytesIO(warc), "a.warc"))
+    assert [(c.method, c.request_body, c.body) for c in captures] == [
+        ("POST", b, b) for b in bodies
+    ]
+    assert len({capture.key for capture in captures} - {url}) == 2

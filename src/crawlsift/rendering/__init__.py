@@ -21,5 +21,7 @@ class Rendering:
     """What was done to the page, in words."""
     resources: tuple[str, ...] = field(default=(), repr=False)
     """The URLs that the page asked for and got."""
+    posts: tuple[str, ...] = field(default=(), repr=False)
+    """The keys of the POST requests that it sent and got answered. See ``urls.request_key``."""
     failure: str | None = None
     """Why there is no DOM."""

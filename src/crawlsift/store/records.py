@@ -55,7 +55,7 @@ class RecordTable:
 
     def put(self, capture: Capture, analysis: Analysis) -> None:
         """Store a capture's record, or replace the one with its id."""
-        page, key = analysis.page, duplicate_key(capture.url)
+        page, key = analysis.page, capture.key
         origin, fetched_us = origin_of(key), microseconds(page.fetched_at)
         columns = self._content_columns(page) | {
             "id": page.id,
@@ -119,11 +119,11 @@ class RecordTable:
             page = self.latest(page.location) if page.location else None
         return chain
 
-    def nearest(self, url: str, moment: datetime | None) -> Row | None:
+    def nearest(self, key: str, moment: datetime | None) -> Row | None:
         return self._first(
             f"""key = :key AND role NOT IN {BESIDE} AND outcome NOT IN ('failed', 'skipped')
                 ORDER BY coalesce(status, 200) >= 400, abs(fetched_us - :at)""",
-            {"key": duplicate_key(url), "at": microseconds(moment)},
+            {"key": key, "at": microseconds(moment)},
         )
 
     def with_payload(self, capture: Capture, *, in_own_archive: bool = False) -> Row | None:

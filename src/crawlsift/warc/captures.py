@@ -11,7 +11,7 @@ from crawlsift.capture import Capture, Truncation, content_id
 from crawlsift.discovery import UNKNOWN, Discovery
 from crawlsift.media import HTML_TYPES
 from crawlsift.page import Role, WarcLocation
-from crawlsift.urls import web_url
+from crawlsift.urls import web_url, without_fragment
 from crawlsift.warc.digests import digest_matches, normalize_digest, sha1_digest
 from crawlsift.warc.provenance import (
     CAPTURE_FIELD,
@@ -23,7 +23,7 @@ from crawlsift.warc.records import Record, read_records
 from crawlsift.warc.renderings import add_record, parse_rendering_uri
 from crawlsift.warc.unpacking import Damage
 from crawlsift.wire.chunks import without_framing
-from crawlsift.wire.head import MAX_HEAD_SIZE, Headers, Response, parse_response
+from crawlsift.wire.head import BLANK_LINE, MAX_HEAD_SIZE, Headers, Response, parse_response
 
 _CAPTURED_SCHEMES = ("http:", "https:", "ftp:", "file:")
 _DATE = re.compile(r"(\d{4})-?(\d\d)?-?(\d\d)?[T ]?(\d\d)?:?(\d\d)?:?(\d\d)?(?:\.(\d+))?")
@@ -41,7 +41,9 @@ def read_captures(file: IO[bytes], name: str, offset: int = 0) -> Iterator[Captu
             yield from filter(None, (held, record))
             held = None
         elif record.type == "request":
-            held, request = held and _with_request(held, record), record
+            # Some tools write a request before its response, and others after.
+            answered = held and _with_request(held, record)
+            held, request = answered, record if answered is held else None
         elif record.type == "metadata" and held and _target(record) == held.url:
             held = with_heritrix_metadata(held, record.block[:MAX_HEAD_SIZE])
         elif shown := parse_rendering_uri(_target(record)):
@@ -53,7 +55,8 @@ def read_captures(file: IO[bytes], name: str, offset: int = 0) -> Iterator[Captu
             yield from filter(None, [held])
             location = WarcLocation(name, record.offset, record.length)
             held, intact = _check_digests(_to_capture(record, location), record)
-            held = _with_request(held, request) if request else held
+            if request and _is_answer_to(request, held):
+                held, request = _with_request(held, request), None
             if len(held.response_head) > MAX_HEAD_SIZE:
                 note = f"only the first {MAX_HEAD_SIZE:,} bytes of the header were read"
                 held = _noted(held, note)
@@ -104,15 +107,25 @@ def _with_rendering_record(capture: Capture, record: Record) -> Capture:
 
 def _with_request(capture: Capture, request: Record) -> Capture:
     """In other tools' archives, the Referer tells what led here, and which page loaded an asset."""
-    if capture.role or _target(request) != capture.url:
+    if capture.request_head or not _is_answer_to(request, capture):
         return capture
-    field = _REFERRER.search(request.block)
+    blank_line = BLANK_LINE.search(request.block)
+    end = blank_line.end() if blank_line else len(request.block)
+    capture = replace(capture, request_head=request.block[:end], request_body=request.block[end:])
+    field = None if capture.role else _REFERRER.search(capture.request_head)
     if (referrer := web_url(field[1].decode("latin-1")) if field else None) is None:
         return capture
     if capture.discovery is UNKNOWN:
         capture = replace(capture, discovery=Discovery(referrer))
     is_page = capture.headers.media_type in HTML_TYPES
     return capture if is_page else replace(capture, loaded_by=referrer)
+
+
+def _is_answer_to(request: Record, capture: Capture) -> bool:
+    """Where a request names its response, only that counts: one URL may get several in a row."""
+    named = list(map(_unbracketed, request.fields.get_all("warc-concurrent-to")))
+    is_same_url = without_fragment(_target(request)) == without_fragment(capture.url)
+    return is_same_url and (not named or capture.record_id in named)
 
 
 def _to_capture(record: Record, location: WarcLocation) -> Capture:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from crawlsift.capture import UNVERIFIED_NOTE, Capture
 from crawlsift.discovery import Discovery
 from crawlsift.page import Role
-from crawlsift.urls import web_url
+from crawlsift.urls import route_of, web_url
 from crawlsift.wire.head import Headers
 
 ROLE_FIELD = "Crawlsift-Role"
@@ -24,6 +24,7 @@ def provenance_fields(capture: Capture) -> dict[str, str | None]:
     return {
         ROLE_FIELD: capture.role,
         "Crawlsift-Seed": capture.seed,
+        "Crawlsift-Route": route_of(capture.url),
         "Crawlsift-Via": via,
         "Crawlsift-Depth": None if depth is None else str(depth),
         "Crawlsift-Hops": None if hop_path is None else hop_path or _NO_HOPS,
@@ -40,6 +41,9 @@ def with_provenance(capture: Capture, fields: Headers) -> Capture:
     return replace(
         capture,
         role=capture.role or _ROLES.get(fields.get(ROLE_FIELD.lower()) or ""),
+        url=capture.url
+        if "#" in capture.url
+        else capture.url + route_of(fields.get("crawlsift-route") or ""),
         seed=seed,
         discovery=Discovery(fields.get("crawlsift-via"), depth, _hop_path(hop_path)),
         duration=_seconds(fields.get("crawlsift-milliseconds")),

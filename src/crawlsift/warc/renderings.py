@@ -13,7 +13,7 @@ from crawlsift.rendering.layout import load
 _URI = re.compile(
     r"urn:(view|viewBefore|fullPage|fullPageFinal|thumbnail|dom|layout):(\w[\w+.-]*:.+)", re.DOTALL
 )
-_DESCRIBED = ("final_url", "layout", "actions", "resources", "failure")
+_DESCRIBED = ("final_url", "layout", "actions", "resources", "posts", "failure")
 _PNG = b"\x89PNG"
 
 

@@ -16,6 +16,7 @@ from isal import isal_zlib
 from crawlsift.capture import Capture, Original, Truncation
 from crawlsift.page import Role, WarcLocation
 from crawlsift.rendering import Rendering
+from crawlsift.urls import without_fragment
 from crawlsift.version import PRODUCT_TOKEN, SOFTWARE
 from crawlsift.warc.digests import payload_digest, sha1_digest
 from crawlsift.warc.provenance import CAPTURE_FIELD, provenance_fields
@@ -100,7 +101,7 @@ class WarcWriter:
     def _exchange_records(self, capture: Capture) -> tuple[bytes, bytes]:
         shared = {
             "WARC-Date": warc_date(capture.fetched_at or datetime.now(UTC)),
-            "WARC-Target-URI": capture.url,
+            "WARC-Target-URI": without_fragment(capture.url),
             "WARC-Warcinfo-ID": self._warcinfo_id,
             "WARC-IP-Address": capture.address,
         }
@@ -126,7 +127,7 @@ class WarcWriter:
             return b"", packed_record(response | kind, body)
         if (original := capture.original) is not None:
             body, response = b"", response | _revisit_fields(original, capture.status)
-        return packed_record(request, capture.request_head), packed_record(
+        return packed_record(request, capture.request_head, capture.request_body), packed_record(
             response, capture.response_head, body
         )
 
@@ -192,7 +193,7 @@ def _revisit_fields(original: Original, status: int | None) -> dict[str, str | N
         "WARC-Type": "revisit",
         "WARC-Profile": f"http://netpreserve.org/warc/1.1/revisit/{profile}",
         "WARC-Refers-To": f"<{original.record_id}>",
-        "WARC-Refers-To-Target-URI": original.url,
+        "WARC-Refers-To-Target-URI": without_fragment(original.url),
         "WARC-Refers-To-Date": warc_date(original.fetched_at) if original.fetched_at else None,
         "WARC-Truncated": truncated,
     }

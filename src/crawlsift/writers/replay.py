@@ -82,7 +82,7 @@ class Replay:
 
     def _needed_by(self, row: Row, capture: Capture) -> Iterator[Row]:
         for url, may_be_page in self._needs(row.page, capture):
-            found = self._collection.records.nearest(url, row.page.fetched_at)
+            found = self._collection.records.nearest(duplicate_key(url), row.page.fetched_at)
             if found is None or self._criteria.dropped_kind(found.page):
                 continue
             # A missing image that is answered with a page must not bring that page in.

@@ -51,7 +51,7 @@ def block_all(subresources: Iterable[Subresource]) -> None:
 def serve_from_archive(collection: Collection, subresources: Iterable[Subresource]) -> None:
     """Answer as a replay tool does: with the capture nearest in time to the page's."""
     for subresource in subresources:
-        row = collection.records.nearest(subresource.request.url, subresource.page.fetched_at)
+        row = collection.records.nearest(subresource.request.key, subresource.page.fetched_at)
         if row is not None and row.page.outcome is Outcome.UNCHANGED:
             row = collection.records.original_of(row)
         subresource.fulfil(reread(collection, row.page) if row else None)
