@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from crawlsift import Page, analyze
 from crawlsift.analysis.directives import robots_directives
-from crawlsift.analysis.document.references import css_references
+from crawlsift.analysis.document.styles import css_references
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.urls import web_url
 from tests.support.server import PROSE, html

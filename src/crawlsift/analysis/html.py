@@ -14,7 +14,9 @@ from crawlsift.analysis.limits import fit_for_parsing
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.mhtml import html_of_mhtml
 from crawlsift.analysis.pictures import pictures_of_caption, pictures_of_text
-from crawlsift.analysis.result import Analysis, Form, Outlinks, RenderingNeed
+from crawlsift.analysis.resources.findings import Findings
+from crawlsift.analysis.resources.markup import add_references, links_of_inline_frames
+from crawlsift.analysis.result import Analysis, Form, RenderingNeed
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
@@ -80,7 +82,7 @@ class HtmlPage:
         document, headers = self._document, self._capture.headers
         references = document.references
         resolver = LinkResolver(self._base_url, document.encoding, self._settings.schemes)
-        links = references.links
+        links = [*references.links, *links_of_inline_frames(references, resolver)]
         if target := self._script_redirect():
             return _redirect(page, target)
         detection = self._detect(known=page.problems)
@@ -106,16 +108,15 @@ class HtmlPage:
                 replace(page, notes=(*page.notes, _NOFOLLOW)),
                 signs_of(page) | {Sign.NOFOLLOW: _NOFOLLOW},
             )
-        outlinks = Outlinks(
-            frames=resolver.resolve_all(references.frames),
-            assets=resolver.resolve_all(references.assets),
-            invalid=resolver.invalid,
+        add_references(references, findings := Findings(resolver))
+        outlinks = replace(
+            findings.outlinks(),
             nofollow=robots.nofollow,
             anchors=self._anchors(),
             forms=self._forms(resolver),
         )
-        if resolver.notes:
-            page = replace(page, notes=page.notes + resolver.notes)
+        if findings.notes:
+            page = replace(page, notes=page.notes + findings.notes)
         summary = sketch(extraction.text) if self._settings.with_sketch else Sketch(0, ())
         return Analysis(
             page,

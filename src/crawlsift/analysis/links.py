@@ -39,7 +39,8 @@ class LinkResolver:
     ) -> None:
         self.invalid = 0
         self.notes: tuple[str, ...] = ()
-        self._base = base
+        self.base = base
+        self._encoding = encoding
         self._other_schemes = other_schemes
         self._has_web_base = base is not None and web_url(base, None, other_schemes) is not None
         self._origin = self._folder = None
@@ -50,6 +51,11 @@ class LinkResolver:
         encoding = encoding.lower()
         is_legacy = not encoding.startswith(_ENCODED_AS_UTF8)
         self.query_codec = _PYTHON_CODECS.get(encoding, encoding) if is_legacy else None
+
+    def rebased(self, reference: str | None) -> "LinkResolver":
+        """Return the resolver for a part that may declare a base of its own."""
+        base = web_url(reference, self.base) if reference else None
+        return LinkResolver(base, self._encoding, self._other_schemes) if base else self
 
     def resolve_all(self, references: Iterable[str]) -> tuple[str, ...]:
         """Return each http(s) URL once. Without a base, relative references stay as they are."""
@@ -70,7 +76,7 @@ class LinkResolver:
             return web_url(reference, None, self._other_schemes) if self._other_schemes else None
         if self.query_codec and not reference.isascii():
             reference = _encode_query(reference, self.query_codec)
-        url = web_url(reference, self._base, self._other_schemes)
+        url = web_url(reference, self.base, self._other_schemes)
         if url is None:
             if not self._has_web_base and "//" not in reference:
                 return reference.strip()

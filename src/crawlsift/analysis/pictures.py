@@ -5,7 +5,7 @@ from zlib import crc32
 
 from crawlsift.analysis.document import Document, tag_set
 from crawlsift.analysis.document.markup import Mask
-from crawlsift.analysis.document.references import css_references
+from crawlsift.analysis.document.styles import css_references
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.media import picture_name, role_of_link
 from crawlsift.page import Role

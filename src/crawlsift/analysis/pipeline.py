@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from crawlsift import media
 from crawlsift.analysis.limits import TooLargeError
-from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.readers import read_document, reader_for
-from crawlsift.analysis.result import Analysis, Outlinks
+from crawlsift.analysis.resources.formats import is_style_sheet, read_resource, reader_of
+from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.topic import page_terms
 from crawlsift.analysis.transport import transport_problems, with_transport_signs
@@ -29,7 +29,7 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
         # The store lends it the verdict and text of its original.
         reason = Reason.ORIGINAL_MISSING.value
         return Analysis(replace(page, outcome=Outcome.UNCHANGED, reason=reason))
-    is_read = needs_parser(capture, settings)
+    is_read = _is_judged_by_body(capture, settings)
     content = decode_body(capture.headers, capture.body) if is_read else Content(b"")
     if content.error:
         return failed_analysis(capture, Failure(Reason.DECODE, content.error))
@@ -46,6 +46,8 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
         analysis = _read(capture, content.data, with_transport_signs(page, capture), settings)
     except TooLargeError as error:
         return failed_analysis(capture, Failure(Reason.TOO_LARGE, str(error)))
+    if settings.with_assets and page.role not in (Role.PAGE, Role.PROBE):
+        analysis = _with_resources(analysis, capture, content if is_read else None)
     if analysis.page.role is Role.PAGE and analysis.page.text is not None:
         analysis = _with_relevance(_with_detectors(analysis, capture, content, settings), settings)
     return _with_verdict(analysis)
@@ -58,8 +60,8 @@ def _read(capture: Capture, body: bytes, page: Page, settings: AnalysisSettings)
         from crawlsift.analysis.html import HtmlPage
 
         return HtmlPage(capture, body, settings).analyze(page)
-    if _is_style_sheet(capture):
-        return _style_sheet(page, body if settings.with_assets else b"")
+    if is_style_sheet(capture):
+        return Analysis(page)
     if page.role is Role.FILE and (reader := reader_for(capture, media_type, settings)):
         return read_document(reader, capture, body, page, settings)
     return Analysis(page)
@@ -69,9 +71,14 @@ def needs_parser(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETTING
     """Whether analysing takes a look at the body, and so takes time and carries risk."""
     if capture.failure or capture.is_redirect or capture.lacks_payload:
         return False
+    names_others = settings.with_assets and reader_of(capture) is not None
+    return names_others or _is_judged_by_body(capture, settings)
+
+
+def _is_judged_by_body(capture: Capture, settings: AnalysisSettings) -> bool:
     could_be_page = capture.role in (None, Role.PAGE, Role.FILE, Role.PROBE)
     declared = capture.headers.media_type
-    if _is_style_sheet(capture) or (could_be_page and media.may_be_html(declared)):
+    if is_style_sheet(capture) or (could_be_page and media.may_be_html(declared)):
         return True
     return reader_for(capture, media.sniff_media_type(declared, capture.body), settings) is not None
 
@@ -115,20 +122,17 @@ def _redirect(capture: Capture, page: Page) -> Analysis:
     return Analysis(replace(page, outcome=Outcome.REDIRECT, location=location))
 
 
-def _is_style_sheet(capture: Capture) -> bool:
-    declared = capture.headers.media_type
-    # In quirks mode, browsers take a style sheet whatever its media type.
-    named_css = capture.url.partition("?")[0].endswith(".css") and declared not in media.HTML_TYPES
-    return capture.status == 200 and (declared == "text/css" or named_css)
-
-
-def _style_sheet(page: Page, css: bytes) -> Analysis:
-    from crawlsift.analysis.document.references import css_references  # It needs the parser.
-
-    resolver = LinkResolver(page.url)
-    assets = resolver.resolve_all(css_references(css.decode(errors="replace")))
-    page = replace(page, notes=page.notes + resolver.notes)
-    return Analysis(page, Outlinks(assets=assets, invalid=resolver.invalid))
+def _with_resources(analysis: Analysis, capture: Capture, content: Content | None) -> Analysis:
+    """What a file names has no bearing on its verdict, which an audit must reach too."""
+    if (reader := reader_of(capture)) is None:
+        return analysis
+    content = content or decode_body(capture.headers, capture.body)
+    findings = read_resource(reader, capture, content.data)
+    if fault := content.error or content.cut:
+        findings.note(f"not all that it names was read: {fault}")
+    page = replace(analysis.page, notes=analysis.page.notes + findings.notes)
+    outlinks = replace(findings.outlinks(), nofollow=analysis.outlinks.nofollow)
+    return replace(analysis, page=page, outlinks=outlinks)
 
 
 def _with_detectors(

@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from crawlsift.analysis.settings import Favor
+from crawlsift.analysis.uses import Use
 from crawlsift.page import Page
 
 
@@ -29,12 +30,29 @@ class Form(NamedTuple):
     codec: str
 
 
+class Import(NamedTuple):
+    importer: str
+    specifier: str
+    """A URL, or a bare name that only an import map can turn into one."""
+
+
+ImportMap = dict[str, dict[str, str]]
+"""For each scope, of which "" is the widest, the URL that a name or a prefix stands for."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Outlinks:
     """What a crawl needs to know beyond ``Page.links``."""
 
     frames: tuple[str, ...] = ()
     assets: tuple[str, ...] = ()
+    uses: Mapping[str, Use] = field(default_factory=dict)
+    """What each of the assets is for."""
+    imports: tuple[Import, ...] = ()
+    import_maps: tuple[ImportMap, ...] = ()
+    """``MappedImports`` tells which further modules these two call for."""
+    is_of_html: bool = False
+    """Whether an asset is HTML: a frame, or an error page in place of what was asked for."""
     invalid: int = 0
     """How many references were no URLs."""
     nofollow: bool = False

@@ -1,14 +1,18 @@
 """Where an answer leads: its redirect, its links, frames and assets, or a sitemap's entries."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from crawlsift.analysis.resources.import_maps import MappedImports
 from crawlsift.analysis.soft_errors import is_made_up
+from crawlsift.analysis.uses import Use
 from crawlsift.capture import Capture
 from crawlsift.discovery import Hop
 from crawlsift.events import Notice
 from crawlsift.frontier.error_page_links import ErrorPageLinks
+from crawlsift.frontier.nesting import FRAMES, SCRIPTS, nesting_of
 from crawlsift.frontier.plugin import Result
 from crawlsift.frontier.politeness import retry_after
 from crawlsift.frontier.robots_cache import RobotsCache
@@ -32,6 +36,9 @@ _KINDS_WITH_REAL_LINKS = {Kind.TRUNCATED, Kind.UNRENDERED, Kind.LOGIN_WALL, Kind
 # Most links of a page are the site's navigation, which need not reach the database again.
 _RECENT_LINKS = 50_000
 _SITEMAP_BATCH = 500
+# Modules that a server makes up could double in number at each step of a long chain.
+_DEEP_MODULES = SCRIPTS[5:]
+_MOST_DEEP_MODULES = 20_000
 
 
 def has_real_links(page: Page, depth: int) -> bool:
@@ -60,6 +67,12 @@ def _due_at(redirect: Capture) -> float:
     return sent_at + seconds if seconds else 0
 
 
+def _is_framed(request: Request) -> bool:
+    """Whether a page was first met as a frame, or as where one redirects to."""
+    path = (request.discovery.hop_path or "").rstrip(Hop.REDIRECT)
+    return request.may_be_page and path.endswith(Hop.EMBED)
+
+
 def _folder_above(page: Request, url: str, depth: int) -> Request:
     """It counts as found where the page was, which has no row in the queue yet."""
     found = page.discovery
@@ -86,6 +99,8 @@ class LinkExtractor:
         self._options = options
         self._repeats_links = repeats_links
         self._error_page_links = ErrorPageLinks()
+        self._mapped_imports: dict[int, MappedImports] = defaultdict(MappedImports)
+        self._deep_modules: Counter[int] = Counter()
         self._recent: dict[tuple[str, int, Role | None], tuple[int, bool]] = {}
 
     def batches(
@@ -95,10 +110,13 @@ class LinkExtractor:
         request, page = result.request, result.page
         if page.outcome is Outcome.REDIRECT:
             hop = redirect_from(request, page)
-            yield [self._scope.check(hop._replace(not_before=_due_at(capture)))] if hop else []
+            yield self._redirected(hop._replace(not_before=_due_at(capture))) if hop else []
         elif not has_real_links(page, request.depth):
             result.is_junk = True
-            yield self._sitemaps_of_origin(result) + self._links_of_junk(result)
+            # A frame may be too slight for a page, and is still part of the one around it.
+            is_shown = _is_framed(request) and page.status == 200
+            embedded = self._embedded(result, result.analysis.outlinks.frames) if is_shown else []
+            yield self._sitemaps_of_origin(result) + self._links_of_junk(result) + embedded
         elif self._is_sitemap(result):
             yield self._sitemaps_of_origin(result)
             yield from self._sitemap_entries(result, capture, notices)
@@ -118,6 +136,12 @@ class LinkExtractor:
                 (url, page.seed_id, None), depth := max(page.depth, 1), page.is_trusted
             )
         ]
+
+    def _redirected(self, hop: Request) -> list[Request]:
+        checked = self._scope.check(hop)
+        if checked.filtered and _is_framed(hop):
+            return [checked, self._scope.check(hop._replace(role=Role.ASSET, depth=1))]
+        return [checked]
 
     def _links_of_junk(self, result: Result) -> list[Request]:
         """They are not remembered as recent, since a good page may yet name them too."""
@@ -157,7 +181,12 @@ class LinkExtractor:
 
     def _links(self, result: Result) -> list[Request]:
         request, outlinks = result.request, result.analysis.outlinks
+        if outlinks.invalid:
+            self._seeds.count(request.seed_id, invalid_links=outlinks.invalid)
         result.follows_links = self._may_follow(result)
+        if request.role is Role.ASSET:
+            is_error_page = outlinks.is_of_html and request.depth not in FRAMES
+            return [] if is_error_page else self._embedded(result, outlinks.frames)
         depth = request.depth + 1
         if result.follows_links:
             pages = self._requests(result, result.page.links, None, depth)
@@ -165,11 +194,23 @@ class LinkExtractor:
             pages = self._unfollowed(result, result.page.links, FilterReason.NOFOLLOW)
         frames = self._requests(result, outlinks.frames, Role.PAGE, depth)
         # A frame that is not a page of this crawl is still needed to replay the one around it.
-        embedded = (*outlinks.assets, *(frame.url for frame in frames if frame.filtered))
-        nesting = depth if request.role is Role.ASSET else 1
-        if outlinks.invalid:
-            self._seeds.count(request.seed_id, invalid_links=outlinks.invalid)
-        return [*pages, *frames, *self._requests(result, embedded, Role.ASSET, nesting)]
+        return [*pages, *frames, *self._embedded(result, (f.url for f in frames if f.filtered))]
+
+    def _embedded(self, result: Result, frames: Iterable[str]) -> list[Request]:
+        request, outlinks = result.request, result.analysis.outlinks
+        modules = self._mapped_imports[request.seed_id].modules_for(outlinks)
+        uses = {**dict.fromkeys(modules, Use.SCRIPT), **outlinks.uses}
+        parent = request.depth if request.role is Role.ASSET else 0
+        requests: list[Request] = []
+        for url, use in (uses | dict.fromkeys(frames, Use.FRAME)).items():
+            nesting = nesting_of(use, parent)
+            is_deep = nesting in _DEEP_MODULES
+            if is_deep and self._deep_modules[request.seed_id] >= _MOST_DEEP_MODULES:
+                nesting = SCRIPTS.stop
+            found = self._requests(result, [url], Role.ASSET, nesting)
+            self._deep_modules[request.seed_id] += is_deep * len(found)
+            requests += found
+        return requests
 
     def _sitemaps_of_origin(self, result: Result) -> list[Request]:
         """They are looked for at the first page of the crawl's own scope on an origin."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from crawlsift.analysis.result import Analysis
+from crawlsift.analysis.uses import Use
 from crawlsift.analysis.volatile import CALENDAR_WORDS, WORD, lasting_words
 from crawlsift.frontier.numbered_urls import date_numbers
 from crawlsift.media import role_of_link
@@ -132,7 +133,8 @@ def _media(analysis: Analysis, novelty: Novelty) -> list[str]:
     if novelty is Novelty.NEW:
         return []
     outlinks = analysis.outlinks
-    assets = [url for url in outlinks.assets if not _CODE_OR_FONT.search(url)]
+    shown = (url for url in outlinks.assets if outlinks.uses.get(url) is not Use.METADATA)
+    assets = [url for url in shown if not _CODE_OR_FONT.search(url)]
     files = [url for url in analysis.page.links if role_of_link(url) is Role.FILE]
     # A crawl without assets knows the pictures only by their checksum.
     unnamed = [f"pictures:{analysis.pictures}"] if analysis.pictures and not assets else []

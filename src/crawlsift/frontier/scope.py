@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from crawlsift.analysis.side_effects import is_unsafe_link
 from crawlsift.fetch.secrets import Secrets
 from crawlsift.frontier.exclusions import Exclusions, Patterns
+from crawlsift.frontier.nesting import is_too_deep
 from crawlsift.page import Role
 from crawlsift.request import FilterReason, Request
 from crawlsift.seeds import ScopeRules, ScopeType
@@ -14,7 +15,7 @@ from crawlsift.store.collection import Collection
 from crawlsift.urls import duplicate_key, is_http, registered_domain, split, without_www
 
 MAX_NESTING = 5
-"""Of sitemap indexes, and of style sheets that load further ones."""
+"""Of sitemap indexes."""
 
 MAX_TUNNELLING_DEPTH = 3
 """So many pages in a row that are off the topic are crossed."""
@@ -66,7 +67,9 @@ class Seed:
         # The address guard sees only HTTP, so other schemes never leave their seed's host.
         if not (is_http(url) or (url.startswith(self._root) and role in (Role.PAGE, Role.FILE))):
             return FilterReason.OUT_OF_SCOPE
-        if role in (Role.SITEMAP, Role.ASSET):
+        if role is Role.ASSET:
+            return FilterReason.TOO_DEEP if is_too_deep(depth) else None
+        if role is Role.SITEMAP:
             return FilterReason.TOO_DEEP if depth > MAX_NESTING else None
         if depth == 0:
             return None

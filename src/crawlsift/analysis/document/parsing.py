@@ -1,7 +1,6 @@
 """From bytes to a Document."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 
 import turbohtml
@@ -13,6 +12,7 @@ from crawlsift.analysis.document.references import (
     REFERRING_TAGS,
     ByTag,
     References,
+    elements_by_tag,
     find_references,
 )
 from crawlsift.analysis.document.tags import VOID_NAMES
@@ -63,13 +63,10 @@ def parse_document(
     html: bytes, *, charset: str | None = None, is_xhtml: bool = False, with_assets: bool = False
 ) -> Document:
     """Parse as a browser does. ``charset`` is the HTTP header's label, valid or not."""
-    if is_xhtml:
-        declaration = _XML_ENCODING.match(html)
-        charset = charset or (declaration[1].decode() if declaration else None)
-        html = _SELF_CLOSING_TAG.sub(_with_end_tag, html)
+    html, charset = _from_xhtml(html, charset) if is_xhtml else (html, charset)
     tree = _parse(html, charset)
     root = tree.root or turbohtml.Element("html")
-    by_tag = _elements_of_note(root)
+    by_tag = elements_by_tag(root, _TAGS_OF_NOTE)
     title = next((e.text for e in by_tag["title"] if not e.closest("svg")), "")
     meta, item_properties = _read_meta(by_tag["meta"])
     script_sources, linked_data, inline_scripts = _read_scripts(by_tag["script"])
@@ -103,6 +100,20 @@ def parse_document(
     )
 
 
+def parse_references(html: bytes, *, charset: str | None, is_xhtml: bool) -> tuple[References, str]:
+    """Return only what a document names, and its encoding."""
+    tree = _parse(*_from_xhtml(html, charset) if is_xhtml else (html, charset))
+    root = tree.root or turbohtml.Element("html")
+    references = find_references(root, elements_by_tag(root, REFERRING_TAGS), with_assets=True)
+    return references, tree.encoding or "utf-8"
+
+
+def _from_xhtml(xhtml: bytes, charset: str | None) -> tuple[bytes, str | None]:
+    declaration = _XML_ENCODING.match(xhtml)
+    charset = charset or (declaration[1].decode() if declaration else None)
+    return _SELF_CLOSING_TAG.sub(_with_end_tag, xhtml), charset
+
+
 def _parse(html: bytes, charset: str | None) -> turbohtml.Document:
     try:
         return turbohtml.parse(html, encoding=charset, detect_encoding=True, positions=False)
@@ -110,14 +121,6 @@ def _parse(html: bytes, charset: str | None) -> turbohtml.Document:
         if charset is None:
             raise
         return _parse(html, None)  # Browsers ignore a label that they do not know.
-
-
-def _elements_of_note(root: turbohtml.Element) -> ByTag:
-    """One walk finds them all, as each walk costs a twentieth of the parse."""
-    by_tag: ByTag = defaultdict(list)
-    for element in root.iter_elements(_TAGS_OF_NOTE):
-        by_tag[element.tag].append(element)
-    return by_tag
 
 
 def _read_meta(

@@ -1,37 +1,21 @@
 """Everything that a page refers to, as it is written there. Nothing is guessed from text."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import cast
 
 import turbohtml
 
+from crawlsift.analysis.document.assets import named_in_markup
+from crawlsift.analysis.limits import fit_for_parsing
+from crawlsift.analysis.uses import Named
+
 ByTag = defaultdict[str, list[turbohtml.Element]]
 
-REFERRING_TAGS = ("link", "area", "base", "meta", "frame", "iframe")
+REFERRING_TAGS = ("link", "area", "base", "meta", "frame", "iframe", "script")
 _PAGE_RELATIONS = frozenset({"next", "prev"})
-_ASSET_RELATIONS = frozenset(
-    {"stylesheet", "icon", "apple-touch-icon", "mask-icon", "preload", "modulepreload", "manifest"}
-)
-# Lazy loaders keep the real address in a data attribute until the image scrolls into view.
-_IMAGE_ATTRIBUTES = ("src", "srcset", "data-src", "data-srcset", "data-lazy-src")
-_ASSET_ATTRIBUTES = {
-    "img": _IMAGE_ATTRIBUTES,
-    "source": _IMAGE_ATTRIBUTES,
-    "video": ("src", "poster"),
-    "object": ("data",),
-    "link": ("imagesrcset",),
-    **dict.fromkeys(("script", "audio", "track", "embed", "input"), ("src",)),
-    **dict.fromkeys(("image", "use"), ("href", "xlink:href")),
-}
-# A URL may hold commas; only one at its end, or after its descriptor, separates candidates.
-_SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)")
-# The parser takes the first for something to load, and does not know the second.
-_NAMESPACE_RULE = re.compile(r"@namespace[^;]{0,500}")
-_IMAGE_SET = re.compile(r"""image-set\((\s*["'][^()]*+)\)""")
-_STRING = re.compile(r"""["'][^"']*["']""")
+_DEEPEST_SRCDOC = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,14 +24,28 @@ class References:
     refresh: str | None
     links: list[str]
     frames: list[str]
-    assets: list[str]
+    assets: list[Named]
     canonical: str | None
+    scripts: list[str]
+    """The source of each inline script that may import others."""
+    import_maps: list[str]
+    inline_frames: list["References"]
+    """Those of each ``srcdoc``."""
 
 
-def find_references(root: turbohtml.Element, by_tag: ByTag, *, with_assets: bool) -> References:
-    links = _values(root, "//a/@href")
+def elements_by_tag(root: turbohtml.Element, tags: Iterable[str]) -> ByTag:
+    """One walk finds them all, as each walk costs a twentieth of the parse."""
+    by_tag: ByTag = defaultdict(list)
+    for element in root.iter_elements(tuple(tags)):
+        by_tag[element.tag].append(element)
+    return by_tag
+
+
+def find_references(
+    root: turbohtml.Element, by_tag: ByTag, *, with_assets: bool, nesting: int = 0
+) -> References:
+    links = cast("list[str]", root.xpath("//a/@href"))
     links += [area.attr("href") or "" for area in by_tag["area"]]
-    assets = list(_assets(root)) if with_assets else []
     canonical = None
     for element in by_tag["link"]:
         if href := element.attr("href"):
@@ -56,19 +54,38 @@ def find_references(root: turbohtml.Element, by_tag: ByTag, *, with_assets: bool
                 links.append(href)
             elif "canonical" in relations:
                 canonical = canonical or href
-            elif with_assets and not _ASSET_RELATIONS.isdisjoint(relations):
-                assets.append(href)
-    frames = [frame.attr("src") or "" for frame in (*by_tag["frame"], *by_tag["iframe"])]
-    base = next(filter(None, (element.attr("href") for element in by_tag["base"])), None)
-    return References(base, _refresh(by_tag["meta"]), links, frames, assets, canonical)
+    scripts, import_maps = _inline_scripts(by_tag["script"] if with_assets else [])
+    sources = (frame.attr("srcdoc") for frame in by_tag["iframe"] if nesting < _DEEPEST_SRCDOC)
+    return References(
+        base=next(filter(None, (element.attr("href") for element in by_tag["base"])), None),
+        refresh=_refresh(by_tag["meta"]),
+        links=links,
+        frames=[frame.attr("src") or "" for frame in (*by_tag["frame"], *by_tag["iframe"])],
+        assets=list(named_in_markup(root)) if with_assets else [],
+        canonical=canonical,
+        scripts=scripts,
+        import_maps=import_maps,
+        inline_frames=[_of_srcdoc(html, with_assets, nesting + 1) for html in sources if html],
+    )
 
 
-def css_references(css: str) -> list[str]:
-    """Return the targets of ``url()``, ``@import`` and ``image-set()``."""
-    style = turbohtml.Element("style")
-    css = _IMAGE_SET.sub(lambda found: _STRING.sub(r"url(\g<0>)", found[1]), css)
-    style.text = _NAMESPACE_RULE.sub("", css)
-    return [link.url for link in style.links()]
+def _of_srcdoc(html: str, with_assets: bool, nesting: int) -> References:
+    markup = fit_for_parsing(html.encode(errors="replace"))
+    root = turbohtml.parse(markup, encoding="utf-8", positions=False).root
+    root = root or turbohtml.Element("html")
+    by_tag = elements_by_tag(root, REFERRING_TAGS)
+    return find_references(root, by_tag, with_assets=with_assets, nesting=nesting)
+
+
+def _inline_scripts(elements: list[turbohtml.Element]) -> tuple[list[str], list[str]]:
+    scripts, import_maps = [], []
+    for element in elements:
+        kind = (element.attr("type") or "").strip().lower().removesuffix("-shim")
+        if kind == "importmap":
+            import_maps.append(element.text)
+        elif kind in ("", "module") or kind.endswith("script"):
+            scripts.append(element.text)
+    return scripts, import_maps
 
 
 def _refresh(metas: list[turbohtml.Element]) -> str | None:
@@ -78,21 +95,3 @@ def _refresh(metas: list[turbohtml.Element]) -> str | None:
         if is_refresh and meta.attr("content") and meta.closest("noscript") is None:
             return meta.attr("content")
     return None
-
-
-def _assets(root: turbohtml.Element) -> Iterator[str]:
-    for element in root.iter_elements((*_ASSET_ATTRIBUTES, "style")):
-        if element.tag == "style":
-            yield from css_references(element.text)
-            continue
-        for attribute in _ASSET_ATTRIBUTES[element.tag]:
-            if value := element.attr(attribute):
-                is_list = attribute.endswith("srcset")
-                yield from _SRCSET_CANDIDATE.findall(value) if is_list else [value]
-    for element in root.select("[style*='('], body[background], table[background], td[background]"):
-        yield from css_references(element.attr("style") or "")
-        yield element.attr("background") or ""
-
-
-def _values(root: turbohtml.Element, path: str) -> list[str]:
-    return cast("list[str]", root.xpath(path))

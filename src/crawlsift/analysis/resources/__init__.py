@@ -1,0 +1,1 @@
+"""What a file names to be loaded with it: one module a format."""
