@@ -37,6 +37,7 @@ class FilterReason(StrEnum):
     OUT_OF_SCOPE = "out_of_scope"
     EXCLUDED = "excluded"
     TOO_DEEP = "too_deep"
+    STREAM_LIMIT = "stream_limit"
     OFF_TOPIC = "off_topic"
     UNSAFE = "unsafe"
     NOFOLLOW = "nofollow"

@@ -13,6 +13,7 @@ from crawlsift.analysis.document import parse_document
 from crawlsift.analysis.forms import read_forms
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.pipeline import analyze_capture
+from crawlsift.analysis.resources.import_maps import MappedImports
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
 from crawlsift.errors import UsageError
@@ -117,6 +118,34 @@ def whole_page(data):
     assert all(split(link).host for link in page.links)
 
 
+def resource(data):
+    """The data is a media type and a body, with a line break between them."""
+    media_type, _, body = data.partition(b"\n")
+    headers = Headers((("content-type", media_type.decode("latin-1")),))
+    capture = Capture(
+        record_id="x", url=URL, role=Role.ASSET, status=200, headers=headers, body=body
+    )
+    outlinks = analyze_capture(capture, AnalysisSettings(with_assets=True)).outlinks
+    modules = MappedImports().modules_for(outlinks)
+    assert all(split(url).host for url in (*outlinks.assets, *outlinks.frames, *modules))
+
+
+_RESOURCES = [
+    b"text/javascript\nimport a,{b}from'./\\x61';export*from'c';x=`${import(\"/d\")}`/2;if(a)/[/]/"
+    b"/*c*/;new URL('e.png',import.meta.url)//",
+    b'text/html\n<script type=importmap>{"imports":{"a/":"/b/"},"scopes":{"/":{"c":"./d"}}}'
+    b"</script><script>import('a/e')</script>"
+    b"<iframe srcdoc='<base href=f/><img data-srcset=g.png>'>",
+    b"image/svg+xml\n<?xml-stylesheet href='a'?><svg><use href='b#c'/><g fill='url(d#e)'/></svg>",
+    b'application/json\n{"icons":[{"src":"a"}],"shortcuts":[{"icons":[{"src":"b"}]}]}',
+    b'audio/mpegurl\n#EXTM3U\n#EXT-X-MEDIA:TYPE=AUDIO,GROUP-ID="a",URI="b"\n'
+    b'#EXT-X-STREAM-INF:BANDWIDTH=1,RESOLUTION=2x3,AUDIO="a"\nc',
+    b'audio/mpegurl\n#EXTM3U\n#EXT-X-DEFINE:NAME="a",VALUE="b"\n#EXT-X-MAP:URI="c"\n{$a}.ts',
+    b'application/dash+xml\n<MPD mediaPresentationDuration="PT9.5S"><Period><BaseURL>a/</BaseURL>'
+    b'<AdaptationSet><SegmentTemplate media="$Time%02d$" timescale="2" duration="1">'
+    b'<SegmentTimeline><S t="1" d="2" r="-1"/></SegmentTimeline></SegmentTemplate>'
+    b'<Representation width="1" height="1"/></AdaptationSet></Period></MPD>',
+]
 _HTTP = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nHi\r\n0\r\n\r\n"
 _WARC = b"".join(
     b"WARC/1.1\r\nWARC-Type: %s\r\nWARC-Target-URI: %s\r\nWARC-Date: 2026-01-31T08:00:00.5Z\r\n"
@@ -180,6 +209,7 @@ TARGETS = {
         [b'auth={a.b="c"}\ncookies="~/a"\n[audit]\njson=1\n[[seed]]\nurl="a.b"\ninclude=["a{2}"]'],
     ),
     "values": (values, [b"1.500,5 MB", b"1h, 30 min", b"5 pages / 2h", b"31 Jan 2026 8:00 pm"]),
+    "resource": (resource, _RESOURCES),
     "block_table": (block_table, _PAGES),
     "whole_page": (whole_page, _PAGES),
 }

@@ -175,6 +175,11 @@ class Frontier:
                     [self.pop(host_id)._replace(filtered=FilterReason.EXCLUDED)]
                 )
                 continue
+            if request and self._links.streams.is_spent_for(request):
+                self.rescoping.take_out(
+                    [self.pop(host_id)._replace(filtered=FilterReason.STREAM_LIMIT)]
+                )
+                continue
             if (
                 not request
                 or request.role is Role.ASSET

@@ -1,23 +1,24 @@
 """Where an answer leads: its redirect, its links, frames and assets, or a sitemap's entries."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from crawlsift.analysis.resources.import_maps import MappedImports
 from crawlsift.analysis.soft_errors import is_made_up
 from crawlsift.analysis.uses import Use
 from crawlsift.capture import Capture
 from crawlsift.discovery import Hop
 from crawlsift.events import Notice
 from crawlsift.frontier.error_page_links import ErrorPageLinks
+from crawlsift.frontier.import_maps import SeedImports
 from crawlsift.frontier.nesting import FRAMES, SCRIPTS, nesting_of
 from crawlsift.frontier.plugin import Result
 from crawlsift.frontier.politeness import retry_after
 from crawlsift.frontier.robots_cache import RobotsCache
 from crawlsift.frontier.scope import Scope
 from crawlsift.frontier.sitemaps import read_sitemap, unpack_sitemap
+from crawlsift.frontier.streams import StreamBudget
 from crawlsift.frontier.walls import is_missing
 from crawlsift.media import guess_role, may_be_html, role_of_link
 from crawlsift.options.declarations import Options
@@ -99,7 +100,8 @@ class LinkExtractor:
         self._options = options
         self._repeats_links = repeats_links
         self._error_page_links = ErrorPageLinks()
-        self._mapped_imports: dict[int, MappedImports] = defaultdict(MappedImports)
+        self.streams = StreamBudget(options.max_body_size)
+        self._imports = SeedImports(collection.notes)
         self._deep_modules: Counter[int] = Counter()
         self._recent: dict[tuple[str, int, Role | None], tuple[int, bool]] = {}
 
@@ -108,6 +110,7 @@ class LinkExtractor:
     ) -> Iterator[list[Request]]:
         """Yield one batch, be it empty, or for a long sitemap several."""
         request, page = result.request, result.page
+        notices += self.streams.count(request, capture)
         if page.outcome is Outcome.REDIRECT:
             hop = redirect_from(request, page)
             yield self._redirected(hop._replace(not_before=_due_at(capture))) if hop else []
@@ -198,7 +201,7 @@ class LinkExtractor:
 
     def _embedded(self, result: Result, frames: Iterable[str]) -> list[Request]:
         request, outlinks = result.request, result.analysis.outlinks
-        modules = self._mapped_imports[request.seed_id].modules_for(outlinks)
+        modules = self._imports.modules_for(request.seed_id, outlinks)
         uses = {**dict.fromkeys(modules, Use.SCRIPT), **outlinks.uses}
         parent = request.depth if request.role is Role.ASSET else 0
         requests: list[Request] = []

@@ -11,8 +11,9 @@ FRAMES = range(6)
 SCRIPTS = range(10, 74)
 """Unbundled modules import one another in far longer chains than style sheets do."""
 OTHERS = range(80, 85)
+SEGMENTS = range(90, 91)
 
-_BANDS = {Use.FRAME: FRAMES, Use.SCRIPT: SCRIPTS, Use.ON_DEMAND: SCRIPTS}
+_BANDS = {Use.FRAME: FRAMES, Use.SCRIPT: SCRIPTS, Use.ON_DEMAND: SCRIPTS, Use.SEGMENT: SEGMENTS}
 
 
 def nesting_of(use: Use, parent: int) -> int:
@@ -21,4 +22,4 @@ def nesting_of(use: Use, parent: int) -> int:
 
 
 def is_too_deep(nesting: int) -> bool:
-    return not (nesting in FRAMES or nesting in SCRIPTS or nesting in OTHERS)
+    return not any(nesting in band for band in (OTHERS, SCRIPTS, FRAMES, SEGMENTS))

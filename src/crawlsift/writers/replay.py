@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from crawlsift.analysis.pipeline import analyze_capture
+from crawlsift.analysis.resources.import_maps import MappedImports
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
 from crawlsift.media import role_of_link
@@ -47,6 +48,7 @@ class Replay:
         self._collection = collection
         self._criteria = criteria
         self._taken = bytearray()
+        self._imports = MappedImports()
         self._redirects_to: dict[str, list[str]] = defaultdict(list)
         for redirect in collection.links.redirects():
             self._redirects_to[duplicate_key(redirect.location)].append(redirect.key)
@@ -96,6 +98,7 @@ class Replay:
             return
         analysis = analyze_capture(capture, _WITH_ASSETS)
         yield from map(_Need, analysis.outlinks.assets)
+        yield from map(_Need, self._imports.modules_for(analysis.outlinks))
         yield from (_Need(url, may_be_page=True) for url in analysis.outlinks.frames)
         yield from (_Need(url) for url in analysis.page.links if role_of_link(url) is Role.FILE)
         if page.role is Role.PAGE:

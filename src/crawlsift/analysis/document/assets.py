@@ -22,6 +22,7 @@ _ATTRIBUTES: dict[str, dict[str, Use]] = {
     **{tag: {"src": Use.PICTURE, "srcset": Use.CANDIDATE} for tag in ("img", "amp-img")},
     **{tag: {"src": Use.MEDIA} for tag in ("audio", "track", "amp-audio")},
     **{tag: dict.fromkeys(_HREFS, Use.PICTURE) for tag in ("image", "use", "feImage")},
+    "astro-island": dict.fromkeys(("component-url", "renderer-url"), Use.SCRIPT),
     "iframe": {},
 }
 _TAGS = (*_ATTRIBUTES, "style", "meta", "param")
@@ -41,12 +42,19 @@ _PREVIEW = re.compile(
 )
 # Lazy loaders keep the real address in an attribute of their own until it scrolls into view.
 _LAZY_SOURCE = re.compile(
-    r"(?:data|nitro|ng|lazy)-(?:[\w-]*(?:src|src-?set)(?:-\w+)?|original(?:-set)?|lazy(?:-?load)?"
-    r"|echo|url|img|image|poster|retina)|lazy-?src|file"
+    r"(?:data|nitro|ng|lazy)-(?:[\w-]*(?:src|src-?set)(?:-\w+|\d)?|original(?:-set)?|lazy(?:-?load)?"
+    r"|echo|url|(?:img|image)(?:-url)?|poster|retina)|lazy-?src|file"
 )
 _LAZY_BACKGROUNDS = (
     *("data-bg", "data-bgset", "data-bg-hidpi", "data-bg-image", "data-background", "data-lazy-bg"),
-    *("data-background-image", "data-src", "data-srcset", "data-original", "data-image"),
+    *(
+        "data-background-image",
+        "data-src",
+        "data-srcset",
+        "data-original",
+        "data-image",
+        "data-img-url",
+    ),
 )
 _WITH_BACKGROUND = ", ".join(
     ("[style*='(']", "[background]", *(f"[{name}]" for name in _LAZY_BACKGROUNDS))

@@ -3,17 +3,19 @@
 import math
 import re
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from functools import reduce
+from itertools import chain, islice, product, zip_longest
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.resources import renditions
 from crawlsift.analysis.resources.findings import Findings, UnreadableError
-from crawlsift.analysis.uses import Use
+from crawlsift.analysis.uses import Named, Use
 from crawlsift.capture import Capture
 
 _LARGEST_MANIFEST = 8 * 2**20
 _MOST_TRACKS = 200
+_PARTS = ("Initialization", "RepresentationIndex", "SegmentURL", "*/S")
 _LONGEST_TEMPLATE = 2000
 _NUMBER = re.compile(r"-?[0-9]{1,20}")
 _SECONDS = {"D": 86400, "H": 3600, "M": 60, "S": 1}
@@ -37,10 +39,10 @@ def read_dash(capture: Capture, body: bytes, findings: Findings) -> None:
                 raise UnreadableError(f"the manifest has over {_MOST_TRACKS} tracks")
             tracks.append(_track(levels, seconds, outermost, findings))
         # In turn, so that picture and sound end together if the stream is cut.
-        in_turn = (url for urls in zip_longest(*tracks) for url in urls if url is not None)
-        urls = list(islice(in_turn, room + 1))
-        findings.add((url, Use.SEGMENT) for url in urls[:room])
-        if (room := room - len(urls)) < 0:
+        in_turn = filter(None, chain.from_iterable(zip_longest(*tracks)))
+        named = list(islice(in_turn, room + 1))
+        findings.add(named[:room])
+        if (room := room - len(named)) < 0:
             findings.note(renditions.TOO_LONG)
             return
 
@@ -88,46 +90,52 @@ def _representations(period: Element) -> Iterator[tuple[Element, ...]]:
 
 
 def _track(
-    levels: tuple[Element, ...], seconds: float, resolver: LinkResolver, findings: Findings
-) -> Iterator[str]:
+    levels: tuple[Element, ...], seconds: float, outermost: LinkResolver, findings: Findings
+) -> Iterator[Named]:
+    resolver = reduce(_rebased, levels, outermost)
+    attributes, parts = _rules(levels)
+    starts = (*parts["Initialization"], *parts["RepresentationIndex"])
+    listed = [part.get("sourceURL", "") for part in starts]
+    listed += [part.get("media", "") for part in parts["SegmentURL"]]
+    # Segments without a name are byte ranges of one file, which is fetched whole.
+    is_one_file = "media" not in attributes and not any(p.get("media") for p in parts["SegmentURL"])
+    if is_one_file and resolver.base and not resolver.base.endswith("/"):
+        yield resolver.base, Use.MEDIA
+    timeline, is_open_ended = parts["*/S"], not (seconds or "endNumber" in attributes)
+    if "media" in attributes and is_open_ended and not timeline:
+        findings.note("the manifest does not say how many segments the stream has")
+        del attributes["media"]
+    times = _times(attributes, timeline, seconds)
+    for reference in chain(filter(None, listed), _templated(attributes, levels[-1], times)):
+        yield resolver.resolve(reference) or "", Use.SEGMENT
+
+
+def _rules(levels: tuple[Element, ...]) -> tuple[dict[str, str], dict[str, list[Element]]]:
     """What a level says of segments holds for those within it, unless they say otherwise."""
     attributes: dict[str, str] = {}
-    parts: dict[str, list[Element]] = {}
-    outermost = resolver
-    for level in levels:
-        resolver = _rebased(resolver, level)
-        for name in ("SegmentBase", "SegmentList", "SegmentTemplate"):
-            if (rule := level.find(name)) is not None:
-                attributes |= rule.attrib
-                for tag in ("Initialization", "RepresentationIndex", "SegmentURL", "*/S"):
-                    parts[tag] = rule.findall(tag) or parts.get(tag, [])
-    starts = (*parts.get("Initialization", ()), *parts.get("RepresentationIndex", ()))
-    listed = [part.get("sourceURL", "") for part in starts]
-    listed += [part.get("media", "") for part in parts.get("SegmentURL", ())]
-    if "media" not in attributes and resolver is not outermost and not (listed and all(listed)):
-        listed.append("")
-    base = resolver.base or ""
-    for reference in dict.fromkeys(listed):
-        if reference or not base.endswith("/"):  # Without a name it is a range of the base.
-            yield resolver.resolve(reference or base) or ""
+    parts: dict[str, list[Element]] = {path: [] for path in _PARTS}
+    for level, name in product(levels, ("SegmentBase", "SegmentList", "SegmentTemplate")):
+        if (rule := level.find(name)) is not None:
+            attributes |= rule.attrib
+            parts = {path: rule.findall(path) or parts[path] for path in _PARTS}
+    return attributes, parts
+
+
+def _templated(
+    attributes: dict[str, str], representation: Element, times: Iterator[int]
+) -> Iterator[str]:
     values = {
-        "RepresentationID": levels[-1].get("id", "")[:200],
-        "Bandwidth": str(_number(levels[-1].get("bandwidth"))),
+        "RepresentationID": representation.get("id", "")[:200],
+        "Bandwidth": str(_number(representation.get("bandwidth"))),
     }
     if template := attributes.get("initialization"):
-        yield resolver.resolve(_filled(template, values)) or ""
+        yield _filled(template, values)
     if template := attributes.get("media"):
-        first = _number(attributes.get("startNumber", "1"))
         last = _number(attributes.get("endNumber")) or math.inf
-        if not (seconds or parts.get("*/S") or last < math.inf):
-            findings.note("the manifest does not say how many segments the stream has")
-            return
-        times = _times(attributes, parts.get("*/S", []), seconds)
-        for number, time in enumerate(times, first):
+        for number, time in enumerate(times, _number(attributes.get("startNumber", "1"))):
             if number > last:
                 return
-            own = {"Number": str(number), "Time": str(time)}
-            yield resolver.resolve(_filled(template, values | own)) or ""
+            yield _filled(template, values | {"Number": str(number), "Time": str(time)})
 
 
 def _times(attributes: dict[str, str], timeline: list[Element], seconds: float) -> Iterator[int]:

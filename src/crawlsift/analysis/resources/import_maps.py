@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.result import Import, ImportMap, Outlinks
@@ -11,7 +12,8 @@ from crawlsift.urls import web_url
 
 _URL_LIKE = re.compile(r"\.{0,2}/|[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _MOST_SEGMENTS = 32
-_MOST_MAPS = 32
+_MOST_MAPS = 16
+_MOST_FOLDERS = 500
 _MOST_WAITING = 10_000
 
 
@@ -68,11 +70,26 @@ class MappedImports:
         urls = [mapped(wanted, known) for known in self.maps for wanted in outlinks.imports]
         bare = [wanted for wanted in outlinks.imports if is_bare(wanted.specifier)]
         self._bare |= dict.fromkeys(bare[: _MOST_WAITING - len(self._bare)])
-        for new in outlinks.import_maps[:_MOST_MAPS]:
-            if new not in self.maps and any(n.endswith("/") for ns in new.values() for n in ns):
+        for new in map(_folders_of, outlinks.import_maps[:_MOST_MAPS]):
+            if new and new not in self.maps:
                 self.maps = [new, *self.maps][:_MOST_MAPS]
                 urls += [mapped(wanted, new) for wanted in self._bare]
         return list(dict.fromkeys(filter(None, urls)))
+
+
+def _folders_of(import_map: ImportMap) -> ImportMap:
+    """Keep the folders, and the names that are exceptions within them."""
+    folders = {name for names in import_map.values() for name in names if name.endswith("/")}
+    entries = (
+        (scope, name, url)
+        for scope, names in import_map.items()
+        for name, url in names.items()
+        if not folders.isdisjoint(_prefixes(name))
+    )
+    kept: ImportMap = {}
+    for scope, name, url in islice(entries, _MOST_FOLDERS):
+        kept.setdefault(scope, {})[name] = url
+    return kept
 
 
 def _prefixes(name: str) -> Iterator[str]:

@@ -100,9 +100,7 @@ def _statements(source: str) -> Iterator[tuple[str, re.Match[str]]]:
         elif token == "{":
             open_braces.append(token)
         elif token == "`" or (token == "}" and open_braces.pop() == "${"):
-            if text := _TEMPLATE_TEXT.match(source, position):
-                position = text.end()
-                open_braces += ["${"] * (text[1] == "${")
+            position = _past_template_text(source, position, open_braces)
         elif token == "/":
             may_be_regex = start >= no_regex_before and _expects_value(source, code_end)
             if may_be_regex and (body := _REGEX_BODY.match(source, position)):
@@ -110,6 +108,13 @@ def _statements(source: str) -> Iterator[tuple[str, re.Match[str]]]:
                 position = body.end() if body[1] else position
         elif token != "}":
             comment_end = position
+
+
+def _past_template_text(source: str, position: int, open_braces: list[str]) -> int:
+    text = _TEMPLATE_TEXT.match(source, position)
+    if text and text[1] == "${":
+        open_braces.append("${")
+    return text.end() if text else position
 
 
 def _expects_value(source: str, end: int) -> bool:

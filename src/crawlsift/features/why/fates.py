@@ -89,7 +89,9 @@ class Fates:
                 f"it is {request.depth} links from its seed",
             )
         elif reason is FilterReason.TOO_DEEP:
-            detail = "it is nested too deeply in other style sheets or sitemaps"
+            detail = "it is nested too deeply in other assets or sitemaps"
+        elif reason is FilterReason.STREAM_LIMIT:
+            rule, detail = "--max-body-size", "earlier segments of its stream took all of that"
         return Fate(Outcome.SKIPPED, reason, rule, detail)
 
     def _of_record(self, row: Row, rule: str | None) -> Fate:
