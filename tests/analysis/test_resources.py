@@ -44,7 +44,7 @@ def uses(analysis):
         ),
         ("<noscript><img src=a></noscript>", {"a": "picture"}),
         ("<template><script src=a></script></template>", {"a": "script"}),
-        ("<img data-original=a.png data-lazy=true src='{{x}}'>", {"a.png": "picture"}),
+        ("<img data-original=a.png data-lazy=true data-src='/{{x}}.png'>", {"a.png": "picture"}),
         ("<div data-bg=a.jpg data-src=/comments></div>", {"a.jpg": "picture"}),
         ("<iframe data-src=./a></iframe><object data=b></object>", {"a": "frame", "b": "frame"}),
         ("<link rel='shortcut icon' href=a><link rel=prefetch href=b>", {"a": "icon"}),
@@ -162,7 +162,7 @@ def test_the_segments_of_a_playlist():
 def mpd(inside, seconds=10):
     return (
         f'<MPD xmlns="urn:mpeg:dash:schema:mpd:2011" mediaPresentationDuration="PT{seconds}S">'
-        f'<Period><BaseURL>v/</BaseURL><AdaptationSet>{inside}'
+        f"<Period><BaseURL>v/</BaseURL><AdaptationSet>{inside}"
         '<Representation id="no" bandwidth="1"/>'
         '<Representation id="r" bandwidth="9"/></AdaptationSet></Period></MPD>'
     )

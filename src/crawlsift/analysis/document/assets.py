@@ -92,10 +92,7 @@ def _sources(element: turbohtml.Element) -> Iterator[Named]:
     uses = _ATTRIBUTES.get(element.tag, {})
     for name in element.attrs:
         if use := uses.get(name):
-            value = element.attr(name) or ""
-            # Scripts fill such a one in. A browser that asks for it as it stands gets nothing.
-            if "{{" not in value and "${" not in value:
-                yield from _each(name, value, use)
+            yield from _each(name, element.attr(name) or "", use)
         elif _LAZY_SOURCE.fullmatch(name):
             use = Use.FRAME if element.tag == "iframe" else uses.get("src", Use.PICTURE)
             use = Use.PICTURE if "poster" in name else use
