@@ -9,7 +9,7 @@ from enum import StrEnum
 from crawlsift.discovery import UNKNOWN, Discovery
 from crawlsift.page import Role, WarcLocation
 from crawlsift.rendering import Rendering
-from crawlsift.urls import request_key, web_url
+from crawlsift.urls import request_key, route_of, web_url
 from crawlsift.wire.head import Headers
 
 UNVERIFIED_NOTE = "the certificate was not verified (--insecure)"
@@ -177,7 +177,8 @@ class Capture:
         """Where a redirect leads, if that is a URL which can be requested."""
         if not self.is_redirect:
             return None
-        return web_url(self.headers.get("location") or "", self.url)
+        target = web_url(self.headers.get("location") or "", self.url)
+        return target and target + route_of(self.url)  # Browsers carry a fragment along.
 
 
 def content_id(content: bytes) -> str:

@@ -85,6 +85,7 @@ class Sign(_Word):
     REDIRECT_OF_MADE_UP_URL = "redirect_of_made_up_url"
     NOFOLLOW = "nofollow"
     CONNECTION_LOST = "connection_lost"
+    POST_BLOCKED = "post_blocked"
 
 
 class Severity(_Word):

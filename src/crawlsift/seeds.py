@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from crawlsift.urls import MAX_URL_LENGTH, duplicate_key, split, web_url
+from crawlsift.urls import MAX_URL_LENGTH, duplicate_key, resolve, route_of, split, web_url
 
 ListEntry = tuple[str, str]
 """Where a seed was written, and its text."""
@@ -43,7 +43,10 @@ class SeedList:
 
 
 def parse_seeds(
-    entries: Iterable[ListEntry | BadSeed], other_schemes: Sequence[str] = ()
+    entries: Iterable[ListEntry | BadSeed],
+    other_schemes: Sequence[str] = (),
+    *,
+    keeps_routes: bool = False,
 ) -> SeedList:
     """Repeats count once."""
     urls: dict[str, str] = {}
@@ -54,7 +57,7 @@ def parse_seeds(
             continue
         where, text = entry
         try:
-            url = seed_url(text, other_schemes)
+            url = seed_url(text, other_schemes, keeps_route=keeps_routes)
         except ValueError as error:
             bad.append(BadSeed(where, text, str(error)))
         else:
@@ -62,7 +65,7 @@ def parse_seeds(
     return SeedList(tuple(urls.values()), tuple(bad))
 
 
-def seed_url(text: str, other_schemes: Sequence[str] = ()) -> str:
+def seed_url(text: str, other_schemes: Sequence[str] = (), *, keeps_route: bool = False) -> str:
     """Return the URL that someone meant, or raise ``ValueError`` with the cause."""
     text = bare_text(text)
     if len(text) > MAX_URL_LENGTH:
@@ -83,7 +86,7 @@ def seed_url(text: str, other_schemes: Sequence[str] = ()) -> str:
         raise ValueError("is not a valid URL")
     if split(url).hostname in ("http", "https"):
         raise ValueError("has two schemes")
-    return url
+    return url + route_of(resolve(text) or "") if keeps_route else url
 
 
 def bare_text(text: str) -> str:

@@ -232,3 +232,20 @@ def test_a_response_is_freed_without_waiting_for_the_cycle_collector(serve):
     finally:
         gc.enable()
     assert len(kept) < 5
+
+
+@pytest.mark.parametrize(
+    ("path", "listing"),
+    [
+        ("posts.xml", "<urlset><url><loc>{}</loc></url></urlset>"),
+        ("feed", "<?xml version='1.0'?><rss version='2.0'><item><link>{}</link></item></rss>"),
+        ("atom", "<feed xmlns='x'><entry><link href='{}'/></entry></feed>"),
+    ],
+)
+def test_a_seed_that_lists_pages_is_known_by_its_content(serve, path, listing):
+    site = serve({"/one": page()})
+    for folder in ("/", "/maps/"):
+        site.routes[folder + path] = reply(listing.format(f"{site.url}one"), media_type="text/xml")
+    assert run_crawl(site.url + path)["/one"].ok
+    (seed,) = run_crawl(f"{site.url}maps/{path}").summary["seeds"]
+    assert "--scope-type host" in seed["next_step"]

@@ -109,6 +109,7 @@ def test_a_retired_seed_is_left_alone_unless_another_stands_for_its_pages(serve,
         (["good", "("], "not a regular expression"),
         (["good", "*.pdf"], "for *.pdf"),
         (["good", ""], "matches every URL"),
+        (["good", "^http"], "matches every URL"),
         (["good", "a|"], "matches every URL"),
         (["good", "--seed", "http://127.0.0.1:1/"], "did you mean"),
         (["--remove", "first", "firts"], "is no standing exclusion"),
@@ -190,3 +191,34 @@ def test_a_canary_that_is_excluded_is_not_sent(serve, clock):
     seeds = [f"{site.url}{n}" for n in range(8)]
     run_crawl(*seeds, exclude=r"\d/$", clock=clock)
     assert ("/" in site.targets, len({*site.targets})) == (False, 8)
+
+
+def test_an_escape_does_not_slip_past_a_pattern(serve):
+    site = serve({"/": article("home", "/%7Ebob/1", "/caf%c3%a9/1")}, default=article("any"))
+    run_crawl(site.url, exclude=["/~bob/", "/caf%C3%A9/"])
+    assert site.targets == ["/"]
+
+
+def test_redirects_to_an_excluded_page(serve):
+    site = serve(
+        {"/robots.txt": redirect("/login"), "/": article("home"), "/away": redirect("/login")}
+    )
+    assert outcomes(run_crawl(site.url, f"{site.url}away", exclude="/login")) == [
+        "complete",
+        "excluded",
+    ]
+    assert "/login" not in site.targets
+
+
+def test_the_flag_of_a_run_without_seeds_holds_for_the_next_and_no_warning_is_false(
+    serve, tmp_path
+):
+    site = serve(library("a"))
+    run_crawl(site.url, collection=tmp_path, page_limit=1, exclude="/open/3")
+    (tmp_path / "last-crawl.toml").unlink()
+    run_crawl(collection=tmp_path, exclude="closed", probes=True)
+    run_recrawl(tmp_path)
+    assert closed(site) == []
+    (notice,) = run_crawl(serve(library("b")).url, collection=tmp_path).notices
+    assert ("closed" in notice.message, "/open/3" in notice.message) == (True, False)
+    assert "/open/3" not in site.targets

@@ -76,7 +76,7 @@ def test_each_fate_has_its_rule_and_its_chain(site, crawled):
     assert told("/docs/missing") == ("content", "error", None, "l", 1)
     assert told("/docs/listed") == ("content", None, None, "il", 1)
     assert told("/b.png") == ("content", None, None, "ee", 0)
-    assert told("/robots.txt")[0] == "content"
+    assert told("/robots.txt") == ("content", None, None, "p", 0)
     shown = invoke("why", crawled, f"{site.host}/docs/twin#top").stdout
     assert f"it has the text of {site.url}docs/new" in shown
 

@@ -68,6 +68,7 @@ class Request:
     raw: bytes
     client_port: int
     received_at: float
+    body: bytes = b""
     answered_at: float | None = None
 
 
@@ -139,7 +140,8 @@ class _Handler(socketserver.BaseRequestHandler):
             raw += line
         first, *lines = raw.decode("latin-1").strip().split("\r\n")
         headers = {name.lower(): value for name, value in (line.split(": ", 1) for line in lines)}
-        return Request(first.split()[1], headers, raw, self.client_address[1], self.server.now())
+        now, body = self.server.now(), incoming.read(int(headers.get("content-length", 0)))
+        return Request(first.split()[1], headers, raw, self.client_address[1], now, body)
 
     def _answer(self, request, connection):
         self.server.requests.append(request)

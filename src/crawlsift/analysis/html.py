@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from crawlsift.analysis import content, problems
+from crawlsift.analysis.browser_notes import with_browser_notes
 from crawlsift.analysis.content.anchors import read_anchors
 from crawlsift.analysis.directives import parse_refresh, robots_directives
 from crawlsift.analysis.document import Document, detect_language, parse_document
@@ -15,6 +16,7 @@ from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.mhtml import html_of_mhtml
 from crawlsift.analysis.pictures import pictures_of_caption, pictures_of_text
 from crawlsift.analysis.result import Analysis, Form, Outlinks, RenderingNeed
+from crawlsift.analysis.routes import route_links
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
@@ -99,8 +101,9 @@ class HtmlPage:
             self._described(page, extraction),
             noindex=robots.noindex,
             model=self._model_versions(),
-            links=resolver.resolve_all(links),
+            links=self._with_routes(resolver.resolve_all(links), links),
         )
+        page = with_browser_notes(page, self._capture.rendering)
         if robots.nofollow:
             page = with_signs(
                 replace(page, notes=(*page.notes, _NOFOLLOW)),
@@ -129,6 +132,13 @@ class HtmlPage:
             favor=self._settings.favor,
             rendering_need=self._rendering_need(page),
         )
+
+    def _with_routes(self, urls: tuple[str, ...], references: list[str]) -> tuple[str, ...]:
+        """Only a browser can tell one route from another."""
+        if not (self._rendered or self._settings.has_browser):
+            return urls
+        dom = self._rendered.dom if self._rendered else ""
+        return tuple(dict.fromkeys((*urls, *route_links(references, self._base_url, dom))))
 
     def _model_versions(self) -> str:
         shipped, trained = (
@@ -179,12 +189,7 @@ class HtmlPage:
         document = self._document
         metadata = content.page_metadata(document, self._base_url)
         rendering = self._capture.rendering or Rendering()
-        blocked = rendering.layout.blocked if rendering.layout else 0
-        causes = {
-            "no main text": extraction.empty_reason,
-            "not rendered": rendering.failure,
-            "requests for scripts, styles or data that were blocked": blocked,
-        }
+        notes = [f"no main text: {extraction.empty_reason}"] if extraction.empty_reason else []
         return replace(
             page,
             title=document.title,
@@ -196,7 +201,7 @@ class HtmlPage:
             description=metadata.description,
             rendered=self._rendered is not None,
             actions=rendering.actions,
-            notes=(*page.notes, *(f"{what}: {cause}" for what, cause in causes.items() if cause)),
+            notes=(*page.notes, *notes),
         )
 
     def _detect(self, known: tuple[Problem, ...]) -> problems.Detection:

@@ -61,6 +61,7 @@ class _FetchArguments(_JobArguments, total=False):
     warc_info: Mapping[str, str | Iterable[str]] | str | Iterable[str]
     insecure: str | Iterable[str]
     insecure_logins: bool
+    browser_post: bool
 
 
 class CrawlArguments(AuditArguments, _FetchArguments, total=False):

@@ -35,7 +35,7 @@ def check(
     targets: Sequence[str], options: Options, environment: "Environment | None" = None
 ) -> Iterator[Event]:
     """Yield each target's page, in order, or a notice of why there is none."""
-    urls = {target: url for target in targets if (url := _as_url(target, other_schemes(options)))}
+    urls = {target: url for target in targets if (url := _as_url(target, options))}
     fetched = _fetch(list(urls.values()), options, environment) if urls else {}
     with ExitStack() as stack:
         pool = stack.enter_context(WorkerPool(analysis_settings(options, for_crawl=True), 0))
@@ -52,13 +52,13 @@ def check(
                 yield fetched.get(urls[target]) or Notice("host", message)
 
 
-def _as_url(target: str, other_schemes: Sequence[str]) -> str | None:
+def _as_url(target: str, options: Options) -> str | None:
     has_scheme = re.match(r"[a-z]+://", target, re.IGNORECASE)
     # A mistyped "page.html" must not be looked up as a host name.
     if not has_scheme and (Path(target).exists() or has_source_name(target.partition("/")[0])):
         return None
     try:
-        return seed_url(target, other_schemes)
+        return seed_url(target, other_schemes(options), keeps_route=options.browser != "never")
     except ValueError:
         return None
 

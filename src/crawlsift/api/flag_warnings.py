@@ -42,11 +42,13 @@ def changes_from_last_run(
 
 def _lifted_patterns(collection: Collection, seeds: SeedList, options: Options) -> set[str]:
     named = {duplicate_key(url): url for url in seeds.urls}
-    lifted = set(collection.notes.get(Note.EXCLUDE_FLAGS) or ()) if named else set()
-    for seed in collection.seeds.all():
-        if seed.rules.exclude and (url := named.get(duplicate_key(seed.url))):
-            now = scope_rules(options, seeds.settings.get(url, {}))
-            lifted |= {*seed.rules.exclude} - {*now.exclude}
+    for_all = collection.notes.get(Note.EXCLUDE_FLAGS) or ()
+    lifted: set[str] = set()
+    for seed in collection.seeds.all() if named else ():
+        if before := {*for_all, *seed.rules.exclude}:
+            url = named.get(duplicate_key(seed.url))
+            now = scope_rules(options, seeds.settings.get(url, {})) if url else seed.rules
+            lifted |= before - {*now.exclude}
     return lifted - {*options.exclude, *collection.exclusions.read().patterns}
 
 

@@ -12,7 +12,6 @@ from crawlsift.engine.archive_source import ArchiveSource, Entry
 from crawlsift.engine.assembly import open_engine
 from crawlsift.engine.fetch_source import FetchSource
 from crawlsift.engine.loop import Engine
-from crawlsift.engine.scheduler import Scheduler
 from crawlsift.engine.wakeup import Wakeup
 from crawlsift.engine.work import RenderStage, WorkItem
 from crawlsift.events import Event, Notice, Progress, Stop
@@ -71,7 +70,8 @@ def run_crawl(
         ) + archive.size * frontier.strategy.limits_this_run
         source = FetchSource(
             frontier,
-            Scheduler(frontier, fetchers, engine.wakeup),
+            fetchers,
+            engine.wakeup,
             engine.recorder,
             engine.progress,
             lambda: should_stop() or (Stop.SIZE_LIMIT if archive.size >= size_limit else None),
@@ -103,7 +103,9 @@ def fetch_pages(
 ) -> list[Page]:
     """Fetch single pages into a scratch collection, under robots.txt, politeness and the guard."""
     options = replace(options, scope_type=ScopeType.PAGE, depth=0, assets=False, probes=False)
-    seeds = parse_seeds((("argument", url) for url in urls), other_schemes(options))
+    seeds = parse_seeds(
+        (("argument", url) for url in urls), other_schemes(options), keeps_routes=True
+    )
     settings, clock = analysis_settings(options, for_crawl=True), environment.clock
     deadline = clock.time() + (options.time_limit or math.inf)
 

@@ -20,6 +20,7 @@ from crawlsift.engine.robots_detours import RobotsDetours
 from crawlsift.engine.wakeup import Wakeup
 from crawlsift.engine.work import WorkItem
 from crawlsift.events import Notice
+from crawlsift.fetch.exchange import unsent_head
 from crawlsift.fetch.schemes import Fetchers
 from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.membership import Membership
@@ -378,5 +379,7 @@ def unsent_capture(request: Request, failure: Failure) -> Capture:
         role=request.role,
         seed=request.seed,
         discovery=request.discovery,
+        request_head=unsent_head(request),
+        request_body=request.body,
         failure=failure,
     )

@@ -15,7 +15,7 @@ from crawlsift.fetch.secrets import Secrets
 from crawlsift.fetch.settings import ClientSettings
 from crawlsift.page import Role
 from crawlsift.request import Request
-from crawlsift.urls import split
+from crawlsift.urls import split, without_fragment
 from crawlsift.wire.codings import ACCEPT_ENCODING
 
 _ACCEPT_PAGE = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
@@ -92,10 +92,15 @@ class Client:
         parts = split(request.url)
         proxy = self.proxies.for_url(request.url)
         asks_proxy = proxy and parts.scheme == "http" and not proxy.lower().startswith("socks")
-        handle.setopt(pycurl.URL, request.url)
-        handle.setopt(pycurl.NOBODY, request.method == "HEAD")
+        url = without_fragment(request.url)
+        handle.setopt(pycurl.URL, url)
+        handle.setopt(pycurl.HTTPGET, True)
+        if request.method == "HEAD":
+            handle.setopt(pycurl.NOBODY, True)
+        elif request.method == "POST":
+            handle.setopt(pycurl.COPYPOSTFIELDS, request.body)
         # Left to itself, libcurl changes the case of escapes.
-        handle.setopt(pycurl.REQUEST_TARGET, request.url if asks_proxy else parts.target)
+        handle.setopt(pycurl.REQUEST_TARGET, url if asks_proxy else parts.target)
         handle.setopt(pycurl.PROXY, proxy.encode())
         handle.setopt(pycurl.RESOLVE, _pinned(parts.hostname, parts.port, addresses))
         handle.setopt(pycurl.TIMEOUT_MS, max(1, round(seconds * 1000)))
@@ -164,11 +169,13 @@ def _header_lines(request: Request, secrets: Secrets) -> list[bytes]:
     fields = {"accept": accept, "accept-encoding": ACCEPT_ENCODING, **dict(request.headers)}
     fields |= secrets.fields_for(request.url)
     lines = [f"{name.title()}: {value}" for name, value in fields.items()]
+    if request.method == "POST":  # An empty value keeps libcurl from adding its own.
+        lines += [f"{name}:" for name in ("Expect", "Content-Type") if name.lower() not in fields]
     if request.referrer is not None:
         # Browsers' default policy, strict-origin-when-cross-origin.
         source, target = split(request.referrer), split(request.url)
         if source.origin == target.origin:
-            lines.append(f"Referer: {request.referrer}")
+            lines.append(f"Referer: {without_fragment(request.referrer)}")
         elif source.scheme == "http" or target.scheme == "https":
             lines.append(f"Referer: {source.origin}/")
     return [line.encode() for line in lines]

@@ -30,6 +30,11 @@ class Cookie:
             (domain, switches[0], self.path, switches[1], expiry, self.name, self.value)
         )
 
+    @property
+    def url(self) -> str:
+        """One to which it is sent."""
+        return f"https://[{self.domain}]/" if ":" in self.domain else f"https://{self.domain}/"
+
     def is_for(self, hostname: str) -> bool:
         return hostname == self.domain or (
             self.has_subdomains and hostname.endswith(f".{self.domain}")

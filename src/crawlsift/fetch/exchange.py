@@ -113,7 +113,8 @@ class Exchange:
     def is_too_sloppy_for_curl(self, code: int, message: str) -> bool:
         """Whether libcurl gave up on a response that a browser would show."""
         has_bad_chunks = code == pycurl.E_RECV_ERROR and "chunk" in message
-        return bool(self.request_head) and (code in _SLOPPY_REPLY or has_bad_chunks)
+        may_repeat = bool(self.request_head) and self.request.method != "POST"
+        return may_repeat and (code in _SLOPPY_REPLY or has_bad_chunks)
 
     def conclude(self, code: int = pycurl.E_OK, message: str = "") -> None:
         """Deliver whatever arrived before libcurl ended the transfer with this code."""
@@ -147,7 +148,7 @@ class Exchange:
     def _on_debug(self, kind: int, data: bytes) -> None:
         if kind == pycurl.INFOTYPE_HEADER_OUT:
             # A request to a proxy for a tunnel, or one on a stale connection, may come first.
-            if data.startswith((b"GET ", b"HEAD ")):
+            if data.startswith((b"GET ", b"HEAD ", b"POST ")):
                 self.request_head = data
                 self._pieces.clear()
             elif data.startswith(b"CONNECT "):
@@ -173,7 +174,8 @@ class Exchange:
             fetched_at=self._started_at,
             role=self.request.role,
             seed=self.request.seed,
-            request_head=request_head,
+            request_head=request_head or unsent_head(self.request),
+            request_body=self.request.body,
             address=None if self.is_proxied else self.peer,
             latency=self.latency,
             duration=round(time.monotonic() - self._started_clock, 3),
@@ -213,6 +215,11 @@ class Exchange:
             return Failure(reason, message, transient=True)
         was_dropped = code == pycurl.E_SSL_CONNECT_ERROR and not _NO_COMMON_TLS.search(message)
         return Failure(reason, message, transient=was_dropped or reason in _TRANSIENT_REASONS)
+
+
+def unsent_head(request: Request) -> bytes:
+    """A POST that failed must not pass for the GET of its URL."""
+    return b"POST " if request.method == "POST" else b""
 
 
 def _proxy_refusal(status: int) -> Failure | None:

@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import replace
@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 
 from crawlsift.capture import Capture, Failure, Reason, Truncation
 from crawlsift.extensions import Fetcher
+from crawlsift.fetch.cookies import Cookie
 from crawlsift.fetch.http import HttpFetcher
 from crawlsift.request import Request
 from crawlsift.urls import is_http, split
@@ -21,6 +22,9 @@ class Fetchers:
         self._http = http
         self._others = {scheme: other for other in reversed([*others]) for scheme in other.schemes}
         self._timeout = timeout
+
+    def add_cookies(self, cookies: Sequence[Cookie]) -> None:
+        self._http.add_cookies(cookies)
 
     def submit(self, request: Request) -> Future[Capture]:
         if is_http(request.url):

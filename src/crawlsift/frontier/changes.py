@@ -12,6 +12,8 @@ from crawlsift.page import Page, Role
 from crawlsift.request import Request
 from crawlsift.store.collection import Collection
 from crawlsift.store.history import ChangeRecord, History, LastStatus, Validators, VisitOutcome
+from crawlsift.store.rereading import have_same_bytes, reread, stored_answer
+from crawlsift.store.rows import Row
 from crawlsift.urls import duplicate_key, split
 from crawlsift.wire.head import parse_http_date
 
@@ -43,19 +45,25 @@ class ChangeTracker:
         self._renders_all = renders_all
         self._doubts: dict[str, _Doubt] = {}
         self._second_looks: list[Request] = []
+        self.assets_to_check: set[int | None] = set()
+        """The ids of those that a recrawl has queued again."""
         self.outcomes: Counter[str] = Counter()
         """Of each visit in this run. The store keeps only a URL's last."""
 
     def conditional(self, request: Request) -> Request:
         history = self._history(request)
-        if history is None or self._renders_all or not request.may_be_page:
+        if history is None or (self._renders_all and request.may_be_page):
             return request
         if self._has_lost_payload(history):
             return request
         validators = history.usable_validators
         if conditions := validators.conditions:
             return request._replace(headers=conditions)
-        return request._replace(method="HEAD") if validators.checksum else request
+        return (
+            request._replace(method="HEAD")
+            if validators.checksum and request.may_be_page
+            else request
+        )
 
     def interpret(self, capture: Capture, request: Request | None) -> Capture:
         """Make a revisit of a "no change". Any other answer to HEAD is only a probe."""
@@ -73,12 +81,18 @@ class ChangeTracker:
             if row and not self._collection.archives.has_lost(row.page.warc):
                 return replace(revisit, refers_to=row.page.url, original=row.as_original)
         self._histories.demand_bodies([request.id or 0])
+        self.assets_to_check.discard(request.id)
         return replace(capture, role=Role.PROBE)
 
     def compare(self, request: Request, capture: Capture, page: Page, now: float) -> Visit:
         before = self._history(request)
-        earlier = self._histories.last_good_page(page) if before and page.ok else None
-        if before is None or not page.ok or not self._has_changed(before, capture, earlier, page):
+        good = (
+            self._histories.last_good(request.url, page.role, page.id)
+            if before and page.ok
+            else None
+        )
+        earlier = good.page if good else None
+        if before is None or not page.ok or not self._has_changed(before, capture, good, page):
             return _visit(before, capture, page, now, is_changed=False)
         visit = _visit(before, capture, page, now, is_changed=True)
         # A probe is neither rendered nor given to the reader of a document.
@@ -132,15 +146,33 @@ class ChangeTracker:
             self._histories.forget(request.id)
 
     def _history(self, request: Request) -> History | None:
-        return self._histories.get(request.id) if request.id and request.is_revisit else None
+        if request.role is Role.ASSET:
+            return self._history_of_asset(request) if request.id in self.assets_to_check else None
+        is_known = request.may_be_page and request.is_revisit
+        return self._histories.get(request.id) if request.id and is_known else None
+
+    def _history_of_asset(self, request: Request) -> History | None:
+        """None is stored, since the archive has all that it takes."""
+        row = self._histories.last_good(request.url, Role.ASSET)
+        is_sound = not self._histories.is_distrusted(split(request.url).host)
+        if not (row and is_sound and (answer := reread(self._collection, row.page))):
+            return None
+        validators = Validators.of(answer.headers)
+        if not validators.conditions and (original := stored_answer(self._collection, row)):
+            validators = Validators.of(original.headers)  # A 304 need not repeat them.
+        digest = self._collection.records.transfer_of(row).digest
+        return History(status=LastStatus.OK, visited_at=0, digest=digest, validators=validators)
 
     def _has_changed(
-        self, before: History, capture: Capture, earlier: Page | None, page: Page
+        self, before: History, capture: Capture, earlier: Row | None, page: Page
     ) -> bool:
-        is_rendered = page.rendered or (earlier is not None and earlier.rendered)
+        is_rendered = page.rendered or (earlier is not None and earlier.page.rendered)
         if capture.payload_digest == before.digest and not is_rendered:
             return False
-        return earlier is None or page.text is None or self._versions.has_changed(earlier, page)
+        if earlier is None or page.text is not None:
+            return earlier is None or self._versions.has_changed(earlier.page, page)
+        new = self._histories.last_good(capture.url, page.role)
+        return new is None or not have_same_bytes(self._collection, earlier, new)
 
     def _has_lost_payload(self, history: History) -> bool:
         archives = self._collection.archives

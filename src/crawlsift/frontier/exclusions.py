@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from crawlsift.store.collection import Collection
 from crawlsift.store.spellings import Note
-from crawlsift.urls import duplicate_key
+from crawlsift.urls import duplicate_key, normalize_escapes
 
 
 class Patterns:
@@ -18,9 +18,11 @@ class Patterns:
         self._readable = [p for p in self._compiled if " " in p.pattern or not p.pattern.isascii()]
 
     def first_match(self, url: str) -> str | None:
-        for pattern in self._compiled:
-            if pattern.search(url):
-                return pattern.pattern
+        # To a server, /%7ebob and /~bob are one.
+        for spelling in (url, normalize_escapes(url)) if "%" in url else (url,):
+            for pattern in self._compiled:
+                if pattern.search(spelling):
+                    return pattern.pattern
         return next((p.pattern for p in self._readable if p.search(unquote(url))), None)
 
 

@@ -298,10 +298,7 @@ class Frontier:
         self._judge_novelty(result, notices)
         if page.role in (Role.ASSET, Role.FILE):
             result.payload = hash(capture.payload_digest or capture.body)
-        with contained(request.url, notices):
-            for links in self._links.batches(result, capture, notices):
-                result.links = links
-                self._follow(result, notices)
+        self.follow_links(result, capture, notices)
         if visit is not None:
             doubtful = self.changes.record(request, visit, notices)
             if doubtful:
@@ -315,6 +312,12 @@ class Frontier:
             # A redirect to the URL itself can be queued only now.
             self._enqueue([hop for hop in result.links if hop.key == request.key])
         return notices
+
+    def follow_links(self, result: Result, capture: Capture, notices: list[Notice]) -> None:
+        with contained(result.request.url, notices):
+            for links in self._links.batches(result, capture, notices):
+                result.links = links
+                self._follow(result, notices)
 
     def observe(self, result: Result) -> list[Notice]:
         """Let the plug-ins learn from an archived page. Return only the notices of defects."""
@@ -339,11 +342,12 @@ class Frontier:
         request = self._queue.find_queued(capture.url)
         return request if request and request.role is capture.role else None
 
-    def mark_fetched(self, asset: Capture) -> None:
+    def mark_fetched(self, asset: Capture) -> Request | None:
         """Keep what a browser has loaded from being fetched again for its page's sake."""
-        self.add_asset_of_browser(asset.url, asset.seed, asset.discovery)
-        if request := self.find_queued(asset):
-            self._queue.move([request], UrlState.DONE)
+        if queued := self.find_queued(asset):
+            self._queue.move([queued], UrlState.DONE)
+        request = queued or self._queue.find(asset.url)
+        return request if request and request.role is Role.ASSET else None
 
     def add_asset_of_browser(self, url: str, seed_url: str | None, discovery: Discovery) -> None:
         """A browser's requests pass the queue by, which must still know of them."""

@@ -13,7 +13,7 @@ from crawlsift.frontier.plugin import Result
 from crawlsift.frontier.politeness import retry_after
 from crawlsift.frontier.robots_cache import RobotsCache
 from crawlsift.frontier.scope import Scope
-from crawlsift.frontier.sitemaps import read_sitemap, unpack_sitemap
+from crawlsift.frontier.sitemaps import has_root_of_sitemap, read_sitemap, unpack_sitemap
 from crawlsift.frontier.walls import is_missing
 from crawlsift.media import guess_role, may_be_html, role_of_link
 from crawlsift.options.declarations import Options
@@ -49,6 +49,13 @@ def redirect_from(request: Request, page: Page) -> Request | None:
         return None
     discovery = request.leads_to(Hop.REDIRECT)
     return request._replace(url=page.location, hops=request.hops + 1, id=None, discovery=discovery)
+
+
+def _looks_like_sitemap(capture: Capture) -> bool:
+    """A plain list of URLs shows only by its name that it is one."""
+    if guess_role(capture.url) is Role.SITEMAP:
+        return True
+    return has_root_of_sitemap(unpack_sitemap(decode_body(capture.headers, capture.body)).data)
 
 
 def _due_at(redirect: Capture) -> float:
@@ -99,7 +106,7 @@ class LinkExtractor:
         elif not has_real_links(page, request.depth):
             result.is_junk = True
             yield self._sitemaps_of_origin(result) + self._links_of_junk(result)
-        elif self._is_sitemap(result):
+        elif self._is_sitemap(result, capture):
             yield self._sitemaps_of_origin(result)
             yield from self._sitemap_entries(result, capture, notices)
         else:
@@ -189,11 +196,11 @@ class LinkExtractor:
             result, [*self._robots.sitemaps(request.url), default], Role.SITEMAP, 1
         )
 
-    def _is_sitemap(self, result: Result) -> bool:
+    def _is_sitemap(self, result: Result, capture: Capture) -> bool:
         """One that is a seed, or that a page links to as well, was queued as a page."""
         request = result.request
         is_file = self._options.sitemaps and not may_be_html(result.page.media_type)
-        is_seed = request.is_seed and guess_role(request.url) is Role.SITEMAP
+        is_seed = is_file and request.is_seed and _looks_like_sitemap(capture)
         return request.role is Role.SITEMAP or (
             is_file and (is_seed or request.url in self._robots.sitemaps(request.url))
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from crawlsift.discovery import UNKNOWN
-from crawlsift.frontier.plugin import Result
+from crawlsift.frontier.plugin import CrawlPlugin, Result
 from crawlsift.page import Page, Role
 from crawlsift.request import FilterReason, Priority, Request
 from crawlsift.store.queue import KnownUrl
@@ -35,6 +35,11 @@ class Strategy:
     """URLs further back than this wait for now."""
     last_cutoff = Priority.BREADTH_FIRST[-1]
     """How far back this run will ever go."""
+
+    @property
+    def plugins(self) -> list[CrawlPlugin]:
+        """Those that belong to it."""
+        return []
 
     def priorities(self, requests: Sequence[Request], found_on: Result) -> Iterable[int]:
         return map(breadth_first, requests)

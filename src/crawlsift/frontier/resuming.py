@@ -29,8 +29,9 @@ def start_frontier(
         collection.hosts.clear_statuses()
     if not seeds.urls and collection.seeds.last_id() is None:
         raise UsageError("the store has no seeds yet; give at least one http or https URL")
-    if seeds.urls:
-        collection.notes.put(Note.EXCLUDE_FLAGS, options.exclude)
+    kept = () if seeds.urls else collection.notes.get(Note.EXCLUDE_FLAGS) or ()
+    if seeds.urls or options.exclude:
+        collection.notes.put(Note.EXCLUDE_FLAGS, sorted({*kept, *options.exclude}))
     rules = (scope_rules(options, seeds.settings.get(url, {})) for url in seeds.urls)
     has_new_seeds = sum(map(collection.seeds.put, seeds.urls, rules)) > 0
     frontier = Frontier(collection, options, clock, strategy)
@@ -41,7 +42,7 @@ def start_frontier(
     _lift_restrictions(frontier)
     # In a shared store, whoever brought the seeds may have died before queueing them.
     frontier.starts_seeds = has_new_seeds or collection.is_shared
-    frontier.plugins = [make(frontier) for make in plugins]
+    frontier.plugins = [make(frontier) for make in plugins] + frontier.strategy.plugins
     if frontier.starts_seeds:
         frontier.add_seeds()
     collection.hosts.wake_all()

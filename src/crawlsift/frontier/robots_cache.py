@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from crawlsift.capture import Capture, Failure, Reason, Truncation
 from crawlsift.clock import Clock
-from crawlsift.discovery import Hop
+from crawlsift.discovery import OF_A_SEED, Hop
 from crawlsift.frontier.politeness import back_off, is_worth_retrying
 from crawlsift.frontier.robots import (
     MAX_ROBOTS_REDIRECTS,
@@ -54,11 +54,14 @@ class RobotsCache:
         origin = split(request.url).origin
         if answer := self._answer(origin):
             return answer
+        # A seed's probe is sent before the seed, but it is the seed that brings us to the site.
+        is_for_seed = request.role is Role.PROBE and request.discovery.hop_path == Hop.INFERRED
+        seed = Request(request.seed or "", Role.PAGE, discovery=OF_A_SEED)
         first = Request(
             f"{origin}/robots.txt",
             Role.ROBOTS,
             seed=request.seed,
-            discovery=request.leads_to(Hop.PREREQUISITE),
+            discovery=(seed if is_for_seed else request).leads_to(Hop.PREREQUISITE),
         )
         return self._wanted.setdefault(origin, first)
 
@@ -75,7 +78,7 @@ class RobotsCache:
         """Take in the answer to the request that :meth:`lookup` asked for."""
         request = self._wanted[origin]
         target = capture.redirect_target
-        if target and request.hops < MAX_ROBOTS_REDIRECTS:
+        if target and request.hops < MAX_ROBOTS_REDIRECTS and not self._is_excluded_page(target):
             discovery = request.leads_to(Hop.REDIRECT)
             self._wanted[origin] = request._replace(
                 url=target, hops=request.hops + 1, discovery=discovery
@@ -104,6 +107,11 @@ class RobotsCache:
             elif stored := self._hosts.robots(target):
                 self._conclude(origin, stored[1], stored[0])
         return origin not in self._wanted
+
+    def _is_excluded_page(self, target: str) -> bool:
+        """A redirect to a home or sign-in page says that there is no robots.txt, unasked too."""
+        is_page = "robots" not in split(target).target.lower()
+        return is_page and self._scope.exclusions.rule_against(target) is not None
 
     def _answer(self, origin: str) -> RobotsRules | Failure | None:
         if not is_http(origin):

@@ -29,6 +29,7 @@ _ATTRIBUTE = re.compile(rb"""\b(href|rel)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _ENTITY = re.compile(r"&(?:(amp|lt|gt|quot|apos)|#(\d{1,6})|#x([0-9a-fA-F]{1,5}));")
 _NAMED_ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _HTML_START = re.compile(rb"<(?:!doctype\s+html|html|body)\b", re.IGNORECASE)
+_ROOT = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
 _ENTRY_TAGS = frozenset({b"url", b"sitemap", b"item", b"entry"})
 _DEEPEST_ENTRY = 64
 _DATE_TAGS = (b"lastmod", b"updated", b"pubdate", b"date", b"published")
@@ -61,6 +62,10 @@ def read_sitemap(data: bytes, url: str) -> Iterator[SitemapEntry]:
     if b"<" not in data[:2048]:
         return _text_entries(data)
     return iter(()) if _HTML_START.search(data, 0, 256) else _xml_entries(data, url)
+
+
+def has_root_of_sitemap(data: bytes) -> bool:
+    return _ROOT.search(data, 0, 4096) is not None
 
 
 def parse_sitemap_date(text: str) -> datetime | None:

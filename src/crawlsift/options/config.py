@@ -184,7 +184,7 @@ def _seed_table(table: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
         raise UsageError('it needs one url = "..."')
     parse_options(settings, "crawl")
     try:
-        return seed_url(text, other_schemes(Options())), settings
+        return seed_url(text, other_schemes(Options()), keeps_route=True), settings
     except ValueError as error:
         raise UsageError(f"its url {error}") from None
 

@@ -37,11 +37,18 @@ def order_with_seeds(
 ) -> CrawlOrder:
     given = {name: list(v) if isinstance(v, Iterator) else v for name, v in given.items()}
     options = parse_options(given, "crawl")
-    seeds = gather_seeds(urls, seed_files, other_schemes(options), seed_settings)
-    return _order(given, options, seeds)
+    return _order(given, options, urls, seed_files, seed_settings)
 
 
-def _order(given: Mapping[str, Any], options: Options, seeds: SeedList) -> CrawlOrder:
+def _order(
+    given: Mapping[str, Any],
+    options: Options,
+    urls: Iterable[str],
+    seed_files: Iterable[Path],
+    seed_settings: Mapping[str, Mapping[str, object]] | None,
+) -> CrawlOrder:
+    schemes, has_browser = other_schemes(options), options.browser != "never"
+    seeds = gather_seeds(urls, seed_files, schemes, seed_settings, keeps_routes=has_browser)
     if not seeds.urls and (seeds.bad or not options.store):
         causes = "".join(f"\n  {bad}" for bad in seeds.bad[:20])
         raise UsageError(f"no usable seed; give at least one http or https URL{causes}")
@@ -67,9 +74,7 @@ def order_to_continue(given: Mapping[str, Any]) -> CrawlOrder:
             f"{error} (the last crawl's options are in {folder / LAST_CRAWL_FILE})"
         ) from None
     if last and urls:
-        return _order(
-            merged, options, gather_seeds(urls, (), other_schemes(options), last.seed_settings)
-        )
+        return _order(merged, options, urls, (), last.seed_settings)
     if options.store:  # It joins a shared crawl.
         return CrawlOrder(NO_SEEDS, options, spelled_options(merged, options))
     return _without_known_seeds(merged, options, is_first=last is None)

@@ -284,6 +284,9 @@ class Options:
         "Render pages: auto only where needed; alone it means always.",
         choices=BROWSER_MODES,
     )
+    browser_post: bool = _switch(
+        False, (*_CRAWLS, "check"), "Let a rendered page's own scripts send POST."
+    )
     browser_path: Path | None = _option(
         None, _JUDGING, "existing_file", "FILE", "The Chromium or Chrome to use."
     )

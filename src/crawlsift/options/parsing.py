@@ -42,6 +42,8 @@ def parse_options(given: Mapping[str, object], command: str) -> Options:
             "--ignore-robots '*' needs a contact in the User-Agent, so that owners can object:"
             " give --user-agent-suffix with a URL or an e-mail address"
         )
+    if options.browser_post and options.browser == "never":
+        raise UsageError("--browser-post is about rendered pages, and needs --browser")
     if options.insecure_logins and not options.insecure:
         raise UsageError("--insecure-logins is about the hosts that --insecure names")
     return options

@@ -4,6 +4,10 @@ from dataclasses import dataclass, field
 
 from crawlsift.rendering.layout import Layout
 
+BROKEN_WITHOUT_POST = "its scripts took its text away when requests were blocked, a POST among them"
+STOPPED_CLICKING = "stopped clicking"
+"""How an action begins that is also worth a note, since content may be missing."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rendering:

@@ -114,6 +114,8 @@ class Layout:
     """Requests that were still open when time ran out."""
     blocked: int = 0
     """Requests for scripts, style sheets or data that were refused or failed."""
+    blocked_posts: int = 0
+    """Those of them that only ``--browser-post`` lets out."""
 
 
 def load(kind: type[_Value], value: object) -> _Value:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from crawlsift.page import Page, WarcLocation
+from crawlsift.page import Role, WarcLocation
 from crawlsift.store.database import Database
 from crawlsift.store.history import ChangeRecord, History, LastStatus, Validators, VisitOutcome
-from crawlsift.store.rows import read_rows
+from crawlsift.store.rows import Row, read_rows
 from crawlsift.urls import duplicate_key
 
 
@@ -58,14 +58,18 @@ class HistoryTable:
             columns | {"id": url_id},
         )
 
-    def last_good_page(self, before: Page) -> Page | None:
+    def last_good(self, url: str, role: Role, other_than: str = "") -> Row | None:
         rows = read_rows(
             self._database,
             "key = :key AND ok AND role = :role AND records.id != :id"
             " ORDER BY fetched_us DESC LIMIT 1",
-            {"key": duplicate_key(before.url or ""), "role": before.role.value, "id": before.id},
+            {"key": duplicate_key(url), "role": role.value, "id": other_than},
         )
-        return rows[0].page if rows else None
+        return rows[0] if rows else None
+
+    def is_distrusted(self, host: str) -> bool:
+        query = "SELECT 1 FROM hosts WHERE name = ? AND has_false_validators"
+        return self._database.execute(query, (host,)).fetchone() is not None
 
     def payload_location(self, history: History) -> WarcLocation | None:
         """Return where the payload lies to which a "not modified" would refer."""

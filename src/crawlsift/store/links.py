@@ -34,6 +34,10 @@ class LinkTable:
             (key, fetched_us, self._compressor.compress(lines, zstd.ZstdCompressor.FLUSH_FRAME)),
         )
 
+    def of_page(self, key: str) -> list[str]:
+        row = self._database.execute("SELECT data FROM links WHERE key = ?", (key,)).fetchone()
+        return zstd.decompress(row[0]).decode().split("\n") if row else []
+
     def by_page(self) -> Iterator[tuple[str, list[str]]]:
         """Yield the key of each page with the URLs that it links to or loads."""
         query = f"SELECT key, data FROM links WHERE key > ? ORDER BY key LIMIT {_BATCH_SIZE}"

@@ -101,7 +101,8 @@ class RecordTable:
 
     def latest(self, url: str) -> Page | None:
         row = self._first(
-            f"key = :key AND role NOT IN {BESIDE} ORDER BY fetched_us DESC, seq DESC",
+            f"""key = :key AND role NOT IN {BESIDE}
+                ORDER BY role = 'asset', fetched_us DESC, seq DESC""",
             {"key": duplicate_key(url)},
         )
         return row.page if row else None

@@ -15,6 +15,7 @@ from crawlsift.store.rows import Row
 from crawlsift.urls import origin_of
 from crawlsift.warc.sources import InputFile
 from crawlsift.warc.writer import OPEN_SUFFIX
+from crawlsift.wire.codings import decode_body
 from crawlsift.wire.head import Headers
 
 
@@ -45,6 +46,25 @@ def with_payload(collection: Collection, capture: Capture) -> Capture:
     framing = [field for field in original.headers.fields if field[0] == "transfer-encoding"]
     fields = [field for field in capture.headers.fields if field[0] != "transfer-encoding"]
     return replace(capture, headers=Headers((*fields, *framing)), body=original.body)
+
+
+def stored_answer(collection: Collection, row: Row) -> Capture | None:
+    """Return the capture that holds a record's payload: its own, or a revisit's original."""
+    is_revisit = row.page.outcome is Outcome.UNCHANGED
+    original = collection.records.original_of(row) if is_revisit else row
+    return reread(collection, original.page) if original else None
+
+
+def have_same_bytes(collection: Collection, old: Row, new: Row) -> bool:
+    """A digest covers a payload as it was compressed, and servers do that anew each time."""
+    digests = {collection.records.transfer_of(row).digest for row in (old, new)}
+    if len(digests) == 1 and None not in digests:
+        return True
+    before, after = (stored_answer(collection, row) for row in (old, new))
+    if not (before and after):
+        return False
+    contents = [decode_body(capture.headers, capture.body) for capture in (before, after)]
+    return contents[0].data == contents[1].data and not any(c.cut or c.error for c in contents)
 
 
 def with_context(collection: Collection, capture: Capture) -> Capture:

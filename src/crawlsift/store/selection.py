@@ -36,8 +36,10 @@ class RejectReason(StrEnum):
 
 
 def has_later(than: str, condition: str = "TRUE") -> str:
+    """A page that another has loaded in the browser, as for "load more", is still that page."""
     return f"""({than}.is_followed AND EXISTS (SELECT 1 FROM records AS later
         WHERE later.key = {than}.key AND later.role NOT IN {BESIDE} AND later.fetched_us < :before
+        AND (later.role != 'asset' OR {than}.role NOT IN ('page', 'file'))
         AND (later.fetched_us, later.seq) > ({than}.fetched_us, {than}.seq) AND {condition}))"""
 
 
@@ -102,6 +104,14 @@ class Selection(Enum):
             (RejectReason.SUPERSEDED, _IS_SPARE_PROBE),
         ),
     )
+    KEPT_FILES = (
+        "role IN ('file', 'asset') AND key NOT LIKE '%#POST:%'",
+        (
+            (RejectReason.NOT_OK, "NOT records.ok"),
+            (RejectReason.SUPERSEDED, has_later("records", "later.ok")),
+            (RejectReason.GONE, has_later("records", _IS_GONE)),
+        ),
+    )
     KEPT = (
         "role = 'page'",
         (
@@ -162,9 +172,11 @@ class Selections:
             for row in batch:
                 yield row, RejectReason(name) if (name := reasons.get(row.seq)) else None
 
-    def kept_only_at(self, moment: datetime | None, other: datetime | None) -> Iterator[Row]:
+    def kept_only_at(
+        self, selection: Selection, moment: datetime | None, other: datetime | None
+    ) -> Iterator[Row]:
         """Yield the records that are kept at one time and not at another."""
-        kept = Selection.KEPT.condition
+        kept = selection.condition
         condition = f"{kept} AND NOT ({kept.replace(':before', ':other')})"
         for batch in self._batches(condition, _bound(moment) | {"other": _bound(other)["before"]}):
             yield from batch

@@ -56,7 +56,8 @@ class Note(StrEnum):
 
 
 SUBMITTED_FORM = "submitted form"
-"""The one kind of rule that is not the reason of a skip."""
+BLOCKED_POST = "blocked post"
+"""These kinds of rule are not the reason of a skip."""
 
 THROTTLE = {
     "answered_at": 0.0,

@@ -14,12 +14,14 @@ from crawlsift.frontier.politeness import LONG_REST
 from crawlsift.frontier.scope import Scope, Seed
 from crawlsift.options.gates import BAD_SEEDS, JUNK, Gate
 from crawlsift.page import Kind, Outcome, Page, Role, junk_kinds
+from crawlsift.request import FilterReason
 from crawlsift.seeds import BadSeed
 from crawlsift.store.collection import Collection
 from crawlsift.store.selection import RecordGroup, Selection
+from crawlsift.store.spellings import BLOCKED_POST
 from crawlsift.summary.left_out import LeftOut, failures_by_seed
 from crawlsift.summary.missing_archives import missing_archives
-from crawlsift.summary.seed_outcome import SeedOutcome, SeedVerdict, judge_seed
+from crawlsift.summary.seed_outcome import SeedOutcome, SeedVerdict, judge_seed, with_advice_on_post
 from crawlsift.urls import split
 
 _VERDICT_KEYS = ("outcome", "reason", "next_step")
@@ -139,6 +141,8 @@ class RecrawlSummary:
     findings: Mapping[str, int]
     """The URLs of this run, by what it found."""
     outlook: Outlook
+    assets: Mapping[str, int] = field(default_factory=dict)
+    """Likewise those that its pages load, and that had been archived before."""
 
     def __str__(self) -> str:
         return ", ".join(
@@ -148,7 +152,7 @@ class RecrawlSummary:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return {**self.findings, **self.outlook.to_dict()}
+        return {**self.findings, **self.outlook.to_dict(), "assets": dict(self.assets)}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -222,6 +226,7 @@ def summarize_crawl(
     statuses = collection.hosts.statuses()
     rests = collection.hosts.resting_past(now + LONG_REST)
     failures, lost_archives = failures_by_seed(collection), missing_archives(collection)
+    posting = {r.definition[0]: r.examples[0] for r in collection.rules.of_kind(BLOCKED_POST)}
     seeds = []
     scope = Scope(
         (Seed(*seed) for seed in collection.seeds.all()),
@@ -235,11 +240,13 @@ def summarize_crawl(
             counts.skipped += filtered[seed.id] + Counter(invalid=invalid_links[seed.id])
         chain = collection.records.redirect_chain(seed.url)
         landing = chain[-1] if chain else None
+        way = [seed.url, *(page.location for page in chain if page.location)]
         host = split(landing.url if landing and landing.url else seed.url).host
         verdict = judge_seed(
             seed,
             chain,
-            exclusion=scope.exclusion_of(seed.url, seed),
+            exclusion=next(filter(None, (scope.exclusion_of(url, seed) for url in way)), None),
+            out_of_scope=tally.skipped[FilterReason.OUT_OF_SCOPE],
             good_pages=tally.ok,
             problems=tally.problems,
             queued=tally.queued,
@@ -248,6 +255,8 @@ def summarize_crawl(
             left_out=LeftOut.of(tally.skipped, failures[seed.id]),
             lacks_archives=bool(lost_archives),
         )
+        if seed.url in posting:
+            verdict = with_advice_on_post(verdict, posting[seed.url])
         seeds.append(SeedSummary(seed.url, tally, verdict, landing))
     return Summary(
         total=total,

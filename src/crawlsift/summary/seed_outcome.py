@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from crawlsift.capture import Reason
 from crawlsift.frontier.scope import Seed
-from crawlsift.page import Kind, Outcome, Page, Sign, signs_of
+from crawlsift.page import Kind, Outcome, Page, Role, Sign, signs_of
 from crawlsift.store.spellings import HostStatus
 from crawlsift.summary.left_out import LeftOut
 from crawlsift.summary.tls_advice import tls_advice
@@ -89,6 +89,7 @@ def judge_seed(
     exclusion: str | None,
     good_pages: int,
     problems: Counter[str],
+    out_of_scope: int,
     queued: int,
     status: HostStatus | None,
     rests_until: float | None,
@@ -110,6 +111,16 @@ def judge_seed(
     if left_out:
         has_failures = bool(left_out.failures.causes)
         return SeedVerdict(SeedOutcome.PARTIAL, str(left_out), left_out.next_step, has_failures)
+    return _judge_finished(seed, chain, good_pages, problems, out_of_scope)
+
+
+def _judge_finished(
+    seed: Seed, chain: list[Page], good_pages: int, problems: Counter[str], out_of_scope: int
+) -> SeedVerdict:
+    """Every URL in scope was tried, which may still be less than the user has hoped for."""
+    if chain and chain[-1].role is Role.FILE and out_of_scope and not good_pages:
+        reason = "what it lists lies outside its scope"
+        return SeedVerdict(SeedOutcome.COMPLETE, reason, "To crawl that, give --scope-type host.")
     if chain and _evidence_by_kind(chain[-1]).keys() == {Kind.UNRENDERED}:
         reason = "its page is a script shell, so there may be more"
         step = "Run recrawl with --only unrendered --browser always."
@@ -124,6 +135,14 @@ def judge_seed(
         step = "See the report. To ask for them again, run recrawl with --only error."
         return SeedVerdict(SeedOutcome.COMPLETE, reason, step)
     return SeedVerdict(SeedOutcome.COMPLETE, "every URL in scope was tried", None)
+
+
+def with_advice_on_post(verdict: SeedVerdict, example: str) -> SeedVerdict:
+    step = (
+        f"Pages such as {example} ask for data by POST, which was blocked; if content is missing,"
+        " run recrawl with --browser always --browser-post."
+    )
+    return verdict._replace(next_step=f"{verdict.next_step or ''} {step}".strip())
 
 
 def _judge_unfinished(
@@ -148,7 +167,9 @@ def _judge_own_page(seed: Seed, chain: list[Page], *, leads_on: bool) -> SeedVer
         return SeedVerdict(SeedOutcome.FORBIDDEN, "robots.txt forbids it", step)
     if landing.outcome in (Outcome.FAILED, Outcome.SKIPPED):
         step = _STEPS_BY_FAILURE.get(landing.reason, _TRY_LATER)
-        if landing.reason == Reason.TLS:
+        if landing.reason == Reason.ROBOTS_UNAVAILABLE and "falls under" in (landing.detail or ""):
+            step = f"Lift that exclusion or, with the owner's leave, give {_ignoring(landing)}."
+        elif landing.reason == Reason.TLS:
             step = tls_advice(landing)
         return SeedVerdict(SeedOutcome.UNREACHABLE, f"{landing.reason}: {landing.detail}", step)
     junk = _evidence_by_kind(landing)

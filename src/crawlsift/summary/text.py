@@ -69,6 +69,8 @@ def _tally_lines(tally: Tally) -> Iterator[str]:
 def _recrawl_lines(recrawl: RecrawlSummary) -> Iterator[str]:
     yield click.style("Recrawl", bold=True)
     yield f"  {'found':<9}{recrawl}"
+    if assets := breakdown(+Counter(recrawl.assets)):
+        yield f"  {'assets':<9}{assets}"
     yield f"  {'expected':<9}{recrawl.outlook}"
 
 

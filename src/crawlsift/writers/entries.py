@@ -1,14 +1,15 @@
 """The records that an export considers, each with the decision on it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from crawlsift.page import Page
+from crawlsift.page import Page, Role
+from crawlsift.store.collection import Collection
+from crawlsift.store.rereading import have_same_bytes
 from crawlsift.store.rows import Row
 from crawlsift.store.selection import RejectReason, Selection, Selections
-from crawlsift.store.versions import Versions
 from crawlsift.writers.criteria import Criteria
 
 
@@ -39,24 +40,47 @@ def candidates(selections: Selections, criteria: Criteria) -> Iterator[ExportEnt
 
 
 def changes(
-    selections: Selections, versions: Versions, criteria: Criteria
+    collection: Collection, selections: Selections, criteria: Criteria
 ) -> Iterator[ExportEntry]:
-    """Yield what turns the export as of ``since`` into that as of ``before``, or of now."""
+    """Yield what turns the export as of ``since`` into that as of ``before``, or of now.
+
+    Files and assets follow, as a recrawl's summary counts them: so an asset is never just added.
+    """
+
+    def has_other_text(old: Row, new: Row) -> bool:
+        is_same = old.page.text == new.page.text
+        return not is_same and collection.versions.has_changed(_whole(old), _whole(new))
+
+    def has_other_bytes(old: Row, new: Row) -> bool:
+        return not have_same_bytes(collection, old, new)
+
+    yield from _changes(selections, Selection.KEPT, criteria, has_other_text)
+    for entry in _changes(selections, Selection.KEPT_FILES, criteria, has_other_bytes):
+        is_new_asset = entry.change is Change.ADDED and entry.row.page.role is Role.ASSET
+        if entry.change and not is_new_asset:
+            yield entry
+
+
+def _changes(
+    selections: Selections, kept: Selection, criteria: Criteria, differ: Callable[[Row, Row], bool]
+) -> Iterator[ExportEntry]:
     then, now = criteria.since, criteria.before
-    for row in selections.kept_only_at(now, then):
-        old = selections.of_key(row.key, Selection.KEPT, then)
+    for row in selections.kept_only_at(kept, now, then):
+        old = selections.of_key(row.key, kept, then)
         if objection := criteria.objection(row):
             yield ExportEntry(row, objection)
         elif old is None or criteria.objection(old):
             yield ExportEntry(row, change=Change.ADDED)
-        elif old.page.text != row.page.text and versions.has_changed(_whole(old), _whole(row)):
+        elif differ(old, row):
             yield ExportEntry(row, change=Change.CHANGED)
         else:
             yield ExportEntry(row, "unchanged")
-    for old in selections.kept_only_at(then, now):
-        new = selections.of_key(old.key, Selection.KEPT, now)
+    for old in selections.kept_only_at(kept, then, now):
+        new = selections.of_key(old.key, kept, now)
         if not criteria.objection(old) and (new is None or criteria.objection(new)):
             last = selections.of_key(old.key, Selection.LATEST, now) or old
+            if last.page.ok and last.page.role is not old.page.role and kept is not Selection.KEPT:
+                continue  # It was an asset, and has turned out to be a page.
             # The reader knows the page by its old spelling, and must not take in a 404's text.
             page = replace(last.page, url=old.page.url, text=None)
             yield ExportEntry(last._replace(page=page), change=Change.REMOVED)

@@ -87,7 +87,7 @@ class Export:
         database, omissions = self._collection.database, self._collection.omissions
         selections = Selections(database, omissions, keep_repeated=self._keep_repeated)
         if self._criteria.since:
-            return entries.changes(selections, self._collection.versions, self._criteria)
+            return entries.changes(self._collection, selections, self._criteria)
         choose = entries.candidates if with_omitted else entries.selected
         return choose(selections, self._criteria)
 

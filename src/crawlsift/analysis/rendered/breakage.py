@@ -3,7 +3,7 @@
 from crawlsift.analysis.document import parse_document, tag_set
 from crawlsift.analysis.limits import fit_for_parsing
 from crawlsift.analysis.rendered.own_part import own_part
-from crawlsift.rendering import Rendering
+from crawlsift.rendering import BROKEN_WITHOUT_POST, Rendering
 
 # Characters. A shell's plea for scripts is shorter.
 _LEAST_CONTENT = 400
@@ -19,6 +19,8 @@ def unless_broken(rendering: Rendering, html: bytes, charset: str | None) -> Ren
     left = _own_length(rendering.dom.encode(errors="replace"), "utf-8")
     if served < _LEAST_CONTENT or left >= _LEAST_SHARE_LEFT * served:
         return rendering
+    if rendering.layout.blocked_posts:
+        return Rendering(failure=BROKEN_WITHOUT_POST)
     return Rendering(failure="its scripts took its text away when requests were blocked")
 
 

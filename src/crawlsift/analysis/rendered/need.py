@@ -29,7 +29,7 @@ _WRITES = re.compile(
     r"|document\.write(?:ln)?\((?!.{0,40}(?:scr|img))"
 )
 _MAKES_LINK = re.compile(r"""<a\s[^>]{0,200}href|createElement\(["'`]a["'`]\)""")
-_LEADS_AWAY = re.compile(r"location(?:\.href)?\s*=[^=]|location\.(?:assign|replace)\(")
+_LEADS_AWAY = re.compile(r"location(?:\.href)?\s*=[^=]|location\.(?:assign|replace|reload)\(")
 _CODE = tag_set("pre code textarea")
 _NAV, _NOSCRIPT = tag_set("nav"), tag_set("noscript")
 _BOXES = tag_set("div section main article nav ul ol tbody")

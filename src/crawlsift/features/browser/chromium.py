@@ -16,8 +16,9 @@ from playwright.async_api import Browser, CDPSession, Page, Playwright, async_pl
 from playwright.async_api import Error as PlaywrightError
 
 from crawlsift.errors import CrawlsiftError
+from crawlsift.features.browser.answers import Event, refusal
 from crawlsift.features.browser.installation import HOW_TO_GET_A_BROWSER
-from crawlsift.features.browser.traffic import Event, Traffic, refusal
+from crawlsift.features.browser.traffic import Traffic
 from crawlsift.rendering.layout import VIEWPORT_HEIGHT, VIEWPORT_WIDTH
 
 _DISABLED_FEATURES = (
@@ -93,7 +94,7 @@ class Chromium:
             service_workers="block",
             accept_downloads=False,
         )
-        self._traffic = traffic
+        self._traffic, traffic.cookies.read_jar = traffic, context.cookies
         try:
             yield await context.new_page()
         finally:

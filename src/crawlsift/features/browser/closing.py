@@ -27,6 +27,7 @@ class Closer:
         self._until = until
         self._tried: set[int] = set()
         self._has_met_consent_notice = False
+        self.has_removed_consent_notice = False
 
     def untried(self, screen: Screen) -> list[Popup]:
         return [popup for popup in find_popups(screen) if popup.layer.handle not in self._tried]
@@ -73,6 +74,7 @@ class Closer:
             current = await self._after(f"pressed Escape on {_name(popup)}", popup)
         if current and not current.is_wall:
             await self._tab.call("removeLayer", popup.layer.handle)
+            self.has_removed_consent_notice |= popup.topic is PopupTopic.CONSENT
             current = await self._after(f"removed {_name(popup)}", popup)
         return current is None
 

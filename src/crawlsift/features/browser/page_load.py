@@ -11,8 +11,11 @@ from playwright.async_api import Error as PlaywrightError
 from crawlsift.features.browser.closing import Closer
 from crawlsift.features.browser.tab import ScriptError, Tab, script
 from crawlsift.features.browser.traffic import Traffic
-from crawlsift.rendering import Rendering
+from crawlsift.features.browser.unfolding import Unfolder
+from crawlsift.rendering import STOPPED_CLICKING, Rendering
 from crawlsift.rendering.layout import Layout, Screen, load
+from crawlsift.rendering.popups import find_popups
+from crawlsift.rendering.topics import PopupTopic
 
 # Part of the time limit is kept for reading the page, which on a busy machine takes seconds.
 _SHARE_FOR_READING, _SECONDS_FOR_READING = 0.2, 6
@@ -22,11 +25,12 @@ _SECONDS_FOR_LATE_BANNERS = 5.5
 _SECONDS_FOR_LAZY_CONTENT = 1.5
 _SECONDS_PER_SCREEN = 0.05
 _MOST_SCREENS = 20
+_LENGTHS = ("text_length", "prose_length")
 
 
 class PageLoad:
     def __init__(self, traffic: Traffic, *, timeout: float, close_popups: bool) -> None:
-        self._traffic = traffic
+        self._traffic, self._timeout = traffic, timeout
         for_reading = max(_SHARE_FOR_READING * timeout, min(_SECONDS_FOR_READING, timeout / 2))
         self._seconds_to_explore = timeout - for_reading
         self._close_popups = close_popups
@@ -36,6 +40,7 @@ class PageLoad:
         self._screenshot_before: bytes | None = None
         self._read: Rendering | None = None
         self._has_crashed = False
+        self._was_explored = self._may_click = False
 
     async def run(self, page: Page) -> None:
         """Stop early if the tab crashes, as calls to a dead tab are never answered."""
@@ -61,6 +66,7 @@ class PageLoad:
             self._read or Rendering(failure=failure),
             actions=tuple(self._actions),
             resources=tuple(self._traffic.loaded),
+            posts=tuple(self._traffic.posts),
         )
 
     async def _visit(self, page: Page) -> None:
@@ -81,6 +87,14 @@ class PageLoad:
             self._note("held the page still, as it kept reloading or moving on")
         self._traffic.allows_navigation = False
         await self._read_page(tab)
+        try:
+            await asyncio.wait_for(
+                self._unfold(tab), self._started + self._timeout - 1 - monotonic()
+            )
+        except (TimeoutError, ScriptError, PlaywrightError):
+            if self._traffic.is_clicked:
+                self._note(f"{STOPPED_CLICKING} as the page no longer responded")
+        await self._traffic.cookies.pass_on()
 
     async def _explore(self, tab: Tab) -> None:
         await tab.settle(patience=_SECONDS_FOR_LATE_BANNERS, until=self._time(_LOADED_BY))
@@ -89,6 +103,32 @@ class PageLoad:
         await self._close(tab, closer)
         if await self._scroll(tab):
             await self._close(tab, closer)
+        self._may_click = not closer.has_removed_consent_notice
+        self._was_explored = True
+
+    async def _unfold(self, tab: Tab) -> None:
+        """The screenshot and the pop-ups stay those of the page as it first shows."""
+        unfolder = Unfolder(tab, self._actions, until=self._time(_EXPLORED_BY))
+        if not (
+            self._was_explored and self._read and self._read.layout and await unfolder.next_opener()
+        ):
+            return
+        popups = find_popups(self._read.layout.screen)
+        if not self._may_click or any(popup.topic is PopupTopic.CONSENT for popup in popups):
+            self._note(
+                f"{STOPPED_CLICKING} before the first, which a consent notice might take for a yes"
+            )
+            return
+        self._traffic.is_clicked = True
+        if has_gained := await unfolder.click_all():
+            await tab.call("scrollBack")
+            await self._scroll(tab)
+        layout = self._with_traffic(self._read.layout)
+        self._read = replace(self._read, layout=layout)
+        if has_gained:
+            dom, after = await _dom_of(tab), load(Layout, await tab.call("measurePage"))
+            lengths = {name: max(getattr(layout, name), getattr(after, name)) for name in _LENGTHS}
+            self._read = replace(self._read, dom=dom, layout=replace(layout, **lengths))
 
     async def _close(self, tab: Tab, closer: Closer) -> None:
         if not self._close_popups or not closer.untried(screen := await tab.screen()):
@@ -116,9 +156,8 @@ class PageLoad:
     async def _read_page(self, tab: Tab) -> None:
         """Keep each part as it comes, in case time runs out before the next."""
         await tab.call("scrollBack")
-        dom = (await tab.call("serialise")).encode(errors="replace").decode()
         self._read = Rendering(
-            dom=dom,
+            dom=await _dom_of(tab),
             final_url=self._traffic.public_url(tab.page.url),
             screenshot_before=self._screenshot_before,
         )
@@ -126,10 +165,13 @@ class PageLoad:
             load(Layout, await tab.call("measurePage")),
             screen_before=self._screen_before,
             unanswered=self._traffic.outstanding,
-            blocked=self._traffic.blocked,
         )
-        self._read = replace(self._read, layout=layout)
+        self._read = replace(self._read, layout=self._with_traffic(layout))
         self._read = replace(self._read, screenshot=await tab.screenshot())
+
+    def _with_traffic(self, layout: Layout) -> Layout:
+        traffic = self._traffic
+        return replace(layout, blocked=traffic.blocked, blocked_posts=traffic.blocked_posts)
 
     def _time(self, share: float) -> float:
         return self._started + share * self._seconds_to_explore
@@ -147,3 +189,8 @@ class PageLoad:
         self._note("closed a window that the page opened")
         with suppress(PlaywrightError):
             await window.close()
+
+
+async def _dom_of(tab: Tab) -> str:
+    dom: str = await tab.call("serialise")
+    return dom.encode(errors="replace").decode()

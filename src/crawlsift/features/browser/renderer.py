@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from crawlsift.capture import Capture
+from crawlsift.features.browser.cookies import KeepCookies, ScriptCookies
 from crawlsift.features.browser.installation import find_browser, require_playwright
 from crawlsift.features.browser.traffic import Network, Traffic
 from crawlsift.rendering import Rendering
@@ -35,6 +36,7 @@ class Renderer:
         self._user_agent = user_agent
         self._timeout = timeout
         self._close_popups = close_popups
+        self.allows_post = False
         self._turns = asyncio.Semaphore(pages_at_once)
         self._idle: list[Chromium] = []
         self._work: set[asyncio.Task[Any]] = set()
@@ -62,12 +64,17 @@ class Renderer:
             with Renderer(executable=None, user_agent="", timeout=0, close_popups=False) as trial:
                 trial._start(trial._try_browser()).result()
 
-    def submit(self, capture: Capture, network: Network) -> Future[Rendering]:
+    def submit(
+        self, capture: Capture, network: Network, keep_cookies: KeepCookies | None = None
+    ) -> Future[Rendering]:
         """Render the page whose main response is the capture. Its time runs from its turn.
 
         The future raises CrawlsiftError if no browser starts, and never because of the page.
         """
-        return self._start(self._render(Traffic(capture, network)))
+        traffic = Traffic(
+            capture, network, ScriptCookies(keep_cookies), allows_post=self.allows_post
+        )
+        return self._start(self._render(traffic))
 
     def _start(self, work: Coroutine[None, None, _Result]) -> Future[_Result]:
         if self._loop is None:

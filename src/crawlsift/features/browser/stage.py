@@ -2,7 +2,7 @@
 
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
@@ -16,6 +16,7 @@ from crawlsift.capture import Capture
 from crawlsift.engine.fetch_source import FetchSource
 from crawlsift.engine.wakeup import Wakeup
 from crawlsift.engine.work import WorkItem
+from crawlsift.features.browser.cookies import KeepCookies
 from crawlsift.features.browser.policy import RenderPolicy
 from crawlsift.features.browser.renderer import Renderer
 from crawlsift.features.browser.subresources import (
@@ -24,6 +25,7 @@ from crawlsift.features.browser.subresources import (
     block_all,
     serve_from_archive,
 )
+from crawlsift.fetch.cookies import Cookie
 from crawlsift.media import may_be_html
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import need_to_render
@@ -31,7 +33,8 @@ from crawlsift.page import Role
 from crawlsift.rendering import Rendering
 from crawlsift.request import Request
 from crawlsift.store.collection import Collection
-from crawlsift.urls import is_http, split
+from crawlsift.urls import is_http, route_of, split
+from crawlsift.wire.codings import decode_body
 
 _PAGES_AT_ONCE = 2
 # Enough to keep the browser busy, and few enough that a crash repeats little.
@@ -57,29 +60,45 @@ class Browser:
 
     def live(self, source: FetchSource, wakeup: Wakeup) -> AbstractContextManager["BrowserStage"]:
         serve = LiveSubresources(source).serve
-        return self._stage(serve, wakeup, learns=self._options.browser == "auto")
+        self._renderer.allows_post = self._options.browser_post
+        learns = self._options.browser == "auto"
+        return self._stage(serve, wakeup, learns=learns, keep_cookies=source.add_cookies)
 
     def offline(
         self, collection: Collection | None, wakeup: Wakeup
     ) -> AbstractContextManager["BrowserStage"]:
         serve = partial(serve_from_archive, collection) if collection else block_all
+        self._renderer.allows_post = collection is not None  # Nothing is sent, and it may be there.
         return self._stage(serve, wakeup, learns=False)
 
     @contextmanager
-    def _stage(self, serve: Serve, wakeup: Wakeup, *, learns: bool) -> Iterator["BrowserStage"]:
+    def _stage(
+        self,
+        serve: Serve,
+        wakeup: Wakeup,
+        *,
+        learns: bool,
+        keep_cookies: KeepCookies = lambda _: None,
+    ) -> Iterator["BrowserStage"]:
         with self._renderer:
             need = None if learns else need_to_render(self._options)
-            yield BrowserStage(self._renderer, serve, wakeup, need)
+            yield BrowserStage(self._renderer, serve, keep_cookies, wakeup, need)
 
 
 class BrowserStage:
     """A page's analysis as it came costs a hundredth of rendering it, and decides on that."""
 
     def __init__(
-        self, renderer: Renderer, serve: Serve, wakeup: Wakeup, need: RenderingNeed | None
+        self,
+        renderer: Renderer,
+        serve: Serve,
+        keep_cookies: KeepCookies,
+        wakeup: Wakeup,
+        need: RenderingNeed | None,
     ) -> None:
         """Pages with at least this ``need`` are rendered. Without one, each host's is learnt."""
         self._renderer, self._serve, self._wakeup = renderer, serve, wakeup
+        self._keep_cookies = keep_cookies
         self._need = need
         self._policy: Callable[[str], RenderPolicy] = lru_cache(10_000)(lambda _: RenderPolicy())
         self._reserved: set[WorkItem] = set()
@@ -87,6 +106,8 @@ class BrowserStage:
         self._in_browser: dict[Future[Rendering], WorkItem] = {}
         self._static: dict[WorkItem, Analysis] = {}
         self._asked: SimpleQueue[Subresource] = SimpleQueue()
+        self._cookies: SimpleQueue[Sequence[Cookie]] = SimpleQueue()
+        self._reloads: dict[str, Future[Capture | None]] = {}
 
     @property
     def has_room(self) -> bool:
@@ -120,7 +141,8 @@ class BrowserStage:
             return False
         self._reserved.remove(item)
         if self._should_render(item.capture, item.analysis):
-            future = self._renderer.submit(item.capture, partial(self._ask, item.capture))
+            network = partial(self._ask, item.capture)
+            future = self._renderer.submit(item.capture, network, self._cookies.put)
             self._in_browser[future] = item
             self._wakeup.watch(future)
             if self._need is None:
@@ -133,16 +155,40 @@ class BrowserStage:
     def poll(self) -> Iterator[WorkItem]:
         while self._unrendered:
             yield self._unrendered.popleft()
-        self._serve([self._asked.get() for _ in range(self._asked.qsize())])
-        for future in [future for future in self._in_browser if future.done()]:
+        # In this order, so that each has the cookies that were set before it.
+        rendered = [future for future in self._in_browser if future.done()]
+        asked = [self._asked.get() for _ in range(self._asked.qsize())]
+        for _ in range(self._cookies.qsize()):
+            self._keep_cookies(self._cookies.get())
+        self._serve(asked)
+        for future in rendered:
             page, rendering = self._in_browser.pop(future), future.result()
+            if self._was_a_gate(page):
+                self._static.pop(page, None)
+                page.capture, page.analysis = replace(page.capture, role=Role.PROBE), None
+                yield page
+                continue
             shown = WorkItem(_rendering_capture(page.capture, rendering), is_new=True)
             page.capture, page.analysis = replace(page.capture, rendering=rendering), None
             # In the archive a rendering follows its page. But a page that is archived already
             # must not be committed as rendered before its rendering is.
             yield from (page, shown) if page.is_new else (shown, page)
 
+    def _was_a_gate(self, page: WorkItem) -> bool:
+        """Whether the server had another page once this one had set a cookie and reloaded.
+
+        It is then asked for again, once, so that the page which replays is the real one.
+        """
+        reload = self._reloads.pop(page.capture.record_id, None)
+        if not (reload and reload.done() and not reload.cancelled() and page.request):
+            return False
+        answer = reload.result()
+        is_first_try = page.is_new and page.request.may_be_page and not page.request.attempts
+        return bool(is_first_try and answer and _content(answer) != _content(page.capture))
+
     def _should_render(self, capture: Capture, static: Analysis) -> bool:
+        if route_of(capture.url):  # Its markup is that of all routes.
+            return static.rendering_need is not RenderingNeed.NONE
         if self._need is None:
             return self._policy(split(capture.url).host).should_render(static)
         return static.rendering_need >= self._need
@@ -150,9 +196,15 @@ class BrowserStage:
     def _ask(self, page: Capture, request: Request) -> Future[Capture | None]:
         """Runs on the browser's thread."""
         subresource = Subresource(request, page, Future())
+        if request.role is Role.PROBE:
+            self._reloads[page.record_id] = subresource.answer
         self._asked.put(subresource)
         self._wakeup.call()
         return subresource.answer
+
+
+def _content(capture: Capture) -> bytes:
+    return decode_body(capture.headers, capture.body).data
 
 
 def _rendering_capture(page: Capture, rendering: Rendering) -> Capture:

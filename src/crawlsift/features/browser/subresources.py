@@ -9,19 +9,26 @@ from typing import NamedTuple
 from crawlsift.capture import Capture
 from crawlsift.discovery import Hop
 from crawlsift.engine.fetch_source import FetchSource
+from crawlsift.features.browser.traffic import ANEW
 from crawlsift.frontier.politeness import is_worth_retrying
-from crawlsift.page import Outcome, Role
+from crawlsift.page import Role
 from crawlsift.request import Request
 from crawlsift.store.collection import Collection
-from crawlsift.store.rereading import reread
-from crawlsift.urls import duplicate_key, web_url
+from crawlsift.store.rereading import stored_answer
+from crawlsift.urls import is_same_site, split, web_url
 
 _CACHE_BYTES = 48 * 2**20
 # Who we are, and how the bytes travel, is not for a page's scripts to say.
 _OUR_OWN_FIELDS = frozenset(
     {
         *("host", "user-agent", "cookie", "referer", "connection", "upgrade", "range", "te"),
-        *("accept-encoding", "content-length", "transfer-encoding", "proxy-authorization"),
+        *(
+            "accept-encoding",
+            "content-length",
+            "transfer-encoding",
+            "proxy-authorization",
+            "expect",
+        ),
     }
 )
 # A request that differs only in these gets the same answer often enough.
@@ -51,10 +58,9 @@ def block_all(subresources: Iterable[Subresource]) -> None:
 def serve_from_archive(collection: Collection, subresources: Iterable[Subresource]) -> None:
     """Answer as a replay tool does: with the capture nearest in time to the page's."""
     for subresource in subresources:
-        row = collection.records.nearest(subresource.request.key, subresource.page.fetched_at)
-        if row is not None and row.page.outcome is Outcome.UNCHANGED:
-            row = collection.records.original_of(row)
-        subresource.fulfil(reread(collection, row.page) if row else None)
+        asked, moment = subresource.request, subresource.page.fetched_at
+        row = None if asked.role is Role.FILE else collection.records.nearest(asked.key, moment)
+        subresource.fulfil(stored_answer(collection, row) if row else None)
 
 
 class LiveSubresources:
@@ -86,17 +92,30 @@ class LiveSubresources:
 
     def _take(self, subresource: Subresource) -> None:
         asked, page, scope = subresource.request, subresource.page, self._frontier.scope
-        if (url := web_url(asked.url)) is None:
+        if (url := web_url(asked.url)) is None or self._is_forgery(asked, page):
             subresource.fulfil(None)
             return
-        row = self._frontier.collection.queue.look_up([key := duplicate_key(page.url)]).get(key)
+        row = self._frontier.collection.queue.look_up([page.key]).get(page.key)
         discovery = page.discovery.then(Hop.EMBED, page.url, row.id if row else None)
-        request = Request(url, Role.ASSET, seed=page.seed, discovery=discovery)
-        if scope.excludes(request) or scope.is_unsafe(url):
+        request = asked._replace(
+            url=url,
+            seed=page.seed,
+            referrer=web_url(asked.referrer or ""),
+            discovery=page.discovery if asked.role is Role.PROBE else discovery,
+        )
+        if asked.role is Role.FILE or scope.excludes(request) or scope.is_unsafe(url):
             self._frontier.add_asset_of_browser(url, page.seed, discovery)
             subresource.fulfil(None)
         else:
-            self._fetch(request._replace(referrer=web_url(asked.referrer or "")), subresource)
+            self._fetch(request, subresource)
+
+    def _is_forgery(self, request: Request, page: Capture) -> bool:
+        """One site must not act on another with the user's login, or with the guard's leave."""
+        if request.method != "POST" or is_same_site(request.url, page.url):
+            return False
+        scope, hostname = self._frontier.scope, split(request.url).hostname
+        is_named = any(split(url).hostname == hostname for url in scope.seed_at)
+        return is_named or scope.secrets.has_any_for(request.url)
 
     def _fetch(self, request: Request, subresource: Subresource) -> None:
         headers = tuple(
@@ -104,7 +123,8 @@ class LiveSubresources:
             for name, value in subresource.request.headers
             if name not in _OUR_OWN_FIELDS and f"{name}{value}".isprintable()
         )
-        key = (request.url, tuple(field for field in headers if field[0] not in _INCIDENTAL_FIELDS))
+        telling = tuple(field for field in headers if field[0] not in _INCIDENTAL_FIELDS)
+        key = (request.key if request.method == "POST" else request.url, telling)
         if key in self._cache:
             self._cache.move_to_end(key)
             subresource.fulfil(self._cache[key])
@@ -115,7 +135,7 @@ class LiveSubresources:
         self._pending[key][1].append(subresource)
 
     def _remember(self, key: _Key, capture: Capture) -> None:
-        if is_worth_retrying(capture):
+        if is_worth_retrying(capture) or ANEW in key[1]:
             return
         self._cache[key] = capture
         self._cached_bytes += _weight(capture)

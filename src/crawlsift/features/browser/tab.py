@@ -66,7 +66,7 @@ class Tab:
                 answered, answered_at, changed_at = self.traffic.answered, now, now
             else:
                 state = await self.call("progress")
-                is_busy = state["is_moving"] or not state["is_loaded"] or await self._has_timers()
+                is_busy = state["is_moving"] or not state["is_loaded"] or await self.has_timers()
                 if is_busy or state != last_state:
                     last_state, changed_at = state, now
                 is_at_rest = now - changed_at >= _QUIET or now - answered_at >= patience
@@ -94,7 +94,7 @@ class Tab:
         if frame is self.page.main_frame:
             self._world = None
 
-    async def _has_timers(self) -> bool:
+    async def has_timers(self) -> bool:
         try:
             return await self._evaluate("window.__crawlsiftTimers > 0") is True
         except PlaywrightError:
@@ -111,7 +111,7 @@ class Tab:
         created = await self._session.send("Page.createIsolatedWorld", frame)
         world: int = created["executionContextId"]
         if await self._evaluate("typeof measurePage", world) != "function":
-            await self._evaluate(script("tree", "screen", "page"), world)
+            await self._evaluate(script("tree", "screen", "page", "unfolding"), world)
         for _ in range(_POLLS_FOR_PARSING):  # A document that has only just come is still empty.
             if await self._evaluate("document.readyState", world) != "loading":
                 break

@@ -1,4 +1,4 @@
-"""Answering the requests of one page through the DevTools protocol's Fetch domain."""
+"""Deciding on the requests of one page, and counting them."""
 
 import asyncio
 import base64
@@ -6,58 +6,69 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any
 
+from crawlsift.analysis.side_effects import is_unsafe_link
 from crawlsift.capture import Capture
-from crawlsift.media import HTML_TYPES, MHTML_TYPE
+from crawlsift.features.browser.answers import (
+    Command,
+    Event,
+    captured_response,
+    main_response,
+    preflight_response,
+    refusal,
+)
+from crawlsift.features.browser.cookies import ScriptCookies
+from crawlsift.media import MHTML_TYPE
 from crawlsift.page import Role
 from crawlsift.request import Request
-from crawlsift.wire.codings import decode_body
-
-Event = dict[str, Any]
-Command = tuple[str, dict[str, Any]]
+from crawlsift.urls import is_http, split, without_fragment
 
 _MOST_REQUESTS = 500
+MOST_POSTS, LARGEST_POST = 100, 2**20
 # A script that asks one address more often than this is polling, and will never be done.
 _MOST_AWAITED_REPEATS = 8
 # Redirects count too. A page that goes on beyond this would never hold still to be read.
 MOST_NAVIGATIONS = 12
 # Streams do not end, and the others show nothing.
-_UNWANTED_TYPES = frozenset({"Media", "EventSource", "Ping", "Prefetch", "CSPViolationReport"})
-_VITAL_TYPES = frozenset({"Script", "Stylesheet", "XHR", "Fetch"})
+_UNWANTED_TYPES = frozenset({"EventSource", "Ping", "Prefetch", "CSPViolationReport"})
+_FROM_SCRIPTS = frozenset({"XHR", "Fetch"})
+_VITAL_TYPES = frozenset({"Script", "Stylesheet", *_FROM_SCRIPTS})
 _BROWSERS_OWN_HEADER = re.compile(
     r"sec-.*|user-agent|referer|cookie|accept-(?:encoding|language)|upgrade-insecure-requests"
     r"|cache-control|pragma|priority|range|if-.*"
 )
-# The body is handed over decoded, and nothing may make the browser connect, prompt or save.
-_DROPPED_HEADER = re.compile(
-    r"(?:content|transfer)-encoding|content-(?:length|disposition)|alt-svc|link|nel|report-to"
-    r"|reporting-endpoints|speculation-rules|(?:www|proxy)-authenticate|(?:accept|critical)-ch"
-)
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
+ANEW = ("cache-control", "no-cache")
+"""The field of a request for which an earlier answer will not do."""
 
 Network = Callable[[Request], Future[Capture | None]]
-"""Takes GET requests, each hop of a redirect on its own, and must return at once.
+"""Takes each hop of a redirect on its own, and must return at once.
 
-None blocks the request; an answer no longer needed is cancelled.
+None blocks the request; an answer no longer needed is cancelled. The role is that of an asset, but
+that of a probe if the page reloads itself, and of a file for a recording, which is not waited for.
 """
 
 
 class Traffic:
-    def __init__(self, capture: Capture, network: Network) -> None:
+    def __init__(
+        self, capture: Capture, network: Network, cookies: ScriptCookies, *, allows_post: bool
+    ) -> None:
         self._main: Capture | None = capture
         self._network = network
+        self._allows_post = allows_post
         self._repeats: Counter[str] = Counter()
+        self._cookies_sent: dict[str, str] = {}
         self._url = capture.url
         self._main_frame: str | None = None
-        self._navigations = 0
+        self._navigations = self._posts_sent = 0
+        self.cookies = cookies
         self.start_url = _start_url(capture)
         self.loaded: dict[str, None] = {}
-        self.outstanding = 0
-        self.answered = 0
-        self.blocked = 0
+        self.posts: dict[str, None] = {}
+        self.asked = self.outstanding = self.answered = self.successes = 0
+        self.blocked = self.blocked_posts = 0
         self.allows_navigation = True
+        self.is_clicked = False
+        """Whether crawlsift has begun to click on the page's tabs and buttons."""
 
     @property
     def is_restless(self) -> bool:
@@ -71,68 +82,121 @@ class Traffic:
 
     async def answer(self, event: Event) -> Command:
         """Return the command that lets a paused request go on."""
-        request = event["request"]
-        headers = {name.lower(): value for name, value in request["headers"].items()}
-        if self._main is not None and event["resourceType"] == "Document":
+        kind, method = event["resourceType"], event["request"]["method"]
+        headers = {name.lower(): value for name, value in event["request"]["headers"].items()}
+        if self._main is not None and kind == "Document":
             main, self._main, self._main_frame = self._main, None, event.get("frameId")
-            return _main_response(main)
-        if event["resourceType"] == "Document" and event.get("frameId") == self._main_frame:
-            self._navigations += 1
-            if self.is_restless:
-                return refusal(event)
-        if request["method"] == "OPTIONS" and headers.get("access-control-request-method") == "GET":
-            return _preflight_response(headers)
-        capture = await self._fetch(event, headers) if self._is_wanted(event, headers) else None
-        if capture is None or capture.status is None or capture.failure is not None:
-            self.blocked += event["resourceType"] in _VITAL_TYPES
+            self.cookies.note_answer(main)
+            return main_response(main)
+        self._navigations += self._is_navigation(event)
+        if method == "OPTIONS" and headers.get("access-control-request-method") in ("GET", "POST"):
+            return preflight_response(headers)
+        self.asked += 1
+        request = self._request(event, headers) if self._is_wanted(event, headers) else None
+        if request and request.role is Role.FILE:
+            self.loaded[request.url] = None
+            self._network(request)
             return refusal(event)
-        if event["resourceType"] == "Document" and not self.allows_navigation:
-            return refusal(event)  # It was asked for in time, but the page is now being read.
-        content = decode_body(capture.headers, capture.body)
-        if content.error or not 200 <= capture.status < 600:
+        capture = await self._fetch(request, kind, headers) if request else None
+        # A document may have been asked for in time, and the page be read by now.
+        is_usable = capture and capture.failure is None and self._may_navigate(event)
+        response = (
+            captured_response(capture, headers.get("range", "")) if capture and is_usable else None
+        )
+        if not (request and capture and response):
+            self.blocked += kind in _VITAL_TYPES
+            self.blocked_posts += (
+                method == "POST" and kind in _FROM_SCRIPTS and not self._allows_post
+            )
             return refusal(event)
-        self.loaded[request["url"]] = None
-        return _response(capture.status, list(capture.headers.fields), content.data)
+        self.cookies.note_answer(capture)
+        self.successes += 1
+        if method == "POST":
+            self.posts[request.key] = None
+        else:
+            self.loaded[request.url] = None
+        return response
+
+    def _is_navigation(self, event: Event) -> bool:
+        return bool(
+            event["resourceType"] == "Document" and event.get("frameId") == self._main_frame
+        )
+
+    def _may_navigate(self, event: Event) -> bool:
+        """A tab may well load a frame."""
+        if self._is_navigation(event):
+            return self.allows_navigation and not self.is_restless
+        return event["resourceType"] != "Document" or self.allows_navigation or self.is_clicked
 
     def _is_wanted(self, event: Event, headers: dict[str, str]) -> bool:
-        request, kind = event["request"], event["resourceType"]
+        url, method, kind = (
+            event["request"]["url"],
+            event["request"]["method"],
+            event["resourceType"],
+        )
         is_icon = kind == "Other" and headers.get("accept", "").startswith("image/")
+        may_post = self._allows_post and kind in _FROM_SCRIPTS and self._posts_sent < MOST_POSTS
         return (
-            request["method"] == "GET"
-            and request["url"].startswith(("http://", "https://"))
+            (method == "GET" or (method == "POST" and may_post))
+            and is_http(url)
             and kind not in _UNWANTED_TYPES
             and not is_icon
             and headers.get("accept") != "text/event-stream"
             and "prefetch" not in headers.get("sec-purpose", "")
-            and (self.allows_navigation or kind != "Document")
+            and self._may_navigate(event)
+            and not ((method == "POST" or self.is_clicked) and is_unsafe_link(url))
             and self._repeats.total() < _MOST_REQUESTS
         )
 
-    async def _fetch(self, event: Event, headers: dict[str, str]) -> Capture | None:
-        url = event["request"]["url"]
-        is_from_script = event["resourceType"] in ("XHR", "Fetch")
-        address = url.partition("?")[0] if is_from_script else url
-        self._repeats[address] += 1
-        is_awaited = self._repeats[address] <= _MOST_AWAITED_REPEATS
+    def _request(self, event: Event, headers: dict[str, str]) -> Request | None:
+        url, kind = event["request"]["url"], event["resourceType"]
         passed_on = tuple(
             (name, value)
             for name, value in headers.items()
             if not _BROWSERS_OWN_HEADER.fullmatch(name)
-            and (name != "accept" or (is_from_script and value != "*/*"))
+            and (name != "accept" or (kind in _FROM_SCRIPTS and value != "*/*"))
         )
+        request = Request(url, Role.ASSET, referrer=headers.get("referer"), headers=passed_on)
+        if kind == "Media":
+            self._repeats[url] += 1
+            return request._replace(role=Role.FILE)
+        if self._is_navigation(event) and url == without_fragment(self._url):
+            return request._replace(role=Role.PROBE, headers=(*passed_on, ANEW))
+        if event["request"]["method"] == "POST":
+            if (body := _body(event)) is None:
+                return None
+            request = request._replace(method="POST", body=body)
+            self._posts_sent += 1
+        cookie = headers.get("cookie", "")
+        is_repeat = request.key in self._cookies_sent
+        has_new_cookies = self._cookies_sent.setdefault(request.key, cookie) != cookie
+        if has_new_cookies or (is_repeat and request.method == "POST"):
+            return request._replace(headers=(*passed_on, ANEW))
+        return request
+
+    async def _fetch(self, request: Request, kind: str, headers: dict[str, str]) -> Capture | None:
+        # A click and a POST each ask for something of their own at one address.
+        is_told_apart = self.is_clicked or request.method == "POST" or kind not in _FROM_SCRIPTS
+        address = request.key if is_told_apart else request.url.partition("?")[0]
+        self._repeats[address] += 1
+        is_awaited = self._repeats[address] <= _MOST_AWAITED_REPEATS
         self.outstanding += is_awaited
         try:
-            request = Request(url, Role.ASSET, referrer=headers.get("referer"), headers=passed_on)
+            await self.cookies.before_request(split(request.url).origin, headers.get("cookie", ""))
             return await asyncio.wrap_future(self._network(request))
         finally:
             self.outstanding -= is_awaited
             self.answered += is_awaited
 
 
-def refusal(event: Event) -> Command:
-    # An aborted navigation leaves the page in place; any other failure shows an error page.
-    reason = "Aborted" if event["resourceType"] == "Document" else "BlockedByClient"
-    return "Fetch.failRequest", {"errorReason": reason}
+def _body(event: Event) -> bytes | None:
+    """Chromium does not show a file or a stream that is being uploaded."""
+    entries = event["request"].get("postDataEntries", [])
+    is_whole = all("bytes" in entry for entry in entries)
+    if not is_whole or (event["request"].get("hasPostData") and not entries):
+        return None
+    body = b"".join(base64.b64decode(entry["bytes"]) for entry in entries)
+    return body if len(body) <= LARGEST_POST else None
 
 
 def _start_url(capture: Capture) -> str:
@@ -141,39 +205,3 @@ def _start_url(capture: Capture) -> str:
         return "file:///page.mhtml"  # From any other scheme, Chromium would download it.
     is_web_url = capture.url.startswith(("http://", "https://"))
     return capture.url if is_web_url else "http://page.invalid/"
-
-
-def _main_response(capture: Capture) -> Command:
-    fields = list(capture.headers.fields)
-    if capture.headers.media_type not in HTML_TYPES:
-        fields = [field for field in fields if field[0] != "content-type"]
-        fields.append(("content-type", "text/html"))
-    body = decode_body(capture.headers, capture.body).data
-    if capture.headers.media_type == MHTML_TYPE and b"\r\n" not in body[:1000]:
-        body = body.replace(b"\n", b"\r\n")  # Chromium shows nothing unless lines end so.
-    # With some statuses Chromium would show a page of its own.
-    return _response(200, fields, body)
-
-
-def _preflight_response(headers: dict[str, str]) -> Command:
-    """Only GET is ever sent, and the server still has its say in the answer to that."""
-    fields = [
-        ("access-control-allow-origin", headers.get("origin", "*")),
-        ("access-control-allow-headers", headers.get("access-control-request-headers", "")),
-        ("access-control-allow-credentials", "true"),
-    ]
-    return _response(204, fields, b"")
-
-
-def _response(status: int, fields: list[tuple[str, str]], body: bytes) -> Command:
-    headers = [
-        {"name": name, "value": _CONTROL_CHARACTER.sub(" ", value)}
-        for name, value in fields
-        if _HEADER_NAME.fullmatch(name) and not _DROPPED_HEADER.fullmatch(name)
-    ]
-    return "Fetch.fulfillRequest", {
-        "responseCode": status,
-        "responsePhrase": "Status",  # Without one, Chromium rejects codes that it does not know.
-        "responseHeaders": headers,
-        "body": base64.b64encode(body).decode(),
-    }

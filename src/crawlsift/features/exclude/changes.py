@@ -12,11 +12,13 @@ from crawlsift.store.collection import Collection
 from crawlsift.units import parse_pattern
 from crawlsift.urls import duplicate_key
 
+_UNLIKE_URLS = ("http://a.b/", "https://[::1]:8/X?y=%20")
+
 
 def add_exclusions(collection: Collection, patterns: Sequence[str], seeds: Sequence[str]) -> None:
     for pattern in patterns:
         # An unset variable or a stray "|" would stop the whole crawl without a word.
-        if parse_pattern(pattern).search(""):
+        if all(map(parse_pattern(pattern).search, _UNLIKE_URLS)):
             raise UsageError(f"{pattern!r} matches every URL; to stop a crawl, press Ctrl-C")
     urls = [_stored_seed(collection, text) for text in seeds]
     now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
@@ -38,7 +40,7 @@ def remove_exclusions(
 
 def _stored_seed(collection: Collection, text: str) -> str:
     try:
-        key = duplicate_key(seed_url(text, other_schemes(Options())))
+        key = duplicate_key(seed_url(text, other_schemes(Options()), keeps_route=True))
     except ValueError as error:
         raise UsageError(f"--seed: {text!r} {error}") from None
     by_key = {duplicate_key(seed.url): seed.url for seed in collection.seeds.all()}

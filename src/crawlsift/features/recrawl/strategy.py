@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from crawlsift.features.recrawl import freshness
+from crawlsift.features.recrawl.assets import AssetChecks
 from crawlsift.features.recrawl.queries import RecrawlCandidates, RecrawlQueries
 from crawlsift.frontier.frontier import Frontier
-from crawlsift.frontier.plugin import Result
+from crawlsift.frontier.plugin import CrawlPlugin, Result
 from crawlsift.frontier.priority import Strategy, recrawl_priority
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.request import Priority, Request
@@ -38,6 +39,7 @@ class Recrawl(Strategy):
         self._collection, self._queries = frontier.collection, RecrawlQueries(frontier.collection)
         self.began_at = self._take_over(frontier.clock.time())
         self.left_work = False
+        self.assets = AssetChecks(frontier, self.began_at)
         self._turn_of_links = 0
         self._new_links = 0
         self._next_round_at = self._sitemaps_at = 0.0
@@ -51,6 +53,10 @@ class Recrawl(Strategy):
                 Role.ASSET, among=self._queries.with_faults(self._options.only)
             )
             frontier.revisit((url_id, Priority.ASSET) for url_id in assets)
+
+    @property
+    def plugins(self) -> list[CrawlPlugin]:
+        return [self.assets]
 
     def priorities(self, requests: Sequence[Request], found_on: Result) -> list[int]:
         return list(map(self._priority, requests))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from crawlsift.events import Stop
+from crawlsift.features.recrawl.assets import ASSET_FINDINGS
 from crawlsift.features.recrawl.queries import RecrawlQueries
 from crawlsift.features.recrawl.strategy import Recrawl
 from crawlsift.frontier.frontier import Frontier
@@ -22,7 +23,11 @@ def with_recrawl(summary: Summary, frontier: Frontier, stop: Stop) -> Summary:
     is_down = counts and counts[VisitOutcome.FAILED] == counts.total() and not options.only
     return replace(
         summary,
-        recrawl=RecrawlSummary({name.value: counts[name] for name in VisitOutcome}, outlook),
+        recrawl=RecrawlSummary(
+            {name.value: counts[name] for name in VisitOutcome},
+            outlook,
+            {name: strategy.assets.findings[name] for name in ASSET_FINDINGS},
+        ),
         stopped_by=stop if strategy.left_work else None,
         failure="no page could be reached" if is_down else summary.failure,
     )

@@ -11,7 +11,7 @@ from crawlsift.features.why.queries import WhyQueries
 from crawlsift.page import Page
 from crawlsift.seeds import bare_text, seed_url
 from crawlsift.store.collection import Collection
-from crawlsift.urls import duplicate_key
+from crawlsift.urls import duplicate_key, without_fragment
 
 _MOST_NEAREST = 5
 _MOST_STEPS = 10_000
@@ -93,7 +93,8 @@ def _spellings(text: str) -> Iterator[str]:
     """Without a scheme, it may have either. An audit also knows URLs that no crawl could."""
     text = bare_text(text)
     try:
-        yield (url := seed_url(text))
+        yield (url := seed_url(text, keeps_route=True))
+        yield without_fragment(url)
         if "://" not in text:
             scheme, _, rest = url.partition("://")
             yield f"{'http' if scheme == 'https' else 'https'}://{rest}"

@@ -37,8 +37,10 @@ class WhyQueries:
         return QueueState(UrlState(state), *others)
 
     def latest(self, url: str) -> Row | None:
-        """A probe or a rendering counts only for want of anything else."""
-        condition = f"key = :key ORDER BY role IN {BESIDE}, fetched_us DESC, seq DESC LIMIT 1"
+        """A POST, a probe or a rendering counts only for want of anything else."""
+        condition = f"""key = :key OR key > :key || '#POST:' AND key < :key || '#POST;'
+            ORDER BY key != :key, role IN {BESIDE}, role = 'asset', fetched_us DESC, seq DESC
+            LIMIT 1"""
         return next(iter(read_rows(self._database, condition, {"key": duplicate_key(url)})), None)
 
     def url_of_record(self, record_id: str) -> str | None:

@@ -153,20 +153,43 @@ function isFoldedPanel(element, openable) {
   return position !== "absolute" && (isNamed || openable.has(attribute(element, "id")));
 }
 
+// What clicks have left for the DOM that is kept: elements that were shown before one, copies of
+// what one took from each parent, what they brought, and the errors that a blocked one brought.
+const unfolded = new WeakSet();
+const displaced = new WeakMap();
+const newcomers = new WeakSet();
+const spoilt = new WeakSet();
+let lastWholePage = null;
+
+function wasShownEarlier(element) {
+  const { display, visibility, position } = styleOf(element);
+  return unfolded.has(element) && position !== "fixed" && (display === "none" || visibility !== "visible");
+}
+
 // Copy an element into a document that loads and runs nothing. Return whether any of it shows.
-function copyInto(parent, element, openable, depth = 0, isUnfolded = false) {
+function copyInto(parent, element, page, depth = 0, isUnfolded = false) {
   const copy = parent.appendChild(parent.ownerDocument.importNode(element, false));
+  page.copies?.set(element, copy);
   const style = styleOf(element);
-  const unfolds = depth > 0 && isFoldedPanel(element, openable);
+  const unfolds = depth > 0 && (wasShownEarlier(element) || isFoldedPanel(element, page.openable));
   if (unfolds && copy.hasAttribute("style")) Object.assign(copy.style, { display: "", visibility: "" });
   isUnfolded ||= unfolds;
   let shows = isUnfolded || style.visibility === "visible";
+  let earlier = displaced.get(element) ?? [];
+  const putEarlier = () => copy.append(...earlier.map((piece) => piece.cloneNode(true)));
   for (const child of depth < DEEPEST ? childrenOf(element) : []) {
+    if (spoilt.has(child)) continue;
+    // What was taken away goes before the first thing that has not been there all along.
+    if (earlier.length && child.nodeType === Node.ELEMENT_NODE && newcomers.has(child)) {
+      putEarlier();
+      earlier = [];
+    }
     if (child.nodeType === Node.TEXT_NODE) copy.append(child.data);
     else if (child.nodeType === Node.ELEMENT_NODE && child.localName !== "noscript") {
-      shows = copyInto(copy, child, openable, depth + 1, isUnfolded) || shows;
+      shows = copyInto(copy, child, page, depth + 1, isUnfolded) || shows;
     }
   }
+  putEarlier();
   shows &&= unfolds || style.display !== "none";
   if (element.localName === "style" && !element.textContent.trim() && element.sheet) {
     // Rules that scripts insert have no text in the DOM.
@@ -180,9 +203,14 @@ function copyInto(parent, element, openable, depth = 0, isUnfolded = false) {
   return shows;
 }
 
-function serialise() {
+function copyOfPage(copies = null) {
   const holder = document.implementation.createHTMLDocument("").createElement("div");
-  if (document.documentElement) copyInto(holder, document.documentElement, openableIds());
+  const page = { openable: openableIds(), copies };
+  if (document.documentElement) copyInto(holder, document.documentElement, page);
+  return holder;
+}
+
+function serialise() {
   const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
-  return (doctype + holder.innerHTML).slice(0, LONGEST_DOM);
+  return (doctype + (lastWholePage ?? copyOfPage()).innerHTML).slice(0, LONGEST_DOM);
 }

@@ -6,6 +6,25 @@
   }
   window.print = () => {};
 
+  // Nobody reads the answer to such a POST: it is a beacon by another name.
+  const { fetch: send } = window;
+  window.fetch = function fetch(resource, options) {
+    const setting = (name) => options?.[name] ?? resource?.[name];
+    const isBeacon = /^post$/i.test(setting("method")) && (setting("keepalive") || setting("mode") === "no-cors");
+    return isBeacon ? Promise.resolve(new Response(null, { status: 204 })) : send.apply(window, arguments);
+  };
+
+  // From crawlsift's first click on, no form is submitted, whatever the page's scripts make of it.
+  const holdForms = () => {
+    HTMLFormElement.prototype.submit = HTMLFormElement.prototype.requestSubmit = () => {};
+    const refuse = (event) => {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    };
+    addEventListener("submit", refuse, true);
+  };
+  document.addEventListener("crawlsift-hold-forms", holdForms, { once: true });
+
   // Banners come late by timer. Knowing the timers, only pages that have one are waited for.
   const LONGEST_WAIT = 5000;
   const LONGEST_CHAIN = 2;
