@@ -22,6 +22,10 @@ def css(content):
     return tagged(reply(content, media_type="text/css"))
 
 
+def assets(found):
+    return {name[7:]: count for name, count in found.items() if name.startswith("assets_")}
+
+
 def gallery(serve):
     head = '<link rel="stylesheet" href="/a.css">'
     return serve(
@@ -63,14 +67,14 @@ def test_assets_are_checked_once_and_their_changes_exported(serve, tmp_path, sto
     found = run_recrawl(tmp_path).summary["recrawl"]
     assert sorted(site.targets) == first
     assert (found["unchanged"], found["changed"]) == (2, 1)
-    assert found["assets"] == {"unchanged": 4, "changed": 1, "gone": 1, "failed": 0}
+    assert assets(found) == {"unchanged": 4, "changed": 1, "gone": 1, "failed": 0}
     changes = {
         r["url"].removeprefix(site.origin): r["change"]
         for r in exported(tmp_path, "--since", since)
     }
     assert changes == {"/deep.png": "changed", "/map.zip": "changed", "/two.png": "removed"}
 
-    assert run_recrawl(tmp_path).summary["recrawl"]["assets"] == {
+    assert assets(run_recrawl(tmp_path).summary["recrawl"]) == {
         "unchanged": 5,
         "changed": 0,
         "gone": 0,

@@ -152,7 +152,8 @@ class RecrawlSummary:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        return {**self.findings, **self.outlook.to_dict(), "assets": dict(self.assets)}
+        assets = {f"assets_{name}": count for name, count in self.assets.items()}
+        return {**self.findings, **self.outlook.to_dict(), **assets}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
