@@ -10,8 +10,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from crawlsift.analysis.content.cues import Cue
-from crawlsift.analysis.content.features import _PICTURE_BITS, _SIGNAL_BITS
+from crawlsift.analysis.content.features import LINK_FEATURES
 from crawlsift.analysis.content.model import BlockModel
 from training.content.corpus import train
 from training.content.labels import labels_from_text
@@ -21,9 +20,6 @@ from training.data import Record, parse
 
 _SHORT = 30
 _RUN = 12
-
-LINK_FEATURES = slice(0, len(_SIGNAL_BITS) + len(_PICTURE_BITS) + 2 * len(Cue) - 2)
-"""The columns of link analysis: signals, and the cues near links."""
 
 
 def read_labels() -> dict[tuple[str, str], dict]:

@@ -12,10 +12,8 @@ from crawlsift.analysis.content.network import (
     Pass,
     Weights,
     shifted,
-    sum_around,
-    sum_rows,
-    sum_within,
 )
+from crawlsift.analysis.content.pooling import sum_around, sum_rows, sum_within
 
 EMBEDDING, BLOCK_STATE, SECTION_STATE, MESSAGE = 12, 48, 32, 16
 
@@ -52,14 +50,16 @@ class TrainingPass(Pass):
         state = self._back("score", of_scores[:, None], gradients, linear=True)
         section = np.zeros((len(inputs.sections), SECTION_STATE), dtype=np.float32)
         section[:1] = self._back("type", of_types[None], gradients, linear=True)
+        into_sections = np.arange(len(state)), outline.section_of_block, len(section)
         for n in reversed(range(ROUNDS)):
             update = self._back(f"update{n}", state, gradients)
-            around, nearest, mean, before, after = np.split(update[:, BLOCK_STATE:], 5, axis=1)
+            heard = np.split(update[:, BLOCK_STATE:], 5, axis=1)
+            around, nearest, mean, before, after = map(np.ascontiguousarray, heard)
             verdict = sum_within(around, outline) * ANCESTOR_SCALE
-            verdict += sum_rows(nearest, outline.section_of_block, len(section))
+            verdict += sum_rows(nearest, *into_sections)
             section = section + self._back(f"verdict{n}", verdict, gradients, linear=True)
             section = self._back(f"section{n}", section, gradients)
-            mean = section[:, -MESSAGE:] + sum_rows(mean, outline.section_of_block, len(section))
+            mean = section[:, -MESSAGE:] + sum_rows(mean, *into_sections)
             section = section[:, :-MESSAGE]
             message = sum_around(mean * section_share, outline) * block_share
             message += shifted(before, -1) + shifted(after, 1)

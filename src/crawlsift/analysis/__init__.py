@@ -2,3 +2,7 @@
 
 Start reading at :mod:`crawlsift.analysis.pipeline`.
 """
+
+from crawlsift.analysis.compiled import prefer_builds
+
+prefer_builds()

@@ -1,14 +1,13 @@
 """Pages that are not HTML, and the readers that come with crawlsift."""
 
 import re
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from html import escape
-from typing import Any
 
 from crawlsift.analysis.directives import robots_directives
 from crawlsift.analysis.links import LinkResolver
+from crawlsift.analysis.pdf import PdfReader
 from crawlsift.analysis.result import Analysis, Outlinks
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
@@ -17,11 +16,8 @@ from crawlsift.media import is_binary, may_be_prose
 from crawlsift.page import Page, Problem, Role
 from crawlsift.wire.text import decode_typed_text
 
-MOST_PDF_PAGES = 5000
 _LONGEST_NOTICE = 300
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f\ufeff\ufffe\ud800-\udfff]")
-# PDFium marks a hyphen at the end of a line with one of these.
-_BROKEN_WORD = re.compile("[\x02\ufffe](?:\r\n)?")
 
 
 class PlainTextReader:
@@ -34,24 +30,6 @@ class PlainTextReader:
             if charset is not None:
                 return Document(body.decode(charset))
         return Document(decode_typed_text(body))
-
-
-class PdfReader:
-    media_types = ("application/pdf", "application/x-pdf")
-
-    def read(self, body: bytes, *, charset: str | None) -> Document:
-        try:
-            import pypdfium2
-        except ImportError:
-            raise ValueError('it needs the pdf extra: pip install ".[pdf]"') from None
-        try:
-            with closing(pypdfium2.PdfDocument(body)) as pdf:
-                if len(pdf) > MOST_PDF_PAGES:
-                    raise ValueError(f"it has over {MOST_PDF_PAGES:,} pages")
-                text = "\n\n".join(filter(None, _page_texts(pdf)))
-                return Document(text, pdf.get_metadata_value("Title"))
-        except pypdfium2.PdfiumError as error:
-            raise ValueError(str(error)) from error
 
 
 _BUILT_IN: tuple[Reader, ...] = (PlainTextReader(), PdfReader())
@@ -115,12 +93,6 @@ def _problems_of_a_notice(
         thresholds=settings.thresholds,
         adult_domains=settings.adult_domains,
     ).problems
-
-
-def _page_texts(pdf: Any) -> Iterator[str]:
-    for number in range(len(pdf)):
-        with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
-            yield _BROKEN_WORD.sub("", text.get_text_range()).strip()
 
 
 def _tidy(text: str) -> str:

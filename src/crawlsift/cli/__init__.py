@@ -13,6 +13,7 @@ from typing import Any
 
 import click
 
+from crawlsift.analysis.compiled import uncompiled_notice
 from crawlsift.cli.audit import audit
 from crawlsift.cli.check import check
 from crawlsift.cli.completion import complete_paths
@@ -30,6 +31,14 @@ from crawlsift.features.why.command import why
 from crawlsift.options.declarations import BROWSER_MODES
 from crawlsift.terminal import printable
 from crawlsift.version import __version__
+
+
+def _show_version(context: click.Context, _: click.Parameter, is_wanted: bool) -> None:
+    if is_wanted and not context.resilient_parsing:
+        click.echo(f"crawlsift, version {__version__}")
+        if notice := uncompiled_notice():
+            click.echo(notice)
+        context.exit()
 
 
 def with_browser_mode(arguments: list[str]) -> list[str]:
@@ -88,7 +97,14 @@ def _drop_output() -> None:
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(__version__, prog_name="crawlsift")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version and exit.",
+)
 def main() -> None:
     """A polite web crawler and web-archive auditor that knows which pages are worth keeping.
 

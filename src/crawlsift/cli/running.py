@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import click
 
+from crawlsift.analysis.compiled import uncompiled_notice
 from crawlsift.api.job import Job
 from crawlsift.cli.progress import show_progress
 from crawlsift.cli.warnings import Warnings
@@ -18,6 +19,8 @@ from crawlsift.writers.json_lines import json_line
 
 
 def run_job(job: Job, *, as_json: bool, in_full: bool = False) -> NoReturn:
+    if notice := uncompiled_notice():
+        click.echo(f"Note: {notice}", err=True)
     with _interruptible(job) as signals, show_progress(job.progress) as say:
         warnings = Warnings(say)
         with closing(job.events()) as events:

@@ -6,13 +6,13 @@ import numpy as np
 
 from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.content.reasons import DropReason
-from crawlsift.analysis.content.words import words_of
+from crawlsift.analysis.content.words import bags_with, words_of
 from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
 
 _OFF_SCREEN = re.compile(rb"(?:left|top|indent) ?: ?-\d{4}")
 _IS_HEADING = tag_set("h2 h3 h4 h5 h6 dt")
 _HIDES = re.compile("none|hidden", re.IGNORECASE)
-_COOKIE = words_of("cookie")[0]
+_COOKIE = words_of("cookie")
 _COOKIE_NOTICE = re.compile(
     r"""\b(?: we | site | website | accept | wir | webseite | akzeptieren | nous | accepter
             | utilizamos | usamos | sitio | aceptar | utilizziamo | sito | wij | vi | strona
@@ -82,10 +82,10 @@ def _is_body_hidden(page: Candidates) -> bool:
 
 def _cookie_notices(page: Candidates) -> list[int]:
     features, texts = page.features, page.document.blocks.text
-    bags = features.bags[features.words == _COOKIE]
-    if not len(bags) or _ABOUT_COOKIES.search(page.document.title or ""):
+    bags = bags_with(_COOKIE, features.words, features.bags)
+    if not bags or _ABOUT_COOKIES.search(page.document.title or ""):
         return []
-    rows = np.unique(bags) - len(texts) - len(features.sections)
+    rows = np.array(bags) - len(texts) - len(features.sections)
     notices = [
         row
         for row in rows[(features.size[rows] < _LONGEST_NOTICE) & ~page.is_part[rows]].tolist()

@@ -5,7 +5,7 @@ import numpy as np
 from crawlsift.analysis.content.authorship import stated_body
 from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.content.features import Column
-from crawlsift.analysis.content.words import Place, words_of
+from crawlsift.analysis.content.words import Place, bags_with, words_of
 from crawlsift.analysis.document import Mask
 
 _NAMES = Place.NAME.mark(
@@ -25,12 +25,14 @@ def comment_threads(page: Candidates) -> Mask:
     in_thread = np.zeros(len(features.size), dtype=np.bool_)
     if page.page_type == "forum":
         return in_thread
-    sections = features.bags[np.isin(features.words, _NAMES)] - len(in_thread)
+    bags = bags_with(_NAMES, features.words, features.bags)
+    if not (sections := [bag - len(in_thread) for bag in bags if bag >= len(in_thread)]):
+        return in_thread
     content = features.size * (1 - page.linked) * (page.log_odds > _SURELY_CONTENT)
     before = content.cumsum() - content
-    if len(sections) and (body := stated_body(page)).any():
+    if (body := stated_body(page)).any():
         before += _SHORTEST_ARTICLE * (body.cumsum() - body == body.sum())  # However short it is.
-    for section in set(sections[sections >= 0].tolist()):
+    for section in sections:
         start, stop = outline.start[section], outline.stop[section]
         is_last = not _is_followed_by_its_article(page, content, start, stop)
         if before[start] >= _SHORTEST_ARTICLE and stop - start >= _FEWEST_BLOCKS and is_last:

@@ -1,24 +1,23 @@
 """What the block model sees: numbers and words for each block, and for each section."""
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+import cython
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from crawlsift.analysis.compiled import native as c
 from crawlsift.analysis.content.cues import CUE_OF_PHRASE, Cue, opening_cue
 from crawlsift.analysis.content.links import SIGNAL_COUNT, Links, Signal
 from crawlsift.analysis.content.outline import Outline, read_outline
-from crawlsift.analysis.content.words import (
-    Bytes,
-    Keys,
-    Place,
-    attribute_words,
-    find_words,
-    slots,
-    words_of,
+from crawlsift.analysis.content.page_words import describe_page
+from crawlsift.analysis.content.placing import (
+    PLACING_FEATURES,
+    add_placing,
+    section_features,
 )
+from crawlsift.analysis.content.words import Keys, Place, WordList, slots, words_of
 from crawlsift.analysis.document import Document, Indices, Mask, tag_code, tag_set
 
 Matrix = NDArray[np.float32]
@@ -26,10 +25,9 @@ Column = NDArray[np.float64]
 
 _OPENING = 100
 _CUE_OPENING = 40
-_PARAGRAPH = 60
+_PARAGRAPH = cython.declare(c.Float, 60)
 _LIKENESS_OF_A_HEADLINE = 0.45
 _NAME_ATTRIBUTES = ("class", "id", "role", "itemprop")
-_LINKED_TYPE = re.compile(r'"@type": ?"(\w+)')
 _BYTE_KINDS = (
     b"abcdefghijklmnopqrstuvwxyz" + bytes(range(0xC3, 0xE2)),
     b"ABCDEFGHIJKLMNOPQRSTUVWXYZ",
@@ -40,27 +38,46 @@ _BYTE_KINDS = (
     b"|/:>()[]\n\xc2",
     bytes(range(0xE3, 0xEE)),  # These start Chinese, Japanese and Korean characters.
 )
-# Each kind counts in a byte of its own, so one sum counts them all.
-_KIND_COUNTERS = np.array(
-    [sum((byte in kind) << 8 * n for n, kind in enumerate(_BYTE_KINDS)) for byte in range(256)],
-    dtype="<u8",
-)
-_ENDINGS = {
-    character: kind
-    for kind, characters in enumerate((".。।", '!?！？"”»“’」', ":：", "…", ")]）】"), start=1)
-    for character in characters
-}
+_ENDINGS = (".。।", '!?！？"”»“’」', ":：", "…", ")]）】")
 _WIDGETS = ("img", "input select textarea", "button svg", "iframe video", "time", "a", "br")
-_WIDGET_OF_TAG = sum(tag_set(names) * kind for kind, names in enumerate(_WIDGETS, start=1))
 _CONTAINERS = ("p", "h1", "h2 h3 h4 h5 h6", "li", "td th", "pre", "dd dt")
-_CONTAINER_OF_TAG = sum(tag_set(names) * kind for kind, names in enumerate(_CONTAINERS, start=1))
-_STARTS_CUE = np.zeros(2**14, dtype=np.bool_)
-_STARTS_CUE[slots(words_of(" ".join(phrase.split()[0] for phrase in CUE_OF_PHRASE)), 14)] = True
-_ONE_HOT = np.eye(8, dtype=np.float32)[1:]
-_SIGNAL_BITS = (1 << np.arange(SIGNAL_COUNT, dtype=np.uint64))[:, None]
-_PICTURE_BITS = np.array(
-    [Signal.IMAGE, Signal.BANNER, Signal.OFF_SITE, Signal.HEADLINE], dtype=np.uint64
-)[:, None]
+_OF_PICTURES = (Signal.IMAGE, Signal.BANNER, Signal.OFF_SITE, Signal.HEADLINE)
+
+# Where each group of features starts in a block's row. Within a group, kinds count from 1.
+_SIGNALS = cython.declare(c.Int, SIGNAL_COUNT)
+_CUE = cython.declare(c.Int, SIGNAL_COUNT + len(_OF_PICTURES))
+_LABEL = cython.declare(c.Int, _CUE + len(Cue) - 1)
+_CHARACTERS = cython.declare(c.Int, _LABEL + len(Cue) - 1)
+_LIKENESS = cython.declare(c.Int, _CHARACTERS + len(_BYTE_KINDS))
+_AMOUNT = cython.declare(c.Int, _LIKENESS + 5)
+_ENDING = cython.declare(c.Int, _AMOUNT + 6)
+_CONTAINER = cython.declare(c.Int, _ENDING + len(_ENDINGS))
+_WIDGET = cython.declare(c.Int, _CONTAINER + len(_CONTAINERS))
+_FORM = cython.declare(c.Int, _WIDGET + len(_WIDGETS))
+_PLACING = cython.declare(c.Int, _FORM + 5)
+LINK_FEATURES = slice(0, _CHARACTERS)
+"""The columns of link analysis: signals, and the cues near links."""
+
+
+def _kinds_of_tags(groups: tuple[str, ...]) -> Indices:
+    return np.array([tag_set(names) * kind for kind, names in enumerate(groups, 1)]).sum(axis=0)
+
+
+_KIND_OF_BYTE = cython.declare(
+    c.Bytes,
+    bytes([sum([n * (b in kind) for n, kind in enumerate(_BYTE_KINDS, 1)]) for b in range(256)]),
+)
+_KIND_OF_ENDING = {sign: kind for kind, signs in enumerate(_ENDINGS, 1) for sign in signs}
+_WIDGET_OF_TAG = cython.declare(c.Ints, _kinds_of_tags(_WIDGETS))
+_CONTAINER_OF_TAG = cython.declare(c.Ints, _kinds_of_tags(_CONTAINERS))
+_PICTURE_SIGNALS = cython.declare(c.Ints, np.array(_OF_PICTURES, dtype=np.intp))
+_TOP_HEADING = cython.declare(c.Int, tag_code("h1"))
+_WORD_BITS = 14
+_FIRST_WORDS_OF_CUES = words_of(" ".join([phrase.split()[0] for phrase in CUE_OF_PHRASE]))
+_STARTS_CUE = cython.declare(
+    c.Mask, np.bincount(slots(_FIRST_WORDS_OF_CUES, _WORD_BITS), minlength=2**_WORD_BITS) > 0
+)
+_NOT_ASCII = cython.declare(c.Bits, 0x808080808080)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,254 +99,230 @@ class Features:
 
 def read_features(document: Document, links: Links, base_url: str | None) -> Features:
     """The document must have a block."""
-    blocks, outline = document.blocks, read_outline(document)
-    openings = [text[:_OPENING] for text in blocks.text]
-    data = np.frombuffer("\0".join([*openings, ""]).encode(errors="replace"), dtype=np.uint8)
-    ends = (data == 0).nonzero()[0]
-    kinds = _character_kinds(data, ends)
-    size = blocks.length * (1 + 1.5 * kinds[-1].astype(np.float64))
-    words, at = find_words(data)
-    word_block = ends.searchsorted(at)
-    cue, is_label = _cues(openings, words, word_block)
-    is_repeat, repeats = _repeats(blocks.text)
+    texts, outline = document.blocks.text, read_outline(document)
+    rows = np.zeros((len(texts), _PLACING + PLACING_FEATURES), dtype=np.float32)
+    openings = "\0".join([*[text[:_OPENING] for text in texts], ""]).encode(errors="replace")
+    first_text_bag = len(texts) + len(outline.start)
+    words = WordList()
+    words.add_texts(openings, first_text_bag, Place.TEXT)
+    keys, bags = words.columns()
+    slot, block = slots(keys, _WORD_BITS), bags - first_text_bag
 
-    linked = blocks.link_length / blocks.length
-    prose = (
-        size * (1 - linked) * np.minimum(size / _PARAGRAPH, 1) ** 2 * ~(blocks.hidden | is_repeat)
-    )
-    likeness = _likeness(document, words, word_block, prose)
-    headline = int((likeness[0] + 0.7 * _is_top_heading(document) - linked / 4).argmax())
-    rows: list[ArrayLike] = [
-        *_link_features(links, cue, is_label),
-        kinds,
-        likeness,
-        (linked, linked > 0.9, is_repeat, repeats),
-        (np.log(size) / 2 - 1.5, np.minimum(size / 400, 2)),
-        *_form(document, outline),
-        _placing(document, outline, prose, headline),
-    ]
-    names, name_bags = _names(document, outline, base_url)
+    _add_signals(rows, links.block_signals, links.picture_signals)
+    cue, is_label = _add_cues(rows, texts, keys, slot, block)
+    _add_character_kinds(rows, openings)
+    is_repeat = _add_repeats(rows, texts)
+    size, prose = _add_amounts(rows, document, is_repeat)
+    headline = _add_likeness(rows, document, slot >> 1, block, prose)
+    _add_form(rows, document, outline)
+    _add_widgets(rows, document)
+    add_placing(rows, _PLACING, document, outline, prose, headline)
+    _add_names(words, document, outline, base_url)
+    keys, bags = words.columns()
     return Features(
         outline=outline,
-        blocks=np.concatenate(rows, dtype=np.float32).T,
-        sections=_section_features(document, outline, size, prose, headline),
+        blocks=rows,
+        sections=section_features(document, outline, size, prose, headline),
         size=size,
-        words=np.concatenate((names, words)),
-        bags=np.concatenate((name_bags, word_block + len(blocks) + len(outline.start))),
+        words=keys,
+        bags=bags,
         cue=cue,
         is_label=is_label,
         is_repeat=is_repeat,
-        headline=headline if likeness[0][headline] > _LIKENESS_OF_A_HEADLINE else None,
+        headline=headline if rows[headline, _LIKENESS] > _LIKENESS_OF_A_HEADLINE else None,
     )
 
 
-def _link_features(links: Links, cue: Indices, is_label: Mask) -> list[ArrayLike]:
-    cues = _ONE_HOT[: len(Cue) - 1].take(cue, axis=1)
-    signals = links.block_signals & _SIGNAL_BITS > 0
-    return [signals, links.picture_signals & _PICTURE_BITS > 0, cues, cues * is_label]
+@cython.cfunc
+def _add_signals(rows: c.Matrix, in_text: c.Ints, of_pictures: c.Ints) -> c.Int:
+    for row in range(len(in_text)):
+        for bit in range(_SIGNALS):
+            rows[row, bit] = in_text[row] >> bit & 1
+        for kind in range(len(_PICTURE_SIGNALS)):
+            rows[row, _SIGNALS + kind] = of_pictures[row] & _PICTURE_SIGNALS[kind] > 0
+    return 0
 
 
-def _cues(openings: list[str], words: Keys, block: Indices) -> tuple[Indices, Mask]:
+@cython.cfunc
+def _add_cues(
+    rows: c.Matrix, texts: list[str], words: c.BitsColumn, slot: c.Ints, block: c.Ints
+) -> tuple[Indices, Mask]:
     """Only a block that starts with a cue's first word, or in another script, is worth a look."""
-    may_start_cue = _STARTS_CUE.take(slots(words, 14)) | (words & 0x808080808080 > 0)
-    may_start_cue[2:] &= block[2:] != block[:-2]
-    rows = block[may_start_cue]
-    codes = np.zeros(len(openings), dtype=np.intp)
-    codes[rows] = [_cue_code(openings[row][:_CUE_OPENING]) for row in rows.tolist()]
-    return codes >> 1, codes & 1 > 0
+    cues: c.Ints = np.zeros(len(texts), dtype=np.intp)
+    is_label = np.zeros(len(texts), dtype=np.bool_)
+    for word in range(len(words)):
+        row: c.Int = block[word]
+        is_early: c.Bool = word < 2 or block[word - 2] != row
+        if is_early and (_STARTS_CUE[slot[word]] or words[word] & _NOT_ASCII):
+            cues[row], stands_apart = _remembered_cue(texts[row][:_CUE_OPENING])
+            if cues[row]:
+                is_label[row] = stands_apart
+                rows[row, _CUE + cues[row] - 1] = 1
+                rows[row, _LABEL + cues[row] - 1] = stands_apart
+    return np.asarray(cues), is_label
 
 
-@lru_cache(maxsize=2**13)
-def _cue_code(opening: str) -> int:
-    cue, is_label = opening_cue(opening)
-    return cue * 2 + is_label
+_remembered_cue = lru_cache(maxsize=2**13)(opening_cue)
 
 
-def _character_kinds(data: Bytes, ends: Indices) -> Matrix:
-    """Return the share of each kind of character in each block's opening."""
-    sums = np.add.reduceat(_KIND_COUNTERS.take(data), np.append(0, ends[:-1] + 1))
-    counts = sums.astype("<u8").view(np.uint8).reshape(-1, 8).T.astype(np.float32, order="C")
-    shares: Matrix = counts / np.maximum(counts.sum(axis=0), 1)
-    return shares
+@cython.cfunc
+def _add_character_kinds(rows: c.Matrix, openings: c.Bytes) -> c.Int:
+    """The share of each kind of character in each block's opening. A zero byte ends each."""
+    row: c.Int = 0
+    total: c.Int = 0
+    for position in range(len(openings)):
+        kind: c.Int = _KIND_OF_BYTE[openings[position]]
+        if kind:
+            rows[row, _CHARACTERS + kind - 1] += 1
+            total += 1
+        elif not openings[position]:
+            for column in range(_CHARACTERS, _LIKENESS):
+                rows[row, column] /= max(total, 1)
+            row, total = row + 1, 0
+    return 0
 
 
-def _repeats(texts: list[str]) -> tuple[Mask, Mask]:
-    """Tell which blocks have occurred before, and which occur more than once."""
+@cython.cfunc
+def _add_repeats(rows: c.Matrix, texts: list[str]) -> Mask:
+    """Mark the blocks that have occurred before, and those that occur more than once."""
+    is_repeat = np.zeros(len(texts), dtype=np.bool_)
+    marks: c.Mask = is_repeat
     first_rows: dict[str, int] = {}
-    first = np.fromiter(map(first_rows.setdefault, texts, range(len(texts))), np.intp, len(texts))
-    return first != np.arange(len(texts)), np.bincount(first)[first] > 1
+    for row in range(len(texts)):
+        first: c.Int = first_rows.setdefault(texts[row], row)
+        if first != row:
+            marks[row] = True
+            rows[row, _AMOUNT + 2] = rows[row, _AMOUNT + 3] = rows[first, _AMOUNT + 3] = 1
+    return is_repeat
 
 
-def _is_top_heading(document: Document) -> Mask:
-    is_heading: Mask = document.elements.tag[document.blocks.container] == tag_code("h1")
-    return is_heading
+@cython.cfunc
+def _add_amounts(rows: c.Matrix, document: Document, is_repeat: c.Mask) -> tuple[Column, Column]:
+    """Return each block's size, and how much of that reads like prose."""
+    length: c.Ints = document.blocks.length
+    link_length: c.Ints = document.blocks.link_length
+    is_hidden: c.Mask = document.blocks.hidden
+    size: c.Floats = np.empty(len(length))
+    prose: c.Floats = np.zeros(len(length))
+    for row in range(len(length)):
+        unspaced: c.Float = float(rows[row, _LIKENESS - 1])
+        linked: c.Float = link_length[row] / length[row]
+        size[row] = length[row] * (1 + 1.5 * unspaced)
+        if not (is_hidden[row] or is_repeat[row]):
+            fullness: c.Float = min(size[row] / _PARAGRAPH, 1)
+            prose[row] = size[row] * (1 - linked) * (fullness * fullness)
+        rows[row, _AMOUNT], rows[row, _AMOUNT + 1] = linked, linked > 0.9
+        rows[row, _AMOUNT + 4] = c.log(size[row]) / 2 - 1.5
+        rows[row, _AMOUNT + 5] = min(size[row] / 400, 2)
+    return np.asarray(size), np.asarray(prose)
 
 
-def _likeness(document: Document, words: Keys, block: Indices, prose: Column) -> list[Column]:
-    """How far each block's words are those of the title, the description and the page's prose."""
-    count, bits = len(prose), 13
-    slot = slots(words, bits)
-    total = np.bincount(block, minlength=count) + 1
+@cython.cfunc
+def _add_likeness(
+    rows: c.Matrix, document: Document, slot: Indices, block: Indices, prose: Column
+) -> c.Int:
+    """How far each block's words are those of the title, the description and the page's prose.
+
+    Return the block that is most like a headline.
+    """
+    total = np.bincount(block, minlength=len(prose)) + 1
     description = "".join(document.meta_contents("description", "og:description")[:1])
-    rows = []
-    for text in (document.title or "", description[:300]):
-        stated = np.zeros(2**bits, dtype=np.bool_)
-        keys = words_of(text[:300])
-        stated[slots(keys, bits)] = True
-        shared = np.bincount(block, stated[slot], minlength=count)
-        rows += [2 * shared / (total + max(len(keys), 2)), shared / total]
-    weight = np.minimum(prose / 200, 1)[block]
-    elsewhere = np.bincount(slot, weight, minlength=2**bits)[slot] - weight
-    return [*rows, np.bincount(block, np.minimum(elsewhere, 1), minlength=count) / total]
+    to_title: c.Floats = _add_shared(rows, _LIKENESS, document.title or "", slot, block, total)
+    _add_shared(rows, _LIKENESS + 2, description, slot, block, total)
+    _add_echo(rows, slot, block, total, prose)
+    tag: c.Ints = document.elements.tag[document.blocks.container]
+    best: c.Int = 0
+    best_score: c.Float = -1
+    for row in range(len(tag)):
+        linked: c.Float = float(rows[row, _AMOUNT])
+        score: c.Float = to_title[row] + 0.7 * (tag[row] == _TOP_HEADING) - linked / 4
+        if score > best_score:
+            best, best_score = row, score
+    return best
 
 
-def _form(document: Document, outline: Outline) -> list[ArrayLike]:
-    elements, blocks = document.elements, document.blocks
-    ending = [_ENDINGS.get(text[-1], 0) for text in blocks.text]
-    # What stands in each block, or between it and the one before.
-    widget = np.asarray(_WIDGET_OF_TAG)[elements.tag]
-    rows = widget.nonzero()[0]
-    block = blocks.last_tag.searchsorted(elements.markup.start_tags[rows])
-    width = len(blocks) + 1
-    widgets = np.bincount((widget[rows] - 1) * width + block, minlength=len(_WIDGETS) * width)
-    gaps = np.zeros(width)
-    gaps[1:-1] = np.log1p(blocks.first_tag[1:] - blocks.last_tag[:-1]) / 2
-    wrappers = elements.depth[blocks.container] - elements.depth[outline.element_of_block]
-    return [
-        _ONE_HOT[:5].take(ending, axis=1),
-        _ONE_HOT.take(np.asarray(_CONTAINER_OF_TAG)[elements.tag[blocks.container]], axis=1),
-        np.log1p(widgets.reshape(-1, width)[:, :-1], dtype=np.float32),
-        np.array(
-            (
-                blocks.emphasis_length / blocks.length,
-                blocks.hidden,
-                gaps[:-1],
-                gaps[1:],
-                np.log1p(np.maximum(wrappers, 0)),
-            )
-        ),
-    ]
+@cython.cfunc
+def _add_shared(
+    rows: c.Matrix, column: c.Int, text: str, slot: c.Ints, block: c.Ints, total: c.Ints
+) -> c.Floats:
+    stated: c.Ints = slots(words_of(text[:300]), _WORD_BITS - 1)
+    is_stated: c.Buffer = bytearray(2 ** (_WORD_BITS - 1))
+    for word in range(len(stated)):
+        is_stated[stated[word]] = 1
+    likeness: c.Floats = np.zeros(len(total))
+    for word in range(len(slot)):
+        likeness[block[word]] += is_stated[slot[word]]
+    for row in range(len(total)):
+        rows[row, column + 1] = likeness[row] / total[row]
+        likeness[row] = 2 * likeness[row] / (total[row] + max(len(stated), 2))
+        rows[row, column] = likeness[row]
+    return likeness
 
 
-def _signature(document: Document, rows: Indices) -> Indices:
-    """Hash tag, depth and class, which elements made by one part of a template share."""
-    elements = document.elements
-    classes, data = elements.attribute("class"), elements.markup.bytes
-    start = classes.start[rows]
-    size = np.minimum(classes.stop[rows] - start, 12)
-    name = size + 16 * (data[start] + 256 * data[start + size // 2].astype(np.intp))
-    signature: Indices = (name * 128 + elements.tag[rows]) * 64 + elements.depth[rows]
-    return signature
+@cython.cfunc
+def _add_echo(rows: c.Matrix, slot: c.Ints, block: c.Ints, total: c.Ints, prose: c.Floats) -> c.Int:
+    weight_of_slot: c.Floats = np.zeros(2 ** (_WORD_BITS - 1))
+    for word in range(len(slot)):
+        weight_of_slot[slot[word]] += min(prose[block[word]] / 200, 1)
+    for word in range(len(slot)):
+        elsewhere: c.Float = weight_of_slot[slot[word]] - min(prose[block[word]] / 200, 1)
+        rows[block[word], _LIKENESS + 4] += min(elsewhere, 1) / total[block[word]]
+    return 0
 
 
-def _placing(document: Document, outline: Outline, prose: Column, headline: int) -> list[Column]:
-    """Where each block stands, and how much of the prose stands in like places."""
-    container, count = document.blocks.container, len(prose)
-    share = prose / (prose.sum() + 1)
-    running = share.cumsum()
-    distance = np.arange(count) - headline
-    parent = document.elements.parent[container]
-    signature = _signature(document, container) * 1_000_003 + _signature(document, parent)
-    kind = slots(signature.astype(np.uint64), 11)
-    of_kind = np.bincount(kind, share)[kind].astype(np.float64)
-    of_siblings = np.bincount(outline.section_of_block, share)[outline.section_of_block]
-    return [
-        np.arange(count) / count,
-        running,
-        running - running[headline],
-        np.sqrt(share),
-        _signed_log(distance),
-        (distance == 0) * 1.0,
-        of_kind,
-        of_kind / (of_kind.max() + 1e-6),
-        np.log(np.bincount(kind)[kind]) / 3,
-        of_siblings / (of_siblings.max() + 1e-6),
-    ]
+@cython.cfunc
+def _add_form(rows: c.Matrix, document: Document, outline: Outline) -> c.Int:
+    blocks = document.blocks
+    texts: list[str] = blocks.text
+    tag: c.Ints = document.elements.tag
+    depth: c.Ints = document.elements.depth
+    container: c.Ints = blocks.container
+    outermost: c.Ints = outline.element_of_block
+    emphasis: c.Floats = blocks.emphasis_length / blocks.length
+    is_hidden: c.Mask = blocks.hidden
+    first_tag: c.Ints = blocks.first_tag
+    last_tag: c.Ints = blocks.last_tag
+    for row in range(len(texts)):
+        text: str = texts[row]
+        kind: c.Int = _KIND_OF_ENDING.get(text[len(text) - 1], 0)
+        if kind:
+            rows[row, _ENDING + kind - 1] = 1
+        kind = _CONTAINER_OF_TAG[tag[container[row]]]
+        if kind:
+            rows[row, _CONTAINER + kind - 1] = 1
+        rows[row, _FORM], rows[row, _FORM + 1] = emphasis[row], is_hidden[row]
+        if row:
+            gap: c.Float = c.log1p(first_tag[row] - last_tag[row - 1]) / 2
+            rows[row, _FORM + 2] = rows[row - 1, _FORM + 3] = gap
+        rows[row, _FORM + 4] = c.log1p(max(depth[container[row]] - depth[outermost[row]], 0))
+    return 0
 
 
-def _signed_log(distance: Indices) -> Column:
-    return np.arcsinh(distance, dtype=np.float64) / 3.5
+@cython.cfunc
+def _add_widgets(rows: c.Matrix, document: Document) -> c.Int:
+    """Count what stands in each block, or between it and the one before."""
+    tag: c.Ints = document.elements.tag
+    start_tag: c.Ints = document.elements.markup.start_tags
+    last_tag: c.Ints = document.blocks.last_tag
+    element: c.Int = 0
+    for row in range(len(last_tag)):
+        while element < len(tag) and start_tag[element] <= last_tag[row]:
+            if _WIDGET_OF_TAG[tag[element]]:
+                rows[row, _WIDGET + _WIDGET_OF_TAG[tag[element]] - 1] += 1
+            element += 1
+        for column in range(_WIDGET, _FORM):
+            if rows[row, column]:
+                rows[row, column] = c.log1p(rows[row, column])
+    return 0
 
 
-def _section_features(
-    document: Document, outline: Outline, size: Column, prose: Column, headline: int
-) -> Matrix:
-    start, stop, parent, blocks = outline.start, outline.stop, outline.parent, document.blocks
-    running = np.zeros((3, len(size) + 1))
-    np.cumsum((size, size * blocks.link_length / blocks.length, prose), axis=1, out=running[:, 1:])
-    before = running.take(start, axis=1)
-    total, linked, own = running.take(stop, axis=1) - before
-    whole, count = own[0] + 1, stop - start
-    direct = np.bincount(outline.section_of_block, prose, minlength=len(start))
-    near = direct + np.bincount(parent[1:], direct[1:], minlength=len(start)) / 2
-    best = near.argmax()
-    kind = slots((_signature(document, outline.element) * 1_000_003 + parent).astype(np.uint64), 11)
-    rows = (
-        own / whole,
-        np.sqrt(own / whole),
-        own / (own[parent] + 1),
-        total / total[0],
-        count / count[parent],
-        own / total,
-        linked / total,
-        np.log(total) / 3 - 2,
-        np.log(count) / 2 - 1,
-        np.log(total / count) / 2 - 1.5,
-        direct / whole,
-        near / (near[best] + 1),
-        before[2] / whole,
-        (start <= headline) & (headline < stop),
-        start > headline,
-        (start <= start[best]) & (stop[best] <= stop),
-        start >= stop[best],
-        np.log(np.bincount(kind)[kind]) / 2,
-        np.bincount(kind, own)[kind] / whole,
-        np.log((document.elements.end[outline.element] - outline.element) / count + 0.1) / 2,
-        outline.element == 0,
-        np.full(len(start), np.log(whole + 100) / 2 - 4),
-        np.full(len(start), near[best] / whole),
-        np.full(len(start), whole / (total[0] + 1)),
-        np.full(len(start), np.log(near[best] + 100) / 2 - 3.5),
-        (before[2] - running[2, headline]) / whole,
-        _signed_log(start - headline),
-    )
-    return np.array(rows, dtype=np.float32).T
-
-
-def _names(document: Document, outline: Outline, base_url: str | None) -> tuple[Keys, Indices]:
-    """Return the words of tags, classes and ids, and those that tell the type of the page."""
+def _add_names(words: WordList, document: Document, outline: Outline, url: str | None) -> None:
+    """Add the words of tags, classes and ids, and those that tell the type of the page."""
     elements, node = document.elements, outline.node_of_element
-    has_text = node >= 0
-    rows = has_text.nonzero()[0]
-    names, owner = attribute_words(list(map(elements.attribute, _NAME_ATTRIBUTES)), has_text)
-    page = words_of(_page_description(document, base_url or document.references.canonical))
-    keys = (
-        Place.TAG.mark(elements.tag[rows].astype(np.uint64)),
-        Place.NAME.mark(names),
-        Place.PAGE.mark(page),
-    )
-    bags = (
-        node[rows],
-        node[owner],
-        np.full(len(page), 2 * len(document.blocks) + len(outline.start)),
-    )
-    return np.concatenate(keys), np.concatenate(bags)
-
-
-def _page_description(document: Document, url: str | None) -> str:
-    """Return what tells the type of the page, as words. Made-up ones start with "q"."""
-    words = [f"qo{kind[:10]}" for kind in document.meta_contents("og:type")[:1]]
-    names = {name.partition(":")[0] for name, _ in document.meta if ":" in name}
-    words += [f"qm{name}" for name in sorted(names & {"article", "product"})]
-    linked_data = "".join([source[:3000] for source in document.linked_data[:5]])
-    words += [f"qt{kind}" for kind in dict.fromkeys(_LINKED_TYPE.findall(linked_data))]
-    if url:
-        steps = list(filter(None, url[:300].partition("?")[0].split("/")[3:]))
-        slug = max((step.count("-") + step.count("_") for step in steps), default=0)
-        words += [f"qd{'abcde'[min(len(steps), 4)]}", f"qs{'abccddde'[min(slug, 7)]}"]
-        words += [
-            step
-            for step in [*steps, *url[:100].partition("//")[2].split(".")[:1]]
-            if len(step) < 16
-        ]
-    return " ".join(words)
+    words.add_tags(elements.tag, node)
+    for names in map(elements.attribute, _NAME_ATTRIBUTES):
+        if len(names.rows):
+            words.add_names(names.markup, names.rows, names.start, names.stop, node)
+    page = describe_page(document, url or document.references.canonical).replace("\0", " ")
+    bag = 2 * len(document.blocks) + len(outline.start)
+    words.add_texts(page.encode(errors="replace") + b"\0", bag, Place.PAGE)

@@ -7,14 +7,12 @@ visitor and has to count the click, and both show in the link.
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import repeat
 
+import cython
 import numpy as np
-from numpy.typing import NDArray
 
+from crawlsift.analysis.compiled import native as c
 from crawlsift.analysis.document import Document, Elements, Indices, tag_code
-
-Signals = NDArray[np.uint64]
 
 
 class Signal:
@@ -40,7 +38,10 @@ class Signal:
 SIGNAL_COUNT = Signal.BANNER.bit_length()
 
 
-_LONGEST_ADDRESS = 500
+_LONGEST_ADDRESS = cython.declare(c.Int, 500)
+_ANCHOR = cython.declare(c.Int, tag_code("a"))
+_PICTURE = cython.declare(c.Int, tag_code("img"))
+_IMAGE = cython.declare(c.Int, Signal.IMAGE)
 _HOST = re.compile(rb"(?:https?:)?//(?:www\.)?([^/?#:]*)", re.IGNORECASE)
 _AFFILIATE_PARAMETER = re.compile(
     rb"""[?&;](?: aff(?:il\w*|_?(?:id|sub\d?|code))? | a_aid | partner_?id | (?:asc)?subtag
@@ -52,12 +53,11 @@ _AFFILIATE_PARAMETER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _URL_IN_QUERY = re.compile(rb"[=?](?:https?(?::|%3A|%253A)|aHR0c)", re.IGNORECASE)
-_COUNTING_PATH = re.compile(rb"/(?:out|goto|recommends|aff|redirect|adclick|clk|aclk)[/.?]")
-_ARTICLE_NUMBER = re.compile(rb"[0-9][0-9]{4}")
+_COUNTING_STEPS = frozenset(b"out goto recommends aff redirect adclick clk aclk".split())
+_NO_PAGES = (b"javascript:", b"mailto:", b"tel:", b"whatsapp:")
 # The common sizes of the Interactive Advertising Bureau, and those that blogs use.
 _BANNER_SIZES = frozenset(
-    tuple(size.split(b"x"))
-    for size in b"""728x90 468x60 234x60 300x250 336x280 160x600 120x600 300x600 320x50 320x100
+    b"""728x90 468x60 234x60 300x250 336x280 160x600 120x600 300x600 320x50 320x100
     970x90 970x250 125x125 120x60 88x31""".split()
 )
 
@@ -67,61 +67,129 @@ class Links:
     """One row per link."""
 
     element: Indices
-    signals: Signals
+    signals: Indices
     block: Indices
     """The block that holds the link or, if the link has no text, the next one."""
-    block_signals: Signals
+    block_signals: Indices
     """For each block, the signals of the links in its text."""
-    picture_signals: Signals
+    picture_signals: Indices
     """For each block, the signals of the linked pictures just before it."""
 
 
 def read_links(document: Document, base_url: str | None) -> Links:
     elements, blocks = document.elements, document.blocks
     rows = elements.attribute("href").rows
-    rows = rows[elements.tag[rows] == tag_code("a")]
-    signals = np.zeros(len(elements), dtype=np.uint64)
-    signals[rows] = _address_signals(elements, rows, base_url or document.references.canonical)
+    rows = rows[elements.tag[rows] == _ANCHOR]
+    signals = np.zeros(len(elements), dtype=np.intp)
+    _add_address_signals(signals, elements, rows, base_url or document.references.canonical)
     _add_attribute_signals(signals, elements)
     enclosing = elements.nearest(signals > 0)
     _add_image_signals(signals, elements, enclosing)
 
-    start_tag = elements.markup.start_tags[rows]
-    block = np.minimum(blocks.last_tag.searchsorted(start_tag), len(blocks) - 1)
-    is_in_text = start_tag >= blocks.first_tag[block]
-    of_blocks = np.zeros(2 * len(blocks), dtype=np.uint64)
-    of_blocks[len(blocks) :] = signals[enclosing[blocks.element]]
-    np.bitwise_or.at(of_blocks, block + len(blocks) * is_in_text, signals[rows])
-    before, inside = of_blocks.reshape(2, -1)
-    return Links(rows, signals[rows], block, inside, before * (before & Signal.IMAGE > 0))
+    of_links, inside = signals[rows], signals[enclosing[blocks.element]]
+    block, before = _place(document, elements.markup.start_tags[rows], of_links, inside)
+    return Links(rows, of_links, block, inside, before)
 
 
-def _address_signals(elements: Elements, rows: Indices, page_url: str | None) -> Signals:
+@cython.cfunc
+def _place(
+    document: Document, start_tag: c.Ints, signals: c.Ints, inside: c.Ints
+) -> tuple[Indices, Indices]:
+    """Add to ``inside``. Return each link's block, and the signals before each block."""
+    first_tag: c.Ints = document.blocks.first_tag
+    last_tag: c.Ints = document.blocks.last_tag
+    block: c.Ints = np.empty(len(start_tag), dtype=np.intp)
+    before: c.Ints = np.zeros(len(inside), dtype=np.intp)
+    row: c.Int = 0
+    for link in range(len(start_tag)):
+        while row < len(inside) - 1 and last_tag[row] < start_tag[link]:
+            row += 1
+        block[link] = row
+        if start_tag[link] >= first_tag[row]:
+            inside[row] |= signals[link]
+        else:
+            before[row] |= signals[link]
+    for row in range(len(before)):
+        if not before[row] & _IMAGE:
+            before[row] = 0
+    return np.asarray(block), np.asarray(before)
+
+
+@cython.cfunc
+def _add_address_signals(
+    signals: c.Ints, elements: Elements, rows: c.Ints, page_url: str | None
+) -> c.Int:
     host = _HOST.match((page_url or "").encode(errors="replace"))
-    site = _site(host[1]) if host else b""
-    addresses = elements.attribute("href").values(rows, longest=_LONGEST_ADDRESS)
-    return np.fromiter(map(_signals_of, addresses, repeat(site)), np.uint64, len(addresses))
+    site: bytes = _site(host[1]) if host else b""
+    href = elements.attribute("href")
+    markup: bytes = href.markup
+    start: c.Ints = href.start
+    stop: c.Ints = href.stop
+    is_off_site: dict[bytes, bool] = {}
+    for link in range(len(rows)):
+        row: c.Int = rows[link]
+        address = markup[start[row] : min(stop[row], start[row] + _LONGEST_ADDRESS)]
+        signals[row] = _signals_of(address, site, is_off_site)
+    return 0
 
 
-@lru_cache(maxsize=2**11)
-def _signals_of(address: bytes, site: bytes) -> int:
+@cython.cfunc
+def _signals_of(address: bytes, site: bytes, is_off_site: dict[bytes, bool]) -> c.Int:
     if address.startswith(b"#"):
         return Signal.LINK | Signal.WITHIN_PAGE
-    host = _HOST.match(address)
-    if host is None and address.startswith((b"javascript:", b"mailto:", b"tel:", b"whatsapp:")):
+    if address.startswith(_NO_PAGES):
         return Signal.LINK | Signal.NO_PAGE
-    found = Signal.LINK
-    if host and host[1] != site and _site(host[1]) != site:
-        found |= Signal.OFF_SITE
-    elif address.count(b"-") > 2 or _ARTICLE_NUMBER.search(address):
-        found |= Signal.HEADLINE
-    if _COUNTING_PATH.search(address):
-        found |= Signal.REDIRECT
-    if b"?" in address:
-        found |= Signal.QUERY | Signal.CAMPAIGN * (b"utm_" in address)
+    found: c.Int = Signal.LINK | _path_signals(address)
+    origin: bytes = _origin(address)
+    if origin not in is_off_site:
+        host = _HOST.match(origin)
+        is_off_site[origin] = host is not None and site not in (host[1], _site(host[1]))
+    if is_off_site[origin]:
+        found = found & ~Signal.HEADLINE | Signal.OFF_SITE
+    if found & Signal.QUERY:
+        found |= Signal.CAMPAIGN * (b"utm_" in address)
         found |= Signal.AFFILIATE * bool(_AFFILIATE_PARAMETER.search(address))
         found |= Signal.REDIRECT * bool(_URL_IN_QUERY.search(address))
     return found
+
+
+@cython.cfunc
+def _origin(address: bytes) -> bytes:
+    """Return all before the third slash, if the first two stand together near the start."""
+    slashes: c.Int = 0
+    position: c.Int
+    byte: c.Int
+    for position, byte in enumerate(address):
+        if byte == ord("/"):
+            slashes += 1
+            if slashes == 3:
+                return address[:position]
+        elif slashes == 1 or (slashes == 0 and position > len("https:")):
+            return b""
+    return address
+
+
+@cython.cfunc
+def _path_signals(address: bytes) -> c.Int:
+    """An article's address has several dashes or a long number. A step like /out/ counts clicks."""
+    found: c.Int = 0
+    dashes: c.Int = 0
+    digits: c.Int = 0
+    step: c.Int = -1
+    position: c.Int
+    byte: c.Int
+    for position, byte in enumerate(address):
+        dashes += byte == ord("-")
+        digits = digits + 1 if ord("0") <= byte <= ord("9") else 0
+        if digits == 5:
+            found |= Signal.HEADLINE
+        if byte == ord("/") or byte == ord(".") or byte == ord("?"):
+            if 0 <= step < position - 2 and address[step:position] in _COUNTING_STEPS:
+                found |= Signal.REDIRECT
+            if byte == ord("?"):
+                found |= Signal.QUERY
+            step = position + 1 if byte == ord("/") else -1
+    return found | Signal.HEADLINE if dashes > 2 else found
 
 
 @lru_cache(maxsize=2**10)
@@ -132,12 +200,18 @@ def _site(host: bytes) -> bytes:
     return b".".join(labels[-3 if is_under_country else -2 :])
 
 
-def _add_attribute_signals(signals: Signals, elements: Elements) -> None:
-    rows = elements.attribute("target").rows
-    signals[rows[signals[rows] > 0]] |= Signal.NEW_WINDOW
+@cython.cfunc
+def _add_attribute_signals(signals: c.Ints, elements: Elements) -> c.Int:
+    rows: c.Ints = elements.attribute("target").rows
+    for index in range(len(rows)):
+        if signals[rows[index]]:
+            signals[rows[index]] |= Signal.NEW_WINDOW
     relation = elements.attribute("rel")
-    rows = relation.rows[signals[relation.rows] > 0]
-    signals[rows] |= np.fromiter(map(_relation_signals, relation.values(rows)), np.uint64)
+    rows, relations = relation.rows, relation.values(relation.rows)
+    for index in range(len(rows)):
+        if signals[rows[index]]:
+            signals[rows[index]] |= _relation_signals(relations[index])
+    return 0
 
 
 @lru_cache(maxsize=2**8)
@@ -146,10 +220,18 @@ def _relation_signals(relation: bytes) -> int:
     return Signal.SPONSORED * (b"sponsored" in words) | Signal.NO_FOLLOW * (b"nofollow" in words)
 
 
-def _add_image_signals(signals: Signals, elements: Elements, enclosing: Indices) -> None:
-    images = ((elements.tag == tag_code("img")) & (enclosing > 0)).nonzero()[0]
-    if len(images):
-        signals[enclosing[images]] |= Signal.IMAGE
-        widths, heights = (elements.attribute(name).values(images) for name in ("width", "height"))
-        is_banner = [size in _BANNER_SIZES for size in zip(widths, heights, strict=True)]
-        signals[enclosing[images[is_banner]]] |= Signal.BANNER
+@cython.cfunc
+def _add_image_signals(signals: c.Ints, elements: Elements, enclosing: c.Ints) -> c.Int:
+    tag: c.Ints = elements.tag
+    images = []
+    for row in range(len(tag)):
+        if tag[row] == _PICTURE and enclosing[row]:
+            signals[enclosing[row]] |= _IMAGE
+            images.append(row)
+    if images:
+        rows = np.array(images, dtype=np.intp)
+        widths, heights = [elements.attribute(name).values(rows) for name in ("width", "height")]
+        for row, width, height in zip(images, widths, heights, strict=True):
+            if width + b"x" + height in _BANNER_SIZES:
+                signals[enclosing[row]] |= Signal.BANNER
+    return 0

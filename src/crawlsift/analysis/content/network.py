@@ -1,8 +1,8 @@
 """The block model's network.
 
 Each block starts from its own features. Then, in each round, every section sums up its blocks, and
-every block hears from all the sections around it and from its two neighbours. Sections are runs of
-blocks, so both directions are running sums, and time is linear whatever the depth of the tree.
+every block hears from all the sections around it and from its two neighbours. Each direction is one
+pass over the sections, so time is linear whatever the depth of the tree.
 """
 
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ import numpy as np
 
 from crawlsift.analysis.content.features import Column, Matrix
 from crawlsift.analysis.content.outline import Outline
+from crawlsift.analysis.content.pooling import sum_around, sum_rows, sum_within
 from crawlsift.analysis.document import Indices
 
 Weights = dict[str, Matrix]
@@ -45,11 +46,9 @@ class Pass:
         """Return the log odds that each block is content, and the page's score for each type."""
         inputs, outline = self.inputs, self.inputs.outline
         count = len(inputs.blocks)
-        embedded = self.weights["embedding"].take(inputs.words, axis=0)
-        bags = (
-            sum_rows(embedded, inputs.bags, 2 * count + len(inputs.sections) + 1)
-            * self._bag_scale()
-        )
+        bag_count = 2 * count + len(inputs.sections) + 1
+        bags = sum_rows(self.weights["embedding"], inputs.words, inputs.bags, bag_count)
+        bags *= self._bag_scale()
         bags, page = bags[:-1], bags[-1:].repeat(len(inputs.sections), axis=0)
         state = self._layer("block", inputs.blocks, bags[:count], bags[-count:])
         section = np.concatenate((inputs.sections, bags[count:-count], page), axis=1)
@@ -84,10 +83,8 @@ class Pass:
 
     def _shares(self) -> tuple[Matrix, Matrix]:
         """The two factors that turn a section's sum into a mean in which long blocks count more."""
-        weight = np.sqrt(self.inputs.size)
-        running = np.append(0, weight.cumsum())
-        total = running[self.inputs.outline.stop] - running[self.inputs.outline.start]
-        return weight.astype(np.float32)[:, None], (1 / total).astype(np.float32)[:, None]
+        weight = np.sqrt(self.inputs.size, dtype=np.float32)[:, None]
+        return weight, 1 / sum_within(weight, self.inputs.outline)
 
 
 def _product(rows: Matrix, weights: Matrix) -> Matrix:
@@ -98,33 +95,6 @@ def _product(rows: Matrix, weights: Matrix) -> Matrix:
         return rows @ weights
     slabs = rows[:whole].reshape(-1, slab, len(weights)) @ weights
     return np.concatenate((slabs.reshape(whole, -1), rows[whole:] @ weights))
-
-
-def sum_rows(rows: Matrix, targets: Indices, count: int) -> Matrix:
-    """Add each row to its target. Taking pairs of numbers as complex ones halves the work."""
-    pairs = np.ascontiguousarray(rows).view(np.complex64)
-    width = pairs.shape[1]
-    sums = np.zeros(count * width, dtype=np.complex64)
-    np.add.at(sums, (targets * width + np.arange(width)[:, None]).ravel(), pairs.T.ravel())
-    return sums.view(np.float32).reshape(count, -1)
-
-
-def sum_within(blocks: Matrix, outline: Outline) -> Matrix:
-    """Return for each section the sum over its blocks."""
-    # In single precision, a small section at the end of a huge page would drown.
-    running = np.zeros((len(blocks) + 1, blocks.shape[1]))
-    running[1:] = blocks
-    pairs = running.view(np.complex128)
-    pairs.cumsum(axis=0, out=pairs)
-    sums = running.take(outline.stop, axis=0) - running.take(outline.start, axis=0)
-    return sums.astype(np.float32)
-
-
-def sum_around(sections: Matrix, outline: Outline) -> Matrix:
-    """Return for each block the sum over the sections that it lies in."""
-    edges = np.concatenate((outline.start, outline.stop))
-    steps = sum_rows(np.concatenate((sections, -sections)), edges, outline.stop[0] + 1)
-    return steps[:-1].view(np.complex64).cumsum(axis=0).view(np.float32)
 
 
 def shifted(rows: Matrix, step: int) -> Matrix:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+import cython
 import numpy as np
 
+from crawlsift.analysis.compiled import native as c
 from crawlsift.analysis.document import Document, Indices
 
 
@@ -25,27 +27,44 @@ class Outline:
 
 
 def read_outline(document: Document) -> Outline:
-    elements, blocks = document.elements, document.blocks
-    first = blocks.first_tag.searchsorted(elements.markup.start_tags)
-    running = np.zeros(len(elements) + 1, dtype=np.intp)
-    np.bincount(blocks.element, minlength=len(elements)).cumsum(out=running[1:])
-    count = running[elements.end] - running[:-1]
-    is_outermost = count != count[elements.parent]
-    is_section = is_outermost & (count > 1)
-    is_section[0] = True
-    element = is_section.nonzero()[0]
-    section = (is_section.cumsum() - 1)[elements.nearest(is_section)]
-    element_of_block = blocks.element.copy()
-    around_one = (is_outermost & (count == 1)).nonzero()[0]
-    element_of_block[first[around_one]] = around_one
-    node = np.where(count == 1, first, len(blocks) + section)
-    node[count == 0] = -1
+    parent: c.Ints = document.elements.parent
+    count: c.Ints = _count_blocks(parent, document.blocks.element)
+    first: c.Ints = document.blocks.first_tag.searchsorted(document.elements.markup.start_tags)
+    element_of_block: c.Ints = document.blocks.element.copy()
+    section: c.Ints = np.zeros(len(parent), dtype=np.intp)
+    node: c.Ints = np.empty(len(parent), dtype=np.intp)
+    outermost: c.Ints = np.zeros(len(parent), dtype=np.intp)
+    sections: c.Int = 1
+    for row in range(len(parent)):
+        section[row] = section[parent[row]]
+        if count[row] != count[parent[row]] and count[row] > 1:
+            section[row], outermost[sections] = sections, row
+            sections += 1
+        elif count[row] != count[parent[row]] and count[row] == 1:
+            element_of_block[first[row]] = row
+        if count[row] > 1:
+            node[row] = len(element_of_block) + section[row]
+        else:
+            node[row] = first[row] if count[row] else -1
+    element, section_of_element = np.asarray(outermost)[:sections], np.asarray(section)
+    start = np.asarray(first)[element]
     return Outline(
-        start=first[element],
-        stop=(first + count)[element],
-        parent=section[elements.parent[element]],
+        start=start,
+        stop=start + np.asarray(count)[element],
+        parent=section_of_element[document.elements.parent[element]],
         element=element,
-        section_of_block=section[blocks.element],
-        element_of_block=element_of_block,
-        node_of_element=node,
+        section_of_block=section_of_element[document.blocks.element],
+        element_of_block=np.asarray(element_of_block),
+        node_of_element=np.asarray(node),
     )
+
+
+@cython.cfunc
+def _count_blocks(parent: c.Ints, element_of_block: c.Ints) -> c.Ints:
+    """Return for each element how many blocks start within it."""
+    count: c.Ints = np.zeros(len(parent), dtype=np.intp)
+    for block in range(len(element_of_block)):
+        count[element_of_block[block]] += 1
+    for row in range(len(parent) - 1, 0, -1):
+        count[parent[row]] += count[row]
+    return count

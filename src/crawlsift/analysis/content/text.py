@@ -1,16 +1,15 @@
 """Blocks as plain text."""
 
+import cython
 import numpy as np
 
+from crawlsift.analysis.compiled import native as c
 from crawlsift.analysis.document import Document, Mask, tag_set
 from crawlsift.analysis.template import PARAGRAPH_BREAK, template_marks
 
-_IS_CELL = tag_set("td th")
-_IS_LIST_ITEM = tag_set("li dt")
+_IS_CELL = cython.declare(c.Mask, tag_set("td th"))
+_IS_LIST_ITEM = cython.declare(c.Mask, tag_set("li dt"))
 _MOST_TABS = 8
-_SEPARATORS = np.array(
-    [PARAGRAPH_BREAK, "\n", *("\t" * (count + 1) for count in range(_MOST_TABS))], dtype=object
-)
 
 
 def join_blocks(document: Document, kept: Mask) -> str:
@@ -32,28 +31,33 @@ def template_blocks(document: Document, kept: Mask, template: frozenset[int]) ->
     return is_template
 
 
-def _pieces(document: Document, kept: Mask) -> list[str]:
+def _pieces(document: Document, kept: c.Mask) -> list[str]:
     """Return the kept blocks' texts with a separator between each two."""
-    rows = np.flatnonzero(kept)
-    if not len(rows):
-        return []
-    elements = document.elements
-    container = document.blocks.container[rows]
-    # Documentation tools wrap the only paragraph of a cell or an item in a <p>.
-    outer = elements.parent[container]
-    is_only = (container == outer + 1) & (elements.end[container] == elements.end[outer])
-    is_part = _IS_CELL[elements.tag[outer]] | _IS_LIST_ITEM[elements.tag[outer]]
-    container = np.where(is_only & is_part, outer, container)
-    tag = elements.tag[container]
-    is_cell, is_item = _IS_CELL[tag], _IS_LIST_ITEM[tag]
-    table_row = elements.parent[container]
-    both_cells = is_cell[1:] & is_cell[:-1] & (container[1:] != container[:-1])
-    same_row = both_cells & (table_row[1:] == table_row[:-1])
-    separator = (both_cells | (is_item[1:] & is_item[:-1])).astype(np.intp)
-    if same_row.any():  # An empty cell keeps its tab, or later values would change their column.
-        cell_number = _IS_CELL[elements.tag].cumsum()[container]
-        separator += same_row * np.diff(cell_number).clip(1, _MOST_TABS)
-    pieces = [""] * (2 * len(rows) - 1)
-    pieces[0::2] = map(document.blocks.text.__getitem__, rows.tolist())
-    pieces[1::2] = _SEPARATORS[separator].tolist()
+    texts: list[str] = document.blocks.text
+    container: c.Ints = document.blocks.container
+    tag: c.Ints = document.elements.tag
+    parent: c.Ints = document.elements.parent
+    end: c.Ints = document.elements.end
+    cell_number: c.Ints = np.asarray(_IS_CELL).take(tag).cumsum(dtype=np.intp)
+    pieces: list[str] = []
+    last: c.Int = 0
+    for row in range(len(texts)):
+        if not kept[row]:
+            continue
+        box: c.Int = container[row]
+        outer: c.Int = parent[box]
+        # Documentation tools wrap the only paragraph of a cell or an item in a <p>.
+        is_only: c.Bool = box == outer + 1 and end[box] == end[outer]
+        if is_only and (_IS_CELL[tag[outer]] or _IS_LIST_ITEM[tag[outer]]):
+            box = outer
+        both_cells: c.Bool = _IS_CELL[tag[last]] and _IS_CELL[tag[box]] and box != last
+        if both_cells and parent[box] == parent[last]:
+            # An empty cell keeps its tab, or later values would change their column.
+            pieces.append("\t" * min(max(cell_number[box] - cell_number[last], 1), _MOST_TABS))
+        elif both_cells or (_IS_LIST_ITEM[tag[last]] and _IS_LIST_ITEM[tag[box]]):
+            pieces.append("\n")
+        elif pieces:
+            pieces.append(PARAGRAPH_BREAK)
+        pieces.append(texts[row])
+        last = box
     return pieces

@@ -1,27 +1,28 @@
-"""Words as numbers: the first bytes of each, read for a whole page at once."""
+"""Words as numbers: the first bytes of each."""
 
 from enum import IntEnum
 
+import cython
 import numpy as np
 from numpy.typing import NDArray
 
-from crawlsift.analysis.document import Attribute, Indices
+from crawlsift.analysis.compiled import native as c
 
 Keys = NDArray[np.uint64]
-Bytes = NDArray[np.uint8]
+Indices = NDArray[np.intp]
 
-_STEM = 6
-_STEM_MASKS = np.array([(1 << 8 * size) - 1 for size in range(_STEM + 1)], dtype=np.uint64)
-_PADDING = np.zeros(8, dtype=np.uint8)
-_LONGEST_VALUE = 100
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+_STEM = cython.declare(c.Int, 6)
+_ALL_BITS = cython.declare(c.Bits, 0xFFFFFFFFFFFFFFFF)
+_GOLDEN_RATIO = cython.declare(c.Bits, 0x9E3779B97F4A7C15)
 # Letters become small, digits become 0, and anything else in ASCII parts words.
-_FOLDED = np.array(
-    [
-        byte if byte > 127 else byte | 32 if chr(byte).isalpha() else 48 * chr(byte).isdigit()
-        for byte in range(256)
-    ],
-    dtype=np.uint8,
+_FOLDED = cython.declare(
+    c.Bytes,
+    bytes(
+        [
+            byte if byte > 127 else byte | 32 if chr(byte).isalpha() else 48 * chr(byte).isdigit()
+            for byte in range(256)
+        ]
+    ),
 )
 
 
@@ -37,43 +38,104 @@ class Place(IntEnum):
         return keys | np.uint64(self << 56)
 
 
-def find_words(data: Bytes, cuts: Indices | None = None) -> tuple[Keys, Indices]:
-    """Return each word's key and position. ``cuts`` are further places where a word starts."""
-    folded = np.concatenate((_PADDING[:1], _FOLDED.take(data), _PADDING))
-    is_letter = folded > 0
-    edges = (is_letter[1:] != is_letter[:-1]).nonzero()[0]
-    if cuts is not None and len(cuts):
-        cuts = cuts[is_letter[cuts]]
-        edges = np.sort(np.concatenate((edges, cuts, cuts)), kind="stable")
-    start, stop = edges[0::2], edges[1::2]
-    words: Keys = np.ndarray(len(data) + 1, "<u8", folded, offset=1, strides=(1,))
-    return words[start] & _STEM_MASKS.take(stop - start, mode="clip"), start
+@cython.final
+@cython.cclass
+class WordList:
+    """Gathers words, each with the number of the bag that it belongs to."""
+
+    _keys: c.BitsColumn
+    _bags: c.Ints
+    _count: c.Int
+
+    def __init__(self) -> None:
+        self._keys, self._bags = np.empty(1024, dtype=np.uint64), np.empty(1024, dtype=np.intp)
+        self._count = 0
+
+    def columns(self) -> tuple[Keys, Indices]:
+        return np.asarray(self._keys)[: self._count], np.asarray(self._bags)[: self._count]
+
+    def add_texts(self, texts: c.Bytes, first_bag: c.Int, place: Place) -> None:
+        """A zero byte ends each text, and the next one has the next bag."""
+        start: c.Int = 0
+        mark: c.Bits = place << 56
+        for position in range(len(texts)):
+            if not texts[position]:
+                self._add_words(texts, start, position, first_bag, mark, False)
+                start, first_bag = position + 1, first_bag + 1
+
+    def add_names(
+        self, markup: c.Bytes, rows: c.Ints, start: c.Ints, stop: c.Ints, bag: c.Ints
+    ) -> None:
+        """Add the first words of an attribute, for those of its elements that have a bag."""
+        mark: c.Bits = Place.NAME << 56
+        for index in range(len(rows)):
+            row: c.Int = rows[index]
+            if bag[row] >= 0:
+                last: c.Int = min(stop[row], start[row] + 100)
+                self._add_words(markup, start[row], last, bag[row], mark, True)
+
+    def add_tags(self, tag: c.Ints, bag: c.Ints) -> None:
+        mark: c.Bits = Place.TAG << 56
+        for row in range(len(tag)):
+            if bag[row] >= 0:
+                code: c.Bits = int(tag[row])
+                self._add(mark | code, bag[row])
+
+    @cython.cfunc
+    def _add_words(
+        self, data: c.Bytes, start: c.Int, stop: c.Int, bag: c.Int, mark: c.Bits, at_humps: c.Bool
+    ) -> c.Int:
+        """With ``at_humps``, the capital in "relatedPosts" starts a word."""
+        key: c.Bits = 0
+        size: c.Int = 0
+        position: c.Int
+        for position in range(start, stop):
+            letter: c.Bits = _FOLDED[data[position]]
+            if size and (not letter or (at_humps and _is_hump(data[position - 1], data[position]))):
+                self._add(mark | key, bag)
+                key = size = 0
+            if letter and size < _STEM:
+                key |= letter << 8 * size
+                size += 1
+        return self._add(mark | key, bag) if size else 0
+
+    @cython.cfunc
+    def _add(self, key: c.Bits, bag: c.Int) -> c.Int:
+        if self._count == len(self._keys):
+            self._keys, self._bags = [np.concatenate((old, old, old)) for old in self.columns()]
+        self._keys[self._count], self._bags[self._count] = key, bag
+        self._count += 1
+        return 0
+
+
+@cython.cfunc
+def _is_hump(before: c.Int, byte: c.Int) -> c.Bool:
+    return before >= ord("a") and ord("A") <= byte <= ord("Z")
 
 
 def words_of(text: str) -> Keys:
-    return find_words(np.frombuffer(text.encode(errors="replace"), dtype=np.uint8))[0]
+    words = WordList()
+    words.add_texts(text.encode(errors="replace") + b"\0", 0, Place.TEXT)
+    return words.columns()[0].copy()
 
 
-def attribute_words(columns: list[Attribute], wanted: NDArray[np.bool_]) -> tuple[Keys, Indices]:
-    """Return the words in these attributes of the wanted elements, and each word's element."""
-    rows = [column.rows[wanted[column.rows]] for column in columns]
-    start = np.concatenate([column.start[r] for column, r in zip(columns, rows, strict=True)])
-    stop = np.concatenate([column.stop[r] for column, r in zip(columns, rows, strict=True)])
-    size = np.minimum(stop - start, _LONGEST_VALUE) + 1
-    end = size.cumsum()
-    positions = (start - end + size).repeat(size)
-    positions += np.arange(len(positions))
-    data = np.frombuffer(columns[0].markup, dtype=np.uint8).take(positions)
-    data[end - 1] = 0
-    # The capital in "relatedPosts" starts a word.
-    humps = ((data[:-1] >= ord("a")) & (data[1:] - ord("A") < 26)).nonzero()[0] + 1
-    keys, at = find_words(data, humps)
-    return keys, np.concatenate(rows).repeat(size)[at]
+def bags_with(wanted: c.BitsColumn, words: c.BitsColumn, bags: c.Ints) -> list[int]:
+    """Return each bag that holds one of a few words, once."""
+    found = set()
+    for index in range(len(words)):
+        for choice in range(len(wanted)):
+            if words[index] == wanted[choice]:
+                found.add(int(bags[index]))
+    return sorted(found)
 
 
-def slots(keys: Keys, bits: int) -> Indices:
+def slots(keys: c.BitsColumn, bits: c.Int) -> Indices:
     """Hash keys into a table of ``2 ** bits`` places."""
-    return (keys * _GOLDEN_RATIO >> 64 - bits).view(np.intp)
+    places: c.Ints = np.empty(len(keys), dtype=np.intp)
+    for index in range(len(keys)):
+        key: c.Bits = int(keys[index])
+        places[index] = (key * _GOLDEN_RATIO & _ALL_BITS) >> 64 - bits
+    return np.asarray(places)
 
 
 class Vocabulary:

@@ -6,10 +6,11 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from crawlsift.analysis.document import columns
 from crawlsift.analysis.document.markup import Attribute, Indices, Markup, Mask
-from crawlsift.analysis.document.tags import IS_VOID
+from crawlsift.analysis.document.scanner import Scanner
 
-_Flags = TypeVar("_Flags", np.bool_, np.uint8, np.uint64)
+_Flags = TypeVar("_Flags", np.bool_, np.uint8)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +27,10 @@ class Elements:
     """For each tag of the markup, the element that it starts or ends."""
     open_after_tag: Indices
     """For each tag of the markup, the element that holds the text after it."""
-    _leaps: list[Indices]
-    """Each element's ancestors 1, 2, 4, ... levels up."""
+    container: Indices
+    """The element itself if it is block-level, or else its closest such ancestor."""
+    hidden: Mask
+    """By an attribute or an inline style, its own or an ancestor's."""
 
     def __len__(self) -> int:
         return len(self.tag)
@@ -37,16 +40,13 @@ class Elements:
 
     def inherit(self, flags: NDArray[_Flags]) -> NDArray[_Flags]:
         """Give each element its ancestors' flags too."""
-        for ancestor in self._leaps:
-            flags = flags | flags[ancestor]
-        return flags
+        inherited = bytearray(flags.data)
+        columns.inherit(self.parent, inherited)
+        return np.frombuffer(inherited, dtype=flags.dtype)
 
     def nearest(self, wanted: Mask) -> Indices:
         """Return each element itself if it is wanted, or else its closest wanted ancestor."""
-        nearest = np.where(wanted, np.arange(len(self)), self.parent)
-        for _ in self._leaps:
-            nearest = nearest[nearest]
-        return nearest
+        return columns.nearest(self.parent, wanted)
 
     def subtree_sums(self, rows: Indices, values: Indices) -> NDArray[np.float64]:
         """Return for each element the sum of the values whose rows lie in its subtree."""
@@ -55,31 +55,10 @@ class Elements:
         return running[self.end] - running[:-1]
 
 
-def read_elements(markup: Markup) -> Elements:
-    starts, ends, tag_count = markup.start_tags, markup.end_tags, len(markup.tag_first)
-    tag = markup.tag_codes()
-    has_end = ~IS_VOID[tag]
-    step = np.full(tag_count, -1)
-    step[starts] = has_end
-    depth_after = step.cumsum()
-    depth = depth_after[starts] - has_end
-
-    # Sorted by depth, the elements of one level lie in document order, as do their end tags.
-    by_depth = depth.astype(np.uint16).argsort(kind="stable")
-    place = (depth * tag_count + starts)[by_depth]
-    parent = np.empty_like(tag)
-    parent[by_depth] = by_depth[place.searchsorted(place - tag_count) - 1]
-    parent[0] = 0
-    closed = by_depth[has_end[by_depth]]
-    end_tags = ends[depth_after[ends].astype(np.uint16).argsort(kind="stable")]
-
-    of_tag = np.empty(tag_count, dtype=np.intp)
-    of_tag[starts] = np.arange(len(tag))
-    of_tag[end_tags] = closed
-    end = np.arange(1, len(tag) + 1)
-    end[closed] = (step >= 0).cumsum()[end_tags]
-    leaps = [parent]
-    while 2 ** len(leaps) <= depth[by_depth[-1]]:
-        leaps.append(leaps[-1][leaps[-1]])
-    open_after = np.where(step > 0, of_tag, parent[of_tag])
-    return Elements(markup, tag, parent, end, depth, of_tag, open_after, leaps)
+def read_elements(html: bytes, scanner: Scanner) -> Elements:
+    tag, parent, end, depth, _ = scanner.elements()
+    of_tag, open_after_tag = scanner.tags()[2:]
+    container, hidden = scanner.containers(), scanner.hidden()
+    return Elements(
+        Markup(html, scanner), tag, parent, end, depth, of_tag, open_after_tag, container, hidden
+    )

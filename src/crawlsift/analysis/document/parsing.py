@@ -7,7 +7,6 @@ import turbohtml
 
 from crawlsift.analysis.document.blocks import Blocks, read_blocks
 from crawlsift.analysis.document.elements import Elements, read_elements
-from crawlsift.analysis.document.markup import Markup
 from crawlsift.analysis.document.references import (
     REFERRING_TAGS,
     ByTag,
@@ -15,6 +14,7 @@ from crawlsift.analysis.document.references import (
     elements_by_tag,
     find_references,
 )
+from crawlsift.analysis.document.scanner import Scanner
 from crawlsift.analysis.document.tags import VOID_NAMES
 from crawlsift.analysis.document.typography import TYPOGRAPHIC_TAGS, restate_typography
 from crawlsift.analysis.limits import MAX_BLOCKS, MAX_MARKUP_SIZE, MAX_TAGS, check_count
@@ -82,8 +82,9 @@ def parse_document(
     # The parser opens unclosed formatting anew in each paragraph, so few tags can make many.
     if len(markup) > 4 * MAX_TAGS:
         check_count(markup.count(b"<") // 2, MAX_TAGS, "elements")
-    elements = read_elements(Markup(markup))
-    blocks = read_blocks(elements)
+    scanner = Scanner(markup)
+    elements = read_elements(markup, scanner)
+    blocks = read_blocks(elements, scanner)
     check_count(len(blocks), MAX_BLOCKS, "blocks of text")
     return Document(
         encoding=encoding,
