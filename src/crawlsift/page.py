@@ -52,6 +52,7 @@ class Kind(_Word):
     ADS = "ads"
     POPUP = "popup"
     ADULT = "adult"
+    INCOMPLETE = "incomplete"
 
     @classmethod
     def _missing_(cls, value: object) -> "Kind | None":
@@ -73,6 +74,9 @@ class Kind(_Word):
             raise UsageError(
                 f"{name!r} is not one of the kinds {', '.join(cls)}, nor a detector's own x_..."
             ) from None
+
+
+_LEAVE_THE_TEXT = (Kind.POPUP, Kind.ADULT, Kind.INCOMPLETE)
 
 
 class Sign(_Word):
@@ -115,7 +119,7 @@ class Problem:
     @property
     def makes_junk(self) -> bool:
         """Whether the capture lacks the page's real content because of this."""
-        return self.severity is Severity.MAJOR and self.kind not in (Kind.POPUP, Kind.ADULT)
+        return self.severity is Severity.MAJOR and self.kind not in _LEAVE_THE_TEXT
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -141,6 +145,20 @@ class WarcLocation:
 
     def to_dict(self) -> dict[str, Any]:
         return {"file": self.file, "offset": self.offset, "length": self.length}
+
+
+@dataclass(frozen=True, slots=True)
+class MissingResource:
+    """Something that a page needs and the archive lacks."""
+
+    url: str
+    kind: str
+    reason: str
+    is_major: bool = field(default=False, compare=False)
+    """Whether a visitor would notice. Not part of the record, where the problem says so."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"url": self.url, "kind": self.kind, "reason": self.reason}
 
 
 class MarkdownSource(Protocol):
@@ -190,6 +208,8 @@ class Page:
     """The URL that first led here."""
     depth: int | None = None
     """The number of links from the seed."""
+    missing: tuple[MissingResource, ...] | None = field(default=None, repr=False)
+    """None until a run has ended and checked it, and for a page that is not checked."""
     links: tuple[str, ...] = field(default=(), repr=False)
     """The page's links in document order, each once. Not part of the record."""
     _reading: MarkdownSource | None = field(default=None, repr=False, compare=False)
@@ -216,6 +236,7 @@ class Page:
             "actions": list(self.actions),
             "notes": list(self.notes),
             "warc": self.warc and self.warc.to_dict(),
+            "missing": None if self.missing is None else [each.to_dict() for each in self.missing],
         }
 
     @classmethod
@@ -231,6 +252,8 @@ class Page:
             "notes": tuple(record["notes"]),
             "warc": record["warc"] and WarcLocation(**record["warc"]),
         }
+        if (missing := record.get("missing")) is not None:
+            known["missing"] = tuple(MissingResource(**each) for each in missing)
         return cls(**known)
 
 

@@ -46,7 +46,7 @@ def test_the_words_and_numbers_of_format_1():
 def test_the_words_that_format_2_adds():
     assert [*FilterReason][5:] == ["nofollow", "captcha_link", "invalid"]
     assert ",".join([*Note][5:]) == (
-        "user agent suffix,warc info,exclude flags,standing exclusions,applied exclusions"
+        "user agent suffix,warc info,exclude flags,standing exclusions,applied exclusions,gaps checked"
     )
     assert "".join(Hop) == "LERPI"
 

@@ -90,18 +90,21 @@ def _doubts(page: Page, suspicion: float) -> Iterator[float]:
 
 
 def _with_verdict(page: Page, kinds: frozenset[Kind]) -> Page:
-    found = {p.kind: p.evidence for p in page.problems if p.severity is Severity.MAJOR}
+    # What the archive lacks is a fact, on which no label has a say.
+    facts = [problem for problem in page.problems if problem.kind is Kind.INCOMPLETE]
+    judged, kinds = [p for p in page.problems if p not in facts], kinds - {Kind.INCOMPLETE}
+    found = {p.kind: p.evidence for p in judged if p.severity is Severity.MAJOR}
     problems = [
         Problem(kind, Severity.MAJOR, 1.0, _evidence(found.get(kind)))
         for kind in dict.fromkeys((*found, *Kind))
         if kind in kinds
     ]
-    problems += (p for p in page.problems if p.severity is Severity.MINOR and p.kind not in kinds)
+    problems += (p for p in judged if p.severity is Severity.MINOR and p.kind not in kinds)
     note = "verdict confirmed by a person"
     if found.keys() != kinds:
         note = f"verdict corrected by a person; the model said {', '.join(found) or 'ok'}"
     ok = page.has_content and not any(problem.makes_junk for problem in problems)
-    return replace(page, ok=ok, problems=tuple(problems), notes=(*page.notes, note))
+    return replace(page, ok=ok, problems=(*problems, *facts), notes=(*page.notes, note))
 
 
 def _evidence(of_the_model: tuple[str, ...] | None) -> tuple[str, ...]:

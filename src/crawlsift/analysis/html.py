@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from crawlsift.analysis import content, problems
 from crawlsift.analysis.browser_notes import with_browser_notes
+from crawlsift.analysis.completeness.pages import PageNeeds
 from crawlsift.analysis.content.anchors import read_anchors
 from crawlsift.analysis.directives import parse_refresh, robots_directives
 from crawlsift.analysis.document import Document, detect_language, parse_document
@@ -14,6 +15,7 @@ from crawlsift.analysis.forms import read_forms
 from crawlsift.analysis.limits import fit_for_parsing
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.mhtml import html_of_mhtml
+from crawlsift.analysis.needs import Need
 from crawlsift.analysis.pictures import pictures_of_caption, pictures_of_text
 from crawlsift.analysis.resources.findings import Findings
 from crawlsift.analysis.resources.markup import add_references, links_of_inline_frames
@@ -23,14 +25,15 @@ from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
 from crawlsift.media import MHTML_TYPE
-from crawlsift.page import Kind, Outcome, Page, Problem, Sign, signs_of, with_signs
+from crawlsift.page import Kind, Outcome, Page, Problem, Sign, junk_kinds, signs_of, with_signs
 from crawlsift.rendering import Rendering
-from crawlsift.urls import resolve, web_url
+from crawlsift.urls import is_http, resolve, web_url
 from crawlsift.version import PRODUCT_TOKEN
 
 # Up to this delay nobody gets to read the page; a longer one is a page with a link.
 _LONGEST_REDIRECTING_REFRESH = 5
 _NOFOLLOW = "asks that its links not be followed"
+_GAIN_BY_SCRIPTS = 1.5
 _LONGEST_ANCHOR = 200
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 
@@ -38,7 +41,7 @@ _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 class HtmlPage:
     def __init__(self, capture: Capture, html: bytes, settings: AnalysisSettings) -> None:
         self._capture = capture = _without_broken_rendering(capture, html)
-        self._settings = settings
+        self._settings, self._served = settings, html
         self._rendered = capture.rendering if capture.rendering and capture.rendering.dom else None
         url, media_type, charset = capture.url, capture.headers.media_type, capture.headers.charset
         if self._rendered is not None:
@@ -132,7 +135,28 @@ class HtmlPage:
             suspicion=detection.suspicion,
             favor=self._settings.favor,
             rendering_need=self._rendering_need(page),
+            needs=self._needs(page, extraction) if self._settings.with_needs else None,
         )
+
+    def _needs(self, page: Page, extraction: content.Extraction) -> tuple[Need, ...] | None:
+        """Nobody misses the pictures of an error page, and a saved file is no archive."""
+        capture = self._capture
+        is_saved = not is_http(capture.url) or capture.headers.media_type == MHTML_TYPE
+        if is_saved or junk_kinds(page) - {Kind.UNRENDERED}:
+            return None
+        resolver = LinkResolver(self._base_url, self._document.encoding)
+        return PageNeeds(self._document, extraction.chosen, resolver, capture.url).all(
+            text_is_scripted=self._is_text_scripted(page),
+            loaded=self._rendered.resources if self._rendered else (),
+        )
+
+    def _is_text_scripted(self, page: Page) -> bool:
+        if not (self._rendered and self._document.script_sources):
+            return Kind.UNRENDERED in junk_kinds(page)
+        from crawlsift.analysis.rendered.breakage import own_length
+
+        served = own_length(self._served, self._capture.headers.charset)
+        return own_length(self._html, "utf-8") > _GAIN_BY_SCRIPTS * served
 
     def _with_routes(self, urls: tuple[str, ...], references: list[str]) -> tuple[str, ...]:
         """Only a browser can tell one route from another."""

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from crawlsift import media
+from crawlsift.analysis.completeness.files import needs_of_file
 from crawlsift.analysis.limits import TooLargeError
 from crawlsift.analysis.readers import read_document, reader_for
-from crawlsift.analysis.resources.formats import is_style_sheet, read_resource, reader_of
+from crawlsift.analysis.resources.formats import Reader, is_style_sheet, read_resource, reader_of
 from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.topic import page_terms
@@ -34,6 +35,9 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
     if content.error:
         return failed_analysis(capture, Failure(Reason.DECODE, content.error))
     media_type = media.sniff_media_type(page.media_type, content.data)
+    if capture.role is Role.ASSET and capture.status == 200 and media.may_be_html(media_type):
+        # Browsers show a picture, and run a script, that is declared as HTML.
+        media_type = media.sniff_media_type(None, decode_body(capture.headers, capture.body).data)
     page = replace(
         page,
         role=media.role_of(capture, media_type),
@@ -46,8 +50,8 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
         analysis = _read(capture, content.data, with_transport_signs(page, capture), settings)
     except TooLargeError as error:
         return failed_analysis(capture, Failure(Reason.TOO_LARGE, str(error)))
-    if settings.with_assets and page.role not in (Role.PAGE, Role.PROBE):
-        analysis = _with_resources(analysis, capture, content if is_read else None)
+    if page.role not in (Role.PAGE, Role.PROBE) and (reader := _resource_reader(capture, settings)):
+        analysis = _with_resources(analysis, reader, capture, content if is_read else None)
     if analysis.page.role is Role.PAGE and analysis.page.text is not None:
         analysis = _with_relevance(_with_detectors(analysis, capture, content, settings), settings)
     return _with_verdict(analysis)
@@ -71,7 +75,7 @@ def needs_parser(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETTING
     """Whether analysing takes a look at the body, and so takes time and carries risk."""
     if capture.failure or capture.is_redirect or capture.lacks_payload:
         return False
-    names_others = settings.with_assets and reader_of(capture) is not None
+    names_others = _resource_reader(capture, settings) is not None
     return names_others or _is_judged_by_body(capture, settings)
 
 
@@ -122,17 +126,23 @@ def _redirect(capture: Capture, page: Page) -> Analysis:
     return Analysis(replace(page, outcome=Outcome.REDIRECT, location=location))
 
 
-def _with_resources(analysis: Analysis, capture: Capture, content: Content | None) -> Analysis:
+def _resource_reader(capture: Capture, settings: AnalysisSettings) -> Reader | None:
+    return reader_of(capture) if settings.with_assets or settings.with_needs else None
+
+
+def _with_resources(
+    analysis: Analysis, reader: Reader, capture: Capture, content: Content | None
+) -> Analysis:
     """What a file names has no bearing on its verdict, which an audit must reach too."""
-    if (reader := reader_of(capture)) is None:
-        return analysis
     content = content or decode_body(capture.headers, capture.body)
     findings = read_resource(reader, capture, content.data)
     if fault := content.error or content.cut:
         findings.note(f"not all that it names was read: {fault}")
     page = replace(analysis.page, notes=analysis.page.notes + findings.notes)
     outlinks = replace(findings.outlinks(), nofollow=analysis.outlinks.nofollow)
-    return replace(analysis, page=page, outlinks=outlinks)
+    return replace(
+        analysis, page=page, outlinks=outlinks, needs=needs_of_file(outlinks, capture.url)
+    )
 
 
 def _with_detectors(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
+from crawlsift.analysis.needs import Need
 from crawlsift.analysis.settings import Favor
 from crawlsift.analysis.uses import Use
 from crawlsift.page import Page
@@ -81,3 +82,5 @@ class Analysis:
     """Its most frequent words, if there is a topic."""
     favor: Favor | None = None
     rendering_need: RenderingNeed = RenderingNeed.NONE
+    needs: tuple[Need, ...] | None = None
+    """What it takes to show it, if that was looked for."""

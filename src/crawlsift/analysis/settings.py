@@ -24,6 +24,8 @@ class AnalysisSettings:
     """Whether to judge what rendering would gain."""
     with_assets: bool = False
     """Whether to list what a page needs to replay, which only a crawl asks."""
+    with_needs: bool = False
+    """Whether to weigh what a page loads, for a collection that can tell what it lacks."""
     with_sketch: bool = True
     """Whether to fingerprint the text, which is of use only beside other pages."""
     with_anchors: bool = False

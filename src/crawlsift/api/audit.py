@@ -35,7 +35,7 @@ def audit_job(paths: Sequence[Path], options: Options) -> Job:
     def work(job: Job) -> Generator[Event, None, None]:
         with Collection.open_to_write(options.collection, options.store) as collection:
             topic = topic_of_collection(collection, options, partial(_example_pages, options))
-            settings = replace(analysis_settings(options), topic=topic)
+            settings = replace(analysis_settings(options), topic=topic, with_needs=True)
             yield from changed_judging(collection, settings, judges_anew=True)
             files = AuditFiles(collection, paths, settings)
             with open_engine(collection, settings, options.workers, time, job.progress) as (

@@ -9,6 +9,7 @@ from crawlsift.api.browsers import browser_for
 from crawlsift.api.check import check
 from crawlsift.api.flag_warnings import changes_from_last_run, misfits_of_crawl
 from crawlsift.api.job import Job
+from crawlsift.api.patch import patch_job
 from crawlsift.engine.assembly import open_engine
 from crawlsift.engine.crawl import BrowserFactory, Environment, run_crawl
 from crawlsift.engine.workers import usable_cores
@@ -31,6 +32,7 @@ from crawlsift.options.crawl_order import NO_SEEDS, CrawlOrder
 from crawlsift.options.declarations import Options
 from crawlsift.options.last_crawl import write_last_crawl
 from crawlsift.options.settings import analysis_settings
+from crawlsift.page import Kind
 from crawlsift.store.collection import Collection
 from crawlsift.store.spellings import Note
 from crawlsift.summary.counts import Summary, summarize_crawl
@@ -54,10 +56,12 @@ def recrawl_job(options: Options, environment: Environment = _THE_REAL_WORLD) ->
         raise UsageError("a recrawl needs the folder of a collection")
     with Collection.open_to_read(options.collection, options.store) as collection:
         seeds = collection.seeds.all()
+    if not seeds and options.only == (Kind.INCOMPLETE,):
+        return patch_job(options, environment)
     if not seeds:
         raise CollectionError(
             f"{options.collection} holds an audit but no crawl; to fetch its pages, give their"
-            " URLs to `crawlsift crawl --seed-file`"
+            " URLs to `crawlsift crawl --seed-file`. For what they lack, give --only incomplete"
         )
     options = replace(options, assets=any(seed.rules.assets for seed in seeds))
     return Job(_Crawl(CrawlOrder(NO_SEEDS, options), environment, Recrawl, with_recrawl).as_job)
@@ -113,7 +117,9 @@ class _Crawl:
     ) -> Generator[Event, None, Stop]:
         seeds, options, clock = self.order.seeds, self.options, self.environment.clock
         topic = topic_of_collection(collection, options, self._example_pages)
-        settings = replace(analysis_settings(options, for_crawl=True), topic=topic)
+        settings = replace(
+            analysis_settings(options, for_crawl=True), topic=topic, with_needs=options.assets
+        )
         strategy = self.strategy or (partial(Focus, topic=topic) if topic else None)
         plugins: list[PluginFactory] = [Probes, FormSubmission]
         plugins += [Traps, JunkLinks, UrlRules] if options.guessing else []

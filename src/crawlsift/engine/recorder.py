@@ -16,6 +16,7 @@ from crawlsift.analysis.soft_errors import SiteContext, judge_in_site
 from crawlsift.analysis.template import learn_site_template
 from crawlsift.capture import Capture
 from crawlsift.engine.batcher import Batcher
+from crawlsift.engine.completeness import CompletenessCheck
 from crawlsift.engine.corrections import Corrector
 from crawlsift.engine.duplicates import assign_group, settle_groups
 from crawlsift.engine.work import WorkItem
@@ -96,6 +97,7 @@ class Recorder:
             self._corrector.apply_all(self.collection)
             if not should_stop():
                 settle_groups(self.collection)
+                CompletenessCheck(self.collection).run(should_stop)
         self.collection.commit()
 
     def _in_site(self, analysis: Analysis, site: SiteContext) -> Page:

@@ -20,6 +20,7 @@ from crawlsift.store.files import ArchiveLedger, SourceLedger
 from crawlsift.store.histories import HistoryTable
 from crawlsift.store.hosts import HostTable
 from crawlsift.store.links import LinkTable
+from crawlsift.store.needs import NeedTable
 from crawlsift.store.notes import NoteTable
 from crawlsift.store.omissions import Omissions
 from crawlsift.store.queue import UrlQueue
@@ -69,7 +70,8 @@ class Collection:
         self.cookies = CookieTable(database)
         self.sites = SiteTable(database)
         self.links = LinkTable(database)
-        self.records = RecordTable(database, self.sites, self.links)
+        self.needs = NeedTable(database)
+        self.records = RecordTable(database, self.sites, self.links, self.needs)
         self.selections = Selections(database, self.omissions)
         self.duplicates = DuplicateTable(database)
         self.corrections = CorrectionTable(database)

@@ -11,10 +11,18 @@ from crawlsift.analysis.corrections import certainty
 from crawlsift.analysis.result import Analysis, RenderingNeed
 from crawlsift.analysis.soft_errors import likeness, without_site_findings
 from crawlsift.capture import Capture
-from crawlsift.page import Outcome, Page, Role
+from crawlsift.page import Kind, Outcome, Page, Problem, Role
 from crawlsift.store.database import Database
 from crawlsift.store.links import LinkTable
-from crawlsift.store.rows import Row, kinds_column, microseconds, pack_page, read_rows
+from crawlsift.store.needs import NeedTable
+from crawlsift.store.rows import (
+    Row,
+    kinds_column,
+    microseconds,
+    pack_page,
+    page_without_text,
+    read_rows,
+)
 from crawlsift.store.selection import BESIDE
 from crawlsift.store.sites import SiteTable
 from crawlsift.store.spellings import ARCHIVE
@@ -47,10 +55,13 @@ class Transfer(NamedTuple):
 
 
 class RecordTable:
-    def __init__(self, database: Database, sites: SiteTable, links: LinkTable) -> None:
+    def __init__(
+        self, database: Database, sites: SiteTable, links: LinkTable, needs: NeedTable
+    ) -> None:
         self._database = database
         self._sites = sites
         self._links = links
+        self._needs = needs
         self._compressor = zstd.ZstdCompressor(level=1)
 
     def put(self, capture: Capture, analysis: Analysis) -> None:
@@ -89,6 +100,9 @@ class RecordTable:
             columns,
         ).fetchone()
         self._database.execute(_MARK_FOLLOWED, {"key": key, "fetched_us": fetched_us, "seq": seq})
+        is_page = page.role is Role.PAGE
+        if analysis.needs or (is_page and analysis.needs is not None):
+            self._needs.put(seq, analysis.needs or (), is_page=is_page)
         if origin is not None:
             self._note_for_site(origin, capture, analysis)
         if page.role is Role.PAGE and page.ok:
@@ -98,6 +112,23 @@ class RecordTable:
     def update(self, page: Page) -> None:
         """Change the model's verdict in a stored record."""
         self._update(page.id, _verdict_columns(page) | {"certainty": _certainty(page)})
+
+    def without_text(self, seq: int) -> Page:
+        """Return the model's record."""
+        query = "SELECT record FROM records WHERE seq = ?"
+        return page_without_text(self._database.execute(query, (seq,)).fetchone()[0], None)
+
+    def put_incompleteness(self, seq: int, page: Page, problem: Problem | None) -> None:
+        """Unlike a verdict, it leaves a person's correction in place."""
+        others = [each for each in page.problems if each.kind is not Kind.INCOMPLETE]
+        if (problems := (*others, *filter(None, [problem]))) == page.problems:
+            return
+        record, query = (
+            pack_page(replace(page, problems=problems)),
+            "SELECT correction FROM records WHERE seq = ?",
+        )
+        shown = page_without_text(record, self._database.execute(query, (seq,)).fetchone()[0])
+        self._update(page.id, {"record": record, "kinds": kinds_column(shown)})
 
     def latest(self, url: str) -> Page | None:
         row = self._first(
@@ -186,6 +217,9 @@ class RecordTable:
                    WHERE seq = ?""",
                 (original.seq, revisit.seq),
             )
+            # In another folder, its references would mean other URLs.
+            if _folder_of(original.key) == _folder_of(revisit.key):
+                self._needs.lend(original.seq, revisit.seq)
             self._sites.mark_stale(origin_of(revisit.key) or "")
         return revisit._replace(page=page, uncorrected=page, overlay=None)
 
@@ -262,13 +296,18 @@ def _likeness(page: Page) -> int | None:
     return likeness(replace(page, text=f"{page.status}\n{page.text or origin_of(page.url or '')}"))
 
 
+def _folder_of(key: str) -> str:
+    return key.partition("?")[0].partition("#")[0].rpartition("/")[0]
+
+
 def _assignments(columns: _Columns) -> str:
     return ", ".join(f"{name} = :{name}" for name in columns if name != "id")
 
 
 def _revisit_of(original: Page, revisit: Page) -> Page:
+    own = without_site_findings(original)
     return replace(
-        without_site_findings(original),
+        own,
         duplicate_of=None,
         id=revisit.id,
         url=revisit.url,
@@ -281,4 +320,6 @@ def _revisit_of(original: Page, revisit: Page) -> Page:
         status=revisit.status or original.status,
         notes=revisit.notes,
         warc=revisit.warc,
+        missing=None,
+        problems=tuple(p for p in own.problems if p.kind is not Kind.INCOMPLETE),
     )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import chain
 from typing import Any, NamedTuple, Self
@@ -13,12 +14,15 @@ from crawlsift.capture import Original
 from crawlsift.labels import Correction
 from crawlsift.page import Kind, Page, Sign, signs_of, with_signs
 from crawlsift.store.database import Database
+from crawlsift.store.needs import NeedState, read_missing
 from crawlsift.store.spellings import UNMARKED_SIGNS
 from crawlsift.wire.compression import zstd
 
-_SELECT = """
+_SELECT = f"""
 SELECT seq, key, fetched_us, warc_id, length, pictures, favor, likeness, certainty,
-    correction, duplicate_of, record, data
+    correction, duplicate_of, record, data,
+    (SELECT state FROM needs WHERE needs.seq = records.seq),
+    (SELECT data FROM needs WHERE needs.seq = records.seq AND state = {NeedState.WITHOUT_ASSETS})
 FROM records LEFT JOIN texts ON texts.id = text_id
 """
 
@@ -87,11 +91,13 @@ class Row(NamedTuple):
 def read_rows(database: Database, condition: str, parameters: Mapping[str, object]) -> list[Row]:
     """``condition`` is what follows WHERE."""
     rows = []
-    for *columns, correction, duplicate_of, record, data in database.execute(
+    for *columns, correction, duplicate_of, record, data, state, needs in database.execute(
         f"{_SELECT} WHERE {condition}", parameters
-    ):
+    ).fetchall():
         text = None if data is None else unpack_text(data)
         page = _unpack_page(json.loads(record) | {"text": text, "duplicate_of": duplicate_of})
+        if (missing := read_missing(database, columns[0], state, needs)) is not None:
+            page = replace(page, missing=missing)
         overlay = correction and Overlay.unpack(correction)
         rows.append(Row._make([*columns, overlay, page, overlay.over(page) if overlay else page]))
     return rows
@@ -100,7 +106,9 @@ def read_rows(database: Database, condition: str, parameters: Mapping[str, objec
 def pack_page(page: Page) -> str:
     """Return the column ``record``: the page record without its text, and with its signs."""
     signs = {"signs": signs_of(page)} if page._signs else {}
-    return json.dumps(page.to_dict() | {"text": None} | signs, separators=(",", ":"))
+    return json.dumps(
+        page.to_dict() | {"text": None, "missing": None} | signs, separators=(",", ":")
+    )
 
 
 def _unpack_page(record: dict[str, Any]) -> Page:

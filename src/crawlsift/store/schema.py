@@ -225,6 +225,27 @@ ALTER TABLE records ADD COLUMN hop_path TEXT;
 ALTER TABLE records ADD COLUMN body_size INTEGER;
 ALTER TABLE records ADD COLUMN duration REAL;
 
+-- What a page or a file needs, and whether that was held against the archive. See needs.py.
+CREATE TABLE needs (
+    seq   INTEGER PRIMARY KEY, -- of its record
+    state INTEGER NOT NULL,
+    data  BLOB NOT NULL        -- JSON in a zstd frame
+);
+CREATE INDEX open_needs ON needs (state, seq) WHERE state IN (0, 3);
+
+-- What pages lack. Each has a row for its own URL, and further ones for what could stand in for it.
+CREATE TABLE gaps (
+    seq      INTEGER,
+    position INTEGER,
+    key      TEXT NOT NULL,
+    url      TEXT NOT NULL,
+    kind     TEXT,             -- NULL in those further rows
+    reason   TEXT NOT NULL,
+    is_major BOOLEAN NOT NULL,
+    PRIMARY KEY (seq, position)
+) WITHOUT ROWID;
+CREATE INDEX gaps_by_key ON gaps (key);
+
 -- What sites have set, but for those to which the user has a login.
 CREATE TABLE cookies (
     digest         BLOB PRIMARY KEY, -- of the next four

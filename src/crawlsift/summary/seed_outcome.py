@@ -134,6 +134,10 @@ def _judge_finished(
         reason = "every URL in scope was tried, but most pages have the problem error"
         step = "See the report. To ask for them again, run recrawl with --only error."
         return SeedVerdict(SeedOutcome.COMPLETE, reason, step)
+    if lacking := problems[Kind.INCOMPLETE]:
+        reason = f"resources are missing on {format_count(lacking, 'page')}"
+        step = "See the report. To ask for those again, run recrawl with --only incomplete."
+        return SeedVerdict(SeedOutcome.COMPLETE, reason, step)
     return SeedVerdict(SeedOutcome.COMPLETE, "every URL in scope was tried", None)
 
 

@@ -1,7 +1,7 @@
 """Parquet, with the types that :class:`Page` declares."""
 
 from collections.abc import Sequence
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from datetime import datetime
 from types import UnionType
 from typing import IO, Any, get_args, get_origin, get_type_hints
@@ -56,7 +56,10 @@ def _arrow_type(annotation: Any) -> Any:
     if get_origin(annotation) is tuple:
         return pa.list_(_arrow_type(get_args(annotation)[0]))
     if is_dataclass(annotation):
-        return pa.struct({n: _arrow_type(t) for n, t in get_type_hints(annotation).items()})
+        hints = get_type_hints(annotation)
+        return pa.struct(
+            {f.name: _arrow_type(hints[f.name]) for f in fields(annotation) if f.compare}
+        )
     return _SIMPLE_TYPES.get(annotation, pa.string())
 
 

@@ -94,6 +94,11 @@ class Extraction:
         text = join_blocks(self._document, kept)
         return replace(self, text=text, _template=frozenset(), _choice=choice, _unlinked=unlinked)
 
+    @property
+    def chosen(self) -> Mask:
+        """The blocks of the main text, with those that its site repeats."""
+        return self._choice.kept
+
     def _kept(self) -> Mask:
         chosen = self._choice.kept
         return chosen & ~template_blocks(self._document, chosen, self._template)

@@ -102,8 +102,12 @@ def _sources(element: turbohtml.Element) -> Iterator[Named]:
 
 def _each(attribute: str, value: str, use: Use) -> list[Named]:
     if attribute.endswith("set"):
-        return [(candidate, Use.CANDIDATE) for candidate in _SRCSET_CANDIDATE.findall(value)]
+        return [(candidate, Use.CANDIDATE) for candidate in srcset_candidates(value)]
     return [(value, use)]
+
+
+def srcset_candidates(srcset: str) -> list[str]:
+    return _SRCSET_CANDIDATE.findall(srcset)
 
 
 def _is_address(value: str) -> bool:

@@ -1,20 +1,25 @@
 """Everything that a page refers to, as it is written there. Nothing is guessed from text."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import cast
 
 import turbohtml
 
 from crawlsift.analysis.document.assets import named_in_markup
+from crawlsift.analysis.document.styles import named_in_css
 from crawlsift.analysis.limits import fit_for_parsing
-from crawlsift.analysis.uses import Named
+from crawlsift.analysis.uses import Named, Use
 
 ByTag = defaultdict[str, list[turbohtml.Element]]
 
 REFERRING_TAGS = ("link", "area", "base", "meta", "frame", "iframe", "script")
 _PAGE_RELATIONS = frozenset({"next", "prev"})
+_NOT_FOR_SCREEN = re.compile(
+    r"\s*(?:only\s+)?(?:print|speech|handheld|none|not all)\s*", re.IGNORECASE
+)
 _DEEPEST_SRCDOC = 5
 
 
@@ -26,6 +31,9 @@ class References:
     frames: list[str]
     assets: list[Named]
     canonical: str | None
+    style_sheets: list[str]
+    script_sources: list[str]
+    """These two are what a browser loads for the screen, and are there without ``assets`` too."""
     scripts: list[str]
     """The source of each inline script that may import others."""
     import_maps: list[str]
@@ -63,10 +71,39 @@ def find_references(
         frames=[frame.attr("src") or "" for frame in (*by_tag["frame"], *by_tag["iframe"])],
         assets=list(named_in_markup(root)) if with_assets else [],
         canonical=canonical,
+        style_sheets=list(_style_sheets(by_tag["link"], by_tag["style"])),
+        script_sources=[source for script in by_tag["script"] if (source := _source(script))],
         scripts=scripts,
         import_maps=import_maps,
         inline_frames=[_of_srcdoc(html, with_assets, nesting + 1) for html in sources if html],
     )
+
+
+def _style_sheets(links: list[turbohtml.Element], styles: list[turbohtml.Element]) -> Iterator[str]:
+    for link in links:
+        relations, media = (link.attr("rel") or "").lower().split(), link.attr("media") or ""
+        # A sheet is declared for print, or preloaded, and switched on once it has come.
+        is_deferred = (
+            "onload" in link.attrs and "preload" in relations and link.attr("as") == "style"
+        )
+        is_for_screen = "onload" in link.attrs or not _NOT_FOR_SCREEN.fullmatch(media)
+        is_chosen = "alternate" not in relations and "disabled" not in link.attrs
+        if (
+            ("stylesheet" in relations or is_deferred)
+            and is_for_screen
+            and is_chosen
+            and not link.closest("noscript")
+        ):
+            yield link.attr("href") or ""
+    for style in styles:
+        if "@import" in (css := style.text)[:2000]:
+            yield from (url for url, use in named_in_css(css) if use is Use.STYLE)
+
+
+def _source(script: turbohtml.Element) -> str | None:
+    kind = (script.attr("type") or "").strip().lower()
+    is_run = (kind in ("", "module") or kind.endswith("script")) and "nomodule" not in script.attrs
+    return script.attr("src") if is_run else None
 
 
 def _of_srcdoc(html: str, with_assets: bool, nesting: int) -> References:

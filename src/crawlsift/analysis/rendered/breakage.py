@@ -15,8 +15,8 @@ def unless_broken(rendering: Rendering, html: bytes, charset: str | None) -> Ren
     """Applications answer a failed request by putting an error, or nothing, in the text's place."""
     if not (rendering.dom and rendering.layout and rendering.layout.blocked):
         return rendering
-    served = _own_length(html, charset)
-    left = _own_length(rendering.dom.encode(errors="replace"), "utf-8")
+    served = own_length(html, charset)
+    left = own_length(rendering.dom.encode(errors="replace"), "utf-8")
     if served < _LEAST_CONTENT or left >= _LEAST_SHARE_LEFT * served:
         return rendering
     if rendering.layout.blocked_posts:
@@ -24,7 +24,7 @@ def unless_broken(rendering: Rendering, html: bytes, charset: str | None) -> Ren
     return Rendering(failure="its scripts took its text away when requests were blocked")
 
 
-def _own_length(html: bytes, charset: str | None) -> int:
+def own_length(html: bytes, charset: str | None) -> int:
     """Hidden text counts, since only a browser knows what the style sheets hide."""
     document = parse_document(fit_for_parsing(html), charset=charset)
     elements, blocks = document.elements, document.blocks

@@ -9,11 +9,12 @@ import numpy as np
 
 from crawlsift.features.recrawl import freshness
 from crawlsift.features.recrawl.assets import AssetChecks
+from crawlsift.features.recrawl.gaps import gaps_to_fill, queue_gaps
 from crawlsift.features.recrawl.queries import RecrawlCandidates, RecrawlQueries
 from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.plugin import CrawlPlugin, Result
 from crawlsift.frontier.priority import Strategy, recrawl_priority
-from crawlsift.page import Outcome, Page, Role
+from crawlsift.page import Kind, Outcome, Page, Role
 from crawlsift.request import Priority, Request
 from crawlsift.store.spellings import Note
 
@@ -48,11 +49,14 @@ class Recrawl(Strategy):
         frontier.cancel_revisits()
         self._collection.hosts.expire_robots()
         self._queries.begin_for_redirects()
-        if self._options.only:
+        # An incomplete page is itself in order.
+        self._faults = [fault for fault in self._options.only if fault != Kind.INCOMPLETE]
+        if self._faults:
             assets = self._queries.fetched(
-                Role.ASSET, among=self._queries.with_faults(self._options.only)
+                Role.ASSET, among=self._queries.with_faults(self._faults)
             )
             frontier.revisit((url_id, Priority.ASSET) for url_id in assets)
+        self._has_queued_gaps = Kind.INCOMPLETE not in self._options.only
 
     @property
     def plugins(self) -> list[CrawlPlugin]:
@@ -66,6 +70,10 @@ class Recrawl(Strategy):
         return request.may_be_page and page.outcome is not Outcome.SKIPPED and not is_hop
 
     def refill(self, now: float, *, is_idle: bool) -> bool:
+        if not self._has_queued_gaps:
+            queue_gaps(self._frontier, gaps_to_fill(self._collection))
+            self._has_queued_gaps = True
+            return True
         if now >= self._sitemaps_at and not self._options.only:
             self._read_sitemaps(now)
             return True
@@ -130,7 +138,7 @@ class Recrawl(Strategy):
         if not options.continuous:
             is_wanted &= pages.waited > now - self.began_at
         if options.only:
-            is_wanted &= np.isin(candidates.ids, list(self._queries.with_faults(options.only)))
+            is_wanted &= np.isin(candidates.ids, list(self._queries.with_faults(self._faults)))
         is_wanted &= ~np.isin(candidates.ids, self._excluded())
         if not is_wanted.any():
             return []

@@ -18,6 +18,7 @@ MEANINGS: dict[str, str] = {
     Kind.ADS: "mostly advertising",
     Kind.POPUP: "content under an overlay",
     Kind.ADULT: "pornographic",
+    Kind.INCOMPLETE: "without a style sheet, picture or script that a visitor would miss",
 }
 _RECRAWLS: dict[str, tuple[str, str]] = {
     Kind.ERROR: ("Unless these are just dead links, try again later.", ""),
@@ -46,6 +47,9 @@ class Adviser:
     def on_kind(self, kind: str) -> Step:
         if kind == Kind.ADULT:
             return Step("Leave these out.", self.command("export", "--drop adult"))
+        if kind == Kind.INCOMPLETE:
+            words = "Fetch what they lack" + ("." if self._can_recrawl else ", into a patch WARC.")
+            return Step(words, self.command("recrawl", "--only incomplete"))
         if kind == Kind.PLACEHOLDER:
             return Step("Look for the site's new address.")
         if self._can_recrawl and kind in _RECRAWLS:

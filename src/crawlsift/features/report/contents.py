@@ -9,6 +9,7 @@ from crawlsift.features.report.advice import Adviser
 from crawlsift.features.report.broken_links import BrokenLink
 from crawlsift.features.report.funnel import Funnel
 from crawlsift.features.report.lookalikes import Lookalikes
+from crawlsift.features.report.missing import Missing
 from crawlsift.features.report.repeated_blocks import RepeatedBlock
 from crawlsift.features.report.timeline import Column, Downturn
 from crawlsift.summary.counts import Outlook, Summary
@@ -33,6 +34,7 @@ class Report:
     downturns: Sequence[Downturn]
     lookalikes: Sequence[Lookalikes]
     broken_links: Sequence[BrokenLink]
+    missing: Missing
     mirrors: Sequence[MirrorPair]
     repeated_blocks: Sequence[RepeatedBlock]
     outlook: Outlook | None
@@ -50,6 +52,7 @@ class Report:
             "went_bad": [downturn.to_dict() for downturn in self.downturns],
             "lookalikes": [group.to_dict() for group in self.lookalikes],
             "broken_links": [link.to_dict() for link in self.broken_links],
+            "missing": self.missing.to_dict(),
             "mirrors": [pair._asdict() for pair in self.mirrors],
             "repeated_blocks": [block._asdict() for block in self.repeated_blocks],
             "outlook": self.outlook and self.outlook.to_dict(),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from crawlsift.errors import CrawlsiftError
 from crawlsift.features.mirrors.queries import MirrorQueries
+from crawlsift.features.report import missing
 from crawlsift.features.report.advice import Adviser
 from crawlsift.features.report.broken_links import BrokenLinks
 from crawlsift.features.report.contents import MirrorPair, Report
@@ -49,6 +50,8 @@ def write_report(collection: Collection, summary: Summary, folder: Path | None =
     except OSError as error:
         raise CrawlsiftError(f"cannot write the report to {folder}: {error.strerror}") from error
     grouping, broken = _list_faults(collection, folder, latest_only=summary.is_of_crawl)
+    with _sheet(folder / "missing.csv", missing.COLUMNS) as sheet:
+        lacked = missing.Missing.gather(collection, sheet.write, latest_only=summary.is_of_crawl)
     report = Report(
         name=collection.path.resolve().name,
         file=folder / "report.html",
@@ -59,6 +62,7 @@ def write_report(collection: Collection, summary: Summary, folder: Path | None =
         downturns=downturns(ReportQueries(collection)),
         lookalikes=grouping.largest(_MOST_GROUPS),
         broken_links=broken.most_linked(),
+        missing=lacked,
         mirrors=_mirrors(collection),
         repeated_blocks=list(repeated_blocks(collection)),
         outlook=summary.recrawl.outlook if summary.recrawl else _outlook(collection),

@@ -54,7 +54,7 @@ class TrainingSet:
         subject = page.subject()
         profile = profile_of(subject.document, subject.url)
         terms, suspected = verdict_terms(subject.document, profile), suspected_problems(subject)
-        for kind in set(Kind) - proven - explained_by(said.problems or ()):
+        for kind in set(Kind) - {Kind.INCOMPLETE} - proven - explained_by(said.problems or ()):
             truth = None if said.problems is None else kind in said.problems
             sample = Sample(terms, log_odds(suspected, kind), truth)
             self.pages.setdefault(kind, []).append(TrainingPage(profile, [sample]))

@@ -1,0 +1,48 @@
+"""What the pages of a collection lack, all taken together."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from crawlsift.page import MissingResource
+from crawlsift.store.database import Database
+from crawlsift.store.needs import NeedState, all_missing, unpack_needs
+from crawlsift.store.selection import NOW, has_later
+
+_BATCH_SIZE = 2000
+
+
+class PageGap(NamedTuple):
+    page_key: str
+    site: str
+    """The page's seed, or else its origin."""
+    resource: MissingResource
+
+
+class Gaps:
+    def __init__(self, database: Database, *, latest_only: bool) -> None:
+        """With ``latest_only``, a capture that a good one has followed does not count."""
+        self._database = database
+        self._counts = f"NOT {has_later('records', 'later.ok')}" if latest_only else "TRUE"
+
+    def listed(self, *, with_stand_ins: bool = False) -> Iterator[PageGap]:
+        """``with_stand_ins`` adds where each redirects to, and a picture's other sizes."""
+        query = f"""SELECT gaps.seq, position, records.key, site, url, kind, gaps.reason, is_major
+            FROM gaps JOIN records ON records.seq = gaps.seq
+            WHERE (gaps.seq, position) > (:seq, :position) AND {self._counts}
+            {"" if with_stand_ins else "AND kind IS NOT NULL"}
+            ORDER BY gaps.seq, position LIMIT {_BATCH_SIZE}"""
+        last = {"seq": 0, "position": 0}
+        while rows := self._database.execute(query, NOW | last).fetchall():
+            last = {"seq": rows[-1][0], "position": rows[-1][1]}
+            for _, _, key, site, url, kind, reason, is_major in rows:
+                yield PageGap(key, site, MissingResource(url, kind or "", reason, bool(is_major)))
+
+    def of_archives_without_assets(self) -> Iterator[PageGap]:
+        query = f"""SELECT needs.seq, key, site, data FROM needs JOIN records USING (seq)
+            WHERE state = {NeedState.WITHOUT_ASSETS} AND needs.seq > :seq AND {self._counts}
+            ORDER BY needs.seq LIMIT {_BATCH_SIZE}"""
+        seq = 0
+        while rows := self._database.execute(query, NOW | {"seq": seq}).fetchall():
+            seq = rows[-1][0]
+            for _, key, site, data in rows:
+                yield from (PageGap(key, site, each) for each in all_missing(unpack_needs(data)))
