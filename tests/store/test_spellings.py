@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import asdict
 
+from crawlsift.analysis.needs import Weight
 from crawlsift.analysis.soft_errors import without_site_findings
 from crawlsift.discovery import Hop
 from crawlsift.frontier.plugins.url_rewrites import UrlPart
@@ -15,6 +16,7 @@ from crawlsift.seeds import ScopeRules
 from crawlsift.store import spellings
 from crawlsift.store.collection import Collection
 from crawlsift.store.history import LastStatus
+from crawlsift.store.needs import NeedState
 from crawlsift.store.spellings import HostStatus, Note, UrlState
 from tests.support.prose import article
 from tests.support.running import run_crawl
@@ -44,10 +46,15 @@ def test_the_words_and_numbers_of_format_1():
 
 
 def test_the_words_that_format_2_adds():
-    assert [*FilterReason][5:] == ["nofollow", "captcha_link", "invalid"]
-    assert ",".join([*Note][5:]) == (
-        "user agent suffix,warc info,exclude flags,standing exclusions,applied exclusions,gaps checked"
-    )
+    assert " ".join([*FilterReason][5:]) == "stream_limit nofollow captcha_link invalid"
+    assert [*Note][5:] == [
+        *("user agent suffix", "warc info", "exclude flags", "standing exclusions"),
+        *("applied exclusions", "gaps checked", "import maps"),
+    ]
+    assert [*Weight] == [0, 1, 2]
+    assert [state.name for state in NeedState] == [
+        *("UNCHECKED", "COMPLETE", "HAS_GAPS", "WITHOUT_ASSETS", "OF_A_FILE", "NOT_WANTED")
+    ]
     assert "".join(Hop) == "LERPI"
 
 

@@ -45,12 +45,14 @@ class CompletenessCheck:
         has_no_assets = (
             bool(gaps) and not is_crawled and self._is_of_a_bare_archive(page, missing, needs)
         )
-        if has_no_assets:
-            gaps = [gap._replace(resource=replace(gap.resource, is_major=False)) for gap in gaps]
         records.put_incompleteness(seq, page, incompleteness(missing, has_no_assets=has_no_assets))
         if has_no_assets and missing == all_missing(needs):
             table.conclude(seq, NeedState.WITHOUT_ASSETS)
         else:
+            if has_no_assets:
+                gaps = [
+                    gap._replace(resource=replace(gap.resource, is_major=False)) for gap in gaps
+                ]
             table.conclude(seq, NeedState.HAS_GAPS if gaps else NeedState.COMPLETE, gaps)
 
     def _is_of_a_bare_archive(

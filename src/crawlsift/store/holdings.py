@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from crawlsift.analysis.completeness.verdict import Holding, Lack
 from crawlsift.capture import Reason
-from crawlsift.media import HTML_TYPES
+from crawlsift.media import HTML_TYPES, guess_role
 from crawlsift.page import Kind, Outcome, Page, Role
 from crawlsift.request import FilterReason
 from crawlsift.store.database import Database
@@ -57,7 +58,11 @@ class Holdings:
     def look_up(self, urls: list[str]) -> list[Holding]:
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
-        keys = {url: duplicate_key(url) for url in urls if url not in self._known}
+        new = [url for url in urls if url not in self._known]
+        if (names := self._names_of_strays) is not None:
+            absent = [u for u in new if _name(u) not in names and guess_role(u) is Role.ASSET]
+            self._known.update((url, Holding(Lack.NEVER_REQUESTED, (url,))) for url in absent)
+        keys = {url: duplicate_key(url) for url in new if url not in self._known}
         captures = self._captures(keys.values())
         for url, key in keys.items():
             self._known[url] = self._holding((url,), captures[key])
@@ -72,9 +77,24 @@ class Holdings:
 
     @cached_property
     def has_next_to_no_assets(self) -> bool:
+        return self._counts[Role.ASSET] * _PAGES_PER_STRAY_ASSET < self._counts[Role.PAGE]
+
+    @cached_property
+    def _counts(self) -> dict[str, int]:
         query = "SELECT role, count(*) FROM records WHERE role IN ('page', 'asset') GROUP BY role"
-        counts = defaultdict(int, self._database.execute(query).fetchall())
-        return bool(counts[Role.ASSET] * _PAGES_PER_STRAY_ASSET < counts[Role.PAGE])
+        return defaultdict(int, self._database.execute(query).fetchall())
+
+    @cached_property
+    def _names_of_strays(self) -> set[str] | None:
+        """In a large archive without assets, these spare nearly every look-up."""
+        if self._has_queue or self._counts[Role.PAGE] < _PAGES_PER_STRAY_ASSET:
+            return None
+        query = "SELECT key FROM records WHERE role IN ('asset', 'file')"
+        return (
+            {_name(key) for (key,) in self._database.execute(query)}
+            if self.has_next_to_no_assets
+            else None
+        )
 
     def has_assets_near(self, page: Page) -> bool:
         """Whether any lies in the page's file or is of its origin."""
@@ -132,6 +152,11 @@ class Holdings:
     def _rows(self, keys: Iterator[str]) -> Iterator[Any]:
         while batch := list(islice(keys, _KEYS_AT_ONCE)):
             yield from self._database.execute(_RECORDS.format(", ".join("?" * len(batch))), batch)
+
+
+def _name(url: str) -> str:
+    """Return a file's name, in what all spellings of its URL share."""
+    return unquote(url.partition("?")[0].partition(";")[0].rpartition("/")[2])
 
 
 def _is_markup(capture: _Capture) -> bool:

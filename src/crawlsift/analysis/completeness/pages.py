@@ -1,28 +1,34 @@
 """The needs of an HTML page."""
 
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from crawlsift.analysis.completeness.placement import Placement
 from crawlsift.analysis.completeness.trackers import is_named_like_an_icon, is_tracker
-from crawlsift.analysis.document import Document, Mask, tag_code, tag_set
+from crawlsift.analysis.document import Document, Indices, Mask, tag_code, tag_set
 from crawlsift.analysis.document.assets import srcset_candidates
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.needs import Need, Weight
-from crawlsift.urls import is_http, split, web_url
+from crawlsift.urls import split, web_url
 
 MAX_NEEDS = 2000
-_SHOWS = tag_set("img video audio iframe frame embed object")
+_SHOWS = tag_set("img source video audio iframe frame embed object")
 _IMG, _SOURCE = tag_code("img"), tag_code("source")
 _PLAYERS = tag_set("video audio")
-_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
-_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
+_COLUMNS = (
+    ("data-src", "data-lazy-src", "data-original"),
+    ("src", "data"),
+    ("data-srcset", "data-lazy-srcset", "srcset"),
+    *(("width",), ("height",), ("class",)),
+)
 _MOST_CANDIDATES = 24
 # Pixels. Below the first it is an icon or a counter, and below the second a mere ornament.
 _LEAST_SIDE, _LEAST_SIDE_TO_NOTICE = 33, 100
-_PIXELS = re.compile(r"\s*(\d{1,5})(?:\.\d+)?(?:px)?\s*")
 _BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]{0,200}?url\(\s*["']?([^"')]+)""")
 _SIDE_SHEET = re.compile(
     r"font|icon|awesome|glyph|typekit|print|cookie|consent|gdpr|/plugins?/|/wp-includes/|lightbox"
@@ -37,6 +43,7 @@ class PageNeeds:
         """``kept`` marks the blocks of the main text."""
         self._document, self._elements, self._resolver = document, document.elements, resolver
         self._placement = Placement(document, kept)
+        self._major: set[str] = set()
         self._host = split(page).hostname if (page := web_url(url)) else ""
 
     def all(self, *, text_is_scripted: bool, loaded: Iterable[str] = ()) -> tuple[Need, ...]:
@@ -46,7 +53,7 @@ class PageNeeds:
         found = [
             *self._style_sheets(),
             *(self._need("script", scripts, [source]) for source in references.script_sources),
-            *map(self._shown, np.flatnonzero(_SHOWS[self._elements.tag])[:MAX_NEEDS].tolist()),
+            *self._shown(),
             *self._backgrounds(),
             *(self._need("data", Weight.IF_REQUESTED, [url]) for url in loaded),
         ]
@@ -71,64 +78,97 @@ class PageNeeds:
             for need in filter(None, sheets)
         )
 
-    def _shown(self, row: int) -> Need | None:
-        tag, sides = self._elements.tag[row], self._sides(row)
-        if (
-            self._placement.is_unseen(row)
-            or (sides and max(sides) < _LEAST_SIDE)
-            or 0 in sides
-            or 1 in sides
-        ):
+    def _shown(self) -> Iterator[Need | None]:
+        """Read the columns at once, as a look-up for each attribute would cost twice as much."""
+        elements = self._elements
+        rows = np.flatnonzero(_SHOWS[elements.tag])[:MAX_NEEDS]
+        tags, parents = elements.tag[rows].tolist(), elements.parent[rows].tolist()
+        columns = [self._column(rows, *names) for names in _COLUMNS]
+        offered: dict[int, list[str]] = defaultdict(list)
+        for row, tag, parent, *texts in zip(rows.tolist(), tags, parents, *columns, strict=True):
+            shown = _Shown(row, *texts)
+            if tag == _SOURCE:
+                offered[parent] += [shown.source, *_candidates(shown)]
+            elif tag == _IMG:
+                yield self._picture(shown, offered.get(parent, ()))
+            elif not _PLAYERS[tag]:
+                yield self._placed("frame", shown, [shown.source])
+            else:
+                offered[row].append(shown.source)
+        for row in rows[_PLAYERS[elements.tag[rows]]].tolist():
+            yield self._placed("media", _Shown(row), offered[row])
+
+    def _picture(self, shown: "_Shown", offered: Sequence[str]) -> Need | None:
+        if (name := shown.lazy_source or shown.plain_source or shown.srcset) in self._major:
             return None
-        is_noticed = self._placement.is_in_main_content(row)
-        if _PLAYERS[tag]:
-            sources = [self._text(each, "src") for each in (row, *self._sources_in(row))]
-            return self._need("media", _weight(is_noticed), sources)
-        is_noticed = is_noticed and not (sides and max(sides) < _LEAST_SIDE_TO_NOTICE)
-        sources = [self._text(row, name) for name in _LAZY_SOURCES]
-        sources = sources if any(sources) else [self._text(row, "src") or self._text(row, "data")]
-        if tag != _IMG:
-            return self._need("frame", _weight(is_noticed), sources)
-        is_large = bool(sides) and min(sides) >= _LEAST_SIDE_TO_NOTICE
-        if not is_large and is_named_like_an_icon(
-            f"{self._text(row, 'class')} {max(sources)[:300]}"
-        ):
+        is_large = min(shown.sides or [0]) >= _LEAST_SIDE_TO_NOTICE
+        if not is_large and is_named_like_an_icon(f"{shown.names} {name[:300]}"):
             return None
-        parent = int(self._elements.parent[row])
-        siblings = self._sources_in(parent) if self._elements.tag[row - 1] == _SOURCE else ()
-        sets = (self._text(each, name) for each in (row, *siblings) for name in _SETS)
-        candidates = [url for text in sets if text for url in srcset_candidates(text)]
-        return self._need(
-            "picture", _weight(is_noticed), [*sources, *candidates[:_MOST_CANDIDATES]]
-        )
+        need = self._placed("picture", shown, [shown.source, *_candidates(shown), *offered])
+        if need and need.weight is Weight.MAJOR:
+            self._major.add(name)
+        return need
+
+    def _placed(self, kind: str, shown: "_Shown", references: list[str]) -> Need | None:
+        sides = shown.sides
+        if sides and (max(sides) < _LEAST_SIDE or min(sides) <= 1):
+            return None
+        is_unseen, is_in_main_content = self._placement.of(shown.row)
+        is_noticed = is_in_main_content and max(sides or [math.inf]) >= _LEAST_SIDE_TO_NOTICE
+        return None if is_unseen else self._need(kind, _weight(is_noticed), references)
 
     def _backgrounds(self) -> Iterator[Need | None]:
         styles = self._elements.attribute("style")
-        if b"url(" not in styles.markup:
-            return
         for row, style in zip(styles.rows.tolist(), styles.values(styles.rows), strict=True):
             found = b"url(" in style and _BACKGROUND.search(styles.text(row))
-            if found and not (self._placement.is_unseen(row) or is_named_like_an_icon(found[1])):
-                yield self._need(
-                    "picture", _weight(self._placement.is_in_main_content(row)), [found[1]]
-                )
+            if found and not is_named_like_an_icon(found[1][:300]):
+                yield self._placed("picture", _Shown(row), [found[1]])
 
     def _need(self, kind: str, weight: Weight, references: Iterable[str]) -> Need | None:
-        resolved = (self._resolver.resolve(each.partition("#")[0]) for each in references if each)
-        urls = tuple(dict.fromkeys(url for url in resolved if url and is_http(url)))
-        return Need(kind, weight, urls) if urls and not is_tracker(urls[0], self._host) else None
+        resolve = self._resolver.resolve
+        urls = [resolve(each.partition("#")[0]) for each in dict.fromkeys(references) if each]
+        found = tuple(url for url in urls if url and url.startswith("http"))
+        return Need(kind, weight, found) if found and not is_tracker(found[0], self._host) else None
 
-    def _sources_in(self, row: int) -> list[int]:
-        rows = range(row + 1, min(self._elements.end[row], row + _MOST_CANDIDATES))
-        return [each for each in rows if self._elements.tag[each] == _SOURCE]
+    def _column(self, rows: Indices, *names: str) -> list[str]:
+        """Return for each element the first of some attributes that it has."""
+        texts = [b""] * len(rows)
+        for column in map(self._elements.attribute, names):
+            if len(column.rows):
+                texts = [old or new for old, new in zip(texts, column.values(rows), strict=True)]
+        return [_text(value) for value in texts]
 
-    def _sides(self, row: int) -> list[int]:
-        stated = (_PIXELS.fullmatch(self._text(row, name)) for name in ("width", "height"))
-        return [int(side[1]) for side in stated if side]
 
-    def _text(self, row: int, name: str) -> str:
-        column = self._elements.attribute(name)
-        return column.text(row) if len(column.rows) else ""
+class _Shown(NamedTuple):
+    """A picture, player or frame, by its attributes in the order of ``_COLUMNS``."""
+
+    row: int
+    lazy_source: str = ""
+    plain_source: str = ""
+    srcset: str = ""
+    width: str = ""
+    height: str = ""
+    names: str = ""
+
+    @property
+    def source(self) -> str:
+        """Beside a lazy loader's attribute, ``src`` is a placeholder."""
+        return self.lazy_source or self.plain_source
+
+    @property
+    def sides(self) -> list[int]:
+        stated = (self.width.removesuffix("px"), self.height.removesuffix("px"))
+        return [int(side) for side in stated if side.isdecimal() and len(side) < 6]
+
+
+def _text(value: bytes) -> str:
+    if value.startswith(b"data:"):
+        return ""
+    return value.decode().replace("&quot;", '"').replace("&amp;", "&")
+
+
+def _candidates(shown: _Shown) -> list[str]:
+    return srcset_candidates(shown.srcset)[:_MOST_CANDIDATES] if shown.srcset else []
 
 
 def _weight(is_noticed: bool) -> Weight:

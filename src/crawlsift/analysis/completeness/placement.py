@@ -1,25 +1,25 @@
 """Where on a page a picture or a player stands."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from crawlsift.analysis.document import Document, Mask, tag_set
+from crawlsift.analysis.document.markup import Attribute
 
 _AROUND_CONTENT = tag_set("nav aside footer dialog")
 _H1, _HOLDS_CONTENT = tag_set("h1"), tag_set("article main")
 _NOT_SHOWN = tag_set("noscript")
 _ADVERT = re.compile(
     rb"(?:^|[\s_-])(?:ads?|adverts?|advertisement|adslot|adunit|adsbygoogle|taboola|outbrain)(?:$|[\s_\d-])",
-    re.IGNORECASE,
 )
 _BESIDE_CONTENT = re.compile(
     rb"related|recommend|sidebar|comment|share|social|newsletter|promo|author|byline|avatar|logo"
     rb"|modal|pop-?up|dropdown|menu|footer|breadcrumb|badge|rating",
-    re.IGNORECASE,
 )
 _HIDING = re.compile(rb"display\s*:\s*none|visibility\s*:\s*hidden")
+_LONGEST_NAMES = 300
 _SHARE_OF_TEXT = 0.8
 _ELEMENTS_OF_A_CAPTION = 12
 
@@ -29,16 +29,15 @@ class Placement:
         """``kept`` marks the blocks of the main text."""
         self._elements, blocks = document.elements, document.blocks
         self._rows, self._lengths = blocks.element[kept], blocks.length[kept]
-        self._names = [self._elements.attribute(name) for name in ("class", "id", "style")]
         self._marks: dict[int, tuple[bool, bool]] = {0: (False, False)}
 
-    def is_unseen(self, row: int) -> bool:
-        """Whether it is an advert, or a stand-in for browsers without scripts."""
-        return self._marks_of(row)[0]
+    def of(self, row: int) -> tuple[bool, bool]:
+        """Return whether an element is unseen, and whether it is in the main content.
 
-    def is_in_main_content(self, row: int) -> bool:
-        start, end = self._span
-        return start <= row < end and not self._marks_of(row)[1]
+        Unseen is an advert, or a stand-in for browsers without scripts.
+        """
+        (is_unseen, is_beside), (start, end) = self._marks_of(row), self._span
+        return is_unseen, start <= row < end and not is_beside
 
     @cached_property
     def _text_within(self) -> np.ndarray:
@@ -63,21 +62,32 @@ class Placement:
 
     def _marks_of(self, row: int) -> tuple[bool, bool]:
         """Return whether it is unseen, and whether it is beside the content. Both are inherited."""
-        way = []
+        way, parent = [], self._elements.parent.item
         while row not in self._marks:
             way.append(row)
-            row = int(self._elements.parent[row])
+            row = parent(row)
         is_unseen, is_beside = self._marks[row]
         for row in reversed(way):
             # Wrappers of a whole page carry names such as "has-ads" and "with-sidebar".
-            if not self._text_within[row]:
-                classes, name, style = (
-                    each.markup[each.start[row] : each.stop[row]] for each in self._names
-                )
-                tag, names = self._elements.tag[row], b"%s %s" % (classes, name)
-                is_unseen = is_unseen or bool(_NOT_SHOWN[tag] or _ADVERT.search(names))
-                is_beside = is_beside or bool(
-                    _AROUND_CONTENT[tag] or _BESIDE_CONTENT.search(names) or _HIDING.search(style)
-                )
+            if not (is_unseen or self._text_within.item(row)):
+                texts = (c.markup[c.start.item(row) : c.stop.item(row)] for c in self._columns)
+                unseen, beside = _own_marks(self._elements.tag.item(row), *texts)
+                is_unseen, is_beside = unseen, is_beside or beside
             self._marks[row] = is_unseen, is_beside
         return is_unseen, is_beside
+
+    @cached_property
+    def _columns(self) -> list[Attribute]:
+        return [self._elements.attribute(name) for name in ("class", "id", "style")]
+
+
+def _own_marks(tag: int, classes: bytes, name: bytes, style: bytes) -> tuple[bool, bool]:
+    is_advert, is_beside = _marks_by_name(classes[:_LONGEST_NAMES] + b" " + name[:_LONGEST_NAMES])
+    is_hidden = bool(style) and _HIDING.search(style) is not None
+    return is_advert or _NOT_SHOWN.item(tag), is_beside or is_hidden or _AROUND_CONTENT.item(tag)
+
+
+@lru_cache(maxsize=4096)
+def _marks_by_name(names: bytes) -> tuple[bool, bool]:
+    names = names.lower()
+    return _ADVERT.search(names) is not None, _BESIDE_CONTENT.search(names) is not None

@@ -1,6 +1,7 @@
 """Trackers, adverts and icons, whose absence counts for nothing."""
 
 import re
+from functools import lru_cache
 
 _SERVICES = """
     google-analytics googletagmanager googletagservices googlesyndication googleadservices
@@ -21,30 +22,30 @@ _TRACKING_HOST = re.compile(
     re.VERBOSE,
 )
 _TRACKING_PATH = re.compile(
-    r"""/(?:adserver|adframe|pagead|doubleclick|cdn-cgi/(?:rum|beacon|challenge-platform))\b
-    | /(?:matomo|piwik|analytics|gtag|gtm|urchin|ga|fbevents|prebid[\w.-]*|adsbygoogle|ads)
-      \.(?:js|php)\b
-    | /(?:pixel|beacon|spacer|blank|clear|trans(?:parent)?|1x1|track(?:ing)?)\.(?:gif|png)
-    | ^/tr/?\?id=""",
-    re.VERBOSE | re.IGNORECASE,
+    r"""/(?: (?:adserver|adframe|pagead|doubleclick|cdn-cgi/(?:rum|beacon|challenge-platform))\b
+        | (?:matomo|piwik|analytics|gtag|gtm|urchin|ga|fbevents|prebid[\w.-]*|adsbygoogle|ads)
+          \.(?:js|php)\b
+        | (?:pixel|beacon|spacer|blank|clear|trans(?:parent)?|1x1|track(?:ing)?)\.(?:gif|png)
+        | tr/?\?id= )""",
+    re.VERBOSE,
 )
 _ICON = re.compile(
-    r"(?<![a-z])(?:(?:fav)?icons?|emojis?|emoticons?|smil(?:ey|ie)s?|bullet|spinner|loading)(?![a-z])"
-    r"|\.ico$",
-    re.IGNORECASE,
+    r"(?:icon(?<!silicon)(?<!lexicon)|emoji|emoticon|smiley|smilie|bullet|spinner|\.ico)s?(?![a-z])"
 )
-_PARTS = re.compile(r"\w+://([^/:]+)[^/]*(.*)")
 
 
 def is_tracker(url: str, page_host: str) -> bool:
     """A service's own site is not made of trackers."""
-    if (parts := _PARTS.match(url)) is None:
-        return False
-    is_service = parts[1] != page_host and _TRACKING_HOST.search(parts[1])
-    return bool(
-        (is_service and not _TRACKING_HOST.search(page_host)) or _TRACKING_PATH.search(parts[2])
-    )
+    host, slash, path = url.partition("://")[2].partition("/")
+    if _is_of_a_service(host) and not _is_of_a_service(page_host):
+        return True
+    return _TRACKING_PATH.search((slash + path).lower()) is not None
+
+
+@lru_cache(maxsize=4096)
+def _is_of_a_service(host: str) -> bool:
+    return _TRACKING_HOST.search(host.partition(":")[0]) is not None
 
 
 def is_named_like_an_icon(names: str) -> bool:
-    return _ICON.search(names) is not None
+    return _ICON.search(names.lower()) is not None

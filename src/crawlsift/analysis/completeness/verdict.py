@@ -49,10 +49,10 @@ def find_gaps(needs: Sequence[Need], look_up: Callable[[list[str]], list[Holding
     """Follow what the page's files need in turn. What a visitor would notice comes first."""
     gaps, met = [], {url for need in needs for url in need.urls}
     while needs and len(met) < _MOST_FILES_FOLLOWED + len(needs):
-        holdings = iter(look_up([url for need in needs for url in need.urls]))
         further: list[Need] = []
-        for need in needs:
-            options = [next(holdings) for _ in need.urls]
+        for need, first in zip(needs, look_up([need.urls[0] for need in needs]), strict=True):
+            has_others = len(need.urls) > 1 and first.lack_as(need.kind)
+            options = look_up(list(need.urls)) if has_others else [first]
             if held := next((each for each in options if not each.lack_as(need.kind)), None):
                 further += _inherited(held.needs, need.weight, met)
             elif gap := _gap(need, options):
