@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
@@ -30,9 +31,8 @@ from setuptools import Extension, setup
 
 flags = [] if sys.platform == "win32" else ["-O2", "-g0"]
 extensions = [Extension(name, files, extra_compile_args=flags) for name, files in {sources}.items()]
-directives = dict(language_level=3, boundscheck=True, wraparound=False, auto_pickle=False)
 modules = cythonize(
-    extensions, compiler_directives=directives, shared_utility_qualified_name={runtime!r}
+    extensions, compiler_directives={directives}, shared_utility_qualified_name={runtime!r}
 )
 setup(packages=[], ext_modules=modules)
 """
@@ -58,19 +58,23 @@ def compile_core():
     current = builds.values() if builds[RUNTIME].exists() else ()
     for outdated in set(FOLDER.glob(f"*{SUFFIX}")).difference(current):
         outdated.unlink()
-    missing = {module: build for module, build in builds.items() if not build.exists()}
-    if not missing:
-        return None
-    # In a folder apart, so that no C file is left among the sources.
+    missing = [(module, build) for module, build in builds.items() if not build.exists()]
+    cores = os.cpu_count() or 1
+    shares = [dict(missing[core::cores]) for core in range(min(cores, len(missing)))]
+    with ThreadPoolExecutor(cores) as threads:
+        return next(filter(None, list(threads.map(compile_modules, shares))), None)
+
+
+def compile_modules(builds):
+    """In a folder apart, so that no C file is left among the sources."""
     with tempfile.TemporaryDirectory() as folder:
-        sources = {module: stage(module, Path(folder)) for module in missing}
-        setup = SETUP.format(sources=sources, runtime=RUNTIME)
+        sources = {module: stage(module, Path(folder)) for module in builds}
+        setup = SETUP.format(sources=sources, runtime=RUNTIME, directives=CORE["DIRECTIVES"])
         command = [sys.executable, "-P", "-c", setup, "-q", "build_ext", "--build-lib=built"]
-        command.append(f"--parallel={os.cpu_count() or 1}")
         result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
         if result.returncode:
             return result.stdout + result.stderr
-        for module, build in missing.items():
+        for module, build in builds.items():
             shutil.move(Path(folder, "built", module.replace(".", "/") + SUFFIX), build)
     return None
 

@@ -1,6 +1,8 @@
 """Coverage-guided fuzzing of one of crawlsift's own parsers. Needs ``pip install atheris``.
 
-python -m benchmarks.fuzz TARGET [SECONDS]
+python -m benchmarks.fuzz TARGET [SECONDS [built]]
+
+The core runs from its source, where atheris sees the branches, unless "built" asks for its builds.
 """
 
 import sys
@@ -10,8 +12,12 @@ from pathlib import Path
 import atheris
 
 
-def main(name: str, seconds: str = "60") -> None:
+def main(name: str, seconds: str = "60", core: str = "source") -> None:
     with atheris.instrument_imports(include=["crawlsift"]):
+        from crawlsift.analysis import compiled
+
+        if core != "built":
+            compiled.MODULES = ()
         from tests.support.fuzzing import TARGETS
 
         target, samples = TARGETS[name]

@@ -17,9 +17,10 @@ RESULTS = """
 import json, random
 from crawlsift import analyze
 from crawlsift.analysis.fingerprint import sketch
-parts = '''<p>|</p>|<div class="post relatedPosts">|</div>|<h1>|</h1>|<br>|<pre> |</pre>|<ul><li>|</ul>
-|<table><tr><th>|<td>|</table>|<a href="//b.test/out/1?utm_x=1" rel=nofollow>|<a href=/a-b-c-d>|</a>
-|<img src=a.png width=728 height=90>|<i hidden>|</i>|<nav>|</nav>|Read more: |&amp;&nbsp;<|川は村の|
+parts = '''<p>|</p>|<div class="post relatedPosts">|</div>|<h1>|</h1>|<br>|<pre> |</pre>|<ul><li>
+|</ul>|<table><tr><th>|<td>|</table>|<a href="//b.test/out/1?utm_x=1" rel=nofollow>
+|<a href=/a-b-c-d>|</a>|<img src=a.png width=728 height=90>|<i hidden>|</i>
+|<nav>|</nav>|Read more: |&amp;&nbsp;<|川は村の|
 The river rises in the hills above the village, and takes three days to reach the sea. '''
 choose = random.Random(0).choices
 pages = ["".join(choose(parts.split("|"), k=size)) for size in range(0, 300, 6)]

@@ -3,10 +3,11 @@ import json
 
 import pytest
 import turbohtml
-from hypothesis import given
+from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from crawlsift.analysis.document import detect_language, parse_document, tag_code
+from tests.support import fuzzing
 
 
 def blocks(html):
@@ -27,6 +28,7 @@ def blocks(html):
         ('<p>a<span style="display: none">spam</span>b', ["ab"]),
         ("<p>漢<ruby>字<rt>じ</rt></ruby>", ["漢字"]),
         ('<p title="a>b" x<y>a\x01b<xmp><i></xmp>', ["a b", "<i>"]),
+        ("<p>a&#13;b&gt;", ["a\rb>"]),
         ("", []),
     ],
 )
@@ -43,7 +45,7 @@ def test_blocks_know_their_lengths_and_whether_they_are_hidden():
 
 
 def test_attributes_are_read_from_tags_and_not_from_text():
-    html = b'<p data-class="no" aria-label="long"> class="no" <i class="a b">x</i>'
+    html = b'<p data-class="no" aria-label="long"> class="no" <i class="a b" id="c class=">x'
     elements = parse_document(html).elements
     classes, labels = elements.attribute("class"), elements.attribute("aria-label")
     assert classes.values(classes.rows) == [b"a b"]
@@ -76,7 +78,9 @@ def test_only_prose_tells_the_language(text, declared, language):
 TAGS = "p div a b br td table li svg math link mi select img template xmp iframe bgsoundx a<b"
 SOUP = st.lists(
     st.sampled_from([f"<{slash}{tag}>" for tag in TAGS.split() for slash in ("", "/")])
-    | st.sampled_from(["w", " ", "<", ">", '"', "<!--", "-->", "<?x?>", '<i a="<>" "b>', "é"]),
+    | st.sampled_from(
+        ["w", " ", "<", ">", '"', "<!--", "-->", "<?x?>", '<i a="<>" "b>', "é", "&#13;"]
+    ),
     max_size=40,
 ).map("".join)
 
@@ -98,6 +102,12 @@ def test_blocks_hold_all_the_text_that_the_parser_found(html):
     assert "".join("".join(blocks(html).text).split()) == "".join(
         turbohtml.parse(html).text.split()
     )
+
+
+@seed(0)
+@given(SOUP)
+def test_the_scanner_agrees_with_the_tree(html):
+    fuzzing.scanner(html.encode())
 
 
 def test_all_encoding_cases(conformance):

@@ -8,8 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import brotli
+import turbohtml
 
 from crawlsift.analysis.document import parse_document
+from crawlsift.analysis.document.tags import TAG_CODES
 from crawlsift.analysis.forms import read_forms
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.pipeline import analyze_capture
@@ -106,6 +108,32 @@ def block_table(data):
     assert all(row < end <= len(elements) for row, end in enumerate(elements.end.tolist()))
     for form in read_forms(elements, LinkResolver(URL, document.encoding), URL):
         assert split(form.action).host
+
+
+def scanner(data):
+    """The tables say what a walk through the parser's tree says, for the markup that is kept."""
+    document = parse_document(data, charset="utf-8")
+    elements, markup = document.elements, document.elements.markup.data
+    tree = turbohtml.parse(markup, encoding="utf-8").root
+    if tree.encode().replace(b"<head></head>", b"", 1) != markup:
+        return  # Not every tree can be parsed back from its serialisation.
+    tree.remove("head")
+    nodes = [tree, *tree.select("*")]
+    assert elements.tag.tolist() == [TAG_CODES.get(node.tag, 0) for node in nodes]
+    assert elements.parent.tolist() == [0, *(nodes.index(node.parent) for node in nodes[1:])]
+    for row, node in enumerate(nodes):
+        assert elements.end[row] == row + 1 + len(node.select("*"))
+        for name in node.attrs:
+            assert elements.attribute(name).rows.tolist().count(row) == 1
+        assert elements.attribute("title").text(row) == (node.attr("title") or "")
+    if not elements.hidden.any():
+        assert _letters("".join(document.blocks.text)) == _letters(tree.text)
+
+
+def _letters(text):
+    return [
+        sign for sign in text if sign > " " and not sign.isspace() and sign not in "¶\u200b\ufeff"
+    ]
 
 
 def whole_page(data):
@@ -211,5 +239,12 @@ TARGETS = {
     "values": (values, [b"1.500,5 MB", b"1h, 30 min", b"5 pages / 2h", b"31 Jan 2026 8:00 pm"]),
     "resource": (resource, _RESOURCES),
     "block_table": (block_table, _PAGES),
+    "scanner": (
+        scanner,
+        [
+            b'<div title="a>&quot;" x<y =z>a&amp;&#13;&nbsp;<br><br><pre> \xc3\xa9\n</pre>b</div>',
+            b"<table><td style=display:none>a<td><i hidden>b</i><svg><link/></svg><math><mi>x",
+        ],
+    ),
     "whole_page": (whole_page, _PAGES),
 }

@@ -183,7 +183,6 @@ def _fit_forest(table: np.ndarray, names: list[str], labels: np.ndarray, importa
         "threshold": np.array(threshold, dtype=np.float32),
         "children": np.column_stack([left, right]).ravel().astype(np.int32),
         "value": np.array(value, dtype=np.float32),
-        "depth": np.array(_DEPTH),
     }
 
 

@@ -131,7 +131,7 @@ class HtmlPage:
             kept_links=extraction.kept_links,
             fingerprint=summary.simhash,
             bands=summary.bands and summary.bands + landmarks(extraction.text),
-            pictures=self._pictures(extraction.text),
+            pictures=self._pictures(extraction.text) if self._settings.with_sketch else 0,
             suspicion=detection.suspicion,
             favor=self._settings.favor,
             rendering_need=self._rendering_need(page),

@@ -3,6 +3,9 @@
 import re
 from urllib.parse import unquote
 
+import cython
+
+from crawlsift.analysis.compiled import native as c
 from crawlsift.urls import split, web_url
 
 WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W\u2e80-\ud7ff]+")
@@ -53,6 +56,9 @@ _LIKELY_STAMP = r"""
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _STAMP = re.compile(rf"\b(?:{_SURE_STAMP})\b", _FLAGS)
 _ANY_STAMP = re.compile(rf"\b(?:{_SURE_STAMP}|{_LIKELY_STAMP})\b", _FLAGS)
+# No stamp reaches further than this many words from a digit or from one of a few words.
+_REACH = cython.declare(c.Int, 6)
+_SIGNS_WITHOUT_DIGITS = ("ago", "назад", "id")
 _CHECKSUM = re.compile(r"\b(?:checksum|sha-?\d*|md5|hash|commit)\b", re.IGNORECASE)
 # A date is content ("the concert is on 3 May") unless its line is about the page itself.
 _ABOUT_THE_PAGE = re.compile(
@@ -71,7 +77,66 @@ _WORD_OR_SIGN = re.compile(rf"{WORD.pattern}|[+#*=%$€£¥₽]|(?<!\w)-(?=\d)|(
 
 def without_stamps(text: str) -> str:
     """Remove whatever may be a time, a request id or a counter."""
-    return _ANY_STAMP.sub("", text)
+    return _without(_ANY_STAMP, text)
+
+
+@cython.cfunc
+def _without(stamp: re.Pattern[str], text: str) -> str:
+    """Trying all kinds of stamps at each word is dear, so only the likely stretches are tried."""
+    pieces: list[str] = []
+    done: c.Int = 0
+    position: c.Int = 0
+    while (position := _next_sign(text, position, len(text))) < len(text):
+        start: c.Int = max(done, _words_away(text, position, -1))
+        stop: c.Int = _words_away(text, position, 1)
+        # What follows must be clear of signs for twice the reach, or a stamp could be cut in two.
+        while (position := _last_sign(text, position + 1, _words_away(text, stop, 1))) >= 0:
+            stop = _words_away(text, position, 1)
+        pieces += [text[done:start], stamp.sub("", text[start:stop])]
+        position = done = stop
+    return "".join([*pieces, text[done:]]) if pieces else text
+
+
+@cython.cfunc
+def _next_sign(text: str, start: c.Int, stop: c.Int) -> c.Int:
+    for position in range(start, stop):
+        if _is_sign(text, position):
+            return position
+    return stop
+
+
+@cython.cfunc
+def _last_sign(text: str, start: c.Int, stop: c.Int) -> c.Int:
+    for position in range(stop - 1, start - 1, -1):
+        if _is_sign(text, position):
+            return position
+    return -1
+
+
+@cython.cfunc
+def _is_sign(text: str, position: c.Int) -> c.Bool:
+    """Whether a digit stands here, or the last letter of a word that is a sign."""
+    if text[position].isdecimal():
+        return True
+    if text[position] not in "oOdDдД":
+        return False
+    if position + 1 < len(text) and text[position + 1].isalpha():
+        return False
+    return text[max(position - 4, 0) : position + 1].lower().endswith(_SIGNS_WITHOUT_DIGITS)
+
+
+@cython.cfunc
+def _words_away(text: str, position: c.Int, step: c.Int) -> c.Int:
+    """Return the place of the white space beyond the reach, or else that end of the text."""
+    gaps: c.Int = 0
+    in_gap: c.Bool = False
+    while 0 <= position < len(text):
+        is_space: c.Bool = text[position].isspace()
+        gaps += is_space and not in_gap
+        if gaps > _REACH:
+            return position
+        position, in_gap = position + step, is_space
+    return max(position, 0)
 
 
 def without_echo(text: str, url: str | None) -> str:
@@ -89,7 +154,7 @@ def lasting_words(line: str) -> tuple[str, ...]:
     if _is_status_line(line):
         words = WORD.findall(without_stamps(line).lower())
         return tuple(word for word in words if word.isalpha() and word not in CALENDAR_WORDS)
-    lasting = _STAMP.sub("", line)
+    lasting = _without(_STAMP, line)
     if lasting != line and _CHECKSUM.search(line):
         lasting = line
     return tuple(_WORD_OR_SIGN.findall(lasting.lower()))

@@ -18,9 +18,11 @@ MODULES = tuple(
     for name in (
         *("document.scanner", "document.columns", "fingerprint", "content.words", "content.links"),
         *("content.outline", "content.features", "content.placing", "content.pooling"),
-        *("content.selection", "content.authorship", "content.text"),
+        *("content.selection", "content.authorship", "content.text", "content.cues"),
+        *("links", "volatile", "problems.forest", "problems.skim"),
     )
 )
+DIRECTIVES = {"boundscheck": True, "wraparound": False, "infer_types": True, "auto_pickle": False}
 
 
 def source_of(module: str) -> Path:
@@ -29,7 +31,8 @@ def source_of(module: str) -> Path:
 
 def build_of(module: str) -> Path:
     """Return where the build of the module's present text is, or would be."""
-    checksum = crc32(source_of(module).read_bytes() + (FOLDER / "native.pxd").read_bytes())
+    text = source_of(module).read_bytes() + (FOLDER / "native.pxd").read_bytes()
+    checksum = crc32(text + repr(DIRECTIVES).encode())
     return FOLDER / f"{module.split('.', 2)[2]}-{checksum:08x}{EXTENSION_SUFFIXES[0]}"
 
 

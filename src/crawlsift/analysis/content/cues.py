@@ -4,6 +4,10 @@ from enum import IntEnum
 from itertools import groupby
 from operator import itemgetter
 
+import cython
+
+from crawlsift.analysis.compiled import native as c
+
 
 class Cue(IntEnum):
     NONE = 0
@@ -85,30 +89,31 @@ CUE_OF_PHRASE = {
 _LONGEST_FIRST = sorted(CUE_OF_PHRASE, key=lambda phrase: (phrase[0], -len(phrase)))
 _BY_FIRST_LETTER = {first: tuple(same) for first, same in groupby(_LONGEST_FIRST, itemgetter(0))}
 _LONGEST_BULLET = 5
-_FIRST_UNSPACED_SCRIPT = "\u0e00"
 _LABEL_ENDS = frozenset(["", *":：|>»›→]】)）-–—…"])
 
 
 def opening_cue(opening: str) -> tuple[Cue, bool]:
     """Return the cue that a text opens with, and whether that stands apart as a label."""
-    text = opening.lower()
-    for start, first in enumerate(text[: _LONGEST_BULLET + 1]):
+    text: str = opening.lower()
+    start: c.Int
+    for start in range(min(len(text), _LONGEST_BULLET + 1)):
         if phrase := _phrase_at(text, start):
             rest = text[start + len(phrase) :]
             is_compound = rest.startswith("-") and bool(rest.strip("-"))
             return CUE_OF_PHRASE[phrase], rest.lstrip()[:1] in _LABEL_ENDS and not is_compound
-        if first.isalpha():
+        if text[start].isalpha():
             break
     return Cue.NONE, False
 
 
-def _phrase_at(text: str, start: int) -> str | None:
+@cython.cfunc
+def _phrase_at(text: str, start: c.Int) -> str:
     """Scripts from Thai on have no spaces, so there a phrase may run into the next word."""
-    phrases = _BY_FIRST_LETTER.get(text[start], ())
-    for phrase in phrases if text.startswith(phrases, start) else ():
-        stop = start + len(phrase)
+    phrase: str
+    for phrase in _BY_FIRST_LETTER.get(text[start], ()):
+        stop: c.Int = start + len(phrase)
         if text.startswith(phrase, start) and (
-            not text[stop : stop + 1].isalpha() or phrase[-1] >= _FIRST_UNSPACED_SCRIPT
+            stop == len(text) or not text[stop].isalpha() or text[stop - 1] >= "\u0e00"
         ):
             return phrase
-    return None
+    return ""

@@ -60,7 +60,7 @@ LINK_FEATURES = slice(0, _CHARACTERS)
 
 
 def _kinds_of_tags(groups: tuple[str, ...]) -> Indices:
-    return np.array([tag_set(names) * kind for kind, names in enumerate(groups, 1)]).sum(axis=0)
+    return np.asarray(sum([tag_set(names) * kind for kind, names in enumerate(groups, 1)]))
 
 
 _KIND_OF_BYTE = cython.declare(

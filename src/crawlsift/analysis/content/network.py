@@ -84,7 +84,7 @@ class Pass:
     def _shares(self) -> tuple[Matrix, Matrix]:
         """The two factors that turn a section's sum into a mean in which long blocks count more."""
         weight = np.sqrt(self.inputs.size, dtype=np.float32)[:, None]
-        return weight, 1 / sum_within(weight, self.inputs.outline)
+        return weight, np.reciprocal(sum_within(weight, self.inputs.outline))
 
 
 def _product(rows: Matrix, weights: Matrix) -> Matrix:

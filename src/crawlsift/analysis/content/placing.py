@@ -57,8 +57,8 @@ def add_placing(
     share: c.Floats = shares
     running: c.Floats = shares.cumsum()
     blocks_of_kind: c.Ints = np.bincount(kinds)
-    of_kind: c.Floats = np.bincount(kinds, shares)
-    of_section: c.Floats = np.bincount(outline.section_of_block, shares)
+    of_kind: c.Floats = _sums_by(kind, share, 2**_KIND_BITS)
+    of_section: c.Floats = _sums_by(section, share, len(outline.start))
     most_of_a_kind: c.Float = of_kind[_largest(of_kind)] + 1e-6
     most_of_a_section: c.Float = of_section[_largest(of_section)] + 1e-6
     for row in range(len(share)):
@@ -72,6 +72,14 @@ def add_placing(
         rows[row, first + 7] = of_kind[kind[row]] / most_of_a_kind
         rows[row, first + 8] = c.log(blocks_of_kind[kind[row]]) / 3
         rows[row, first + 9] = of_section[section[row]] / most_of_a_section
+
+
+@cython.cfunc
+def _sums_by(group: c.Ints, values: c.Floats, groups: c.Int) -> c.Floats:
+    sums: c.Floats = np.zeros(groups)
+    for index in range(len(values)):
+        sums[group[index]] += values[index]
+    return sums
 
 
 @cython.cfunc
@@ -155,7 +163,7 @@ def _add_position(
     start: c.Ints = outline.start
     stop: c.Ints = outline.stop
     parent: c.Ints = outline.parent
-    direct: c.Floats = np.bincount(outline.section_of_block, prose, len(start))
+    direct: c.Floats = _sums_by(outline.section_of_block, prose, len(start))
     near: c.Floats = np.array(direct)
     for row in range(1, len(start)):
         near[parent[row]] += direct[row] / 2
@@ -182,7 +190,7 @@ def _add_kinship(rows: c.Matrix, document: Document, outline: Outline, own: c.Fl
     kinds = _kinds(_signatures(document, outline.element), outline.parent)
     kind: c.Ints = kinds
     sections_of_kind: c.Ints = np.bincount(kinds)
-    prose_of_kind: c.Floats = np.bincount(kinds, np.asarray(own))
+    prose_of_kind: c.Floats = _sums_by(kind, own, 2**_KIND_BITS)
     element: c.Ints = outline.element
     end: c.Ints = document.elements.end
     blocks: c.Ints = outline.stop - outline.start

@@ -102,7 +102,8 @@ class WordList:
     @cython.cfunc
     def _add(self, key: c.Bits, bag: c.Int) -> c.Int:
         if self._count == len(self._keys):
-            self._keys, self._bags = [np.concatenate((old, old, old)) for old in self.columns()]
+            keys, bags = self.columns()
+            self._keys, self._bags = np.concatenate([keys] * 4), np.concatenate([bags] * 4)
         self._keys[self._count], self._bags[self._count] = key, bag
         self._count += 1
         return 0

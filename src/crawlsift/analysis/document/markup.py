@@ -1,6 +1,6 @@
 """The serialised page, and where its tags and attributes stand."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import turbohtml
@@ -13,8 +13,7 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 
-@dataclass(frozen=True, slots=True)
-class Attribute:
+class Attribute(NamedTuple):
     """One attribute of all elements. Values are UTF-8, with ``& " < >`` still escaped."""
 
     markup: bytes

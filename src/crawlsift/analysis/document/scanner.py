@@ -3,7 +3,7 @@
 A Python call per node costs several times the parse. So the tree is serialised, which the parser
 does in C, and read back here. That is simple because serialised HTML is regular: every element
 is closed, every attribute is written ``name="value"``, ``>`` stands only at the end of a tag, and
-text has four escapes.
+text has five escapes.
 """
 
 import re
@@ -52,6 +52,12 @@ _NEXT_STATE = cython.declare(c.Ints, _spell_tags()[0])
 _CODE_OF_STATE = cython.declare(c.Ints, _spell_tags()[1])
 
 
+@cython.cfunc
+def _count(html: bytes, byte: c.Int) -> c.Int:
+    """Several times as fast as ``bytes.count``."""
+    return int(np.count_nonzero(np.frombuffer(html, dtype=np.uint8) == byte))
+
+
 @cython.final
 @cython.cclass
 class AttributeTable:
@@ -68,7 +74,7 @@ class AttributeTable:
 
     def __init__(self, html: bytes) -> None:
         self._html, self._count = html, 0
-        columns = np.empty((5, html.count(b'"') // 2), dtype=np.intp)
+        columns = np.empty((5, _count(html, ord('"')) // 2), dtype=np.intp)
         self._element, self._name_start, self._value_start = columns[:3]
         self._value_stop, self._previous = columns[3:]
         self._last_in_bucket = np.full(_BUCKETS, -1, dtype=np.intp)
@@ -86,23 +92,34 @@ class AttributeTable:
 
     def find(self, name: bytes, elements: c.Int) -> tuple[np.ndarray, ...] | None:
         """Return the elements with this attribute, and for all elements its start and stop."""
-        row: c.Int = self._last_in_bucket[sum(name) % _BUCKETS]
+        total: c.Int = sum(name)
+        row: c.Int = self._named(name, self._last_in_bucket[total % _BUCKETS])
         if row < 0:
             return None
-        columns = np.zeros((3, elements), dtype=np.intp)
-        rows: c.Ints = columns[0]
-        start: c.Ints = columns[1]
-        stop: c.Ints = columns[2]
-        spelling, first = name + b'="', elements
+        result = np.zeros(3 * elements, dtype=np.intp)
+        columns: c.Ints = result
+        first: c.Int = elements
         while row >= 0:
             element: c.Int = self._element[row]
             # In SVG and MathML, two names of the source can be serialised as one.
-            if self._html.startswith(spelling, self._name_start[row]) and not start[element]:
+            if not columns[elements + element]:
                 first -= 1
-                rows[first] = element
-                start[element], stop[element] = self._value_start[row], self._value_stop[row]
+                columns[first] = element
+                columns[elements + element] = self._value_start[row]
+                columns[2 * elements + element] = self._value_stop[row]
+            row = self._named(name, self._previous[row])
+        return result[first:elements], result[elements : 2 * elements], result[2 * elements :]
+
+    @cython.cfunc
+    def _named(self, name: bytes, row: c.Int) -> c.Int:
+        """Follow a chain to its first row of this name."""
+        while row >= 0:
+            start: c.Int = self._name_start[row]
+            is_as_long: c.Bool = self._value_start[row] - start == len(name) + len('="')
+            if is_as_long and self._html.startswith(name, start):
+                break
             row = self._previous[row]
-        return columns[0, first:], columns[1], columns[2]
+        return row
 
 
 @cython.final
@@ -166,8 +183,8 @@ class _BlockWriter:
                 after_space = False
                 if byte == ord("&"):
                     byte = _unescaped(self._html[start])
-                    rest: c.Int = 5 if byte == ord(" ") else 4 if byte == ord("&") else 3
-                    start, length = start + rest, length + rest
+                    while self._html[start - 1] != ord(";"):
+                        start, length = start + 1, length + 1
             elif keeps_spacing and (byte < 14 or byte == ord(" ")) and byte != ord("\v"):
                 byte, after_space = byte if byte >= ord("\t") else ord(" "), False
             elif after_space:
@@ -219,9 +236,9 @@ class _BlockWriter:
 
 @cython.cfunc
 def _unescaped(letter: c.Int) -> c.Int:
-    """The first letter tells ``&amp;``, ``&lt;``, ``&gt;`` and ``&nbsp;`` apart."""
-    if letter == ord("a"):
-        return ord("&")
+    """The first sign tells ``&amp;``, ``&#13;``, ``&lt;``, ``&gt;`` and ``&nbsp;`` apart."""
+    if letter == ord("a") or letter == ord("#"):
+        return ord("&") if letter == ord("a") else ord("\r")
     return ord("<") if letter == ord("l") else ord(">") if letter == ord("g") else ord(" ")
 
 
@@ -251,7 +268,7 @@ class Scanner:
     _columns: object
 
     def __init__(self, html: bytes) -> None:
-        most_tags = html.count(b">")
+        most_tags = _count(html, ord(">"))
         self._source, self._html = html, html
         self._position = self._tags = self._elements = 0
         self._attributes, self._blocks = AttributeTable(html), _BlockWriter(html, most_tags)
@@ -281,7 +298,7 @@ class Scanner:
         return np.asarray(self._columns)[9, : self._elements]
 
     def hidden(self) -> np.ndarray:
-        return np.asarray(self._columns)[10, : self._elements] & _HIDDEN > 0
+        return np.asarray(np.asarray(self._columns)[10, : self._elements] & _HIDDEN, dtype=np.bool_)
 
     @cython.cfunc
     def _scan(self) -> c.Int:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from crawlsift.analysis.models import load_arrays
 from crawlsift.analysis.problems.features import term_value
+from crawlsift.analysis.problems.forest import Forest
 from crawlsift.page import Kind
 
 Floats = NDArray[np.float32]
@@ -29,27 +30,6 @@ class TermWeights:
             rows = np.fromiter(map(self.rows.get, terms, repeat(0)), np.intp, len(terms))
             scores += self.weights[place].take(rows, axis=0).sum(axis=0) * term_value(terms)
         return scores
-
-
-@dataclass(frozen=True, slots=True)
-class Forest:
-    """The nodes of all trees in one table. A leaf is its own child, so all trees step together."""
-
-    roots: NDArray[np.intp]
-    """By kind and tree."""
-    feature: NDArray[np.intp]
-    threshold: Floats
-    children: NDArray[np.intp]
-    value: Floats
-    depth: int
-
-    def log_odds(self, features: Floats) -> Floats:
-        nodes = self.roots
-        for _ in range(self.depth):
-            goes_right = features[self.feature[nodes]] > self.threshold[nodes]
-            nodes = self.children[2 * nodes + goes_right]
-        sums: Floats = self.value[nodes].sum(axis=1)
-        return sums
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +55,6 @@ class ProblemModel:
                 threshold=arrays["threshold"],
                 children=arrays["children"].astype(np.intp),
                 value=arrays["value"],
-                depth=int(arrays["depth"]),
             ),
             calibration=arrays["calibration"],
         )

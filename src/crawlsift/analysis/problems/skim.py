@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
+import cython
 import numpy as np
-from numpy.typing import NDArray
 
+from crawlsift.analysis.compiled import native as c
 from crawlsift.analysis.document import Document, tag_set
 from crawlsift.analysis.document.markup import Indices, Mask
 from crawlsift.analysis.problems.lexicon import UNSPACED, Words, find_cues, words_of
@@ -15,7 +16,11 @@ from crawlsift.analysis.problems.lexicon import UNSPACED, Words, find_cues, word
 PROSE_OF_A_LONG_PAGE = 2500
 IS_PAGE_FRAME = tag_set("nav header footer aside")
 
-_FRAME, _FALLBACK, _QUOTED, _CONTROL, _MAIN = 1, 2, 4, 8, 16
+_FRAME = cython.declare(c.Int, 1)
+_FALLBACK = cython.declare(c.Int, 2)
+_QUOTED = cython.declare(c.Int, 4)
+_CONTROL = cython.declare(c.Int, 8)
+_MAIN = cython.declare(c.Int, 16)
 _ROLE_OF_TAG = (
     IS_PAGE_FRAME * _FRAME
     | tag_set("noscript") * _FALLBACK
@@ -23,7 +28,7 @@ _ROLE_OF_TAG = (
     | tag_set("select") * _CONTROL
     | tag_set("main") * _MAIN
 ).astype(np.uint8)
-_RANK_OF_TAG = tag_set("h1") * 1 + tag_set("h2") * 2 + tag_set("h3") * 3
+_RANK_OF_TAG = cython.declare(c.Ints, tag_set("h1") * 1 + tag_set("h2") * 2 + tag_set("h3") * 3)
 _TITLE_SEPARATOR = re.compile(r"\s[-–—/>~:]+\s|\s*(?:[|｜·•»«›‹]|::)\s*")
 # Words in quotation marks are mentioned, not meant.
 _QUOTATION = re.compile('["“„«「‘][^"“”«»「」‘’]{3,80}["”“»」’]')
@@ -97,23 +102,18 @@ class Skim:
 
 def skim_page(document: Document) -> Skim:
     blocks, elements = document.blocks, document.elements
-    role = elements.inherit(_ROLE_OF_TAG[elements.tag])[blocks.element]
+    role = elements.inherit(_ROLE_OF_TAG[elements.tag])[blocks.element].astype(np.intp)
     if _has_content_for_crawlers(document, role & _FALLBACK > 0):
-        role &= ~np.uint8(_FALLBACK)
-    rank = _RANK_OF_TAG[elements.tag[blocks.container]]
-    is_shown = ~blocks.hidden & (role & (_FALLBACK | _CONTROL) == 0)
-    is_statement = is_shown & (blocks.link_length * 2 <= blocks.length)
-    is_prose = is_statement & (role & _FRAME == 0)
-    if (is_main := is_prose & (role & _MAIN > 0)).any():
-        is_prose = is_main
-    is_quoted = role & _QUOTED > 0
+        role &= ~_FALLBACK
+    is_shown, is_statement, is_prose, is_quoted = _classify(document, role)
 
     prose_length = int(blocks.length @ is_prose)
     is_long = prose_length > _LONG_PROSE
     places = {} if is_long else dict.fromkeys(_asides(role, prose_length), Place.ASIDE)
     # A bare message in <pre> is how several servers and frameworks answer.
     is_read = is_statement if len(blocks) <= _FEW_BLOCKS else is_prose & ~is_quoted
-    headings = _headings(rank, is_statement, is_read)[: 3 if is_long else None]
+    headings = _headings(elements.tag[blocks.container], is_statement, is_read)
+    headings = headings[:3] if is_long else headings
     places |= dict.fromkeys(_opening(blocks.length, is_read, headings, is_long), Place.TEXT)
     places |= dict.fromkeys(headings, Place.HEADING)
     title_parts = _TITLE_SEPARATOR.split(document.title or "")[:6]
@@ -139,6 +139,29 @@ def quote(label: str, text: str) -> str:
     return f'{label}: "{line[:_LONGEST_QUOTE]}{"…" * (len(line) > _LONGEST_QUOTE)}"'
 
 
+@cython.cfunc
+def _classify(document: Document, role: c.Ints) -> tuple[Mask, Mask, Mask, Mask]:
+    """Tell which blocks are shown, are statements as opposed to links, are prose, are quoted."""
+    is_hidden: c.Mask = document.blocks.hidden
+    length: c.Ints = document.blocks.length
+    link_length: c.Ints = document.blocks.link_length
+    masks = np.zeros((4, len(role)), dtype=np.bool_)
+    is_shown: c.Mask = masks[0]
+    is_statement: c.Mask = masks[1]
+    is_prose: c.Mask = masks[2]
+    is_quoted: c.Mask = masks[3]
+    has_main: c.Bool = False
+    for row in range(len(role)):
+        is_shown[row] = not (is_hidden[row] or role[row] & (_FALLBACK | _CONTROL))
+        is_statement[row] = is_shown[row] and link_length[row] * 2 <= length[row]
+        is_prose[row] = is_statement[row] and not role[row] & _FRAME
+        is_quoted[row] = role[row] & _QUOTED > 0
+        has_main = has_main or (is_prose[row] and role[row] & _MAIN > 0)
+    for row in range(len(role) if has_main else 0):
+        is_prose[row] = is_prose[row] and role[row] & _MAIN > 0
+    return masks[0], masks[1], masks[2], masks[3]
+
+
 def _has_content_for_crawlers(document: Document, is_fallback: Mask) -> bool:
     """Forum software puts whole threads into ``<noscript>``, and marks them up for search."""
     length = document.blocks.length @ is_fallback
@@ -149,28 +172,41 @@ def _has_content_for_crawlers(document: Document, is_fallback: Mask) -> bool:
     return bool(np.isin(around, document.elements.attribute("itemprop").rows).any())
 
 
-def _asides(role: NDArray[np.uint8], prose_length: int) -> list[int]:
+def _asides(role: Indices, prose_length: int) -> list[int]:
     if len(role) <= _FEW_BLOCKS and prose_length <= _FEW_CHARACTERS:
         return list(range(len(role)))
     rows: list[int] = np.flatnonzero(role & _FALLBACK)[:2].tolist()
     return rows
 
 
-def _headings(rank: Indices, is_statement: Mask, is_read: Mask) -> list[int]:
+def _headings(tag: c.Ints, is_statement: c.Mask, is_read: c.Mask) -> list[int]:
     """An article's own ``<header>`` often holds the h1, so that is read wherever it stands."""
-    first_rank = np.flatnonzero(is_statement & (rank == 1))[:3]
-    lower_ranks = np.flatnonzero(is_read & (rank > 1))[:5]
-    return [*first_rank.tolist(), *lower_ranks.tolist()]
+    first_rank, lower_ranks = [], []
+    for row in range(len(tag)):
+        if _RANK_OF_TAG[tag[row]] == 1 and is_statement[row]:
+            first_rank.append(row)
+        elif _RANK_OF_TAG[tag[row]] > 1 and is_read[row]:
+            lower_ranks.append(row)
+    return first_rank[:3] + lower_ranks[:5]
 
 
-def _opening(length: Indices, is_read: Mask, headings: list[int], is_long: bool) -> list[int]:
+@cython.cfunc
+def _first_rows(is_read: c.Mask, start: c.Int, most: c.Int) -> list[int]:
+    rows: list[int] = []
+    for row in range(start, len(is_read)):
+        if is_read[row]:
+            rows.append(row)
+        if len(rows) == most:
+            break
+    return rows
+
+
+def _opening(length: c.Ints, is_read: c.Mask, headings: list[int], is_long: bool) -> list[int]:
     """Return what follows the main headings, and then the page's first lines."""
-    rows = np.flatnonzero(is_read)
-    starts = rows.searchsorted(headings[:2], side="right").tolist()
-    wanted = [*(rows[start : start + 3] for start in starts), rows[:24]]
+    wanted = [row for heading in headings[:2] for row in _first_rows(is_read, heading + 1, 3)]
     budget = _TEXT_BUDGET_OF_A_LONG_PAGE if is_long else _TEXT_BUDGET
     chosen = []
-    for row in dict.fromkeys(row for part in wanted for row in part.tolist()):
+    for row in dict.fromkeys(wanted + _first_rows(is_read, 0, 24)):
         budget -= min(int(length[row]), _LONGEST_PASSAGE)
         if budget < 0:
             break
@@ -179,5 +215,5 @@ def _opening(length: Indices, is_read: Mask, headings: list[int], is_long: bool)
 
 
 def _is_unspaced(passages: list[Passage]) -> bool:
-    last_words = "".join(passage.words[-1][0] for passage in passages if passage.words)
+    last_words = "".join([p.words[len(p.words) - 1][0] for p in passages if p.words])
     return len(_UNSPACED_WORD.findall(last_words)) * 2 > len(last_words)
