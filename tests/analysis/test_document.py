@@ -28,7 +28,7 @@ def blocks(html):
         ('<p>a<span style="display: none">spam</span>b', ["ab"]),
         ("<p>漢<ruby>字<rt>じ</rt></ruby>", ["漢字"]),
         ('<p title="a>b" x<y>a\x01b<xmp><i></xmp>', ["a b", "<i>"]),
-        ("<p>a&#13;b&gt;", ["a\rb>"]),
+        ("<p>a&#13;b&gt;", ["a b>"]),
         ("", []),
     ],
 )

@@ -11,9 +11,8 @@ from crawlsift.analysis.content.network import (
     ROUNDS,
     Pass,
     Weights,
-    shifted,
 )
-from crawlsift.analysis.content.pooling import sum_around, sum_rows, sum_within
+from crawlsift.analysis.content.pooling import bag_scale, sum_around, sum_rows, sum_within
 
 EMBEDDING, BLOCK_STATE, SECTION_STATE, MESSAGE = 12, 48, 32, 16
 
@@ -62,17 +61,16 @@ class TrainingPass(Pass):
             mean = section[:, -MESSAGE:] + sum_rows(mean, *into_sections)
             section = section[:, :-MESSAGE]
             message = sum_around(mean * section_share, outline) * block_share
-            message += shifted(before, -1) + shifted(after, 1)
+            message[:-1] += before[1:]
+            message[1:] += after[:-1]
             state = state + update[:, :BLOCK_STATE]
             state += self._back(f"message{n}", message, gradients, linear=True)
         names, text = np.split(
             self._back("block", state, gradients)[:, -2 * EMBEDDING :], 2, axis=1
         )
         section_names, page = np.split(section[:, -2 * EMBEDDING :], 2, axis=1)
-        bags = (
-            np.concatenate((names, section_names, text, page.sum(axis=0, keepdims=True)))
-            * self._bag_scale()
-        )
+        bags = np.concatenate((names, section_names, text, page.sum(axis=0, keepdims=True)))
+        bags *= bag_scale(inputs.bags, len(bags))
         cells = inputs.words[:, None] * EMBEDDING + np.arange(EMBEDDING)
         np.add.at(gradients["embedding"].reshape(-1), cells.ravel(), bags[inputs.bags].ravel())
 

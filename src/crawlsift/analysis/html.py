@@ -55,6 +55,7 @@ class HtmlPage:
             charset=charset,
             is_xhtml=media_type == "application/xhtml+xml",
             with_assets=settings.with_assets,
+            with_needs=settings.with_needs,
         )
         self._base_url = _base_url(self._document, url or None)
 
@@ -91,7 +92,8 @@ class HtmlPage:
         if target := self._script_redirect():
             return _redirect(page, target)
         detection = self._detect(known=page.problems)
-        page = replace(page, problems=detection.problems)
+        if detection.problems != page.problems:
+            page = replace(page, problems=detection.problems)
         refresh = parse_refresh(headers.get("refresh") or references.refresh or "")
         if refresh and (target := resolver.resolve(refresh.target.partition("#")[0])):
             if _is_redirect(refresh.seconds, target, page, is_blank=not len(document.blocks)):
@@ -102,12 +104,8 @@ class HtmlPage:
         robots = robots_directives(
             [*headers.get_all("x-robots-tag"), *document.meta_contents("robots", PRODUCT_TOKEN)]
         )
-        page = replace(
-            self._described(page, extraction),
-            noindex=robots.noindex,
-            model=self._model_versions(),
-            links=self._with_routes(resolver.resolve_all(links), links),
-        )
+        urls = self._with_routes(resolver.resolve_all(links), links)
+        page = self._described(page, extraction, urls, noindex=robots.noindex)
         page = with_browser_notes(page, self._capture.rendering)
         if robots.nofollow:
             page = with_signs(
@@ -210,7 +208,9 @@ class HtmlPage:
         is_likely = _SCRIPT.search(self._html) and needs_rendering(self._document, page.problems)
         return RenderingNeed.LIKELY if is_likely else RenderingNeed.POSSIBLE
 
-    def _described(self, page: Page, extraction: content.Extraction) -> Page:
+    def _described(
+        self, page: Page, extraction: content.Extraction, links: tuple[str, ...], *, noindex: bool
+    ) -> Page:
         document = self._document
         metadata = content.page_metadata(document, self._base_url)
         rendering = self._capture.rendering or Rendering()
@@ -226,6 +226,9 @@ class HtmlPage:
             description=metadata.description,
             rendered=self._rendered is not None,
             actions=rendering.actions,
+            noindex=noindex,
+            model=self._model_versions(),
+            links=links,
             notes=(*page.notes, *notes),
         )
 

@@ -60,7 +60,7 @@ class LinkResolver:
 
     def resolve_all(self, references: Iterable[str]) -> tuple[str, ...]:
         """Return each http(s) URL once. Without a base, relative references stay as they are."""
-        distinct = dict.fromkeys([reference.partition("#")[0] for reference in references])
+        distinct = dict.fromkeys([str(reference).partition("#")[0] for reference in references])
         if len(distinct) > MAX_LINKS:
             self.notes = (f"only the first {MAX_LINKS:,} of {len(distinct):,} links were read",)
         return tuple(dict.fromkeys(filter(None, map(self.resolve, islice(distinct, MAX_LINKS)))))

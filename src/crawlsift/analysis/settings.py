@@ -27,7 +27,7 @@ class AnalysisSettings:
     with_needs: bool = False
     """Whether to weigh what a page loads, for a collection that can tell what it lacks."""
     with_sketch: bool = True
-    """Whether to fingerprint the text, which is of use only beside other pages."""
+    """Whether to sum up text and pictures, which is of use only beside other pages."""
     with_anchors: bool = False
     with_forms: bool = False
     topic: Topic | None = None

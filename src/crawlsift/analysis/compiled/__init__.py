@@ -19,10 +19,17 @@ MODULES = tuple(
         *("document.scanner", "document.columns", "fingerprint", "content.words", "content.links"),
         *("content.outline", "content.features", "content.placing", "content.pooling"),
         *("content.selection", "content.authorship", "content.text", "content.cues"),
-        *("links", "volatile", "problems.forest", "problems.skim"),
+        *("links", "volatile", "problems.forest", "problems.skim", "problems.lexicon.search"),
     )
 )
-DIRECTIVES = {"boundscheck": True, "wraparound": False, "infer_types": True, "auto_pickle": False}
+# A view that was never set is empty, so the check of bounds covers that case too.
+DIRECTIVES = {
+    "boundscheck": True,
+    "wraparound": False,
+    "infer_types": True,
+    "initializedcheck": False,
+    "auto_pickle": False,
+}
 
 
 def source_of(module: str) -> Path:

@@ -5,6 +5,7 @@ names are machine numbers, views of arrays with checked bounds, and C's function
 
 - Nothing counts from the end: a negative index is out of bounds.
 - Arithmetic on ``Bits`` ends in ``& _ALL_BITS``, as Python's numbers never overflow.
+- An argument typed ``str`` or ``list`` must be just that: no subclass such as an enum.
 - A view is only indexed. ``np.asarray`` makes an array of it again, without a copy.
 """
 

@@ -4,6 +4,8 @@ The model weighs the same evidence, but it has seen few adverts and in few langu
 cover the plain cases everywhere. A link within running prose never costs its paragraph.
 """
 
+from itertools import filterfalse
+
 import numpy as np
 
 from crawlsift.analysis.content.candidates import Candidates
@@ -25,10 +27,12 @@ _PAID = Signal.SPONSORED | Signal.AFFILIATE | Signal.BANNER | Signal.REDIRECT
 
 
 def mark_adverts(page: Candidates, reasons: Indices) -> None:
+    cued = page.features.cue.nonzero()[0]
+    cues = list(zip(cued.tolist(), page.features.cue[cued].tolist(), strict=True))
     if page.page_type == "article":
-        _mark_teasers(page, reasons)
+        _mark_teasers(page, [row for row, cue in cues if cue == Cue.TEASER], reasons)
     _mark_paid_links(page, reasons)
-    _mark_labelled_adverts(page, reasons)
+    _mark_labelled_adverts(page, [row for row, cue in cues if cue == Cue.ADVERT], reasons)
 
 
 def watched_links(page: Candidates, kept: Mask) -> list[tuple[int, str]]:
@@ -87,9 +91,9 @@ def _banner_captions(page: Candidates) -> Indices:
     return captions
 
 
-def _mark_labelled_adverts(page: Candidates, reasons: Indices) -> None:
+def _mark_labelled_adverts(page: Candidates, rows: list[int], reasons: Indices) -> None:
     features = page.features
-    for row in ((features.cue == Cue.ADVERT) & ~page.is_part).nonzero()[0].tolist():
+    for row in filterfalse(page.is_part.__getitem__, rows):
         is_bare = features.is_label[row] and features.size[row] <= _LONGEST_LABEL
         is_pitch = page.linked[row] > 0 and features.size[row] < _LARGEST_BOX
         if features.is_label[row] and is_pitch:
@@ -102,9 +106,9 @@ def _mark_labelled_adverts(page: Candidates, reasons: Indices) -> None:
                 reasons[row] = DropReason.MARKED_AS_ADVERT
 
 
-def _mark_teasers(page: Candidates, reasons: Indices) -> None:
+def _mark_teasers(page: Candidates, rows: list[int], reasons: Indices) -> None:
     features = page.features
-    for row in ((features.cue == Cue.TEASER) & features.is_label).nonzero()[0].tolist():
+    for row in filter(features.is_label.__getitem__, rows):
         if page.linked[row] > 0.4:
             reasons[row] = DropReason.TEASER
         elif features.size[row] <= _LONGEST_LABEL:

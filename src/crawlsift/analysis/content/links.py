@@ -41,6 +41,12 @@ SIGNAL_COUNT = Signal.BANNER.bit_length()
 _LONGEST_ADDRESS = cython.declare(c.Int, 500)
 _ANCHOR = cython.declare(c.Int, tag_code("a"))
 _PICTURE = cython.declare(c.Int, tag_code("img"))
+_HEADLINE = cython.declare(c.Int, Signal.HEADLINE)
+_LINK = cython.declare(c.Int, Signal.LINK)
+_NEW_WINDOW = cython.declare(c.Int, Signal.NEW_WINDOW)
+_OFF_SITE = cython.declare(c.Int, Signal.OFF_SITE)
+_QUERY = cython.declare(c.Int, Signal.QUERY)
+_WITHIN_PAGE = cython.declare(c.Int, Signal.WITHIN_PAGE)
 _IMAGE = cython.declare(c.Int, Signal.IMAGE)
 _HOST = re.compile(rb"(?:https?:)?//(?:www\.)?([^/?#:]*)", re.IGNORECASE)
 _AFFILIATE_PARAMETER = re.compile(
@@ -136,17 +142,17 @@ def _add_address_signals(
 @cython.cfunc
 def _signals_of(address: bytes, site: bytes, is_off_site: dict[bytes, bool]) -> c.Int:
     if address.startswith(b"#"):
-        return Signal.LINK | Signal.WITHIN_PAGE
-    if address.startswith(_NO_PAGES):
-        return Signal.LINK | Signal.NO_PAGE
-    found: c.Int = Signal.LINK | _path_signals(address)
+        return _LINK | _WITHIN_PAGE
+    if not address.startswith((b"/", b"h")) and address.startswith(_NO_PAGES):
+        return _LINK | Signal.NO_PAGE
+    found: c.Int = _LINK | _path_signals(address)
     origin: bytes = _origin(address)
     if origin not in is_off_site:
         host = _HOST.match(origin)
         is_off_site[origin] = host is not None and site not in (host[1], _site(host[1]))
     if is_off_site[origin]:
-        found = found & ~Signal.HEADLINE | Signal.OFF_SITE
-    if found & Signal.QUERY:
+        found = found & ~_HEADLINE | _OFF_SITE
+    if found & _QUERY:
         found |= Signal.CAMPAIGN * (b"utm_" in address)
         found |= Signal.AFFILIATE * bool(_AFFILIATE_PARAMETER.search(address))
         found |= Signal.REDIRECT * bool(_URL_IN_QUERY.search(address))
@@ -182,14 +188,18 @@ def _path_signals(address: bytes) -> c.Int:
         dashes += byte == ord("-")
         digits = digits + 1 if ord("0") <= byte <= ord("9") else 0
         if digits == 5:
-            found |= Signal.HEADLINE
+            found |= _HEADLINE
         if byte == ord("/") or byte == ord(".") or byte == ord("?"):
-            if 0 <= step < position - 2 and address[step:position] in _COUNTING_STEPS:
+            if (
+                step >= 0
+                and 3 <= position - step <= 10
+                and address[step:position] in _COUNTING_STEPS
+            ):
                 found |= Signal.REDIRECT
             if byte == ord("?"):
-                found |= Signal.QUERY
+                found |= _QUERY
             step = position + 1 if byte == ord("/") else -1
-    return found | Signal.HEADLINE if dashes > 2 else found
+    return found | _HEADLINE if dashes > 2 else found
 
 
 @lru_cache(maxsize=2**10)
@@ -205,7 +215,7 @@ def _add_attribute_signals(signals: c.Ints, elements: Elements) -> c.Int:
     rows: c.Ints = elements.attribute("target").rows
     for index in range(len(rows)):
         if signals[rows[index]]:
-            signals[rows[index]] |= Signal.NEW_WINDOW
+            signals[rows[index]] |= _NEW_WINDOW
     relation = elements.attribute("rel")
     rows, relations = relation.rows, relation.values(relation.rows)
     for index in range(len(rows)):

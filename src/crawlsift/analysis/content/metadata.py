@@ -153,6 +153,8 @@ def _rows_with(
 ) -> Iterator[int]:
     column = document.elements.attribute(attribute)
     rows = column.rows
+    if not len(rows):
+        return iter(())
     if within is not None:
         rows = rows[(rows >= within.start) & (rows < within.stop)]
     pairs = zip(rows.tolist(), column.values(rows), strict=True)

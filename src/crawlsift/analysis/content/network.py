@@ -11,7 +11,14 @@ import numpy as np
 
 from crawlsift.analysis.content.features import Column, Matrix
 from crawlsift.analysis.content.outline import Outline
-from crawlsift.analysis.content.pooling import sum_around, sum_rows, sum_within
+from crawlsift.analysis.content.pooling import (
+    activate,
+    bag_scale,
+    hear,
+    sum_around,
+    sum_rows,
+    sum_within,
+)
 from crawlsift.analysis.document import Indices
 
 Weights = dict[str, Matrix]
@@ -48,7 +55,7 @@ class Pass:
         count = len(inputs.blocks)
         bag_count = 2 * count + len(inputs.sections) + 1
         bags = sum_rows(self.weights["embedding"], inputs.words, inputs.bags, bag_count)
-        bags *= self._bag_scale()
+        bags *= bag_scale(inputs.bags, bag_count)
         bags, page = bags[:-1], bags[-1:].repeat(len(inputs.sections), axis=0)
         state = self._layer("block", inputs.blocks, bags[:count], bags[-count:])
         section = np.concatenate((inputs.sections, bags[count:-count], page), axis=1)
@@ -58,28 +65,17 @@ class Pass:
             mean = sum_within(message * block_share, outline) * section_share
             section = self._layer(f"section{n}", section, mean)
             verdict = self._layer(f"verdict{n}", section, linear=True)
-            state = state + self._layer(
-                f"update{n}",
-                state,
-                sum_around(verdict, outline) * ANCESTOR_SCALE,
-                verdict.take(outline.section_of_block, axis=0),
-                mean.take(outline.section_of_block, axis=0),
-                shifted(message, 1),
-                shifted(message, -1),
-            )
+            around = sum_around(verdict * ANCESTOR_SCALE, outline)
+            heard = hear(around, verdict, mean, message, outline.section_of_block)
+            state = state + self._layer(f"update{n}", state, heard)
         scores = self._layer("score", state, linear=True)[:, 0]
         return scores, self._layer("type", section[:1], linear=True)[0]
 
     def _layer(self, name: str, *parts: Matrix, linear: bool = False) -> Matrix:
         given = np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0]
         result = _product(given, self.weights[name])
-        result += self.weights[f"{name}_bias"]
-        return result if linear else np.maximum(result, 0, out=result)
-
-    def _bag_scale(self) -> Matrix:
-        bags = 2 * len(self.inputs.blocks) + len(self.inputs.sections) + 1
-        words = np.bincount(self.inputs.bags, minlength=bags).astype(np.float32)
-        return np.divide(2, np.sqrt(words[:, None] + 3), dtype=np.float32)
+        activate(result, self.weights[f"{name}_bias"], linear)
+        return result
 
     def _shares(self) -> tuple[Matrix, Matrix]:
         """The two factors that turn a section's sum into a mean in which long blocks count more."""
@@ -95,8 +91,3 @@ def _product(rows: Matrix, weights: Matrix) -> Matrix:
         return rows @ weights
     slabs = rows[:whole].reshape(-1, slab, len(weights)) @ weights
     return np.concatenate((slabs.reshape(whole, -1), rows[whole:] @ weights))
-
-
-def shifted(rows: Matrix, step: int) -> Matrix:
-    nothing = np.zeros((1, rows.shape[1]), dtype=np.float32)
-    return np.concatenate((nothing, rows[:-1]) if step > 0 else (rows[1:], nothing))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import turbohtml
 
@@ -93,11 +94,16 @@ def _sources(element: turbohtml.Element) -> Iterator[Named]:
     for name in element.attrs:
         if use := uses.get(name):
             yield from _each(name, element.attr(name) or "", use)
-        elif _LAZY_SOURCE.fullmatch(name):
+        elif _is_lazy_source(name):
             use = Use.FRAME if element.tag == "iframe" else uses.get("src", Use.PICTURE)
             use = Use.PICTURE if "poster" in name else use
             found = _each(name, element.attr(name) or "", use)
             yield from (named for named in found if _is_address(named[0]))
+
+
+@lru_cache(maxsize=2**10)
+def _is_lazy_source(attribute: str) -> bool:
+    return bool(_LAZY_SOURCE.fullmatch(attribute))
 
 
 def _each(attribute: str, value: str, use: Use) -> list[Named]:

@@ -60,7 +60,12 @@ class Document:
 
 
 def parse_document(
-    html: bytes, *, charset: str | None = None, is_xhtml: bool = False, with_assets: bool = False
+    html: bytes,
+    *,
+    charset: str | None = None,
+    is_xhtml: bool = False,
+    with_assets: bool = False,
+    with_needs: bool = False,
 ) -> Document:
     """Parse as a browser does. ``charset`` is the HTTP header's label, valid or not."""
     html, charset = _from_xhtml(html, charset) if is_xhtml else (html, charset)
@@ -71,7 +76,7 @@ def parse_document(
     meta, item_properties = _read_meta(by_tag["meta"])
     script_sources, linked_data, inline_scripts = _read_scripts(by_tag["script"])
     inline_scripts += filter(None, (body.attr("onload") for body in by_tag["body"]))
-    references = find_references(root, by_tag, with_assets=with_assets)
+    references = find_references(root, by_tag, with_assets=with_assets, with_needs=with_needs)
     restate_typography(root, by_tag, html)
     _strip(root, by_tag)
     encoding, language = tree.encoding or "utf-8", root.attr("lang") or root.attr("xml:lang")

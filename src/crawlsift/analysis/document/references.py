@@ -33,7 +33,7 @@ class References:
     canonical: str | None
     style_sheets: list[str]
     script_sources: list[str]
-    """These two are what a browser loads for the screen, and are there without ``assets`` too."""
+    """These two are what a browser loads for the screen. They are read only ``with_needs``."""
     scripts: list[str]
     """The source of each inline script that may import others."""
     import_maps: list[str]
@@ -50,7 +50,12 @@ def elements_by_tag(root: turbohtml.Element, tags: Iterable[str]) -> ByTag:
 
 
 def find_references(
-    root: turbohtml.Element, by_tag: ByTag, *, with_assets: bool, nesting: int = 0
+    root: turbohtml.Element,
+    by_tag: ByTag,
+    *,
+    with_assets: bool,
+    with_needs: bool = False,
+    nesting: int = 0,
 ) -> References:
     links = cast("list[str]", root.xpath("//a/@href"))
     links += [area.attr("href") or "" for area in by_tag["area"]]
@@ -71,8 +76,8 @@ def find_references(
         frames=[frame.attr("src") or "" for frame in (*by_tag["frame"], *by_tag["iframe"])],
         assets=list(named_in_markup(root)) if with_assets else [],
         canonical=canonical,
-        style_sheets=list(_style_sheets(by_tag["link"], by_tag["style"])),
-        script_sources=[source for script in by_tag["script"] if (source := _source(script))],
+        style_sheets=list(_style_sheets(by_tag["link"], by_tag["style"])) if with_needs else [],
+        script_sources=list(filter(None, map(_source, by_tag["script"]))) if with_needs else [],
         scripts=scripts,
         import_maps=import_maps,
         inline_frames=[_of_srcdoc(html, with_assets, nesting + 1) for html in sources if html],

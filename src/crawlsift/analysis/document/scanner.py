@@ -172,18 +172,20 @@ class _BlockWriter:
     @cython.cfunc
     def write(self, start: c.Int, stop: c.Int, keeps_spacing: c.Bool) -> c.Int:
         """Copy text, and return its length: in characters as serialised, without white space."""
+        html: c.Bytes = self._html
+        out: c.Buffer = self._out
         size: c.Int = self._size
         length: c.Int = 0
         after_space: c.Bool = self._after_space
         while start < stop:
-            byte: c.Int = self._html[start]
+            byte: c.Int = html[start]
             start += 1
             if byte > ord(" "):
                 length += byte & 0xC0 != 0x80
                 after_space = False
                 if byte == ord("&"):
-                    byte = _unescaped(self._html[start])
-                    while self._html[start - 1] != ord(";"):
+                    byte = _unescaped(html[start])
+                    while html[start - 1] != ord(";"):
                         start, length = start + 1, length + 1
             elif keeps_spacing and (byte < 14 or byte == ord(" ")) and byte != ord("\v"):
                 byte, after_space = byte if byte >= ord("\t") else ord(" "), False
@@ -191,7 +193,7 @@ class _BlockWriter:
                 continue
             else:
                 byte, after_space = ord(" "), True
-            self._out[size] = byte
+            out[size] = byte
             size += 1
         self._size, self._after_space = size, after_space
         return length
@@ -236,9 +238,9 @@ class _BlockWriter:
 
 @cython.cfunc
 def _unescaped(letter: c.Int) -> c.Int:
-    """The first sign tells ``&amp;``, ``&#13;``, ``&lt;``, ``&gt;`` and ``&nbsp;`` apart."""
-    if letter == ord("a") or letter == ord("#"):
-        return ord("&") if letter == ord("a") else ord("\r")
+    """Of ``&amp;``, ``&lt;``, ``&gt;``, ``&nbsp;`` and ``&#13;``, the last two are spaces."""
+    if letter == ord("a"):
+        return ord("&")
     return ord("<") if letter == ord("l") else ord(">") if letter == ord("g") else ord(" ")
 
 

@@ -49,9 +49,9 @@ def find_faults(document: Document, skim: Skim) -> list[Fault]:
     rows = {passage.row for passage in skim.passages if passage.row >= 0}
     rows.update(range(len(texts))[:_FIRST_BLOCKS])
     whole = "".join(texts)
-    if any(hint in whole for hint in _COMMON_HINTS):
+    if any(map(whole.__contains__, _COMMON_HINTS)):
         rows.update(range(len(texts)))
-    rows = {row for row in rows if any(hint in texts[row] for hint in _HINTS)}
+    rows = {row for row in rows if any(map(texts[row].__contains__, _HINTS))}
     faults = []
     for row in sorted(rows):
         is_meant = skim.is_shown[row] and not skim.is_quoted[row]

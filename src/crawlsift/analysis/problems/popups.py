@@ -25,12 +25,9 @@ def open_dialogs(observation: Observation) -> Iterator[Problem]:
 
 
 def _open_native(elements: Elements) -> Iterator[tuple[int, str]]:
-    dialogs = np.flatnonzero(elements.tag == tag_code("dialog"))
-    if len(dialogs):
-        yield from (
-            (row, "open <dialog>")
-            for row in np.intersect1d(dialogs, elements.attribute("open").rows)
-        )
+    for row in elements.attribute("open").rows.tolist():
+        if elements.tag[row] == tag_code("dialog"):
+            yield row, "open <dialog>"
 
 
 def _open_bootstrap(elements: Elements) -> Iterator[tuple[int, str]]:

@@ -95,6 +95,14 @@ _LONGEST_EMPTY_PAGE = 300
 _MOST_SCRIPTS_OF_EMPTY_CHALLENGE = 2
 
 
+def _by_mark(vendors: dict[str, str]) -> dict[bytes, str]:
+    return {mark: vendor for vendor, marks in vendors.items() for mark in marks.encode().split()}
+
+
+_VENDOR_OF_MARK = {kind: _by_mark(vendors) for kind, vendors in _MARKS.items()}
+_VENDOR_OF_EMPTY_CHALLENGE = _by_mark(_MARKS_OF_EMPTY_CHALLENGES)
+
+
 def find_signatures(subject: Subject, skim: Skim) -> dict[Kind, str]:
     """Return a piece of evidence for each kind that a vendor's signature shows."""
     found = {}
@@ -102,16 +110,17 @@ def find_signatures(subject: Subject, skim: Skim) -> dict[Kind, str]:
     links = len(document.references.links)
     if skim.prose_length <= _LONGEST_WALL and links <= _MOST_LINKS:
         source = _source(subject)
-        for kind, vendors in _MARKS.items():
+        for kind, vendors in _VENDOR_OF_MARK.items():
             if evidence := next(_search(source, vendors, subject), None):
                 found[kind] = evidence
         is_empty = skim.shown_length <= _LONGEST_EMPTY_PAGE and not (links or document.title)
         is_plain = len(document.script_sources) <= _MOST_SCRIPTS_OF_EMPTY_CHALLENGE
         if is_empty and is_plain and not found:
-            for evidence in _search(source, _MARKS_OF_EMPTY_CHALLENGES, subject):
+            for evidence in _search(source, _VENDOR_OF_EMPTY_CHALLENGE, subject):
                 found[Kind.CAPTCHA] = evidence
+    sent = dict(subject.headers.fields)
     for name, value in _HEADERS:
-        if value in subject.headers.tokens(name):
+        if name in sent and value in subject.headers.tokens(name):
             found[Kind.CAPTCHA] = f'header: "{name}: {value}"'
     return found
 
@@ -123,11 +132,10 @@ def _source(subject: Subject) -> bytes:
     return b" ".join([html, " ".join(subject.resources[:200]).encode(errors="replace")])
 
 
-def _search(source: bytes, vendors: dict[str, str], subject: Subject) -> Iterator[str]:
-    for vendor, marks in vendors.items():
-        for mark in marks.split():
-            if mark.encode() in source and not _is_only_mentioned(mark, subject):
-                yield f"markup of {vendor}: {mark}"
+def _search(source: bytes, vendors: dict[bytes, str], subject: Subject) -> Iterator[str]:
+    for mark in filter(source.__contains__, vendors):
+        if not _is_only_mentioned(mark.decode(), subject):
+            yield f"markup of {vendors[mark]}: {mark.decode()}"
 
 
 def _is_only_mentioned(mark: str, subject: Subject) -> bool:

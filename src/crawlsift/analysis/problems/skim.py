@@ -70,7 +70,7 @@ class Passage:
         return cls(place, text, row, words, find_cues(words))
 
     def quote(self) -> str:
-        return quote("text" if self.place is Place.ASIDE else self.place, self.text)
+        return quote("text" if self.place is Place.ASIDE else self.place.value, self.text)
 
 
 @dataclass(frozen=True, slots=True)

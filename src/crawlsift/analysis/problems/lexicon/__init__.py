@@ -11,14 +11,15 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from itertools import zip_longest
 from pathlib import Path
+
+from crawlsift.analysis.problems.lexicon.search import GAP, Cues, Phrases, Words
+
+__all__ = ["GAP", "UNSPACED", "Words", "find_cues", "find_phrases", "phrases", "words_of"]
 
 # Scripts that are written without spaces, or glue endings to words, are read by the character.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-GAP = "…"
 
-_LONGEST_GAP = 4
 _WORD = re.compile(rf"[^\W\d_{UNSPACED}]+|\d+|[{UNSPACED}]")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]+")
@@ -26,9 +27,6 @@ _STANDS_ALONE = re.compile(rf"\d+|[{UNSPACED}]")
 _NO_PART_OF_A_WORD = re.compile(r"[^\w(|),\u0e00-\u0e7f\u3040-\u30ff]+")
 _NOTATION = re.compile(r"([(|),])")
 _UTF8_READ_AS_LATIN1 = re.compile("[\xc3\xc5\xd0\xd1\xe3-\xe9][\x80-\xbf]")
-
-Words = tuple[str, ...]
-Cues = tuple[str, ...]
 
 
 def words_of(text: str) -> Words:
@@ -50,30 +48,9 @@ def find_cues(words: Words) -> dict[str, int]:
     return cues
 
 
-def find_phrases(words: Words) -> Iterator[tuple[int, int, Cues]]:
-    """Yield the start, stop and cues of each phrase that is not part of a longer one."""
-    openers, meanings = _index()
-    covered_until = 0
-    pairs = enumerate(zip_longest(words, words[1:]))
-    for start in [index for index, pair in pairs if pair[0] in openers or pair in meanings]:
-        stop, cues = _longest(words, (words[start],), start + 1, meanings)
-        if cues and stop > covered_until:
-            covered_until = stop
-            yield start, stop, cues
-
-
-def _longest(
-    words: Words, begun: Words, stop: int, meanings: dict[Words, Cues]
-) -> tuple[int, Cues]:
-    """Return the stop and cues of the longest phrase that goes on from what has been read."""
-    longest = (stop, meanings[begun]) if meanings[begun] else (0, ())
-    if stop < len(words) and (longer := (*begun, words[stop])) in meanings:
-        longest = max(longest, _longest(words, longer, stop + 1, meanings))
-    if not longest[1] and (*begun, GAP) in meanings:
-        for resumed in range(stop, min(stop + _LONGEST_GAP + 1, len(words))):
-            if (longer := (*begun, GAP, words[resumed])) in meanings:
-                longest = max(longest, _longest(words, longer, resumed + 1, meanings))
-    return longest
+def find_phrases(words: Words) -> list[tuple[int, int, Cues]]:
+    """Return the start, stop and cues of each phrase that is not part of a longer one."""
+    return _index().find(words)
 
 
 def phrases() -> Iterator[tuple[str, str, str]]:
@@ -89,20 +66,12 @@ def _entries() -> Iterator[tuple[str, str, str]]:
 
 
 @cache
-def _index() -> tuple[frozenset[str], dict[Words, Cues]]:
-    """Return the words that start a phrase whatever the next word is, and all phrases.
-
-    The start of a phrase is listed too, without a cue, so that a search knows to go on.
-    """
-    meanings: dict[Words, Cues] = {}
+def _index() -> Phrases:
+    index = Phrases()
     for cue, _, patterns in _entries():
-        for words in map(tuple, map(str.split, _expand(_as_words(patterns)))):
-            if cue not in (known := meanings.get(words, ())):
-                meanings[words] = (*known, cue)
-            while (words := words[:-1]) and words not in meanings:
-                meanings[words] = ()
-    openers = (w[0] for w, cues in meanings.items() if (len(w) == 1 and cues) or w[1:2] == (GAP,))
-    return frozenset(openers), meanings
+        for phrase in _expand(_as_words(patterns)):
+            index.add(phrase.split(), cue)
+    return index
 
 
 def _as_words(patterns: str) -> str:
