@@ -40,6 +40,8 @@ class Elements:
 
     def inherit(self, flags: NDArray[_Flags]) -> NDArray[_Flags]:
         """Give each element its ancestors' flags too."""
+        if flags.itemsize != 1:
+            raise TypeError("flags must be one byte each")
         inherited = bytearray(flags.data)
         columns.inherit(self.parent, inherited)
         return np.frombuffer(inherited, dtype=flags.dtype)

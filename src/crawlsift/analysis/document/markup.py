@@ -25,6 +25,7 @@ class Attribute(NamedTuple):
     def values(self, rows: Indices, *, longest: int | None = None) -> list[bytes]:
         if not len(rows):
             return []
+        rows = np.ascontiguousarray(rows, dtype=np.intp)
         return slices(self.markup, self.start, self.stop, rows, longest or len(self.markup))
 
     def rows_at(self, positions: list[int]) -> Indices:
