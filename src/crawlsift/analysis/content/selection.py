@@ -1,5 +1,7 @@
 """From the model's scores to the blocks that are kept."""
 
+import re
+
 import cython
 import numpy as np
 
@@ -25,6 +27,7 @@ _TABLE = cython.declare(c.Int, tag_code("table"))
 _LISTING = cython.declare(c.Int, tag_code("pre"))
 _IS_WHOLE = tag_set("table ul ol dl pre")
 _IS_BOILERPLATE = tag_set("nav footer aside button select label noscript dialog")
+_FOOTNOTE = re.compile(rb'footnote(?<=[" ]footnote)[" ]')
 _LARGEST_PLAIN_PAGE = 12
 _STRAY_LINK = 20
 _LEAST_CELLS = 4
@@ -65,7 +68,7 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor | None) -> Mask:
     if favor != "precision":
         kept |= authored(page, kept) & allowed
     if page.page_type == "documentation":
-        kept |= _gaps(page, kept) & allowed
+        kept |= (_gaps(page, kept) | _footnotes(page)) & allowed
     kept |= (_rest_of_wholes(page, kept) | _enclosed_tables(page, kept)) & allowed
     return kept | _headings(page, kept) & allowed
 
@@ -158,6 +161,15 @@ def _gaps(page: Candidates, kept: Mask) -> Mask:
     """Nobody puts noise into the middle of a manual's page."""
     is_amid = dropped_amid(kept) & (page.log_odds > _LEAST_ODDS)
     return is_amid & ~_is_boilerplate(page) if is_amid.any() else is_amid
+
+
+def _footnotes(page: Candidates) -> Mask:
+    """They stand apart and in an ``<aside>``, as noise does."""
+    elements = page.document.elements
+    classes = elements.attribute("class")
+    is_note = np.zeros(len(elements), dtype=np.bool_)
+    is_note[classes.rows_at([found.start() for found in _FOOTNOTE.finditer(classes.markup)])] = True
+    return elements.inherit(is_note)[page.document.blocks.container]
 
 
 def _rest_of_wholes(page: Candidates, kept: c.Mask) -> Mask:
