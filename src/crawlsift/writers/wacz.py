@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import shutil
+import struct
 import tempfile
 import zipfile
 from collections.abc import Iterator
@@ -25,6 +26,9 @@ _WARC_NAME = "data.warc.gz"
 _INDEX_NAME = "index.cdx.gz"
 # A reader fetches one block of the index for each look-up.
 _LINES_IN_A_BLOCK = 1000
+# Sizes are unknown when a member starts, so its local header has a ZIP64 field. ReplayWeb.page
+# looks for that only if the central header has some extra field too: here, ZIP's earliest date.
+_EXTENDED_TIMESTAMP = struct.pack("<2sHBI", b"UT", 5, 1, 315_532_800)
 
 
 class WaczExport:
@@ -125,6 +129,7 @@ class _Measured(RawIOBase):
 
 def _entry(path: str) -> zipfile.ZipInfo:
     entry = zipfile.ZipInfo(path)
+    entry.extra = _EXTENDED_TIMESTAMP
     entry.external_attr = 0o100644 << 16
     entry.compress_type = zipfile.ZIP_DEFLATED if path.startswith("pages/") else zipfile.ZIP_STORED
     return entry
