@@ -8,7 +8,8 @@ from crawlsift.wire.chunks import MAX_CHUNKS, dechunk
 from crawlsift.wire.compression import GZIP_MAGIC, ZSTD_MAGIC, Decompressor
 from crawlsift.wire.head import Headers
 
-ACCEPT_ENCODING = "gzip, deflate, br, zstd"
+ACCEPT_ENCODING = "gzip"
+"""The one coding that replays: ReplayWeb.page reads no deflate, pywb no br, neither zstd."""
 MAX_DECODED_SIZE = 64 * 2**20
 MAX_MEMBERS = 2**14
 _MAX_CODINGS = 4
@@ -37,13 +38,16 @@ class Content:
 def decode_body(headers: Headers, body: bytes) -> Content:
     """Undo the transfer and content codings that the headers name and the body really has."""
     content = _unframe(headers, body)
-    codings = headers.tokens("content-encoding") + headers.tokens("transfer-encoding")
-    # Browsers ignore made-up codings such as "none" and "utf-8".
-    known = [name for coding in codings if (name := coding.removeprefix("x-")) in _DECOMPRESSORS]
-    for coding in reversed(known[-_MAX_CODINGS:]):
+    for coding in reversed(codings_of(headers)[-_MAX_CODINGS:]):
         if content.data and not content.error:
             content = decompress(content, coding)
     return content
+
+
+def codings_of(headers: Headers) -> list[str]:
+    codings = headers.tokens("content-encoding") + headers.tokens("transfer-encoding")
+    # Browsers ignore made-up codings such as "none" and "utf-8".
+    return [name for coding in codings if (name := coding.removeprefix("x-")) in _DECOMPRESSORS]
 
 
 def decompress(content: Content, coding: str) -> Content:

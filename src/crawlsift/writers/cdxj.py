@@ -6,15 +6,19 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import islice
 from typing import IO
 from urllib.parse import quote, unquote_to_bytes
 
 from crawlsift.capture import Capture
 from crawlsift.page import WarcLocation
-from crawlsift.urls import split, web_url
+from crawlsift.urls import split, web_url, without_fragment
+from crawlsift.writers.request_query import body_as_query, lookup_url
 from crawlsift.writers.warc import UNDATED
 
 _LINES_IN_MEMORY = 100_000
+_ALIAS = b"\t\n"
+"""Ends a line that repeats another under a second key."""
 _WWW = re.compile(r"^www\d*\.")
 _UNESCAPED = "!\"$&'()*+,-./:;<=>?@[\\]^_`{|}~"
 _SESSION_IN_PATH = re.compile(r"/\((?:(?:[a-z]\([0-9a-z]{24}\))+|[0-9a-z]{24})\)(?=/.+\.aspx)")
@@ -28,14 +32,15 @@ _SESSION_IN_QUERY = re.compile(
 class CdxjIndex:
     """Sorts on disk what does not fit in memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, with_aliases: bool = False) -> None:
+        self._with_aliases = with_aliases
         self._lines: list[bytes] = []
         self._runs: list[IO[bytes]] = []
         self._files = ExitStack()
 
     def add(self, capture: Capture, location: WarcLocation) -> None:
         fields = {
-            "url": capture.url,
+            "url": without_fragment(capture.url),
             "mime": capture.headers.media_type or "unk",
             "status": str(capture.status or 200),
             "digest": capture.payload_digest or "-",
@@ -43,9 +48,13 @@ class CdxjIndex:
             "offset": str(location.offset),
             "filename": location.file,
         }
-        moment = capture.fetched_at or UNDATED
-        line = f"{surt(capture.url)} {moment:%Y%m%d%H%M%S} {json.dumps(fields)}\n"
-        self._lines.append(line.encode())
+        if capture.method != "GET":
+            fields |= {"method": capture.method, "requestBody": body_as_query(capture)}
+        entry = f"{capture.fetched_at or UNDATED:%Y%m%d%H%M%S} {json.dumps(fields)}"
+        key = surt(lookup_url(capture))
+        self._lines.append(f"{key} {entry}\n".encode())
+        if self._with_aliases and (alias := _literal_surt(lookup_url(capture))) not in (None, key):
+            self._lines.append(f"{alias} {entry}".encode() + _ALIAS)
         if len(self._lines) >= _LINES_IN_MEMORY:
             run = self._files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             run.writelines(sorted(self._lines))
@@ -54,6 +63,18 @@ class CdxjIndex:
 
     def lines(self) -> Iterator[bytes]:
         return heapq.merge(sorted(self._lines), *self._runs)
+
+    def blocks(self, size: int) -> Iterator[list[bytes]]:
+        """ReplayWeb.page picks a block by its own key, so an entry must be in that block too."""
+        lines = self.lines()
+        while block := list(islice(lines, size)):
+            entries = {_entry(line) for line in block if not line.endswith(_ALIAS)}
+            # A block's first key is what it is found by.
+            yield [
+                line.rstrip() + b"\n"
+                for line in block
+                if line is block[0] or not (line.endswith(_ALIAS) and _entry(line) in entries)
+            ]
 
     def close(self) -> None:
         self._files.close()
@@ -71,6 +92,21 @@ def surt(url: str) -> str:
     query = _SESSION_IN_QUERY.sub("", _escaped_once(parts.query.removeprefix("?")))
     query = "&".join(sorted(query.split("&"), key=lambda argument: argument.split("=", 1)))
     return f"{','.join(reversed(labels))}{port}){path}{'?' if query else ''}{query}"
+
+
+def _literal_surt(url: str) -> str | None:
+    """Return ReplayWeb.page's key, which keeps a final slash and the escapes as they are."""
+    if (resolved := web_url(url)) is None:
+        return None
+    parts = split(resolved.lower())
+    labels = _WWW.sub("", parts.hostname).split(".")
+    port = parts.host[len(parts.hostname) :]
+    query = "&".join(sorted(parts.query.removeprefix("?").split("&")))
+    return f"{','.join(reversed(labels))}{port}){parts.path}{'?' if query else ''}{query}"
+
+
+def _entry(line: bytes) -> bytes:
+    return line.partition(b" ")[2].rstrip()
 
 
 def _escaped_once(text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from crawlsift.analysis.pipeline import analyze_capture
+from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
 from crawlsift.media import role_of_link
@@ -16,6 +17,7 @@ from crawlsift.store.rows import Row
 from crawlsift.store.selection import Selection
 from crawlsift.urls import duplicate_key
 from crawlsift.writers.criteria import Criteria
+from crawlsift.writers.earlier_requests import EarlierRequests
 
 _WITH_ASSETS = AnalysisSettings(with_assets=True)
 _DESCRIBING_THE_BODY = ("content-length", "content-encoding", "transfer-encoding")
@@ -34,7 +36,7 @@ class ReplayPart(NamedTuple):
 
 
 class _Need(NamedTuple):
-    url: str
+    key: str
     may_be_page: bool = False
 
 
@@ -46,15 +48,18 @@ class Replay:
         """How many of the needed captures are no longer in their place."""
         self._collection = collection
         self._criteria = criteria
+        self._requests = EarlierRequests(collection)
         self._taken = bytearray()
         self._redirects_to: dict[str, list[str]] = defaultdict(list)
         for redirect in collection.links.redirects():
             self._redirects_to[duplicate_key(redirect.location)].append(redirect.key)
 
     def read(self, row: Row) -> ReplayPart | None:
-        capture = reread(self._collection, row.page)
-        if capture is None or not capture.lacks_payload:
-            return ReplayPart(capture, row.page) if capture else None
+        if (capture := reread(self._collection, row.page)) is None:
+            return None
+        capture = self._requests.restore(row, capture)
+        if not capture.lacks_payload:
+            return ReplayPart(capture, row.page)
         records = self._collection.records
         holder = records.original_of(row) or records.with_payload(capture)
         original = holder and reread(self._collection, holder.page)
@@ -64,14 +69,16 @@ class Replay:
 
     def with_needs(self, row: Row, part: ReplayPart) -> Iterator[ReplayPart]:
         """Yield a part, what it loads, the files that it links to, and the redirects to these."""
-        pending = deque([(row, part)] if self._take(row) else [])
+        pending = deque([(row, part, False)] if self._take(row) else [])
         while pending:
-            row, part = pending.popleft()
+            row, part, may_be_page = pending.popleft()
             yield part
-            for needed in (*self._needed_by(row, part.capture), *self._redirecting_to(row)):
+            needs = self._needs(row.page, part.capture, may_lead_to_page=may_be_page)
+            redirects = ((redirect, False) for redirect in self._redirecting_to(row))
+            for needed, may_be_page in (*self._meeting(needs, row), *redirects):
                 if self._take(needed):
                     if (found := self.read(needed)) is not None:
-                        pending.append((needed, found))
+                        pending.append((needed, found, may_be_page))
                     else:
                         self.unreadable += needed.page.reason is None
 
@@ -80,34 +87,42 @@ class Replay:
         was_taken, self._taken[row.seq] = self._taken[row.seq], True
         return not was_taken
 
-    def _needed_by(self, row: Row, capture: Capture) -> Iterator[Row]:
-        for url, may_be_page in self._needs(row.page, capture):
-            found = self._collection.records.nearest(duplicate_key(url), row.page.fetched_at)
+    def _meeting(self, needs: Iterator[_Need], row: Row) -> Iterator[tuple[Row, bool]]:
+        for key, may_be_page in dict.fromkeys(needs):
+            found = self._collection.records.nearest(key, row.page.fetched_at)
             if found is None or self._criteria.dropped_kind(found.page):
                 continue
             # A missing image that is answered with a page must not bring that page in.
             if may_be_page or found.page.role is not Role.PAGE or found.page.location:
-                yield found
+                yield found, may_be_page
 
-    def _needs(self, page: Page, capture: Capture) -> Iterator[_Need]:
+    def _needs(self, page: Page, capture: Capture, *, may_lead_to_page: bool) -> Iterator[_Need]:
         if page.location:
-            yield _Need(page.location)
+            yield _Need(duplicate_key(page.location), may_lead_to_page)
         if not page.has_content:
             return
-        analysis = analyze_capture(capture, _WITH_ASSETS)
-        yield from map(_Need, analysis.outlinks.assets)
-        yield from (_Need(url, may_be_page=True) for url in analysis.outlinks.frames)
-        yield from (_Need(url) for url in analysis.page.links if role_of_link(url) is Role.FILE)
-        if page.role is Role.PAGE:
-            known = with_context(self._collection, capture)
-            yield from map(_Need, known.context.resources)
-            yield from map(_Need, known.rendering.resources if known.rendering else ())
+        yield from _named_in(analyze_capture(capture, _WITH_ASSETS))
+        if page.role is not Role.PAGE:
+            return
+        known = with_context(self._collection, capture)
+        yield from (_Need(duplicate_key(url)) for url in known.context.resources)
+        if rendering := known.rendering:
+            # What a browser got it needs again, even if that is a page in its own right.
+            keys = (*map(duplicate_key, rendering.resources), *rendering.posts)
+            yield from (_Need(key, may_be_page=True) for key in keys)
+            yield from _named_in(analyze_capture(known, _WITH_ASSETS))
 
     def _redirecting_to(self, row: Row) -> Iterator[Row]:
         for key in self._redirects_to.pop(row.key, ()):
             found = self._collection.selections.of_key(key, Selection.LATEST, self._criteria.before)
             if found and found.page.location and not found.page.problems:
                 yield found
+
+
+def _named_in(analysis: Analysis) -> Iterator[_Need]:
+    files = (url for url in analysis.page.links if role_of_link(url) is Role.FILE)
+    yield from (_Need(duplicate_key(url), may_be_page=True) for url in analysis.outlinks.frames)
+    yield from (_Need(duplicate_key(url)) for url in (*analysis.outlinks.assets, *files))
 
 
 def _with_payload_of(original: Capture, revisit: Capture) -> Capture:
@@ -124,6 +139,8 @@ def _with_payload_of(original: Capture, revisit: Capture) -> Capture:
         role=revisit.role,
         seed=revisit.seed,
         address=revisit.address,
+        request_head=revisit.request_head,
+        request_body=revisit.request_body,
         status=answer.status,
         headers=answer.headers,
         response_head=answer.response_head,

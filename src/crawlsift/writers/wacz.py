@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from io import RawIOBase
-from itertools import islice
 from typing import IO, Any, cast
 
 from crawlsift.page import Page
@@ -42,7 +41,9 @@ class WaczExport:
         pages.write(json_line({"format": "json-pages-1.0", "id": "pages", "title": "Pages"}))
 
     def write(self, part: ReplayPart) -> None:
-        self._index.add(part.capture, replace(self._warc.write(part), file=_WARC_NAME))
+        written = self._warc.write(part)
+        assert written.warc is not None
+        self._index.add(written, replace(written.warc, file=_WARC_NAME))
         self.latest = max(self.latest, part.capture.fetched_at or UNDATED)
 
     def list_page(self, page: Page) -> None:
@@ -55,26 +56,26 @@ class WaczExport:
 def open_wacz(collection: Collection, file: IO[bytes]) -> Iterator[WaczExport]:
     with ExitStack() as stack:
         package = _Package(stack.enter_context(zipfile.ZipFile(file, "w")))
-        index = stack.enter_context(closing(CdxjIndex()))
+        index = stack.enter_context(closing(CdxjIndex(with_aliases=True)))
         pages = stack.enter_context(tempfile.TemporaryFile())
         with (
             package.member(f"archive/{_WARC_NAME}") as member,
             closing(WarcExport(collection, member, is_gzipped=True)) as warc,
         ):
             yield (export := WaczExport(warc, index, pages))
-        _write_index(package, index.lines())
+        _write_index(package, index.blocks(_LINES_IN_A_BLOCK))
         with package.member("pages/pages.jsonl") as member:
             pages.seek(0)
             shutil.copyfileobj(pages, member)
         package.describe(title=collection.path.resolve().name, created=export.latest.isoformat())
 
 
-def _write_index(package: "_Package", lines: Iterator[bytes]) -> None:
+def _write_index(package: "_Package", blocks: Iterator[list[bytes]]) -> None:
     """Write it in gzipped blocks, and beside it where each block starts."""
     starts = [f"!meta 0 {json.dumps({'format': 'cdxj-gzip-1.0', 'filename': _INDEX_NAME})}\n"]
     offset = 0
     with package.member(f"indexes/{_INDEX_NAME}") as member:
-        while block := list(islice(lines, _LINES_IN_A_BLOCK)):
+        for block in blocks:
             packed = gzip.compress(b"".join(block), 6, mtime=0)
             place = {"offset": offset, "length": len(packed), "digest": _hash(packed)}
             key, moment, _ = block[0].decode().split(" ", 2)

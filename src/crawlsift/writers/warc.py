@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import IO
 
@@ -12,11 +13,13 @@ from crawlsift.page import WarcLocation
 from crawlsift.store.collection import Collection
 from crawlsift.store.rereading import source_of
 from crawlsift.store.spellings import Note
+from crawlsift.urls import without_fragment
 from crawlsift.warc.digests import payload_digest
 from crawlsift.warc.provenance import provenance_fields
 from crawlsift.warc.records import Record, read_records
 from crawlsift.warc.writer import packed_record, warc_date, warcinfo_block
 from crawlsift.wire.compression import GZIP_MAGIC
+from crawlsift.writers.decoding import decoded
 from crawlsift.writers.replay import ReplayPart
 
 UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
@@ -32,14 +35,19 @@ class WarcExport:
         self._info = collection.notes.get(Note.WARC_INFO) or ()
         self._size = 0
 
-    def write(self, part: ReplayPart) -> WarcLocation:
+    def write(self, part: ReplayPart) -> Capture:
+        """Return the capture as it was written, with its place."""
         if not self._size:
             self._append(iter([_warcinfo(part.capture, self._info)]))
-        offset = self._size
-        self._append(self._stored_member(part))
+        offset, capture = self._size, decoded(part.capture) or part.capture
+        if capture is part.capture:
+            self._append(self._stored_member(part))
         if self._size == offset:
-            self._append(iter([_rebuilt(part.capture)]))
-        return WarcLocation("", offset, self._size - offset)
+            self._append(iter([_rebuilt(capture)]))
+        location = WarcLocation("", offset, self._size - offset)
+        if capture.method != "GET":
+            self._append(iter([_request(capture)]))
+        return replace(capture, warc=location)
 
     def close(self) -> None:
         if not self._size:  # An empty file is no WARC.
@@ -80,17 +88,33 @@ def _warcinfo(first: Capture, info: Sequence[tuple[str, str]]) -> bytes:
     return packed_record(fields, warcinfo_block(info))
 
 
+def _record_id(capture: Capture) -> str:
+    # Ids that were made from the content, as for ARC records, are not unique.
+    has_id = not capture.record_id.startswith("urn:sha1:")
+    return f"<{capture.record_id if has_id else uuid.uuid5(uuid.NAMESPACE_OID, capture.id).urn}>"
+
+
+def _request(capture: Capture) -> bytes:
+    """Indexers take a response for the answer to a GET, unless such a record comes next."""
+    fields = {
+        "WARC-Type": "request",
+        "WARC-Record-ID": f"<{uuid.uuid5(uuid.NAMESPACE_OID, f'request {capture.id}').urn}>",
+        "WARC-Date": warc_date(capture.fetched_at or UNDATED),
+        "WARC-Target-URI": without_fragment(capture.url),
+        "WARC-Concurrent-To": _record_id(capture),
+        "Content-Type": "application/http; msgtype=request",
+    }
+    return packed_record(fields, capture.request_head, capture.request_body)
+
+
 def _rebuilt(capture: Capture) -> bytes:
     is_http = bool(capture.response_head)
     is_cut = "too large to read in full" in capture.notes
-    # Ids that were made from the content, as for ARC records, are not unique.
-    has_id = not capture.record_id.startswith("urn:sha1:")
-    record_id = capture.record_id if has_id else uuid.uuid5(uuid.NAMESPACE_OID, capture.id).urn
     fields = {
         "WARC-Type": "response" if is_http else "resource",
-        "WARC-Record-ID": f"<{record_id}>",
+        "WARC-Record-ID": _record_id(capture),
         "WARC-Date": warc_date(capture.fetched_at or UNDATED),
-        "WARC-Target-URI": capture.url,
+        "WARC-Target-URI": without_fragment(capture.url),
         "WARC-IP-Address": None if capture.address == "-" else capture.address,
         "WARC-Payload-Digest": payload_digest(capture),
         "WARC-Truncated": Truncation.LENGTH if is_cut else capture.truncated,
