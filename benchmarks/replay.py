@@ -68,12 +68,18 @@ def main() -> None:
     parser.add_argument("--tools", nargs="+", choices=_TOOLS, default=list(_TOOLS))
     parser.add_argument("--faults", action="store_true", help="also list what differs")
     arguments = parser.parse_args()
-    print(_ROW.format("sites", "tool", "reader", "resources", "named, lacking", "same text", "same look"))
+    print(
+        _ROW.format(
+            "sites", "tool", "reader", "resources", "named, lacking", "same text", "same look"
+        )
+    )
     for name in arguments.only:
         with tempfile.TemporaryDirectory() as folder, chromium() as browser:
             with _SITES[name]() as site:
                 originals = visit_live(browser, site)
-                archives = {tool: _TOOLS[tool](site, Path(folder, tool)) for tool in arguments.tools}
+                archives = {
+                    tool: _TOOLS[tool](site, Path(folder, tool)) for tool in arguments.tools
+                }
             for tool, path in archives.items():
                 for reader in READERS:
                     verdicts = visit_replay(browser, reader, path, site, originals, patience=3)

@@ -87,7 +87,7 @@ def _vite():
         files = {str(path.relative_to(project / "dist")): path.read_bytes() for path in built}
     files[""] = files.pop("index.html")
     visit = Visit("", "All is free. First walk", ("button",))
-    return Exhibit("vite", [visit], files, scripted="walks|prices|logo")
+    return Exhibit("vite", [visit], files, scripted="walks|prices|logo", has_modules=True)
 
 
 def _hls():

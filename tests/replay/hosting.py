@@ -32,6 +32,7 @@ class Exhibit:
     files: dict = field(default_factory=dict)
     scripted: str | None = None
     """A pattern for the URLs that only running its scripts can reveal."""
+    has_modules: bool = False
 
 
 class Hosted(NamedTuple):

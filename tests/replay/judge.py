@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from playwright.sync_api import Browser
 
 from tests.replay.hosting import Exhibit, Hosted, Visit
 from tests.replay.readers import READERS, live
-from tests.replay.visitor import Resource, Sight, Visitor, new_profile
+from tests.replay.visitor import Content, Resource, Sight, Visitor, new_profile
 
 WITH_BROWSER = ("--browser", "always", "--browser-post")
 PATIENCE = 30
@@ -30,6 +31,11 @@ class Original(NamedTuple):
 
     def is_scripted(self, resource: Resource) -> bool:
         return bool(self.exhibit.scripted and re.search(self.exhibit.scripted, resource.url))
+
+    @property
+    def has_named_resources(self) -> bool:
+        """Whether more than the page itself can be known without running scripts."""
+        return sum(not self.is_scripted(resource) for resource in self.sight.resources) > 1
 
     def missing_from(self, replay: Sight) -> list[Resource]:
         """A reader that lacks a resource may answer with a similar one, so bytes count too."""
@@ -77,16 +83,26 @@ class Verdict:
 
 
 def visit_live(browser: Browser, site: Hosted) -> list[Original]:
-    originals = []
-    for exhibit, url, visit in site.visits:
-        with new_profile(browser) as profile:
-            visitor = Visitor(profile, site.origins, PATIENCE)
-            content = live(visitor.page, url)
-            sight = visitor.look(content, visit, lambda seen, v=visit: v.shows in seen.text)
-        if visit.shows not in sight.text:
-            raise RuntimeError(f"{url} does not work even live: {sight}")
-        originals.append(Original(exhibit, url, visit, sight))
-    return originals
+    return [
+        Original(exhibit, url, visit, _live_sight(browser, site, url, visit))
+        for exhibit, url, visit in site.visits
+    ]
+
+
+def _live_sight(browser: Browser, site: Hosted, url: str, visit: Visit) -> Sight:
+    screenshots = []
+
+    def is_still(seen: Sight) -> bool:
+        screenshots.append(seen.screenshot)
+        return screenshots[-2:] == [seen.screenshot] * 2
+
+    with new_profile(browser) as profile:
+        visitor = Visitor(profile, site.origins, PATIENCE)
+        content = live(visitor.page, url)
+        sight = visitor.look(content, visit, lambda seen: visit.shows in seen.text, is_still)
+    if visit.shows not in sight.text:
+        raise RuntimeError(f"{url} does not work even live: {sight}")
+    return sight
 
 
 def archive(site: Hosted, wacz: Path, *flags: str) -> Path:
@@ -118,17 +134,29 @@ def visit_replay(
 ) -> list[Verdict]:
     """Call it once the site has stopped. With `only_named`, scripts' resources are not awaited."""
     verdicts = []
-    with READERS[reader](archive) as open_page, new_profile(browser) as profile:
+    with (
+        READERS[reader](archive) as (open_page, proxy),
+        new_profile(browser) as profile,
+        new_profile(browser, proxy) as proxied,
+    ):
         for original in originals:
-
-            def is_done(seen: Sight, original: Original = original) -> bool:
-                verdict = Verdict(original, seen)
-                if only_named and original.exhibit.scripted:
-                    return not verdict.missing_though_named
-                return verdict.has_same_text and not verdict.missing
-
-            visit = original.visit._replace(clicks=()) if only_named else original.visit
-            visitor = Visitor(profile, site.origins, patience)
-            content = open_page(visitor.page, original.url)
-            verdicts.append(Verdict(original, visitor.look(content, visit, is_done)))
+            is_proxied = proxy and original.exhibit.has_modules
+            visitor = Visitor(proxied if is_proxied else profile, site.origins, patience)
+            content = (live if is_proxied else open_page)(visitor.page, original.url)
+            verdicts.append(_verdict(visitor, content, original, only_named=only_named))
     return verdicts
+
+
+def _verdict(
+    visitor: Visitor, content: Content, original: Original, *, only_named: bool
+) -> Verdict:
+    visit, verdict = original.visit, partial(Verdict, original)
+    if only_named and original.exhibit.scripted:
+        visit = visit._replace(clicks=())
+        checks = (lambda seen: not verdict(seen).missing_though_named, lambda _: True)
+    else:
+        checks = (
+            lambda seen: verdict(seen).has_same_text and not verdict(seen).missing,
+            lambda seen: verdict(seen).looks_the_same,
+        )
+    return verdict(visitor.look(content, visit, *checks))

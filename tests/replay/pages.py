@@ -43,8 +43,8 @@ def document(title, body="", *, head="", script=""):
       <body><main><h1>{title}</h1>{body}<div id="said"></div>{text}</main>{scripts}</body></html>"""
 
 
-def _exhibit(name, shows, start, files, *, scripted=None, clicks=()):
-    return Exhibit(name, [Visit("", shows, clicks)], {"": start, **files}, scripted)
+def _exhibit(name, shows, start, files, *, clicks=(), **traits):
+    return Exhibit(name, [Visit("", shows, clicks)], {"": start, **files}, **traits)
 
 
 def _moved(location):
@@ -91,7 +91,7 @@ def _modules():
         "deep.js": 'export const word = "from the depth";',
     }
     start = document("Modules", '<script type="module" src="main.js"></script>')
-    return _exhibit("modules", "Imported from the depth", start, files)
+    return _exhibit("modules", "Imported from the depth", start, files, has_modules=True)
 
 
 def _import_map():
@@ -104,7 +104,7 @@ def _import_map():
     }
     head = f'<script type="importmap">{json.dumps(imports)}</script>'
     start = document("Import map", '<script type="module" src="main.js"></script>', head=head)
-    return _exhibit("import-map", "MAPPED RIVER", start, files)
+    return _exhibit("import-map", "MAPPED RIVER", start, files, has_modules=True)
 
 
 def _svg():
@@ -246,9 +246,11 @@ def _posts():
 def _inserted():
     script = """const add = (tag, fields) => new Promise((done) => document.querySelector("h1").after(
         Object.assign(document.createElement(tag), {onload: done, onloadeddata: done}, fields)));
-      await add("video", {src: ["film", "webm"].join("."), width: 320, preload: "auto"});
+      const film = add("video", {src: ["film", "webm"].join("."), width: 320, preload: "auto"});
       await add("iframe", {src: ["late", "html"].join(".")});
-      say((await import(`./${"late"}.js`)).words);"""
+      const {words} = await import(`./${"late"}.js`);
+      await film;
+      say(words);"""
     files = {
         "film.webm": MEDIA["film.webm"],
         "late.html": document("A late frame", '<img src="late.png">'),

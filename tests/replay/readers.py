@@ -10,26 +10,32 @@ from contextlib import contextmanager, suppress
 from html import escape
 from pathlib import Path
 from socket import create_connection
+from typing import NamedTuple
 from urllib.parse import parse_qs, urlencode, urlsplit
 
-from playwright.sync_api import Frame, Page
+from playwright.sync_api import Error, Page
 
 from tests.replay.hosting import PACKAGES, serving
+from tests.replay.visitor import Content
 from tests.support.running import unused_port
 
-Opener = Callable[[Page, str], Callable[[], Frame | None]]
-"""Goes to a URL, and returns what finds the frame that shows it."""
-
 _BUNDLE = PACKAGES / ".reader"
+_PYWB_SETTINGS = {"framed_replay": False, "proxy": {"coll": "c", "enable_banner": False}}
 
 
-def live(page: Page, url: str) -> Callable[[], Frame]:
+class Reader(NamedTuple):
+    open: Callable[[Page, str], Content]
+    proxy_for_modules: str | None = None
+    """pywb's rewriting breaks JavaScript modules, but as a proxy it leaves scripts alone."""
+
+
+def live(page: Page, url: str) -> Content:
     page.goto(url, wait_until="commit")
     return lambda: page.main_frame
 
 
 @contextmanager
-def replay_web_page(archive: Path) -> Iterator[Opener]:
+def replay_web_page(archive: Path) -> Iterator[Reader]:
     def embedding(request):
         [url] = parse_qs(urlsplit(request.path).query)["page"]
         return f"""<!doctype html><style>html, body {{height: 100%; margin: 0}}</style>
@@ -41,29 +47,41 @@ def replay_web_page(archive: Path) -> Iterator[Opener]:
 
         def open_page(page, url):
             page.goto(f"{origin}/?{urlencode({'page': url})}")
-            return lambda: next((frame for frame in page.frames if "mp_/http" in frame.url), None)
 
-        yield open_page
+            def content():
+                return next((frame for frame in page.frames if "mp_/http" in frame.url), None)
+
+            complaint = page.frame_locator("iframe").locator("wr-loader .has-text-danger")
+            for _ in range(600):
+                with suppress(Error):
+                    if content() or complaint.count():
+                        break
+                page.wait_for_timeout(100)
+            return content
+
+        yield Reader(open_page)
 
 
 @contextmanager
-def pywb(archive: Path) -> Iterator[Opener]:
+def pywb(archive: Path) -> Iterator[Reader]:
     commands, port = Path(os.environ["CRAWLSIFT_READERS"]), unused_port()
     with tempfile.TemporaryDirectory() as folder:
         for part in ("archive", "indexes"):
             Path(folder, "collections/c", part).mkdir(parents=True)
-        Path(folder, "config.yaml").write_text(json.dumps({"framed_replay": False}))
+        Path(folder, "config.yaml").write_text(json.dumps(_PYWB_SETTINGS))
         unpack = ["--unpack-wacz"] * (archive.suffix == ".wacz")
         adding = [commands / "wb-manager", "add", *unpack, "c", archive]
         subprocess.run(adding, cwd=folder, check=True, capture_output=True)
         with wayback(commands, folder, port):
-            yield lambda page, url: live(page, f"http://127.0.0.1:{port}/c/{url}")
+            origin = f"http://127.0.0.1:{port}"
+            yield Reader(lambda page, url: live(page, f"{origin}/c/{url}"), origin)
 
 
 @contextmanager
 def wayback(commands: Path, folder: Path | str, port: int) -> Iterator[None]:
     command = [commands / "wayback", "--bind", "127.0.0.1", "--port", str(port)]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as server:
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet) as server:
         try:
             for _ in range(600):
                 with suppress(ConnectionRefusedError), create_connection(("127.0.0.1", port)):

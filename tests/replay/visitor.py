@@ -20,6 +20,7 @@ _NO_RESOURCE = re.compile(r"^blob:|/favicon\.ico$")
 # Replay tools rewrite the other types.
 _UNTOUCHED = ("image/png", "application/json", "video/iso.segment")
 _LONGEST_VISIT = 90
+_HAS_LOADED = "document.readyState === 'complete'"
 _SCROLL = """async () => {
   const painted = () => new Promise((go) => requestAnimationFrame(() => setTimeout(go, 50)));
   for (let top = 0; top < Math.min(document.body.scrollHeight, 20000); top += innerHeight) {
@@ -43,6 +44,11 @@ class Sight:
     screenshot: bytes | None = field(default=None, repr=False)
 
 
+Content = Callable[[], Frame | None]
+"""Finds the frame in which a page shows."""
+Check = Callable[[Sight], bool]
+
+
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with (
@@ -54,8 +60,12 @@ def chromium() -> Iterator[Browser]:
         yield browser
 
 
-def new_profile(browser: Browser) -> BrowserContext:
-    return browser.new_context(viewport={"width": 1000, "height": 700}, reduced_motion="reduce")
+def new_profile(browser: Browser, proxy: str | None = None) -> BrowserContext:
+    return browser.new_context(
+        viewport={"width": 1000, "height": 700},
+        reduced_motion="reduce",
+        proxy=proxy and {"server": proxy, "bypass": "<-loopback>"},
+    )
 
 
 class Visitor:
@@ -72,40 +82,43 @@ class Visitor:
         self._deadline = self._active_at + _LONGEST_VISIT
         self.page.on("response", lambda response: self._unread.append(response))
 
-    def look(
-        self, content: Callable[[], Frame | None], visit: Visit, is_done: Callable[[Sight], bool]
-    ) -> Sight:
-        """`content` finds the frame in which the page shows, once there is one."""
-        if self.wait(lambda: content() and content().evaluate("document.readyState") == "complete"):
+    def look(self, content: Content, visit: Visit, is_done: Check, is_final: Check) -> Sight:
+        """`is_done` is asked about resources and text, and then `is_final` about screenshots."""
+        with self.page:
+            if content() is None:
+                return self._sight
+            self._wait(lambda: content().evaluate(_HAS_LOADED), _LONGEST_VISIT)
             for selector in visit.clicks:
-                if self.wait(lambda s=selector: content().locator(s).first.is_visible()):
+                if self._wait(lambda s=selector: content().locator(s).first.is_visible()):
                     with suppress(Error):
                         content().locator(selector).first.click()
-            self.wait(lambda: content().evaluate(_SCROLL) or is_done(self._seen(content())))
-            self.wait(lambda: time.monotonic() > self._active_at + 0.3)
-            with suppress(Error):
-                content().evaluate("scrollTo({top: 0, behavior: 'instant'})")
-                self.page.mouse.move(0, 0)
-                self._sight.screenshot = self.page.screenshot(animations="disabled")
-                self._seen(content())
-        self.page.close()
+            is_whole = self._wait(
+                lambda: content().evaluate(_SCROLL) or is_done(self._read(content()))
+            )
+            self._wait(lambda: time.monotonic() > self._active_at + 0.3)
+            self._wait(lambda: is_final(self._photograph(content())) or not is_whole)
         return self._sight
 
-    def wait(self, condition: Callable[[], object]) -> bool:
-        self._active_at = max(self._active_at, time.monotonic() - 0.2)
+    def _wait(self, condition: Callable[[], object], patience: float | None = None) -> bool:
+        started = time.monotonic()
         while True:
-            self._note_responses()
-            # A frame that is navigating cannot be asked.
+            # A frame that is navigating cannot be asked, and for a moment may not be there.
             with suppress(Error, AttributeError):
                 if condition():
                     return True
-            if not self._unread and time.monotonic() > self._active_at + self._patience:
-                return False
-            if time.monotonic() > self._deadline:
+            self._note_responses()
+            last_chance = max(started, self._active_at) + (patience or self._patience)
+            if time.monotonic() > min(last_chance, self._deadline):
                 return False
             self.page.wait_for_timeout(50)
 
-    def _seen(self, frame: Frame) -> Sight:
+    def _photograph(self, frame: Frame) -> Sight:
+        frame.evaluate("scrollTo({top: 0, behavior: 'instant'})")
+        self.page.mouse.move(0, 0)
+        self._sight.screenshot = self.page.screenshot(animations="disabled")
+        return self._read(frame)
+
+    def _read(self, frame: Frame) -> Sight:
         self._note_responses()
         self._sight.text = " ".join(_text_of(frame).split())
         return self._sight
