@@ -1,7 +1,10 @@
+import os
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
+from tests.support.needs import require
 from tests.support.prose import article
 from tests.support.running import run_crawl
 from tests.support.server import Site, chunked, html, redirect, reply, text_file
@@ -13,6 +16,13 @@ GERMAN = "Der Fluss entspringt in den Hügeln über dem Dorf und braucht drei Ta
 class Crawl(NamedTuple):
     collection: object
     origin: str
+
+
+@pytest.fixture
+def readers():
+    folder = os.environ.get("CRAWLSIFT_READERS")
+    require(folder, "CRAWLSIFT_READERS does not name a folder with the commands of pywb and wacz")
+    return Path(folder)
 
 
 @pytest.fixture(scope="session")

@@ -2,34 +2,23 @@
 
 import gzip
 import json
-import os
 import re
 import subprocess
-import time
 import zipfile
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
-from pathlib import Path
 
-import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from crawlsift import audit
 from crawlsift.capture import Capture
 from crawlsift.page import WarcLocation
 from crawlsift.writers import cdxj
-from tests.support.needs import require
 from tests.support.outputs import audited, captured
 from tests.support.prose import article, prose
+from tests.support.pywb import wayback
 from tests.support.running import exported, invoke, unused_port
 from tests.support.server import reply
-
-
-@pytest.fixture
-def readers():
-    folder = os.environ.get("CRAWLSIFT_READERS")
-    require(folder, "CRAWLSIFT_READERS does not name a folder with the commands of pywb and wacz")
-    return Path(folder)
 
 
 def responses(path):
@@ -100,17 +89,8 @@ def pywb(readers, folder):
             response = connection.getresponse()
             return response.status, response.read().decode()
 
-    command = [readers / "wayback", "--bind", "127.0.0.1", "--port", str(port)]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as server:
-        try:
-            for _ in range(600):
-                with suppress(ConnectionRefusedError):
-                    get("/")
-                    break
-                time.sleep(0.1)
-            yield get
-        finally:
-            server.kill()
+    with wayback(readers, folder, port):
+        yield get
 
 
 def test_pywb_replays_pages_with_their_styles(crawl, tmp_path, readers):

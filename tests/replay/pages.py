@@ -224,7 +224,7 @@ def _posts():
       };
       say((await (await fetch("api")).json()).text);
       for (const page of [1, 2]) {
-        await post("api", JSON.stringify({page, tags: ["a", "ü b"], all: true}), "application/json");
+        await post("api", JSON.stringify({page, tags: ["a", "ü b"], on: true}), "application/json");
         await post("api?v=1", new URLSearchParams({q: "mills & weirs", page}));
         const query = "query Walks($page: Int!) { walks(page: $page) { name } }";
         await post("graphql", JSON.stringify({query, variables: {page}}), "application/json");
@@ -244,7 +244,8 @@ def _posts():
 
 
 def _inserted():
-    script = """const add = (tag, fields) => new Promise((done) => document.querySelector("h1").after(
+    script = """const h1 = document.querySelector("h1");
+      const add = (tag, fields) => new Promise((done) => h1.after(
         Object.assign(document.createElement(tag), {onload: done, onloadeddata: done}, fields)));
       const film = add("video", {src: ["film", "webm"].join("."), width: 320, preload: "auto"});
       await add("iframe", {src: ["late", "html"].join(".")});

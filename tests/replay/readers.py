@@ -4,12 +4,10 @@ import json
 import os
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from html import escape
 from pathlib import Path
-from socket import create_connection
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlencode, urlsplit
 
@@ -17,6 +15,7 @@ from playwright.sync_api import Error, Page
 
 from tests.replay.hosting import PACKAGES, serving
 from tests.replay.visitor import Content
+from tests.support.pywb import wayback
 from tests.support.running import unused_port
 
 _BUNDLE = PACKAGES / ".reader"
@@ -75,21 +74,6 @@ def pywb(archive: Path) -> Iterator[Reader]:
         with wayback(commands, folder, port):
             origin = f"http://127.0.0.1:{port}"
             yield Reader(lambda page, url: live(page, f"{origin}/c/{url}"), origin)
-
-
-@contextmanager
-def wayback(commands: Path, folder: Path | str, port: int) -> Iterator[None]:
-    command = [commands / "wayback", "--bind", "127.0.0.1", "--port", str(port)]
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet) as server:
-        try:
-            for _ in range(600):
-                with suppress(ConnectionRefusedError), create_connection(("127.0.0.1", port)):
-                    break
-                time.sleep(0.1)
-            yield
-        finally:
-            server.kill()
 
 
 READERS = {"ReplayWeb.page": replay_web_page, "pywb": pywb}
