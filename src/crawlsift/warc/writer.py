@@ -116,6 +116,8 @@ class WarcWriter:
             "WARC-Type": "response",
             "WARC-Record-ID": f"<{capture.record_id}>",
             **shared,
+            # pywb's indexer sees a request only if the later record of the two names the earlier.
+            "WARC-Concurrent-To": None if capture.method == "GET" else request["WARC-Record-ID"],
             "WARC-Payload-Digest": capture.payload_digest,
             "WARC-Truncated": capture.truncated,
             **provenance_fields(capture),
