@@ -82,7 +82,7 @@ def main() -> None:
                 }
             for tool, path in archives.items():
                 for reader in READERS:
-                    verdicts = visit_replay(browser, reader, path, site, originals, patience=3)
+                    verdicts = visit_replay(browser, reader, path, site, originals, patience=4)
                     print(_ROW.format(name, tool, reader, *_scores(verdicts)), flush=True)
                     for verdict in verdicts if arguments.faults else ():
                         print(*(f"  {fault}\n" for fault in verdict.faults), sep="", end="")

@@ -109,7 +109,7 @@ def _import_map():
 
 def _svg():
     svg = '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="100">{}</svg>'.format
-    body = """<object data="drawing.svg" type="image/svg+xml"></object>
+    body = """<iframe src="drawing.svg"></iframe>
       <svg width="100" height="100"><use href="sprites.svg#box"/></svg>"""
     files = {
         "drawing.svg": svg('<style>@import "drawing.css";</style><image href="photo.png"/>'),
@@ -231,14 +231,15 @@ def _posts():
         const form = new FormData();
         form.append("part", page);
         await post("upload", form);
-        await post("plain", `words ${page}`);
+        await post("plain", JSON.stringify({page}));
+        await post("bytes", new Uint8Array([0, 255, page]), "application/octet-stream");
       }
       const request = new XMLHttpRequest();
       request.open("POST", "old");
       request.setRequestHeader("Content-Type", "application/x-www-form-urlencoded");
       request.onload = () => say(`${JSON.parse(request.responseText).text} All answered`);
       request.send("action=list&from=3");"""
-    files = dict.fromkeys(("api", "graphql", "upload", "plain", "old"), echo)
+    files = dict.fromkeys(("api", "graphql", "upload", "plain", "bytes", "old"), echo)
     start = document("Posts", script=script)
     return _exhibit("posts", "All answered", start, files, scripted=r"/posts/.")
 
@@ -259,7 +260,9 @@ def _inserted():
         **pictures("late.png"),
     }
     start = document("Inserted", script=script)
-    return _exhibit("inserted", "All inserted", start, files, scripted="film|late")
+    return _exhibit(
+        "inserted", "All inserted", start, files, scripted="film|late", has_modules=True
+    )
 
 
 def own_pages():

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from crawlsift.analysis.pipeline import analyze_capture
-from crawlsift.analysis.result import Analysis
+from crawlsift.analysis.resources.import_maps import MappedImports
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
 from crawlsift.media import role_of_link
@@ -50,6 +50,7 @@ class Replay:
         self._criteria = criteria
         self._requests = EarlierRequests(collection)
         self._taken = bytearray()
+        self._imports = MappedImports()
         self._redirects_to: dict[str, list[str]] = defaultdict(list)
         for redirect in collection.links.redirects():
             self._redirects_to[duplicate_key(redirect.location)].append(redirect.key)
@@ -101,7 +102,7 @@ class Replay:
             yield _Need(duplicate_key(page.location), may_lead_to_page)
         if not page.has_content:
             return
-        yield from _named_in(analyze_capture(capture, _WITH_ASSETS))
+        yield from self._named_in(capture)
         if page.role is not Role.PAGE:
             return
         known = with_context(self._collection, capture)
@@ -110,19 +111,21 @@ class Replay:
             # What a browser got it needs again, even if that is a page in its own right.
             keys = (*map(duplicate_key, rendering.resources), *rendering.posts)
             yield from (_Need(key, may_be_page=True) for key in keys)
-            yield from _named_in(analyze_capture(known, _WITH_ASSETS))
+            yield from self._named_in(known)
+
+    def _named_in(self, capture: Capture) -> Iterator[_Need]:
+        analysis = analyze_capture(capture, _WITH_ASSETS)
+        outlinks = analysis.outlinks
+        files = (url for url in analysis.page.links if role_of_link(url) is Role.FILE)
+        for url in (*outlinks.assets, *self._imports.modules_for(outlinks), *files):
+            yield _Need(duplicate_key(url))
+        yield from (_Need(duplicate_key(url), may_be_page=True) for url in outlinks.frames)
 
     def _redirecting_to(self, row: Row) -> Iterator[Row]:
         for key in self._redirects_to.pop(row.key, ()):
             found = self._collection.selections.of_key(key, Selection.LATEST, self._criteria.before)
             if found and found.page.location and not found.page.problems:
                 yield found
-
-
-def _named_in(analysis: Analysis) -> Iterator[_Need]:
-    files = (url for url in analysis.page.links if role_of_link(url) is Role.FILE)
-    yield from (_Need(duplicate_key(url), may_be_page=True) for url in analysis.outlinks.frames)
-    yield from (_Need(duplicate_key(url)) for url in (*analysis.outlinks.assets, *files))
 
 
 def _with_payload_of(original: Capture, revisit: Capture) -> Capture:
