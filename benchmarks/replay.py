@@ -26,7 +26,8 @@ def _wordpress() -> Iterator[Hosted]:
     with wordpress.serve(seed=1) as truth:
         origin = truth.seeds[0].rstrip("/")
         visits = [Visit(path, "WordPress") for path in ("/", "/page/2/", *list(truth.real)[1:3])]
-        exhibit, urls = Exhibit("wordpress", visits), [origin + visit.path for visit in visits]
+        exhibit = Exhibit("wordpress", visits, scripted="wp-emoji-release")
+        urls = [origin + visit.path for visit in visits]
         pages = [(exhibit, url, visit) for url, visit in zip(urls, visits, strict=True)]
         yield Hosted([origin], urls, pages, flags=("--depth=0", "--no-sitemaps"))
 

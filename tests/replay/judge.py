@@ -111,7 +111,9 @@ def archive(site: Hosted, wacz: Path, *flags: str) -> Path:
     elsewhere = f"^(?!{'|'.join(re.escape(f'{origin}/') for origin in site.origins)})"
     limits = ("--delay=0", "--workers=0", "--allow-private", f"--exclude={elsewhere}")
     _crawlsift("crawl", *site.seeds, "-c", collection, *limits, *site.flags, *flags)
-    _crawlsift("export", collection, "-o", wacz)
+    # Without a browser an application's page is empty, and so not among the kept ones.
+    selection = [] if "--browser" in flags else ["--latest"]
+    _crawlsift("export", collection, *selection, "-o", wacz)
     return wacz
 
 

@@ -232,8 +232,8 @@ def _posts():
         form.append("part", page);
         await post("upload", form);
         await post("plain", JSON.stringify({page}));
-        await post("bytes", new Uint8Array([0, 255, page]), "application/octet-stream");
       }
+      await post("bytes", new Uint8Array([0, 255]), "application/octet-stream");
       const request = new XMLHttpRequest();
       request.open("POST", "old");
       request.setRequestHeader("Content-Type", "application/x-www-form-urlencoded");
