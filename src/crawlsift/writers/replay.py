@@ -70,18 +70,18 @@ class Replay:
 
     def with_needs(self, row: Row, part: ReplayPart) -> Iterator[ReplayPart]:
         """Yield a part, what it loads, the files that it links to, and the redirects to these."""
-        pending = deque([(row, part, False)] if self._take(row) else [])
+        first, pending = row, deque([(row, False)] if self._take(row) else [])
         while pending:
-            row, part, may_be_page = pending.popleft()
-            yield part
-            needs = self._needs(row.page, part.capture, may_lead_to_page=may_be_page)
+            row, may_be_page = pending.popleft()
+            # Each is read only in its turn, since a page may link to gigabytes of files.
+            if (found := part if row is first else self.read(row)) is None:
+                self.unreadable += row.page.reason is None
+                continue
+            yield found
+            needs = self._needs(row.page, found.capture, may_lead_to_page=may_be_page)
             redirects = ((redirect, False) for redirect in self._redirecting_to(row))
-            for needed, may_be_page in (*self._meeting(needs, row), *redirects):
-                if self._take(needed):
-                    if (found := self.read(needed)) is not None:
-                        pending.append((needed, found, may_be_page))
-                    else:
-                        self.unreadable += needed.page.reason is None
+            needed = (*self._meeting(needs, row), *redirects)
+            pending.extend(each for each in needed if self._take(each[0]))
 
     def _take(self, row: Row) -> bool:
         self._taken.extend(bytes(max(0, row.seq + 1 - len(self._taken))))
