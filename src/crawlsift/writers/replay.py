@@ -17,6 +17,7 @@ from crawlsift.store.rows import Row
 from crawlsift.store.selection import Selection
 from crawlsift.urls import duplicate_key
 from crawlsift.writers.criteria import Criteria
+from crawlsift.writers.earlier_requests import EarlierRequests
 
 _WITH_ASSETS = AnalysisSettings(with_assets=True)
 _DESCRIBING_THE_BODY = ("content-length", "content-encoding", "transfer-encoding")
@@ -35,7 +36,7 @@ class ReplayPart(NamedTuple):
 
 
 class _Need(NamedTuple):
-    url: str
+    key: str
     may_be_page: bool = False
 
 
@@ -47,6 +48,7 @@ class Replay:
         """How many of the needed captures are no longer in their place."""
         self._collection = collection
         self._criteria = criteria
+        self._requests = EarlierRequests(collection)
         self._taken = bytearray()
         self._imports = MappedImports()
         self._redirects_to: dict[str, list[str]] = defaultdict(list)
@@ -54,9 +56,11 @@ class Replay:
             self._redirects_to[duplicate_key(redirect.location)].append(redirect.key)
 
     def read(self, row: Row) -> ReplayPart | None:
-        capture = reread(self._collection, row.page)
-        if capture is None or not capture.lacks_payload:
-            return ReplayPart(capture, row.page) if capture else None
+        if (capture := reread(self._collection, row.page)) is None:
+            return None
+        capture = self._requests.restore(row, capture)
+        if not capture.lacks_payload:
+            return ReplayPart(capture, row.page)
         records = self._collection.records
         holder = records.original_of(row) or records.with_payload(capture)
         original = holder and reread(self._collection, holder.page)
@@ -66,45 +70,56 @@ class Replay:
 
     def with_needs(self, row: Row, part: ReplayPart) -> Iterator[ReplayPart]:
         """Yield a part, what it loads, the files that it links to, and the redirects to these."""
-        pending = deque([(row, part)] if self._take(row) else [])
+        first, pending = row, deque([(row, False)] if self._take(row) else [])
         while pending:
-            row, part = pending.popleft()
-            yield part
-            for needed in (*self._needed_by(row, part.capture), *self._redirecting_to(row)):
-                if self._take(needed):
-                    if (found := self.read(needed)) is not None:
-                        pending.append((needed, found))
-                    else:
-                        self.unreadable += needed.page.reason is None
+            row, may_be_page = pending.popleft()
+            # Each is read only in its turn, since a page may link to gigabytes of files.
+            if (found := part if row is first else self.read(row)) is None:
+                self.unreadable += row.page.reason is None
+                continue
+            yield found
+            needs = self._needs(row.page, found.capture, may_lead_to_page=may_be_page)
+            redirects = ((redirect, False) for redirect in self._redirecting_to(row))
+            needed = (*self._meeting(needs, row), *redirects)
+            pending.extend(each for each in needed if self._take(each[0]))
 
     def _take(self, row: Row) -> bool:
         self._taken.extend(bytes(max(0, row.seq + 1 - len(self._taken))))
         was_taken, self._taken[row.seq] = self._taken[row.seq], True
         return not was_taken
 
-    def _needed_by(self, row: Row, capture: Capture) -> Iterator[Row]:
-        for url, may_be_page in self._needs(row.page, capture):
-            found = self._collection.records.nearest(duplicate_key(url), row.page.fetched_at)
+    def _meeting(self, needs: Iterator[_Need], row: Row) -> Iterator[tuple[Row, bool]]:
+        for key, may_be_page in dict.fromkeys(needs):
+            found = self._collection.records.nearest(key, row.page.fetched_at)
             if found is None or self._criteria.dropped_kind(found.page):
                 continue
             # A missing image that is answered with a page must not bring that page in.
             if may_be_page or found.page.role is not Role.PAGE or found.page.location:
-                yield found
+                yield found, may_be_page
 
-    def _needs(self, page: Page, capture: Capture) -> Iterator[_Need]:
+    def _needs(self, page: Page, capture: Capture, *, may_lead_to_page: bool) -> Iterator[_Need]:
         if page.location:
-            yield _Need(page.location)
+            yield _Need(duplicate_key(page.location), may_lead_to_page)
         if not page.has_content:
             return
+        yield from self._named_in(capture)
+        if page.role is not Role.PAGE:
+            return
+        known = with_context(self._collection, capture)
+        yield from (_Need(duplicate_key(url)) for url in known.context.resources)
+        if rendering := known.rendering:
+            # What a browser got it needs again, even if that is a page in its own right.
+            keys = (*map(duplicate_key, rendering.resources), *rendering.posts)
+            yield from (_Need(key, may_be_page=True) for key in keys)
+            yield from self._named_in(known)
+
+    def _named_in(self, capture: Capture) -> Iterator[_Need]:
         analysis = analyze_capture(capture, _WITH_ASSETS)
-        yield from map(_Need, analysis.outlinks.assets)
-        yield from map(_Need, self._imports.modules_for(analysis.outlinks))
-        yield from (_Need(url, may_be_page=True) for url in analysis.outlinks.frames)
-        yield from (_Need(url) for url in analysis.page.links if role_of_link(url) is Role.FILE)
-        if page.role is Role.PAGE:
-            known = with_context(self._collection, capture)
-            yield from map(_Need, known.context.resources)
-            yield from map(_Need, known.rendering.resources if known.rendering else ())
+        outlinks = analysis.outlinks
+        files = (url for url in analysis.page.links if role_of_link(url) is Role.FILE)
+        for url in (*outlinks.assets, *self._imports.modules_for(outlinks), *files):
+            yield _Need(duplicate_key(url))
+        yield from (_Need(duplicate_key(url), may_be_page=True) for url in outlinks.frames)
 
     def _redirecting_to(self, row: Row) -> Iterator[Row]:
         for key in self._redirects_to.pop(row.key, ()):
@@ -127,6 +142,8 @@ def _with_payload_of(original: Capture, revisit: Capture) -> Capture:
         role=revisit.role,
         seed=revisit.seed,
         address=revisit.address,
+        request_head=revisit.request_head,
+        request_body=revisit.request_body,
         status=answer.status,
         headers=answer.headers,
         response_head=answer.response_head,
