@@ -16,6 +16,8 @@ UNVERIFIED_NOTE = "the certificate was not verified (--insecure)"
 
 _NO_RENDERING = Rendering()
 _REQUEST_LINE = re.compile(rb"([A-Z]{3,20}) ")
+_RANGE_REQUEST = re.compile(rb"^range:", re.IGNORECASE | re.MULTILINE)
+_RANGE_FROM_START = re.compile(r"bytes[ =]0-([0-9]{1,18})/([0-9]{1,18})", re.IGNORECASE)
 _REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
 
@@ -30,6 +32,7 @@ class Reason(StrEnum):
     DISCONNECT = "disconnect"
     PROTOCOL = "protocol"
     DECODE = "decode"
+    DAMAGED = "damaged"
     ANALYSIS = "analysis"
     TOO_LARGE = "too_large"
     BAD_REDIRECT = "bad_redirect"
@@ -147,7 +150,30 @@ class Capture:
 
     @property
     def key(self) -> str:
-        return request_key(self.url, self.method, self.request_body)
+        method = self.method
+        # Players ask for nothing but ranges, so these are all there is of a recording.
+        is_played = (self.headers.media_type or "").startswith(("video/", "audio/"))
+        if self.is_side_answer and (method == "HEAD" or (method == "GET" and not is_played)):
+            method = f"{method}-{self.status}"
+        return request_key(self.url, method, self.request_body)
+
+    @property
+    def is_side_answer(self) -> bool:
+        """Whether another tool asked for something else than the whole content of the URL.
+
+        crawlsift's own captures have a role, which says what they were asked for.
+        """
+        if self.role is not None or self.status == 304:
+            return False
+        return self.method != "GET" or (self.status in (206, 416) and self._answers_range)
+
+    @property
+    def _answers_range(self) -> bool:
+        if (stated := self.headers.get("content-range")) is None:
+            is_multipart = self.headers.media_type == "multipart/byteranges"
+            return is_multipart or bool(_RANGE_REQUEST.search(self.request_head))
+        span = _RANGE_FROM_START.fullmatch(stated)
+        return not (span and int(span[1]) + 1 == int(span[2]))
 
     @property
     def lacks_payload(self) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal
 
 from crawlsift.page import Outcome, Page
 
@@ -56,6 +57,19 @@ _STOPS = {
     Stop.RESTING_HOSTS: "Stopped with hosts that are down, blocking, or ask for a long rest.",
     Stop.INTERRUPT: "Stopped on request.",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """What is known of a WACZ file's signature."""
+
+    status: Literal["absent", "valid", "untrusted", "invalid", "unchecked"]
+    detail: str
+    file: str = ""
+
+    def __str__(self) -> str:
+        verdict = "" if self.status == "absent" else f"signature {self.status}: "
+        return f"{self.file}: {verdict}{self.detail}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -95,6 +95,8 @@ def sniff_media_type(declared_type: str | None, content: bytes) -> str | None:
 
 def role_of(capture: Capture, media_type: str | None) -> Role:
     """Return what a capture turned out to be."""
+    if capture.is_side_answer:
+        return Role.ASSET
     expected = capture.role or guess_role(capture.url)
     asked_for_as_support = capture.role not in (None, Role.PAGE, Role.FILE)
     if asked_for_as_support or expected in (Role.ROBOTS, Role.SITEMAP):

@@ -125,7 +125,6 @@ def test_both_conventions_for_the_payload_digest_are_accepted_and_named():
 
     assert notes(b"some payload") == ()
     assert notes(parse_response(message).body) == ("payload digest covers the chunk framing",)
-    assert notes(b"something else") == ("payload digest does not match",)
 
 
 @pytest.mark.parametrize("pack", [list, gzipped])

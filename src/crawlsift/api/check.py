@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from crawlsift.analysis.reading import with_reading
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.api.browsers import browser_for
-from crawlsift.engine.archive_source import ArchiveSource, Entry, read_entries
+from crawlsift.engine.archive_source import ArchiveSource, EndOfFile, Entry, read_entries
 from crawlsift.engine.batcher import Batcher
 from crawlsift.engine.loop import Engine
 from crawlsift.engine.wakeup import Wakeup
@@ -25,7 +25,7 @@ from crawlsift.options.settings import analysis_settings, other_schemes
 from crawlsift.page import Page, Role
 from crawlsift.seeds import seed_url
 from crawlsift.urls import split
-from crawlsift.warc.sources import InputFile, has_source_name
+from crawlsift.warc.sources import InputFile, Segments, has_source_name
 
 if TYPE_CHECKING:
     from crawlsift.engine.crawl import Environment
@@ -42,10 +42,13 @@ def check(
         engine = Engine(Batcher(pool, wakeup := Wakeup(time)), wakeup, time)
         if set(targets) - urls.keys() and (browser := browser_for(options, close_popups=False)):
             engine.browser = stack.enter_context(browser.offline(None, wakeup))
+        files = {name: InputFile(Path(name)).unwrap() for name in targets if name not in urls}
+        among = Segments(lambda: chain.from_iterable(files.values()))
         for target in targets:
             if target not in urls:
-                files = InputFile(Path(target)).unwrap()
-                entries = chain.from_iterable(read_entries(file, file.name) for file in files)
+                entries = chain.from_iterable(
+                    read_entries(file, file.name, 0, among) for file in files[target]
+                )
                 yield from engine.run(ArchiveSource(entries, partial(_events, pool.settings)))
             else:
                 message = f"{target} was not requested, since its host is resting"
@@ -87,6 +90,8 @@ def _events(settings: AnalysisSettings, entries: list[Entry]) -> Iterator[Event]
         if isinstance(entry, DamagedInput):
             where = f"{entry.file}, offset {entry.offset}" if entry.offset else entry.file
             yield Notice("damage", f"{where}: {entry.message}")
+        elif isinstance(entry, EndOfFile) and entry.signature:
+            yield Notice("signature", str(entry.signature))
         elif (
             isinstance(entry, WorkItem) and entry.analysis and entry.analysis.page.role is Role.PAGE
         ):

@@ -40,8 +40,9 @@ def check(
     has_answer = has_damage = False
     for event in check(targets, parse_options(options, "check")):
         if not isinstance(event, Page):
-            has_damage = True
-            click.echo(f"Warning: {printable(event.message)}", err=True)
+            is_warning = event.topic != "signature"
+            has_damage |= is_warning
+            click.echo("Warning: " * is_warning + printable(event.message), err=True)
             continue
         has_answer |= event.outcome is not Outcome.FAILED or event.status is not None
         extras = _extras(event, markdown=markdown, blocks=blocks)

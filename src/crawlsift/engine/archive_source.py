@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from crawlsift.capture import Capture
 from crawlsift.engine.work import Load, WorkItem
-from crawlsift.events import DamagedInput, Event
+from crawlsift.events import DamagedInput, Event, Signature
 from crawlsift.warc.captures import with_renderings
-from crawlsift.warc.sources import InputFile
+from crawlsift.warc.sources import InputFile, Segments
 from crawlsift.warc.unpacking import Damage
 
 _MOST_HELD_BYTES = 32 * 2**20
@@ -19,6 +19,7 @@ _MOST_HELD_BYTES = 32 * 2**20
 
 class EndOfFile(NamedTuple):
     file: str
+    signature: Signature | None = None
 
 
 Entry = WorkItem | DamagedInput | EndOfFile
@@ -96,14 +97,19 @@ class ArchiveSource:
         self._held, self._held_bytes = [], 0
 
 
-def read_entries(file: InputFile, name: str, position: int = 0) -> Generator[Entry, None, None]:
-    with closing(file.read(position, name=name)) as items:
+def read_entries(
+    file: InputFile, name: str, position: int = 0, among: Segments | None = None
+) -> Generator[Entry, None, None]:
+    signature = None
+    with closing(file.audit(position, name, among)) as items:
         for item in with_renderings(items):
             if isinstance(item, Damage):
                 yield DamagedInput(name, item.offset, item.message)
+            elif isinstance(item, Signature):
+                signature = replace(item, file=name)
             else:
                 yield WorkItem(item, file=name)
-    yield EndOfFile(name)
+    yield EndOfFile(name, signature)
 
 
 def position_after(capture: Capture) -> int:

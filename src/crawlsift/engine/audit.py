@@ -20,6 +20,7 @@ from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.plugin import Result
 from crawlsift.frontier.plugins.traps import Traps
 from crawlsift.frontier.plugins.url_rules import UrlRules
+from crawlsift.media import HTML_TYPES
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import need_to_render
 from crawlsift.page import Outcome, Role
@@ -81,7 +82,11 @@ class Audit:
     def resolve_revisits(self) -> Iterator[Event]:
         for row in self._collection.records.unresolved_revisits():
             analysis = self._recorder.resolve_revisit(row.analysis)
-            if analysis.page.role is Role.PAGE and not analysis.page.has_content:
+            # The same bytes may first have come as the answer to a POST.
+            is_demoted = row.page.role is Role.PAGE and analysis.page.role is Role.ASSET
+            if (is_demoted and analysis.page.media_type in HTML_TYPES) or (
+                analysis.page.role is Role.PAGE and not analysis.page.has_content
+            ):
                 analysis = self._with_own_analysis(analysis)
             if analysis.page.role is Role.PAGE and analysis.page.outcome is not Outcome.REDIRECT:
                 for event in self._judge(analysis, None):

@@ -29,9 +29,16 @@ class AuditFiles:
             raise CrawlsiftError(f"found no WARC, ARC, WACZ or HTML file in {listed}")
         self._sizes = {}
         settings_digest = _digest(settings)
+        has_news = False
         for name, source in self.sources.items():
             self._sizes[name], state = _size_and_state(source.path)
-            self._ledger.register(name, source.path, f"{state} {settings_digest}")
+            # Earlier releases finished the WARCs of a WACZ without hashing them.
+            state += " hashed" * bool(source.members)
+            has_news |= self._ledger.register(name, source.path, f"{state} {settings_digest}")
+        if has_news:
+            self._ledger.start_over_if_lacking_segments(self.sources)
+        for package in {source.path for source in self.sources.values() if source.members}:
+            self._sizes[self._name(InputFile(package))] = 0  # Its WARCs stand for its size.
         self._total_size = sum(self._sizes.values())
         self._size_done = self._position = 0
 
@@ -48,9 +55,13 @@ class AuditFiles:
             else:
                 yield name, progress.position
 
+    def all_inputs(self) -> list[InputFile]:
+        """Also those of earlier audits, which may hold a record's other segments."""
+        return self._ledger.inputs()
+
     def entries(self) -> Generator[Entry, None, None]:
         for name, position in self.unread():
-            yield from read_entries(self.sources[name], name, position)
+            yield from read_entries(self.sources[name], name, position, self._ledger.segments)
 
     def mark_read(self, entries: Iterable[Entry]) -> None:
         positions = {}
@@ -60,6 +71,8 @@ class AuditFiles:
                 self._ledger.put_damage(entry.file, Damage(entry.offset, entry.message))
             elif isinstance(entry, EndOfFile):
                 ended.append(entry.file)
+                if entry.signature:
+                    self._ledger.put_signature(entry.signature)
                 self._size_done, self._position = self._size_done + self._sizes[entry.file], 0
             elif entry.file is not None:
                 positions[entry.file] = self._position = position_after(entry.capture)

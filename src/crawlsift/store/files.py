@@ -1,18 +1,25 @@
 """How far each file has been taken into the database."""
 
+import json
 import os
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from crawlsift.events import Signature
 from crawlsift.page import WarcLocation
 from crawlsift.store.database import LONGEST_NAME, Database
+from crawlsift.warc.segments import LACKS_SEGMENT
+from crawlsift.warc.sources import InputFile, Segments
 from crawlsift.warc.unpacking import Damage
 from crawlsift.warc.writer import OPEN_SUFFIX
 
 # A shared store lists the WARCs of all machines. An empty file in here marks each of this folder's.
 _WRITTEN_HERE = "state/written"
+# With the name of a WACZ file, the name of a note.
+_SIGNATURE_OF = "signature of "
 
 
 class ArchiveLoss(NamedTuple):
@@ -82,9 +89,10 @@ class SourceLedger:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.segments = Segments(self.inputs)
 
-    def register(self, name: str, path: Path, fingerprint: str) -> None:
-        """Note a file. If it has changed since it was read, it starts over."""
+    def register(self, name: str, path: Path, fingerprint: str) -> bool:
+        """Note a file, and return whether it is new or has changed. If so, it starts over."""
         changed = self._database.execute(
             """INSERT INTO sources (name, path, fingerprint) VALUES (?, ?, ?)
                ON CONFLICT (name) DO UPDATE
@@ -94,7 +102,21 @@ class SourceLedger:
             (name, os.fsencode(path), fingerprint),
         ).rowcount
         if changed:
-            self._database.execute("DELETE FROM damage WHERE source = ?", (name,))
+            self._forget_findings(name)
+        return bool(changed)
+
+    def start_over_if_lacking_segments(self, names: Container[str]) -> None:
+        query = "SELECT DISTINCT source FROM damage WHERE message LIKE ?"
+        for (name,) in self._database.execute(query, (f"% {LACKS_SEGMENT} %",)).fetchall():
+            if name in names:
+                self._forget_findings(name)
+                self._database.execute(
+                    "UPDATE sources SET position = 0, finished = FALSE WHERE name = ?", (name,)
+                )
+
+    def _forget_findings(self, name: str) -> None:
+        self._database.execute("DELETE FROM damage WHERE source = ?", (name,))
+        self._database.execute("DELETE FROM notes WHERE name = ?", (_SIGNATURE_OF + name,))
 
     def start_over_if_finished(self) -> None:
         """Have everything read again, unless that is what an interrupted audit was doing."""
@@ -113,9 +135,12 @@ class SourceLedger:
     def names(self) -> list[str]:
         return [name for (name,) in self._database.execute("SELECT name FROM sources ORDER BY 1")]
 
-    def path_of(self, name: str) -> Path | None:
+    def inputs(self) -> list[InputFile]:
+        return [_input(*row) for row in self._database.execute("SELECT name, path FROM sources")]
+
+    def input_named(self, name: str) -> InputFile | None:
         row = self._database.execute("SELECT path FROM sources WHERE name = ?", (name,)).fetchone()
-        return Path(os.fsdecode(row[0])) if row else None
+        return _input(name, row[0]) if row else None
 
     def progress(self, name: str) -> SourceProgress:
         query = "SELECT position, has_records, finished FROM sources WHERE name = ?"
@@ -138,3 +163,24 @@ class SourceLedger:
     def damage(self, name: str) -> list[Damage]:
         query = "SELECT position, message FROM damage WHERE source = ? ORDER BY position"
         return [Damage(*row) for row in self._database.execute(query, (name,))]
+
+    def put_signature(self, signature: Signature) -> None:
+        finding = {"status": signature.status, "detail": signature.detail}
+        self._database.execute(
+            """INSERT INTO notes VALUES (?, ?)
+               ON CONFLICT (name) DO UPDATE SET value = excluded.value""",
+            (_SIGNATURE_OF + signature.file, json.dumps(finding)),
+        )
+
+    def signatures(self, names: Iterable[str]) -> list[Signature]:
+        """Return what was found of those that are WACZ files, the unsigned ones last."""
+        query = "SELECT name, value FROM notes WHERE name LIKE ?"
+        notes = dict(self._database.execute(query, (f"{_SIGNATURE_OF}%",)))
+        stored = ((name, notes.get(_SIGNATURE_OF + name)) for name in names)
+        found = (Signature(**json.loads(note), file=name) for name, note in stored if note)
+        return sorted(found, key=lambda each: (each.status == "absent", each.status))
+
+
+def _input(name: str, stored_path: bytes) -> InputFile:
+    path = Path(os.fsdecode(stored_path))
+    return InputFile(path, tuple(name.removeprefix(InputFile(path).name).split("!")[1:]))

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from crawlsift.analysis.reading import Reading
 from crawlsift.capture import Capture
 from crawlsift.media import may_be_html
-from crawlsift.page import Outcome, Page
+from crawlsift.page import Outcome, Page, Role
 from crawlsift.store.collection import Collection
 from crawlsift.store.models import model_that_judged
 from crawlsift.store.rows import Row
@@ -25,10 +25,12 @@ def reread(collection: Collection, page: Page) -> Capture | None:
     if source is None:
         return None
     name, offset = (page.warc.file, page.warc.offset) if page.warc else (None, 0)
-    with closing(source.read(offset, name=name)) as items:
+    with closing(source.read(offset, name=name, among=collection.sources.segments)) as items:
         for item in items:
             if isinstance(item, Capture) and item.id == page.id:
-                return item
+                # Its own request may lie before it, so that the next one's was taken for it.
+                is_mispaired = item.is_side_answer and page.role is not Role.ASSET
+                return replace(item, request_head=b"", request_body=b"") if is_mispaired else item
             # Damage that the reader repairs comes before its record. Only in a file that is gzipped
             # as a whole do several records share an offset.
             place = item.warc if isinstance(item, Capture) else item
@@ -110,7 +112,4 @@ def source_of(collection: Collection, page: Page) -> InputFile | None:
     if name.startswith(f"{collection.archive_folder.name}/"):
         sealed = collection.path / name
         return InputFile(sealed if sealed.exists() else sealed.with_name(sealed.name + OPEN_SUFFIX))
-    path = collection.sources.path_of(name)
-    if path is None:
-        return None
-    return InputFile(path, tuple(name.removeprefix(InputFile(path).name).split("!")[1:]))
+    return collection.sources.input_named(name)

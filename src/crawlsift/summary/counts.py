@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from crawlsift.capture import Reason
-from crawlsift.events import DamagedInput, Stop
+from crawlsift.events import DamagedInput, Signature, Stop
 from crawlsift.fetch.secrets import Secrets
 from crawlsift.frontier.exclusions import Exclusions
 from crawlsift.frontier.politeness import LONG_REST
@@ -165,6 +165,7 @@ class Summary:
     stopped_by: Stop | None
     bad_seeds: Sequence[BadSeed] = ()
     damage: Sequence[DamagedInput] = ()
+    signatures: Sequence[Signature] = ()
     failure: str | None = None
     """Why the job could not be done at all."""
     gates: Sequence[Gate] = ()
@@ -210,6 +211,7 @@ class Summary:
                 {"file": damage.file, "offset": damage.offset, "message": damage.message}
                 for damage in self.damage
             ],
+            "signatures": [asdict(signature) for signature in self.signatures],
         }
 
 
@@ -279,14 +281,17 @@ def summarize_audit(
     total, by_site = _tally(collection.selections.groups(Selection.ALL))
     damage = _damage(collection, sources)
     damaged = {entry.file for entry in damage}
+    signatures = collection.sources.signatures(sources)
     readable = any(
-        name not in damaged or collection.sources.progress(name).has_records for name in sources
+        name not in damaged or collection.sources.progress(name).has_records
+        for name in set(sources) - {package.file for package in signatures}
     )
     return Summary(
         total=total,
         seeds=[SeedSummary(site, tally) for site, tally in sorted(by_site.items())],
         stopped_by=stopped_by,
         damage=damage,
+        signatures=signatures,
         gates=gates,
         traps=_learnt(collection, Reason.TRAP),
         url_rules=_learnt(collection, Reason.URL_RULE),
@@ -298,7 +303,9 @@ def summarize_collection(collection: Collection) -> Summary:
     """Return what is known when no job has just run."""
     if collection.seeds.all():
         summary = summarize_crawl(collection, None, (), (), time.time())
-        return replace(summary, damage=_damage(collection, collection.sources.names()))
+        names = collection.sources.names()
+        signatures = collection.sources.signatures(names)
+        return replace(summary, damage=_damage(collection, names), signatures=signatures)
     return summarize_audit(collection, None, collection.sources.names(), ())
 
 

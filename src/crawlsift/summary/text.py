@@ -32,6 +32,7 @@ def describe_summary(summary: Summary) -> str:
     lines += listed("URL rules", summary.url_rules)
     lines += listed("Bad seeds", summary.bad_seeds)
     lines += listed("Damaged input", summary.damage)
+    lines += listed("Signatures", summary.signatures)
     lines += listed("Broken gates", summary.broken_gates)
     if summary.stopped_by:
         lines.append(summary.stopped_by.in_words)

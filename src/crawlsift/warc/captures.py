@@ -2,83 +2,188 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from itertools import chain, pairwise
-from typing import IO
+from typing import IO, TypeVar
 
-from crawlsift.capture import Capture, Truncation, content_id
+from crawlsift.capture import Capture, Failure, Reason, Truncation, content_id
 from crawlsift.discovery import UNKNOWN, Discovery
 from crawlsift.media import HTML_TYPES
 from crawlsift.page import Role, WarcLocation
-from crawlsift.urls import web_url, without_fragment
-from crawlsift.warc.digests import digest_matches, normalize_digest, sha1_digest
+from crawlsift.urls import web_url
+from crawlsift.warc.digests import normalize_digest, payload_digest
+from crawlsift.warc.exchanges import DistantRequests, is_answer
+from crawlsift.warc.fixity import Fixity, check_block, check_payload
 from crawlsift.warc.provenance import (
     CAPTURE_FIELD,
     ROLE_FIELD,
     with_heritrix_metadata,
     with_provenance,
 )
-from crawlsift.warc.records import Record, read_records
+from crawlsift.warc.records import Record, read_records, unbracketed
 from crawlsift.warc.renderings import add_record, parse_rendering_uri
+from crawlsift.warc.segments import (
+    LACKS_SEGMENT,
+    FindSegment,
+    SegmentIndex,
+    join_segments,
+    segment_name,
+)
 from crawlsift.warc.unpacking import Damage
-from crawlsift.wire.chunks import without_framing
 from crawlsift.wire.head import BLANK_LINE, MAX_HEAD_SIZE, Headers, Response, parse_response
 
 _CAPTURED_SCHEMES = ("http:", "https:", "ftp:", "file:")
 _DATE = re.compile(r"(\d{4})-?(\d\d)?-?(\d\d)?[T ]?(\d\d)?:?(\d\d)?:?(\d\d)?(?:\.(\d+))?")
 _REFERRER = re.compile(rb"^referer:[ \t]*(\S+)", re.IGNORECASE | re.MULTILINE)
+_Other = TypeVar("_Other")
+_MOST_DAMAGE_HELD = 100
 _TRUNCATIONS = {truncation.value: truncation for truncation in Truncation}
 
 
-def read_captures(file: IO[bytes], name: str, offset: int = 0) -> Iterator[Capture | Damage]:
+def read_captures(
+    file: IO[bytes],
+    name: str,
+    offset: int = 0,
+    *,
+    find_segment: FindSegment | None = None,
+    seeks_requests: bool = True,
+) -> Iterator[Capture | Damage]:
     """Yield the responses, resources and revisits of a WARC or ARC file, and its damage."""
-    # A capture is held back until the records that may belong to it have gone by.
-    held: Capture | None = None
-    request: Record | None = None
+    borrow = partial(_borrowed, file)
+    requests = DistantRequests(borrow) if seeks_requests else None
+    reader = _CaptureReader(name, find_segment or SegmentIndex(borrow).find, requests)
     for record in read_records(file, offset):
+        yield from reader.take(record)
+    yield from reader.release()
+
+
+@contextmanager
+def _borrowed(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    position = file.tell()
+    try:
+        yield file
+    finally:
+        file.seek(position)
+
+
+class _CaptureReader:
+    """Holds a capture back until the records that may belong to it have gone by."""
+
+    def __init__(self, name: str, find: FindSegment, distant: DistantRequests | None) -> None:
+        self._name, self._find_segment, self._distant = name, find, distant
+        self._held: Capture | None = None
+        self._unpaired: tuple[Record, Response] | None = None
+        self._damage_behind: list[Damage] = []
+        self._request: Record | None = None
+
+    def take(self, record: Record | Damage) -> Iterator[Capture | Damage]:
         if isinstance(record, Damage):
-            yield from filter(None, (held, record))
-            held = None
-        elif record.type == "request":
-            # Some tools write a request before its response, and others after.
-            answered = held and _with_request(held, record)
-            held, request = answered, record if answered is held else None
-        elif record.type == "metadata" and held and _target(record) == held.url:
-            held = with_heritrix_metadata(held, record.block[:MAX_HEAD_SIZE])
-        elif shown := parse_rendering_uri(_target(record)):
-            if not _continues_rendering(held, shown, record):
-                yield from filter(None, [held])
-                held = None
-            held = _with_rendering_record(held or _new_rendering(shown, record, name), record)
-        elif _is_capture(record):
-            yield from filter(None, [held])
-            location = WarcLocation(name, record.offset, record.length)
-            held, intact = _check_digests(_to_capture(record, location), record)
-            if request and _is_answer_to(request, held):
-                held, request = _with_request(held, request), None
-            if len(held.response_head) > MAX_HEAD_SIZE:
-                note = f"only the first {MAX_HEAD_SIZE:,} bytes of the header were read"
-                held = _noted(held, note)
-            if not intact:
-                yield Damage(record.offset, f"the record of {held.url} fails its block digest")
-    yield from filter(None, [held])
+            yield from self.release()
+            yield record
+            return
+        record, fixity = self._whole(record)
+        if _is_capture(record):
+            yield from self.release()
+            yield from self._hold(record, fixity)
+            return
+        fault = fixity.fault or check_payload(record).fault
+        if record.type == "request":
+            self._take_request(record)
+        elif not fault:
+            yield from self._take_addition(record)
+        if fault:
+            self._damage_behind.append(_damage(record, fault))
+            if self._held is None or len(self._damage_behind) > _MOST_DAMAGE_HELD:
+                yield from self.release()
+
+    def release(self) -> Iterator[Capture | Damage]:
+        if held := self._held:
+            is_foreign = self._unpaired and held.role is None and held.status
+            if self._unpaired and self._distant and is_foreign:
+                block = self._distant.find(*self._unpaired)
+                held = _with_request(held, block) if block else held
+            yield held
+        yield from self._damage_behind
+        self._held, self._unpaired, self._damage_behind = None, None, []
+
+    def _whole(self, record: Record) -> tuple[Record, Fixity]:
+        if (segment := segment_name(record)) is None:
+            return record, check_block(record)
+        if record.type != "continuation":
+            whole, fault = join_segments(record, segment.origin, self._find_segment)
+            return whole, Fixity(fault)
+        if self._find_segment(segment._replace(number=1)) is None:
+            return record, Fixity(f"{LACKS_SEGMENT} 1")
+        return record, check_block(record)
+
+    def _hold(self, record: Record, fixity: Fixity) -> Iterator[Damage]:
+        response = _response(record)
+        capture = _to_capture(
+            record, response, WarcLocation(self._name, record.offset, record.length)
+        )
+        of_payload = fixity if fixity.fault else check_payload(record, response)
+        notes = [*fixity.notes, *of_payload.notes]
+        if not (record.is_whole or capture.is_revisit):
+            notes.append("too large to read in full")
+        if len(capture.response_head) > MAX_HEAD_SIZE:
+            notes.append(f"only the first {MAX_HEAD_SIZE:,} bytes of the header were read")
+        if notes:
+            capture = replace(capture, notes=(*capture.notes, *notes))
+        if capture.payload_digest is None and record.is_whole and not capture.is_revisit:
+            capture = replace(capture, payload_digest=payload_digest(capture))
+        if of_payload.fault:
+            failure = Failure(Reason.DAMAGED, f"its record {of_payload.fault}")
+            capture = replace(capture, failure=failure)
+            yield _damage(record, of_payload.fault)
+        self._held, self._unpaired = capture, (record, response)
+        if self._request and self._pair(self._request):
+            self._request = None
+
+    def _take_request(self, request: Record) -> None:
+        """Some tools write a request before its response, and others after."""
+        if self._distant:
+            self._distant.file_has_requests = True
+        self._request = None if self._pair(request) else request
+
+    def _pair(self, request: Record) -> bool:
+        if not (self._held and self._unpaired):
+            return False
+        if not is_answer(self._unpaired[0], request, has_body=bool(self._held.body)):
+            return False
+        self._held, self._unpaired = _with_request(self._held, request.block), None
+        return True
+
+    def _take_addition(self, record: Record) -> Iterator[Capture | Damage]:
+        if record.type == "metadata" and self._held and record.target == self._held.url:
+            self._held = with_heritrix_metadata(self._held, record.block[:MAX_HEAD_SIZE])
+        elif record.type != "continuation" and (shown := parse_rendering_uri(record.target)):
+            if not _continues_rendering(self._held, shown, record):
+                yield from self.release()
+            rendering = self._held or _new_rendering(shown, record, self._name)
+            self._held = _with_rendering_record(rendering, record)
 
 
-def _target(record: Record) -> str:
-    return _unbracketed(record.fields.get("warc-target-uri") or "")
+def _damage(record: Record, fault: str) -> Damage:
+    kind = "" if _is_capture(record) else f"{record.type:.20} "
+    of_url = f" of {record.target:.300}" if record.target else ""
+    return Damage(record.offset, f"the {kind}record{of_url} {fault}")
 
 
 def _is_capture(record: Record) -> bool:
     has_content = record.type in ("response", "resource", "revisit")
     is_ours = record.fields.get(ROLE_FIELD.lower()) is not None
-    return has_content and (is_ours or _target(record).lower().startswith(_CAPTURED_SCHEMES))
+    if not has_content or parse_rendering_uri(record.target):
+        return False
+    return is_ours or record.target.lower().startswith(_CAPTURED_SCHEMES)
 
 
 def _new_rendering(url: str, record: Record, name: str) -> Capture:
     fields = record.fields
     capture = Capture(
-        record_id=_unbracketed(fields.get("warc-record-id") or content_id(record.block)),
+        record_id=unbracketed(fields.get("warc-record-id") or content_id(record.block)),
         url=url,
         fetched_at=_parse_date(fields.get("warc-date") or ""),
         role=Role.RENDERING,
@@ -100,18 +205,16 @@ def _with_rendering_record(capture: Capture, record: Record) -> Capture:
     length = record.length and record.offset + record.length - capture.warc.offset
     return replace(
         capture,
-        rendering=add_record(capture.rendering, _target(record), record.block),
+        rendering=add_record(capture.rendering, record.target, record.block),
         warc=replace(capture.warc, length=length),
     )
 
 
-def _with_request(capture: Capture, request: Record) -> Capture:
+def _with_request(capture: Capture, request: bytes) -> Capture:
     """In other tools' archives, the Referer tells what led here, and which page loaded an asset."""
-    if capture.request_head or not _is_answer_to(request, capture):
-        return capture
-    blank_line = BLANK_LINE.search(request.block)
-    end = blank_line.end() if blank_line else len(request.block)
-    capture = replace(capture, request_head=request.block[:end], request_body=request.block[end:])
+    blank_line = BLANK_LINE.search(request)
+    end = blank_line.end() if blank_line else len(request)
+    capture = replace(capture, request_head=request[:end], request_body=request[end:])
     field = None if capture.role else _REFERRER.search(capture.request_head)
     if (referrer := web_url(field[1].decode("latin-1")) if field else None) is None:
         return capture
@@ -121,24 +224,16 @@ def _with_request(capture: Capture, request: Record) -> Capture:
     return capture if is_page else replace(capture, loaded_by=referrer)
 
 
-def _is_answer_to(request: Record, capture: Capture) -> bool:
-    """Where a request names its response, only that counts: one URL may get several in a row."""
-    named = list(map(_unbracketed, request.fields.get_all("warc-concurrent-to")))
-    is_same_url = without_fragment(_target(request)) == without_fragment(capture.url)
-    return is_same_url and (not named or capture.record_id in named)
-
-
-def _to_capture(record: Record, location: WarcLocation) -> Capture:
+def _to_capture(record: Record, response: Response, location: WarcLocation) -> Capture:
     fields = record.fields
-    response = _response(record)
     is_revisit = record.type == "revisit"
     truncated = None
     # A revisit that keeps only the headers is marked as truncated, which is no defect.
     if (mark := fields.get("warc-truncated")) and not is_revisit:
         truncated = _TRUNCATIONS.get(mark.lower(), Truncation.UNSPECIFIED)
     capture = Capture(
-        record_id=_unbracketed(fields.get("warc-record-id") or content_id(record.block)),
-        url=_target(record),
+        record_id=unbracketed(fields.get("warc-record-id") or content_id(record.block)),
+        url=record.target,
         fetched_at=_parse_date(fields.get("warc-date") or ""),
         status=response.status or None,
         headers=response.headers,
@@ -148,7 +243,7 @@ def _to_capture(record: Record, location: WarcLocation) -> Capture:
         truncated=truncated,
         payload_digest=normalize_digest(fields.get("warc-payload-digest")),
         is_revisit=is_revisit,
-        refers_to=_unbracketed(fields.get("warc-refers-to-target-uri") or "") or None,
+        refers_to=unbracketed(fields.get("warc-refers-to-target-uri") or "") or None,
         warc=location,
     )
     return with_provenance(capture, fields)
@@ -156,42 +251,15 @@ def _to_capture(record: Record, location: WarcLocation) -> Capture:
 
 def _response(record: Record) -> Response:
     """Resource records, and responses from before HTTP/1.0, have a body but no head."""
-    if record.type != "resource" and (response := parse_response(record.block)):
+    fields = record.fields
+    declared = fields.get("content-type") or fields.get("warc-identified-payload-type")
+    may_have_head = record.type != "resource" or (declared or "").startswith("application/http")
+    if may_have_head and (response := parse_response(record.block)):
         return response
-    media_type = record.fields.get("content-type") or "application/http"
+    media_type = declared or "application/http"
     describes_body = not media_type.startswith("application/http")
     headers = Headers((("content-type", media_type),) if describes_body else ())
     return Response(0, headers, b"", record.block)
-
-
-def _check_digests(capture: Capture, record: Record) -> tuple[Capture, bool]:
-    """Return the capture with notes on its digests, and whether its bytes are as written."""
-    if capture.is_revisit:
-        return capture, True
-    if not record.is_whole:
-        return _noted(capture, "too large to read in full"), True
-    payload = without_framing(capture.body, chunked=capture.headers.is_chunked)
-    stated = capture.payload_digest
-    if stated is None:
-        capture = replace(capture, payload_digest=sha1_digest(payload))
-    elif digest_matches(stated, payload):
-        return capture, True
-    elif digest_matches(stated, capture.body):
-        # Against the specification, but wget and warcprox do it.
-        return _noted(capture, "payload digest covers the chunk framing"), True
-    else:
-        capture = _noted(capture, "payload digest does not match")
-    block_digest = normalize_digest(record.fields.get("warc-block-digest"))
-    return capture, block_digest is None or digest_matches(block_digest, record.block)
-
-
-def _noted(capture: Capture, note: str) -> Capture:
-    return replace(capture, notes=(*capture.notes, note))
-
-
-def _unbracketed(uri: str) -> str:
-    """WARC 1.0's grammar put target URIs in angle brackets, and wget 1.19 followed it."""
-    return uri.removeprefix("<").removesuffix(">") if uri.startswith("<") else uri
 
 
 def _parse_date(text: str) -> datetime | None:
@@ -207,7 +275,7 @@ def _parse_date(text: str) -> datetime | None:
         return None
 
 
-def with_renderings(items: Iterable[Capture | Damage]) -> Iterator[Capture | Damage]:
+def with_renderings(items: Iterable[Capture | _Other]) -> Iterator[Capture | _Other]:
     """Give each page its rendering, which crawlsift archives right after it."""
     for item, after in pairwise(chain(items, [None])):
         assert item is not None

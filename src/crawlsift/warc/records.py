@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO
 
+from crawlsift.warc.digests import RunningDigests
 from crawlsift.warc.unpacking import Damage, UnpackedStream
 from crawlsift.wire.head import BLANK_LINE, MAX_HEAD_SIZE, Headers
 
@@ -37,10 +38,25 @@ class Record:
     length: int | None
     is_whole: bool = True
     """False if the block was too large to hold."""
+    digests: frozenset[str] = frozenset()
+    """Of such a block and of what follows its HTTP header, taken as they went by."""
+
+    @property
+    def target(self) -> str:
+        return unbracketed(self.fields.get("warc-target-uri") or "")
+
+    @property
+    def size(self) -> int:
+        return len(self.block) if self.is_whole else self.fields.content_length or 0
 
     @property
     def type(self) -> str:
         return (self.fields.get("warc-type") or "").lower()
+
+
+def unbracketed(uri: str) -> str:
+    """WARC 1.0's grammar put target URIs in angle brackets, and wget 1.19 followed it."""
+    return uri.removeprefix("<").removesuffix(">") if uri.startswith("<") else uri
 
 
 class _BrokenRecordError(Exception):
@@ -94,9 +110,11 @@ class _RecordReader:
         if size is None:
             raise _BrokenRecordError("a record has no valid length")
         block, present = b"", stream.known_rest
+        running: list[RunningDigests] = []
         if present is None or present >= size:
             block = stream.read(size if size <= MAX_BLOCK_SIZE else _START_OF_LARGE_BLOCK)
-            present = len(block) + stream.skip(size - len(block))
+            running = _running_digests(fields, block) if size > MAX_BLOCK_SIZE else []
+            present = len(block) + stream.skip(size - len(block), *(r.update for r in running))
         if present < size:
             raise _BrokenRecordError(f"a record is cut off after {present:,} of {size:,} bytes")
         is_whole = len(block) == size
@@ -112,7 +130,8 @@ class _RecordReader:
         length = stream.length_since_mark()
         if stream.fault is not None and stream.fault.offset == offset and not stream.peek(1):
             raise _BrokenRecordError(stream.fault.message)
-        yield Record(fields, block, offset, length, is_whole)
+        digests = frozenset(digest for each in running for digest in each.result())
+        yield Record(fields, block, offset, length, is_whole, digests)
 
     def _read_warc_head(self) -> Headers:
         if not _WARC_START.match(self._stream.peek(16)):
@@ -154,6 +173,16 @@ class _RecordReader:
         end = next_record.start() if next_record else len(tail + ahead)
         stream.move(end - len(tail))
         return (block[: len(block) - len(tail)] + (tail + ahead)[:end]).removesuffix(b"\r\n\r\n")
+
+
+def _running_digests(fields: Headers, start: bytes) -> list[RunningDigests]:
+    of_block, of_payload = (fields.get_all(f"warc-{part}-digest") for part in ("block", "payload"))
+    blank_line = (
+        BLANK_LINE.search(start) if start.startswith((b"HTTP/", b"POST ", b"PUT ")) else None
+    )
+    if blank_line is None:
+        return [RunningDigests(of_block + of_payload, start)]
+    return [RunningDigests(of_block, start), RunningDigests(of_payload, start[blank_line.end() :])]
 
 
 def _leading_line_ends(data: bytes) -> int:

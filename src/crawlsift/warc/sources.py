@@ -3,21 +3,25 @@
 import os
 import re
 import zipfile
-import zlib
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property, partial
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from crawlsift.capture import Capture, Truncation, content_id
+from crawlsift.events import Signature
 from crawlsift.media import MHTML_TYPE, sniff_media_type
 from crawlsift.page import Role
 from crawlsift.rendering import Rendering
 from crawlsift.warc.captures import read_captures
+from crawlsift.warc.packages import Package
+from crawlsift.warc.records import Record
+from crawlsift.warc.segments import SegmentIndex, SegmentName
 from crawlsift.warc.unpacking import Damage
-from crawlsift.warc.zip_members import open_member
+from crawlsift.warc.zip_members import UNREADABLE, CheckedMember, open_member
 from crawlsift.wire.codings import MAX_DECODED_SIZE
 from crawlsift.wire.head import Headers
 
@@ -32,8 +36,6 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # On Windows, `fromtimestamp` knows n
 _MAX_WACZ_NESTING = 2
 MAX_WACZ_MEMBERS = 2000
 """Archives in one WACZ. The whole directory is read anew for each of them."""
-# zipfile raises RuntimeError for an encrypted member, and its subclass for an unknown method.
-_UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,58 +49,92 @@ class InputFile:
     def name(self) -> str:
         return "!".join((os.fsencode(self.path).decode(errors="backslashreplace"), *self.members))
 
+    @property
+    def may_be_warc(self) -> bool:
+        name = self.name
+        return not (_WACZ_NAME.search(name) or _HTML_NAME.search(name))
+
     def read(
-        self, offset: int = 0, *, name: str | None = None
+        self, offset: int = 0, *, name: str | None = None, among: "Segments | None" = None
     ) -> Generator[Capture | Damage, None, None]:
         """Yield captures and damage from an offset on. Nothing about the file raises."""
+        for item in self._read(offset, name, among, is_audit=False):
+            if not isinstance(item, Signature):
+                yield item
+
+    def audit(
+        self, offset: int, name: str, among: "Segments | None"
+    ) -> Generator[Capture | Damage | Signature, None, None]:
+        """Read to the end, with all that may take a look at the whole file."""
+        return self._read(offset, name, among, is_audit=True)
+
+    def _read(
+        self, offset: int, name: str | None, among: "Segments | None", *, is_audit: bool
+    ) -> Generator[Capture | Damage | Signature, None, None]:
         try:
-            with self.open() as file:
+            with self.open(checked=is_audit) as file:
                 start = file.read(1024)
+                if start.startswith(b"PK"):
+                    yield from self._check_package(file)
+                    return
                 if not start:
                     yield Damage(0, "the file is empty")
                 elif start.startswith(_LZ4_MAGIC):
                     yield Damage(0, "LZ4 is not supported; unpack the file with `lz4 -d`")
-                elif start.startswith(b"PK"):
-                    yield Damage(0, self._why_not_unwrapped(_archives_in(file)))
                 elif self._is_page(start):
                     yield self._page_capture(start + file.read(MAX_DECODED_SIZE))
                 else:
-                    for item in read_captures(file, name or self.name, offset):
+                    find = partial(among.find, self) if among else None
+                    for item in read_captures(
+                        file, name or self.name, offset, find_segment=find, seeks_requests=is_audit
+                    ):
                         if isinstance(item, Capture) and item.warc:
                             offset = item.warc.offset
                         yield item
-        except _UNREADABLE as error:
+                if isinstance(file, CheckedMember) and (fault := file.fault()):
+                    yield Damage(0, fault)
+        except UNREADABLE as error:
             yield Damage(offset, f"cannot be read: {getattr(error, 'strerror', None) or error}")
 
     def unwrap(self) -> list["InputFile"]:
-        """Return the WARCs inside if this is a WACZ, and otherwise the source itself."""
+        """Return the WARCs inside, if this is a WACZ, and then the source itself."""
         if len(self.members) >= _MAX_WACZ_NESTING:
             return [self]
         try:
             with self.open() as file:
                 names = _archives_in(file) if file.read(2) == b"PK" else []
-        except _UNREADABLE:
+        except UNREADABLE:
             return [self]  # Reading it will report why.
         if len(names) > MAX_WACZ_MEMBERS:
             return [self]
         inner = [InputFile(self.path, (*self.members, name)) for name in names]
-        return [source for member in inner for source in member.unwrap()] or [self]
+        return [source for member in inner for source in member.unwrap()] + [self]
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
+    def open(self, *, checked: bool = False) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             file: IO[bytes] = stack.enter_context(self.path.open("rb"))
-            for member in self.members:
+            for depth, member in enumerate(self.members, 1):
                 archive = stack.enter_context(zipfile.ZipFile(file))
-                file = stack.enter_context(open_member(archive, file, member))
+                if checked and depth == len(self.members) and not _WACZ_NAME.search(member):
+                    file = cast("IO[bytes]", Package(archive, file).open(member))
+                else:
+                    file = open_member(archive, file, member)
+                stack.enter_context(file)
             yield file
 
-    def _why_not_unwrapped(self, archives: list[str]) -> str:
+    def _check_package(self, file: IO[bytes]) -> Iterator[Damage | Signature]:
+        archives = _archives_in(file)
         if len(archives) > MAX_WACZ_MEMBERS:
-            return f"the WACZ holds over {MAX_WACZ_MEMBERS:,} archives; unzip it"
-        if archives:
-            return f"WACZ files are nested over {_MAX_WACZ_NESTING} deep; unzip the outer one"
-        return "the ZIP file holds no WARC"
+            yield Damage(0, f"the WACZ holds over {MAX_WACZ_MEMBERS:,} archives; unzip it")
+        elif archives and len(self.members) >= _MAX_WACZ_NESTING:
+            nested = f"WACZ files are nested over {_MAX_WACZ_NESTING} deep; unzip the outer one"
+            yield Damage(0, nested)
+        else:
+            if not archives:
+                yield Damage(0, "the ZIP file holds no WARC")
+            with zipfile.ZipFile(file) as archive:
+                yield from Package(archive, file).check(set(filter(_ARCHIVE_NAME.search, archives)))
 
     def _is_page(self, start: bytes) -> bool:
         if self.members or start.startswith((b"WARC/", b"filedesc:")):
@@ -124,6 +160,31 @@ class InputFile:
         )
 
 
+class Segments:
+    """The segments in a set of files. None is searched until a segmented record turns up."""
+
+    def __init__(self, files: Callable[[], Iterable[InputFile]]) -> None:
+        self._files = files
+
+    @cached_property
+    def _indexes(self) -> dict[InputFile, SegmentIndex]:
+        files = sorted(self._files(), key=lambda file: file.name)
+        return {file: SegmentIndex(file.open) for file in files if file.may_be_warc}
+
+    def find(self, near: InputFile, name: SegmentName) -> Record | None:
+        """Writers go on in the next file, so the search spreads from the one at hand."""
+        own = self._indexes.setdefault(near, SegmentIndex(near.open))
+        if found := own.find(name):
+            return found
+        indexes = list(self._indexes.values())
+        here = indexes.index(own) + (0.25 if name.number > 1 else -0.25)
+        for place in sorted(range(len(indexes)), key=lambda place: abs(place - here)):
+            with suppress(*UNREADABLE, KeyError):  # Its own audit reports a file that has gone.
+                if found := indexes[place].find(name):
+                    return found
+        return None
+
+
 def _saved_type(body: bytes) -> str:
     if sniff_media_type(None, body[:1024]) == _PDF_TYPE:
         return _PDF_TYPE
@@ -133,7 +194,7 @@ def _saved_type(body: bytes) -> str:
 
 def _archives_in(file: IO[bytes]) -> list[str]:
     with zipfile.ZipFile(file) as archive:
-        names = set(archive.namelist())
+        names = {name for name in archive.namelist() if not name.startswith("__MACOSX/")}
     return sorted(name for name in names if _ARCHIVE_NAME.search(name) or _WACZ_NAME.search(name))
 
 

@@ -134,11 +134,13 @@ class UnpackedStream:
             if len(self._buffer) - self._cursor >= limit or not self._fill():
                 return None
 
-    def skip(self, size: int) -> int:
+    def skip(self, size: int, *observers: Callable[[bytes], None]) -> int:
         """Pass over bytes without holding them, and return how many there were."""
         skipped = 0
         while skipped < size and (piece := self.read(min(size - skipped, _PIECE_SIZE))):
             skipped += len(piece)
+            for observe in observers:
+                observe(piece)
             self._drop_consumed()
         return skipped
 

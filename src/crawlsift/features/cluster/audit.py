@@ -19,7 +19,7 @@ from crawlsift.engine.work import WorkItem
 from crawlsift.engine.workers import WorkerPool
 from crawlsift.errors import CrawlsiftError
 from crawlsift.features.cluster.connection import dask_client, worker_count
-from crawlsift.warc.sources import InputFile
+from crawlsift.warc.sources import InputFile, Segments
 
 # A whole file's results would not fit into one message.
 _STRETCH_BYTES = 256 * 2**20
@@ -35,12 +35,14 @@ def analysed_entries(
     with dask_client(address) as client:
         from distributed import as_completed
 
+        # Each worker gets the list of files once, and keeps what it has found in them.
+        among = client.submit(Segments, files.all_inputs().copy, pure=False)
         running: Any = as_completed(loop=client.loop)
         while unread or not running.is_empty():
             most = _TASKS_PER_WORKER * worker_count(client)
             while unread and running.count() < most:
                 name, position = unread.popleft()
-                task = (files.sources[name], name, position, settings)
+                task = (files.sources[name], name, position, settings, among)
                 running.add(client.submit(analyse_stretch, *task, pure=False))
             stretch: list[Entry] = next(running).result()
             if isinstance(last := stretch[-1], WorkItem):
@@ -49,7 +51,11 @@ def analysed_entries(
 
 
 def analyse_stretch(
-    file: InputFile, name: str, position: int, settings: AnalysisSettings
+    file: InputFile,
+    name: str,
+    position: int,
+    settings: AnalysisSettings,
+    among: Segments | None = None,
 ) -> list[Entry]:
     """The task of a Dask worker. Its own pool keeps a page from crashing the worker."""
     if not file.path.exists():
@@ -67,7 +73,8 @@ def analyse_stretch(
                 if is_full and location and location.length is not None:
                     return
 
-    with WorkerPool(settings, 1) as pool, closing(read_entries(file, name, position)) as entries:
+    entries = read_entries(file, name, position, among)
+    with WorkerPool(settings, 1) as pool, closing(entries):
         for item in Batcher(pool, Wakeup(time)).map(items(entries)):
             item.capture = replace(item.capture, body=b"", rendering=None)
     return stretch

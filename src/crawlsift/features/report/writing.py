@@ -106,6 +106,8 @@ def _short_lists(report: Report) -> Iterator[tuple[str, Sequence[str], Iterable[
     yield "seeds.csv", (*_SEED_COLUMNS, "went_bad"), seeds
     damage = ((entry.file, entry.offset, entry.message) for entry in summary.damage)
     yield "damage.csv", ("file", "offset", "message"), damage
+    signatures = ((entry.file, entry.status, entry.detail) for entry in summary.signatures)
+    yield "signatures.csv", ("file", "status", "detail"), signatures
     rules = [
         *(("mirror", " ".join(m.sites), None, "; ".join(m.evidence)) for m in report.mirrors),
         *(("trap", r.rule, r.skipped, " ".join(r.examples)) for r in summary.traps),
