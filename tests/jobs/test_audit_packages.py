@@ -14,8 +14,9 @@ from crawlsift.engine.archive_source import position_after, read_entries
 from crawlsift.events import DamagedInput
 from crawlsift.warc import zip_members
 from crawlsift.warc.sources import InputFile
-from tests.support.archives import page_records
+from tests.support.archives import page_records, warc_record
 from tests.support.running import invoke
+from tests.support.server import page
 
 WARC, INDEX, PAGES = "archive/a.warc", "indexes/index.cdxj", "pages/pages.jsonl"
 MANIFEST, SEAL = "datapackage.json", "datapackage-digest.json"
@@ -112,8 +113,17 @@ def test_a_change_before_the_place_where_an_audit_goes_on_is_found(tmp_path):
     assert "fails its hash" in damage.message
 
 
+def test_in_a_member_that_fails_its_hash_only_a_digest_vouches_for_a_page(tmp_path):
+    warc = CONTENT[WARC] + warc_record("http://a.test/", page(), WARC_Block_Digest=sha256(page()))
+    changed = {WARC: warc.replace(b"River 0", b"Rover 0")}
+    (tmp_path / "a.wacz").write_bytes(zipped(packaged({WARC: warc}) | changed))
+    assert [found.ok for found in audit(tmp_path / "a.wacz", workers=0)] == [False, False, True]
+
+
 def test_a_warc_is_hashed_while_it_is_read(tmp_path, monkeypatch):
-    warc = b"".join(page_records(20)) + b"\r\n" * 2**22
+    digest = {"WARC_Block_Digest": sha256(page())}
+    records = (warc_record(f"http://a.test/{n}", page(), **digest) for n in range(20))
+    warc = b"".join(records) + b"\r\n" * 2**22
     (tmp_path / "a.wacz").write_bytes(zipped(packaged({WARC: warc})))
     sizes, readinto = [], zip_members._Window.readinto
     counted = lambda *arguments: sizes.append(readinto(*arguments)) or sizes[-1]  # noqa: E731

@@ -160,3 +160,5 @@ def test_a_changed_page_is_neither_ok_nor_exported_nor_lent_to_a_revisit(tmp_pat
         (False, "original_missing"),
     ]
     assert invoke("check", warc, status=4).stdout.startswith("not ok")
+    invoke("export", tmp_path / "c", "--all", "-o", tmp_path / "out.warc")
+    assert b"rover" not in (tmp_path / "out.warc").read_bytes()

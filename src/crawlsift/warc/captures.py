@@ -1,7 +1,7 @@
 """From archive records to captures."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -16,7 +16,7 @@ from crawlsift.page import Role, WarcLocation
 from crawlsift.urls import web_url
 from crawlsift.warc.digests import normalize_digest, payload_digest
 from crawlsift.warc.exchanges import DistantRequests, is_answer
-from crawlsift.warc.fixity import Fixity, check_block, check_payload
+from crawlsift.warc.fixity import Fixity, check_block, check_payload, has_digest
 from crawlsift.warc.provenance import (
     CAPTURE_FIELD,
     ROLE_FIELD,
@@ -50,11 +50,12 @@ def read_captures(
     *,
     find_segment: FindSegment | None = None,
     seeks_requests: bool = True,
+    file_fault: Callable[[], str | None] | None = None,
 ) -> Iterator[Capture | Damage]:
     """Yield the responses, resources and revisits of a WARC or ARC file, and its damage."""
     borrow = partial(_borrowed, file)
     requests = DistantRequests(borrow) if seeks_requests else None
-    reader = _CaptureReader(name, find_segment or SegmentIndex(borrow).find, requests)
+    reader = _CaptureReader(name, find_segment or SegmentIndex(borrow).find, requests, file_fault)
     for record in read_records(file, offset):
         yield from reader.take(record)
     yield from reader.release()
@@ -72,8 +73,15 @@ def _borrowed(file: IO[bytes]) -> Iterator[IO[bytes]]:
 class _CaptureReader:
     """Holds a capture back until the records that may belong to it have gone by."""
 
-    def __init__(self, name: str, find: FindSegment, distant: DistantRequests | None) -> None:
+    def __init__(
+        self,
+        name: str,
+        find: FindSegment,
+        distant: DistantRequests | None,
+        file_fault: Callable[[], str | None] | None,
+    ) -> None:
         self._name, self._find_segment, self._distant = name, find, distant
+        self._file_fault = file_fault
         self._held: Capture | None = None
         self._unpaired: tuple[Record, Response] | None = None
         self._damage_behind: list[Damage] = []
@@ -138,6 +146,9 @@ class _CaptureReader:
             failure = Failure(Reason.DAMAGED, f"its record {of_payload.fault}")
             capture = replace(capture, failure=failure)
             yield _damage(record, of_payload.fault)
+        elif self._file_fault and not has_digest(record) and (fault := self._file_fault()):
+            failure = Failure(Reason.DAMAGED, f"its record has no digest, and {fault}")
+            capture = replace(capture, failure=failure)
         self._held, self._unpaired = capture, (record, response)
         if self._request and self._pair(self._request):
             self._request = None

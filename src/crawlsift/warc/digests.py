@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Iterable
+from typing import Protocol
 
 from crawlsift.capture import Capture
 from crawlsift.wire.chunks import without_framing
@@ -15,6 +16,13 @@ _NAMES = (
 _SIZES = {name: hashlib.new(name, usedforsecurity=False).digest_size for name in _NAMES}
 _BY_LABEL = {name.replace("_", ""): name for name in _NAMES} | {"sha": "sha1"}
 _LABEL_NOISE = re.compile(r"^urn:|(?<=^sha)-?2-|[-_ ]")
+
+
+class Hash(Protocol):
+    @property
+    def name(self) -> str: ...
+    def update(self, data: bytes | memoryview, /) -> None: ...
+    def digest(self) -> bytes: ...
 
 
 def sha1_digest(*parts: bytes) -> str:
@@ -52,7 +60,7 @@ def spell_digest(algorithm: str, raw: bytes) -> str:
     return f"{algorithm}:{base64.b32encode(raw).decode()}"
 
 
-def new_hash(normalized: str) -> "hashlib._HashObjectWithOptionalLength":
+def new_hash(normalized: str) -> Hash:
     return hashlib.new(normalized.partition(":")[0], usedforsecurity=False)
 
 

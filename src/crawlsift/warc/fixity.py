@@ -52,6 +52,11 @@ def check_payload(record: Record, response: Response | None = None) -> Fixity:
     return Fixity(notes=tuple(filter(None, notes)))
 
 
+def has_digest(record: Record) -> bool:
+    stated = (record.fields.get(f"warc-{part}-digest") for part in ("payload", "block"))
+    return any(map(normalize_digest, stated))
+
+
 def _fits(stated: str, data: bytes, record: Record) -> bool:
     if (digest := normalize_digest(stated)) is None:
         return False

@@ -77,6 +77,7 @@ class InputFile:
                 if start.startswith(b"PK"):
                     yield from self._check_package(file)
                     return
+                file_fault = file.fault if isinstance(file, CheckedMember) else None
                 if not start:
                     yield Damage(0, "the file is empty")
                 elif start.startswith(_LZ4_MAGIC):
@@ -84,14 +85,18 @@ class InputFile:
                 elif self._is_page(start):
                     yield self._page_capture(start + file.read(MAX_DECODED_SIZE))
                 else:
-                    find = partial(among.find, self) if among else None
                     for item in read_captures(
-                        file, name or self.name, offset, find_segment=find, seeks_requests=is_audit
+                        file,
+                        name or self.name,
+                        offset,
+                        find_segment=partial(among.find, self) if among else None,
+                        seeks_requests=is_audit,
+                        file_fault=file_fault,
                     ):
                         if isinstance(item, Capture) and item.warc:
                             offset = item.warc.offset
                         yield item
-                if isinstance(file, CheckedMember) and (fault := file.fault()):
+                if file_fault and (fault := file_fault()):
                     yield Damage(0, fault)
         except UNREADABLE as error:
             yield Damage(offset, f"cannot be read: {getattr(error, 'strerror', None) or error}")

@@ -56,9 +56,12 @@ class CheckedMember(io.BufferedIOBase):
 
     def fault(self) -> str | None:
         """Read what has not gone by yet, as after an interruption, and say what is wrong."""
-        self.seek(self._hashed)
-        while self.read(_PIECE_SIZE):
-            pass
+        if self._hashed < self._entry.file_size:
+            position = self._member.tell()
+            self.seek(self._hashed)
+            while self.read(_PIECE_SIZE):
+                pass
+            self.seek(position)
         if self._hash is None:
             return None if self._crc == self._entry.CRC else f"{self.name} fails its ZIP checksum"
         is_intact = spell_digest(self._hash.name, self._hash.digest()) == self._digest

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.resources.import_maps import MappedImports
 from crawlsift.analysis.settings import AnalysisSettings
-from crawlsift.capture import Capture
+from crawlsift.capture import Capture, Reason
 from crawlsift.media import role_of_link
 from crawlsift.page import Page, Role
 from crawlsift.store.collection import Collection
@@ -54,6 +54,8 @@ class Replay:
             self._redirects_to[duplicate_key(redirect.location)].append(redirect.key)
 
     def read(self, row: Row) -> ReplayPart | None:
+        if row.page.reason == Reason.DAMAGED:  # Written anew, it would get digests that fit.
+            return None
         capture = reread(self._collection, row.page)
         if capture is None or not capture.lacks_payload:
             return ReplayPart(capture, row.page) if capture else None
