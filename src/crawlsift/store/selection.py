@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from enum import Enum, StrEnum
-from typing import NamedTuple
 
 from crawlsift.analysis.template import split_off_template
 from crawlsift.capture import Reason
@@ -88,9 +87,6 @@ _IS_SPARE_PROBE = f"""records.role = 'probe' AND EXISTS (
     AND (other.role NOT IN {BESIDE} OR other.role = 'probe' AND other.seq > records.seq)
 )"""
 
-WHY_NOT_KEPT = _first_of(*_SET_ASIDE)
-"""Why a record that :func:`stands` is not kept, or NULL."""
-
 
 class Selection(Enum):
     """The records in question, and for each :class:`RejectReason` in turn the condition for it."""
@@ -127,20 +123,6 @@ class Selection(Enum):
         self.candidates = candidates
         self.reason = _first_of((RejectReason.DATE, "records.fetched_us >= :before"), *reasons)
         self.condition = f"{candidates} AND {self.reason} IS NULL"
-
-
-class RecordGroup(NamedTuple):
-    """A number of records that are alike."""
-
-    site: str
-    role: str
-    outcome: str
-    reason: str | None
-    ok: bool
-    noindex: bool
-    kinds: str
-    is_duplicate: bool
-    size: int
 
 
 class Selections:
@@ -190,15 +172,6 @@ class Selections:
         query = f"SELECT {Selection.KEPT.reason} FROM records WHERE seq = :seq"
         (name,) = self._database.execute(query, NOW | {"seq": row.seq}).fetchone()
         return RejectReason(name) if name else None
-
-    def groups(self, selection: Selection) -> list[RecordGroup]:
-        rows = self._database.execute(
-            f"""SELECT site, role, outcome, reason, ok, noindex, kinds,
-                {_HAS_BETTER_DUPLICATE}, count(*)
-                FROM records WHERE {selection.condition} GROUP BY 1, 2, 3, 4, 5, 6, 7, 8""",
-            NOW,
-        )
-        return [RecordGroup(*row) for row in rows]
 
     def _batches(self, condition: str, parameters: Mapping[str, int]) -> Iterator[list[Row]]:
         condition = f"seq > :seq AND {condition} ORDER BY seq LIMIT {_BATCH_SIZE}"

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -13,70 +13,20 @@ from crawlsift.frontier.exclusions import Exclusions
 from crawlsift.frontier.politeness import LONG_REST
 from crawlsift.frontier.scope import Scope, Seed
 from crawlsift.options.gates import BAD_SEEDS, JUNK, Gate
-from crawlsift.page import Kind, Outcome, Page, Role, junk_kinds
+from crawlsift.page import Kind, Outcome, Page, junk_kinds
 from crawlsift.request import FilterReason
 from crawlsift.seeds import BadSeed
+from crawlsift.store.census import record_groups
 from crawlsift.store.collection import Collection
-from crawlsift.store.selection import RecordGroup, Selection
 from crawlsift.store.spellings import BLOCKED_POST
 from crawlsift.summary.left_out import LeftOut, failures_by_seed
 from crawlsift.summary.missing_archives import missing_archives
 from crawlsift.summary.seed_outcome import SeedOutcome, SeedVerdict, judge_seed, with_advice_on_post
+from crawlsift.summary.tally import Tally
 from crawlsift.urls import split
 
 _VERDICT_KEYS = ("outcome", "reason", "next_step")
 _USUAL_FINDINGS = ("unchanged", "changed", "new", "gone", "now_junk")
-
-
-@dataclass(slots=True)
-class Tally:
-    """``pages`` have content, and ``ok`` of them real content. Nothing else is counted twice."""
-
-    pages: int = 0
-    ok: int = 0
-    noindex: int = 0
-    duplicates: int = 0
-    problems: Counter[str] = field(default_factory=Counter)
-    """Pages by the kinds of their major problems."""
-    redirects: int = 0
-    dead_redirects: int = 0
-    """Those of them that are soft errors, as from a deep link to the home page."""
-    files: int = 0
-    assets: int = 0
-    broken_files: int = 0
-    """Files and assets that answered with an error or were cut off."""
-    failed: Counter[str] = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)
-    queued: int = 0
-
-    def add_records(self, group: RecordGroup) -> None:
-        if group.role not in (Role.PAGE, Role.FILE, Role.ASSET):
-            return
-        if group.outcome == Outcome.REDIRECT:
-            self.redirects += group.size
-            self.dead_redirects += group.size * bool(group.kinds)
-        elif group.reason is not None:
-            reasons = self.skipped if group.outcome == Outcome.SKIPPED else self.failed
-            reasons[group.reason] += group.size
-        elif group.role == Role.PAGE:
-            self.pages += group.size
-            self.ok += group.size * group.ok
-            self.noindex += group.size * (group.ok and group.noindex)
-            self.duplicates += group.size * (group.is_duplicate and not group.noindex)
-            self.problems.update(dict.fromkeys(group.kinds.split(), group.size))
-        elif not group.ok:
-            self.broken_files += group.size
-        elif group.role == Role.FILE:
-            self.files += group.size
-        else:
-            self.assets += group.size
-
-    def to_dict(self) -> dict[str, Any]:
-        values = {name: getattr(self, name) for name in self.__slots__}
-        return {
-            name: dict(value.most_common()) if isinstance(value, Counter) else value
-            for name, value in values.items()
-        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -220,8 +170,7 @@ def summarize_crawl(
     gates: Sequence[Gate],
     now: float,
 ) -> Summary:
-    """Count the latest record of each URL, so that a page which a retry fixed counts as good."""
-    total, by_seed = _tally(collection.selections.groups(Selection.LATEST))
+    total, by_seed = _tally(collection)
     queued, filtered = collection.queue.count_by_seed(), collection.omissions.filtered_by_seed()
     invalid_links = collection.seeds.invalid_links()
     statuses = collection.hosts.statuses()
@@ -275,8 +224,7 @@ def summarize_crawl(
 def summarize_audit(
     collection: Collection, stopped_by: Stop | None, sources: Sequence[str], gates: Sequence[Gate]
 ) -> Summary:
-    """Count every capture: an old one that is bad is a finding too."""
-    total, by_site = _tally(collection.selections.groups(Selection.ALL))
+    total, by_site = _tally(collection)
     damage = _damage(collection, sources)
     damaged = {entry.file for entry in damage}
     readable = any(
@@ -334,10 +282,10 @@ def _learnt(collection: Collection, kind: Reason) -> list[LearntRule]:
     ]
 
 
-def _tally(groups: Iterable[RecordGroup]) -> tuple[Tally, dict[str, Tally]]:
+def _tally(collection: Collection) -> tuple[Tally, dict[str, Tally]]:
     total = Tally()
     by_site: dict[str, Tally] = defaultdict(Tally)
-    for group in groups:
+    for group in record_groups(collection.database):
         total.add_records(group)
         by_site[group.site].add_records(group)
     return total, by_site

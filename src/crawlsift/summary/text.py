@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from crawlsift.summary.counts import RecrawlSummary, SeedSummary, Summary, Tally
+from crawlsift.summary.counts import RecrawlSummary, SeedSummary, Summary
 from crawlsift.summary.seed_outcome import SeedOutcome
+from crawlsift.summary.tally import Tally
 from crawlsift.terminal import printable
 from crawlsift.units import breakdown, format_count
 
@@ -51,19 +52,35 @@ def _seed_lines(seed: SeedSummary) -> Iterator[str]:
 
 
 def _tally_lines(tally: Tally) -> Iterator[str]:
-    left_out = breakdown(+Counter(duplicate=tally.duplicates, noindex=tally.noindex))
+    left_out = breakdown(tally.set_aside + tally.outdated)
     others = {"asset": tally.assets, "file": tally.files, "redirect": tally.redirects}
-    dead = {"dead_redirect": tally.dead_redirects} if tally.dead_redirects else {}
     pages = f"{tally.ok:,} of {tally.pages:,} ok" if tally.pages else ""
     facts = {
         "pages": f"{pages} (not exported: {left_out})" if left_out else pages,
-        "problems": breakdown(tally.problems + Counter(dead)),
+        "export": describe_kept(tally) if left_out or tally.earlier else "",
+        "problems": _problems(tally),
         "failed": breakdown(tally.failed),
         "skipped": breakdown(tally.skipped),
         "archived": ", ".join(format_count(count, noun) for noun, count in others.items() if count),
         "broken": f"{tally.broken_files:,} of the assets and files" if tally.broken_files else "",
     }
     yield from (f"  {name:<9}{text}" for name, text in facts.items() if text)
+
+
+def describe_kept(tally: Tally) -> str:
+    kept = format_count(tally.kept, "page")
+    if not tally.earlier:
+        return kept
+    earlier = format_count(tally.earlier, "URL")
+    return f"{kept}; for {earlier} whose latest capture is not ok, an earlier one stands"
+
+
+def _problems(tally: Tally) -> str:
+    kinds = breakdown(tally.problems)
+    if several := tally.of_several_kinds:
+        kinds += f" ({format_count(several, 'page')} of several kinds, counted under each)"
+    dead = tally.dead_redirects and f"{tally.dead_redirects:,} dead_redirect, not among the pages"
+    return "; ".join(text for text in (kinds, dead) if text)
 
 
 def _recrawl_lines(recrawl: RecrawlSummary) -> Iterator[str]:

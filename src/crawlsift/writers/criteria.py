@@ -9,6 +9,7 @@ from typing import Self
 from crawlsift.analysis.corrections import major_kinds
 from crawlsift.errors import UsageError
 from crawlsift.page import Kind, Page, Problem, Severity
+from crawlsift.store.census import is_page
 from crawlsift.store.rows import Row, microseconds
 from crawlsift.store.selection import Selection
 from crawlsift.units import parse_moment, parse_pattern
@@ -77,7 +78,7 @@ class Criteria:
             return "excluded"
         if self.languages and row.page.lang not in self.languages:
             return "lang"
-        if self.kinds and self.kinds.isdisjoint(major_kinds(row.page)):
+        if self.kinds and not (is_page(row.page) and self.kinds & major_kinds(row.page)):
             return "kind"
         return self.dropped_kind(row.page)
 

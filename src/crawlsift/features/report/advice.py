@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from crawlsift.page import Kind
 from crawlsift.summary.counts import SeedSummary
+from crawlsift.summary.tally import Tally
+from crawlsift.units import format_count
 
 MEANINGS: dict[str, str] = {
     Kind.ERROR: "an error or block page, whatever its status",
@@ -39,13 +41,16 @@ class Step(NamedTuple):
 
 
 class Adviser:
-    def __init__(self, collection: Path, *, can_recrawl: bool) -> None:
+    def __init__(self, collection: Path, total: Tally | None = None, *, can_recrawl: bool) -> None:
+        self._total = total or Tally()
         self._folder = shlex.quote(str(collection))
         self._can_recrawl = can_recrawl
 
     def on_kind(self, kind: str) -> Step:
         if kind == Kind.ADULT:
-            return Step("Leave these out.", self.command("export", "--drop adult"))
+            others = self._total.kept - self._total.kept_problems[kind]
+            words = f"Leave these out, and export {format_count(others, 'page')}."
+            return Step(words, self.command("export", "--drop adult -o corpus.jsonl.gz"))
         if kind == Kind.PLACEHOLDER:
             return Step("Look for the site's new address.")
         if self._can_recrawl and kind in _RECRAWLS:
@@ -54,8 +59,10 @@ class Adviser:
         if kind == Kind.UNRENDERED:
             return Step("Render these from the archive.", self.command("audit", "--browser auto"))
         if kind in _RECRAWLS:
-            flags = f"--latest --kind {kind} -o {kind}.csv"
-            return Step("List these, to capture them anew.", self.command("export", flags))
+            # Only an audit gets here, and that counts every capture.
+            pages = format_count(self._total.problems[kind], "page")
+            words = f"List the collection's {pages} of this kind, to capture them anew."
+            return Step(words, self.command("export", f"--all --kind {kind} -o {kind}.csv"))
         return Step("Look at these, and correct what is wrong.", self.command("review"))
 
     def on_failures(self) -> Step | None:

@@ -7,7 +7,9 @@ from itertools import takewhile
 from typing import Any, Self
 
 from crawlsift.features.report.queries import Fate, ReportQueries
-from crawlsift.page import Kind, Outcome, Role
+from crawlsift.page import Outcome, Role
+from crawlsift.store.lookalikes import leading_kind
+from crawlsift.summary.tally import Tally
 
 
 class Stage(StrEnum):
@@ -27,16 +29,14 @@ class Funnel:
     losses: dict[Stage, Counter[str]]
 
     @classmethod
-    def of(cls, queries: ReportQueries) -> Self:
+    def of(cls, queries: ReportQueries, total: Tally) -> Self:
         losses: dict[Stage, Counter[str]] = {stage: Counter() for stage in Stage}
         losses[Stage.NOT_FETCHED].update(queries.urls_without_record())
         for fate in queries.urls_without_text():
             stage, reason = _loss(fate)
             losses[stage][reason] += fate.size
-        with_text = queries.urls_with_text()
-        kept = with_text.pop(None, 0)
-        losses[Stage.SET_ASIDE].update({str(reason): n for reason, n in with_text.items()})
-        return cls(kept, losses)
+        losses[Stage.SET_ASIDE] = total.set_aside
+        return cls(total.kept, losses)
 
     @property
     def seen(self) -> int:
@@ -52,12 +52,6 @@ class Funnel:
     def to_dict(self) -> dict[str, Any]:
         losses = {str(stage): dict(counts.most_common()) for stage, counts in self.losses.items()}
         return {"seen": self.seen, **losses, "kept": self.kept}
-
-
-def leading_kind(kinds: str) -> str:
-    """Of a page's major problems, return the one that says best why it is junk."""
-    vague: tuple[str, ...] = (Kind.ERROR, Kind.TRUNCATED, Kind.ADULT, Kind.POPUP)
-    return min(kinds.split(), key=lambda k: vague.index(k) if k in vague else -1, default="unknown")
 
 
 def _loss(fate: Fate) -> tuple[Stage, str]:

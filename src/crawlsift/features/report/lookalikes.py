@@ -1,20 +1,15 @@
 """Problem pages in groups, so that a thousand copies of one notice are one finding."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from crawlsift.analysis.volatile import without_echo, without_stamps
-from crawlsift.features.report.funnel import leading_kind
 from crawlsift.features.report.queries import ProblemRecord
-from crawlsift.page import Kind, Page, Problem, Severity
-from crawlsift.urls import origin_of, split, without_www
+from crawlsift.page import Page, Problem, Severity
+from crawlsift.store.lookalikes import leading_kind, problem_group
+from crawlsift.store.rows import kinds_column
 
 _MOST_GROUPS = 20_000
 _MOST_EXAMPLES = 3
-_NUMBER = re.compile(r"\d+")
-# A page of these kinds has its own title. One of the others is a notice, whose title tells which.
-_WITH_OWN_TITLE = (Kind.TRUNCATED, Kind.ADS, Kind.POPUP, Kind.ADULT, Kind.UNRENDERED)
 
 
 @dataclass(slots=True)
@@ -48,13 +43,11 @@ class Lookalikes:
 
 class Grouping:
     def __init__(self) -> None:
-        self._groups: dict[tuple[object, ...], Lookalikes] = {}
+        self._groups: dict[int, Lookalikes] = {}
 
     def add(self, fault: ProblemRecord) -> None:
         page = fault.page
-        kind = leading_kind(" ".join(problem.kind for problem in major_problems(page)))
-        mark = _title_pattern(fault) if kind not in _WITH_OWN_TITLE else None
-        signature: tuple[object, ...] = (kind, page.status, mark or fault.site)
+        kind, signature = leading_kind(kinds_column(page)), problem_group(page, fault.key)
         if signature not in self._groups and len(self._groups) >= _MOST_GROUPS:
             self._forget_the_smaller_half()
         group = self._groups.setdefault(signature, Lookalikes(kind, fault))
@@ -78,12 +71,3 @@ class Grouping:
 
 def major_problems(page: Page) -> list[Problem]:
     return [problem for problem in page.problems if problem.severity is Severity.MAJOR]
-
-
-def _title_pattern(fault: ProblemRecord) -> str:
-    """Return the title without what differs between hosts, URLs and requests."""
-    title = without_stamps(without_echo(fault.page.title or "", fault.page.url)).lower()
-    if origin_of(fault.key):
-        hostname = split(fault.key).hostname
-        title = title.replace(hostname, "").replace(without_www(hostname), "")
-    return _NUMBER.sub("0", title).strip()[:200]

@@ -15,6 +15,7 @@ from crawlsift.features.report import charts
 from crawlsift.features.report.advice import MEANINGS
 from crawlsift.features.report.contents import Report
 from crawlsift.summary.counts import Summary
+from crawlsift.summary.text import describe_kept
 from crawlsift.units import breakdown, format_count
 from crawlsift.version import SOFTWARE
 
@@ -31,6 +32,7 @@ def render(report: Report, thumbnails: Mapping[str, str]) -> str:
         summary=report.summary,
         total=report.summary.total,
         headline=_headline(report.summary),
+        kept=describe_kept(report.summary.total),
         thumbnails=thumbnails,
         style=Markup(style),
         style_digest=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),

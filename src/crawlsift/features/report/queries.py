@@ -5,20 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from crawlsift.page import Page, Role
+from crawlsift.store.census import IS_CURRENT, IS_PAGE
 from crawlsift.store.collection import Collection
 from crawlsift.store.rows import Row, page_without_text, read_rows
-from crawlsift.store.selection import (
-    BESIDE,
-    NOW,
-    WHY_NOT_KEPT,
-    RejectReason,
-    has_later,
-    stands,
-)
+from crawlsift.store.selection import BESIDE, NOW, has_later, stands
 from crawlsift.store.spellings import ROLES, UrlState
 
 _BATCH_SIZE = 1000
-_IS_JUDGED = "role = 'page' AND outcome IN ('content', 'unchanged') AND reason IS NULL"
 # The empty string has SQLite sort the keys, which is quicker than going by their index.
 _URLS_WITH_RECORD = f"""(
     SELECT key || '' AS key FROM records WHERE role NOT IN {BESIDE} GROUP BY 1
@@ -62,15 +55,6 @@ class ReportQueries:
     def __init__(self, collection: Collection) -> None:
         self._database = collection.database
 
-    def urls_with_text(self) -> dict[RejectReason | None, int]:
-        """Count the URLs that a good page stands for, by why it is not kept."""
-        rows = self._database.execute(
-            f"""SELECT {WHY_NOT_KEPT}, count(*) FROM records
-                WHERE {stands("records")} GROUP BY 1""",
-            NOW,
-        )
-        return {RejectReason(name) if name else None: count for name, count in rows}
-
     def urls_without_text(self) -> list[Fate]:
         rows = self._database.execute(
             f"""SELECT role, outcome, reason, ok, kinds, count(*) FROM records
@@ -103,7 +87,8 @@ class ReportQueries:
                 WHERE shown.key = records.key AND shown.role = 'rendering'
             ) FROM records
             WHERE seq > :seq AND role IN ('page', 'file', 'asset')
-            AND (kinds != '' OR outcome = 'failed') ORDER BY seq LIMIT {_BATCH_SIZE}"""
+            AND (kinds != '' OR outcome = 'failed') AND {IS_CURRENT}
+            ORDER BY seq LIMIT {_BATCH_SIZE}"""
         seq = 0
         while rows := self._database.execute(query, NOW | {"seq": seq}).fetchall():
             for seq, key, site, record, correction, *flags in rows:
@@ -118,7 +103,7 @@ class ReportQueries:
         """Return the times of the first and the last page."""
         first, last = self._database.execute(
             f"""SELECT min(fetched_us), max(fetched_us) FROM records
-                WHERE {_IS_JUDGED} AND fetched_us > 0"""
+                WHERE {IS_PAGE} AND fetched_us > 0"""
         ).fetchone()
         return None if first is None else (first, last)
 
@@ -126,7 +111,7 @@ class ReportQueries:
         """Count the pages of all sites together."""
         rows = self._database.execute(
             f"""SELECT min(fetched_us), max(fetched_us), ok, kinds, count(*) FROM records
-                WHERE {_IS_JUDGED} AND fetched_us > 0
+                WHERE {IS_PAGE} AND fetched_us > 0
                 GROUP BY fetched_us / {length_us:d}, ok, kinds"""
         )
         return [Period("", *row) for row in rows]
@@ -135,7 +120,7 @@ class ReportQueries:
         """Yield each site's in order. A missing page counts only if it was once there."""
         rows = self._database.execute(
             f"""SELECT site, min(fetched_us), max(fetched_us), ok, kinds, count(*) FROM records
-                WHERE {_IS_JUDGED} AND fetched_us > 0 AND (
+                WHERE {IS_PAGE} AND fetched_us > 0 AND (
                     coalesce(status, 200) NOT IN (404, 410) OR EXISTS (
                         SELECT 1 FROM records AS good WHERE good.key = records.key
                         AND good.fetched_us < records.fetched_us AND good.ok

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from crawlsift.features.report.funnel import leading_kind
 from crawlsift.features.report.queries import Period, ReportQueries
+from crawlsift.store.lookalikes import leading_kind
 from crawlsift.store.rows import from_microseconds, microseconds
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400

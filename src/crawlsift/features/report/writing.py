@@ -18,9 +18,10 @@ from crawlsift.features.report.queries import ProblemRecord, ReportQueries
 from crawlsift.features.report.repeated_blocks import RepeatedBlock, repeated_blocks
 from crawlsift.features.report.screenshots import thumbnails
 from crawlsift.features.report.timeline import downturns, timeline
-from crawlsift.page import Role
+from crawlsift.store.census import is_page
 from crawlsift.store.collection import Collection
-from crawlsift.summary.counts import Outlook, Summary, Tally, summarize_collection
+from crawlsift.summary.counts import Outlook, Summary, summarize_collection
+from crawlsift.summary.tally import Tally
 from crawlsift.units import breakdown
 from crawlsift.writers.files import new_file
 from crawlsift.writers.spreadsheet import CsvWriter
@@ -48,13 +49,13 @@ def write_report(collection: Collection, summary: Summary, folder: Path | None =
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise CrawlsiftError(f"cannot write the report to {folder}: {error.strerror}") from error
-    grouping, broken = _list_faults(collection, folder, latest_only=summary.is_of_crawl)
+    grouping, broken = _list_faults(collection, folder)
     report = Report(
         name=collection.path.resolve().name,
         file=folder / "report.html",
         summary=summary,
-        adviser=Adviser(collection.path, can_recrawl=summary.is_of_crawl),
-        funnel=Funnel.of(ReportQueries(collection)),
+        adviser=Adviser(collection.path, summary.total, can_recrawl=summary.is_of_crawl),
+        funnel=Funnel.of(ReportQueries(collection), summary.total),
         timeline=timeline(ReportQueries(collection)),
         downturns=downturns(ReportQueries(collection)),
         lookalikes=grouping.largest(_MOST_GROUPS),
@@ -73,18 +74,15 @@ def write_report(collection: Collection, summary: Summary, folder: Path | None =
     return report
 
 
-def _list_faults(
-    collection: Collection, folder: Path, *, latest_only: bool
-) -> tuple[Grouping, BrokenLinks]:
+def _list_faults(collection: Collection, folder: Path) -> tuple[Grouping, BrokenLinks]:
     """These two lists can be as long as the collection, so they are written as they are read."""
     grouping, broken = Grouping(), BrokenLinks()
     with _sheet(folder / "problems.csv", _FAULT_COLUMNS) as sheet:
         for fault in ReportQueries(collection).faults():
-            if fault.is_latest or not latest_only:
-                sheet.write(_fault_row(fault))
-                broken.consider(fault)
-                if fault.page.role is Role.PAGE and fault.page.has_content:
-                    grouping.add(fault)
+            sheet.write(_fault_row(fault))
+            broken.consider(fault)
+            if is_page(fault.page):
+                grouping.add(fault)
     with _sheet(folder / "broken-links.csv", ("url", "cause", "on_page")) as sheet:
         for link, page in broken.trace(collection.links):
             sheet.write((link.url, link.cause, page))
