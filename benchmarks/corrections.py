@@ -152,13 +152,7 @@ def report_forgetting(data: Path, models: list[Path]) -> None:
     counts = Counter()
     for record in islice(records, 0, None, EVERY):
         profile = profile_of(parse(record), record["url"])
-        reaching = [
-            path
-            for path, part in zip(models, parts, strict=True)
-            if any(
-                each and each.applies_to(profile) for each in (part.text, *part.verdicts.values())
-            )
-        ]
+        reaching = [path for path, part in zip(models, parts, strict=True) if part.reaches(profile)]
         counts.update(pages=1, reached=bool(reaching))
         for path in reaching:
             before, after = judged(record, "shipped"), judged(record, path)

@@ -70,9 +70,9 @@ class HtmlPage:
         )
 
     def extract(self) -> content.Extraction:
-        residual = self._settings.model.text
-        if residual and not residual.applies_to(profile_of(self._document, self._capture.url)):
-            residual = None
+        model, residual = self._settings.model, None
+        if model.has_say_in_text:
+            residual = model.for_text(profile_of(self._document, self._capture.url))
         return content.extract(
             self._document,
             base_url=self._base_url,

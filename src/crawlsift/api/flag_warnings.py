@@ -9,6 +9,8 @@ from crawlsift.options.declarations import Options
 from crawlsift.options.settings import scope_rules, secrets_of
 from crawlsift.seeds import SeedList
 from crawlsift.store.collection import Collection
+from crawlsift.store.model_changes import read_changes
+from crawlsift.store.models import SHIPPED
 from crawlsift.store.spellings import Note
 from crawlsift.units import format_count
 from crawlsift.urls import duplicate_key, is_on, split
@@ -60,10 +62,17 @@ def changed_judging(
     if earlier is None or judges_anew:
         collection.notes.put(Note.JUDGING_FLAGS, now)
     step = "give it again to keep its effect" if judges_anew else "`audit` judges all pages alike"
+    if judges_anew and earlier and earlier.get("--model") and _has_gone_back(collection):
+        earlier["--model"] = ""
     for flag, value in now.items():
         if (old := (earlier or now).get(flag, value)) != value and not (judges_anew and value):
             change = f"was {old or 'none'} for earlier pages, and is {value or 'none'} now"
             yield Notice("flags", f"{flag} {change}; {step}")
+
+
+def _has_gone_back(collection: Collection) -> bool:
+    changes = read_changes(collection.path)
+    return changes is not None and changes.model == SHIPPED
 
 
 def _lesser_access(collection: Collection, options: Options) -> Iterator[Notice]:

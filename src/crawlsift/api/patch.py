@@ -20,8 +20,8 @@ from crawlsift.options.crawl_order import NO_SEEDS
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import analysis_settings
 from crawlsift.seeds import ScopeRules, ScopeType
+from crawlsift.store.census import record_groups
 from crawlsift.store.collection import Collection
-from crawlsift.store.selection import Selection
 from crawlsift.store.spellings import ARCHIVE
 from crawlsift.summary.counts import summarize_audit
 from crawlsift.units import format_count
@@ -87,8 +87,8 @@ def _fetch(
 
 def _refusals(workplace: Collection) -> Iterable[Notice]:
     """They leave no trace in a WARC."""
-    for group in workplace.selections.groups(Selection.LATEST):
-        if group.reason:
+    for group in record_groups(workplace.database):
+        if group.reason and group.is_current:
             step = "; --allow-private permits that" * (group.reason == Reason.PRIVATE_ADDRESS)
             count = format_count(group.size, "resource")
             yield Notice("patch", f"{count} of {group.site} not fetched: {group.reason}{step}")

@@ -7,7 +7,7 @@ more, so that the order of its pages leaves no trace.
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import takewhile
 
 from crawlsift.analysis.reading import with_reading
@@ -35,7 +35,7 @@ class Recorder:
         self.collection = collection
         self._sites = collection.sites
         self._batcher, self._settings = batcher, batcher.workers.settings
-        self._site = lru_cache(maxsize=1024)(self._read_site)
+        self._site = lru_cache(maxsize=1024)(partial(read_site, collection))
         if self._settings.model:
             keep_model(collection.path, self._settings.model)
         self._corrector = Corrector(collection.path)
@@ -139,11 +139,10 @@ class Recorder:
         self.collection.omissions.leave_out(RepeatedBlocks(origin, repeated))
         self._sites.mark_reviewed(origin)
 
-    def _read_site(self, origin: str) -> SiteContext:
-        probes = self._sites.probes(origin)
-        homes = [
-            page.url or "" for page in self.collection.records.redirect_chain(f"{origin}/")[-1:]
-        ]
-        if any(probe.page.ok for probe in probes):
-            homes += self._sites.folder_homes(origin)
-        return SiteContext(probes=probes, homes=frozenset(map(duplicate_key, homes)))
+
+def read_site(collection: Collection, origin: str) -> SiteContext:
+    probes = collection.sites.probes(origin)
+    homes = [page.url or "" for page in collection.records.redirect_chain(f"{origin}/")[-1:]]
+    if any(probe.page.ok for probe in probes):
+        homes += collection.sites.folder_homes(origin)
+    return SiteContext(probes=probes, homes=frozenset(map(duplicate_key, homes)))

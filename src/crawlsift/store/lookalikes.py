@@ -15,7 +15,7 @@ from crawlsift.store.database import Database
 from crawlsift.store.rows import Row, kinds_column, page_without_text
 from crawlsift.urls import origin_of, split, without_www
 
-IS_GROUPED_BY_PROBLEM = f"kinds != '' AND {IS_COUNTED}"
+IS_GROUPED_BY_PROBLEM = f"kinds != '' AND kinds != '{Kind.INCOMPLETE}' AND {IS_COUNTED}"
 
 _NUMBER = re.compile(r"\d+")
 # A page of these kinds has its own title. One of the others is a notice, whose title tells which.
@@ -26,8 +26,13 @@ _RECORDS_AT_ONCE = 500
 
 def leading_kind(kinds: str) -> str:
     """Of a page's major problems, return the one that says best why it is junk."""
-    vague: tuple[str, ...] = (Kind.ERROR, Kind.TRUNCATED, Kind.ADULT, Kind.POPUP)
+    vague: tuple[str, ...] = (Kind.ERROR, Kind.TRUNCATED, Kind.ADULT, Kind.POPUP, Kind.INCOMPLETE)
     return min(kinds.split(), key=lambda k: vague.index(k) if k in vague else -1, default="unknown")
+
+
+def is_grouped_by_problem(page: Page) -> bool:
+    """That the archive lacks a page's pictures says nothing of what the page is like."""
+    return is_page(page) and bool(major_kinds(page) - {Kind.INCOMPLETE})
 
 
 def problem_group(page: Page, key: str) -> int:
@@ -39,8 +44,7 @@ def problem_group(page: Page, key: str) -> int:
 
 
 def group_of(row: Row) -> int | None:
-    has_problem = is_page(row.page) and major_kinds(row.page)
-    return problem_group(row.page, row.key) if has_problem else row.likeness
+    return problem_group(row.page, row.key) if is_grouped_by_problem(row.page) else row.likeness
 
 
 class LookalikeFinder:

@@ -17,7 +17,7 @@ _OF_ORIGIN = "key >= :origin || '/' AND key < :origin || '0'"
 _MOST_LOOKALIKES = 60
 _MOST_FOLDERS = 50
 _MOST_RESOURCES = 500
-_TEMPLATE_SAMPLE, _FRAME_SAMPLE = 300, 40
+TEMPLATE_SAMPLE, _FRAME_SAMPLE = 300, 40
 _MOST_FRAMES = 256
 
 # These lead to a site's few pages in question without reading the records of all the others.
@@ -69,7 +69,7 @@ class SiteTable:
     def mark_reviewed(self, origin: str) -> None:
         self._database.execute("UPDATE sites SET stale = FALSE WHERE origin = ?", (origin,))
 
-    def sample_texts(self, origin: str, most: int = _TEMPLATE_SAMPLE) -> list[SampleText]:
+    def sample_texts(self, origin: str, most: int = TEMPLATE_SAMPLE) -> list[SampleText]:
         """Return some good pages, one of a URL. Likeness is a hash, so order plays no part."""
         rows = self._database.execute(
             f"""SELECT key, record, data FROM records JOIN texts ON texts.id = text_id

@@ -49,12 +49,14 @@ class ResidualModel:
     weights: Mapping[str, float]
     examples: tuple[Profile, ...]
     """The pages on which that decision was corrected."""
+    only_lowers: bool = False
 
     def applies_to(self, page: Profile) -> bool:
         return any(map(page.resembles, self.examples))
 
     def shift(self, terms: Iterable[str]) -> float:
-        return round(sum(filter(None, map(self.weights.get, terms))), 6)
+        shift = round(sum(filter(None, map(self.weights.get, terms))), 6)
+        return min(shift, 0) if self.only_lowers else shift
 
     def telling(self, terms: Collection[str]) -> list[str]:
         """Return the terms that raise the score, the weightiest first."""
@@ -66,10 +68,30 @@ class ResidualModel:
 class TrainedModel:
     verdicts: Mapping[Kind, ResidualModel] = field(default_factory=dict)
     text: ResidualModel | None = None
+    site_texts: Mapping[str, ResidualModel] = field(default_factory=dict)
+    """By host, for the sites on which a person has kept a block. There they replace ``text``."""
 
     def __bool__(self) -> bool:
         """An empty one stands for the shipped models alone."""
-        return bool(self.verdicts or self.text)
+        return bool(self.verdicts or self.has_say_in_text)
+
+    @property
+    def has_say_in_text(self) -> bool:
+        return bool(self.text or self.site_texts)
+
+    def for_text(self, page: Profile) -> ResidualModel | None:
+        """A page without a host may be of any site that it resembles."""
+        if page.host and page.host in self.site_texts:
+            return self.site_texts[page.host]
+        candidates = [*(() if page.host else self.site_texts.values()), self.text]
+        return next((each for each in candidates if each and each.applies_to(page)), None)
+
+    def for_verdict(self, kind: Kind, page: Profile) -> ResidualModel | None:
+        residual = self.verdicts.get(kind)
+        return residual if residual and residual.applies_to(page) else None
+
+    def reaches(self, page: Profile) -> bool:
+        return any(self.for_verdict(k, page) for k in self.verdicts) or bool(self.for_text(page))
 
     def __repr__(self) -> str:
         return self.name
@@ -85,6 +107,8 @@ class TrainedModel:
             "verdicts": {kind.value: _to_dict(part) for kind, part in self.verdicts.items()},
             "text": self.text and _to_dict(self.text),
         }
+        if self.site_texts:  # A model without them keeps the name that its records know it by.
+            content["site_texts"] = {host: _to_dict(p) for host, p in self.site_texts.items()}
         return json.dumps(content, sort_keys=True).encode()
 
     @classmethod
@@ -94,7 +118,10 @@ class TrainedModel:
             content = json.loads(data)
             if content["crawlsift_model"] <= _FORMAT:
                 verdicts = {Kind(k): _from_dict(part) for k, part in content["verdicts"].items()}
-                return cls(verdicts, _from_dict(content["text"]) if content["text"] else None)
+                sites = {h: _from_dict(part) for h, part in content.get("site_texts", {}).items()}
+                return cls(
+                    verdicts, _from_dict(content["text"]) if content["text"] else None, sites
+                )
         except _SIGNS_OF_DAMAGE:
             raise UsageError("is damaged, or is no model that `crawlsift train` wrote") from None
         raise UsageError("was made by a later release; upgrade crawlsift")
@@ -110,7 +137,8 @@ def _to_dict(residual: ResidualModel) -> dict[str, Any]:
         {"host": page.host, "template": sorted(page.template), "wording": sorted(page.wording)}
         for page in residual.examples
     ]
-    return {"weights": residual.weights, "examples": examples}
+    limit = {"only_lowers": True} if residual.only_lowers else {}
+    return {"weights": residual.weights, "examples": examples, **limit}
 
 
 def _from_dict(part: Mapping[str, Any]) -> ResidualModel:
@@ -121,4 +149,4 @@ def _from_dict(part: Mapping[str, Any]) -> ResidualModel:
         Profile(page["host"], frozenset(page["template"]), frozenset(page["wording"]))
         for page in part["examples"]
     )
-    return ResidualModel(weights, tuple(examples))
+    return ResidualModel(weights, tuple(examples), bool(part.get("only_lowers")))

@@ -19,8 +19,8 @@ from crawlsift.features.report.queries import ProblemRecord, ReportQueries
 from crawlsift.features.report.repeated_blocks import RepeatedBlock, repeated_blocks
 from crawlsift.features.report.screenshots import thumbnails
 from crawlsift.features.report.timeline import downturns, timeline
-from crawlsift.store.census import is_page
 from crawlsift.store.collection import Collection
+from crawlsift.store.lookalikes import is_grouped_by_problem
 from crawlsift.summary.counts import Outlook, Summary, summarize_collection
 from crawlsift.summary.tally import Tally
 from crawlsift.units import breakdown
@@ -85,7 +85,7 @@ def _list_faults(collection: Collection, folder: Path) -> tuple[Grouping, Broken
         for fault in ReportQueries(collection).faults():
             sheet.write(_fault_row(fault))
             broken.consider(fault)
-            if is_page(fault.page):
+            if is_grouped_by_problem(fault.page):
                 grouping.add(fault)
     with _sheet(folder / "broken-links.csv", ("url", "cause", "on_page")) as sheet:
         for link, page in broken.trace(collection.links):

@@ -16,6 +16,8 @@ from crawlsift.analysis.trained.model import Profile, ResidualModel
 from crawlsift.analysis.trained.terms import Terms
 
 Vector = NDArray[np.float64]
+Reach = Callable[[Profile], ResidualModel | None]
+"""Returns the residual model that applies to a page."""
 
 _FOLDS = 5
 _MOST_EXAMPLES = 60
@@ -108,20 +110,19 @@ def fit(pages: Sequence[TrainingPage], regularisation: Regularisation) -> Residu
     return ResidualModel(_weights(samples, regularisation), examples)
 
 
-def cross_validate(pages: Sequence[TrainingPage], regularisation: Regularisation) -> Evaluation:
+def cross_validate(
+    pages: Sequence[TrainingPage], learn: Callable[[Sequence[TrainingPage]], Reach]
+) -> Evaluation:
     """Judge each page by a residual model that was fitted without it."""
     ordered = sorted(pages, key=lambda page: (not page.has_mistake, not page.is_labelled))
     total = Evaluation()
     for fold in range(min(_FOLDS, len(ordered))):
-        residual = fit(
-            [page for n, page in enumerate(ordered) if n % _FOLDS != fold], regularisation
-        )
-        total = sum((tally(residual, page) for page in ordered[fold::_FOLDS]), total)
+        reach = learn([page for n, page in enumerate(ordered) if n % _FOLDS != fold])
+        total = sum((tally(reach(page.profile), page) for page in ordered[fold::_FOLDS]), total)
     return total
 
 
-def tally(residual: ResidualModel | None, page: TrainingPage) -> Evaluation:
-    applying = residual if residual and residual.applies_to(page.profile) else None
+def tally(applying: ResidualModel | None, page: TrainingPage) -> Evaluation:
     changed = [sample for sample in page.samples if applying and _margin(sample, applying) < 0]
     return Evaluation(
         mistakes=sum(sample.is_mistake for sample in page.samples),

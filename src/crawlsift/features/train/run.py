@@ -1,4 +1,4 @@
-"""Learning from a collection's corrections."""
+"""Learning from a collection's corrections, adopting the result, and going back."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,12 +8,23 @@ from typing import Any
 
 from crawlsift.analysis.trained import TrainedModel
 from crawlsift.analysis.transport import transport_problems
+from crawlsift.engine.corrections import open_corrected
 from crawlsift.errors import CrawlsiftError
+from crawlsift.features.train.preview import Preview, preview
 from crawlsift.features.train.training_set import DecisionFit, TrainingSet, model_from
 from crawlsift.labels import LABELS_FILE, Correction, LabelFile
 from crawlsift.page import Severity
 from crawlsift.store.collection import Collection
-from crawlsift.store.models import keep_model, put_in_force
+from crawlsift.store.model_changes import ModelChanges, read_changes, write_changes
+from crawlsift.store.models import (
+    SHIPPED,
+    earlier_model,
+    go_back,
+    keep_model,
+    name_in_force,
+    name_of,
+    put_in_force,
+)
 from crawlsift.store.rereading import reading_of
 from crawlsift.store.rows import Row
 from crawlsift.urls import origin_of
@@ -37,7 +48,9 @@ class Training:
     adopted: list[str]
     """The decisions that the new model overrules."""
     model: TrainedModel
-    file: Path | None
+    preview: Preview | None = None
+    file: Path | None = None
+    """Of the model, once that is in force."""
 
     def to_dict(self) -> dict[str, Any]:
         decisions = {
@@ -51,10 +64,11 @@ class Training:
             "held_out": decisions,
             "model": self.model.name if self.model else None,
             "file": self.file and str(self.file),
+            "changes": self.preview and self.preview.to_dict(),
         }
 
 
-def train(path: Path, *, force: bool = False) -> Training:
+def learn(path: Path, *, force: bool = False) -> Training:
     """Start from the shipped models and all labels. Without ``force``, adopt only what helps."""
     training_set, labels = TrainingSet(), LabelFile(path)
     with Collection.open_to_read(path) as collection:
@@ -78,11 +92,40 @@ def train(path: Path, *, force: bool = False) -> Training:
                 _add(training_set, collection, row, Correction())
     results = training_set.learn()
     adopted = [name for name, result in results.items() if force or result.held_out.is_better]
-    model, file = model_from(results, adopted), None
-    if model:
-        file = keep_model(path, model)
-        put_in_force(path, model)
-    return Training(pages, len(ids) - pages, results, adopted, model, file)
+    return Training(pages, len(ids) - pages, results, adopted, model_from(results, adopted))
+
+
+def recall(path: Path) -> Training:
+    """Propose the model that was in force before the present one."""
+    with Collection.open_to_read(path):
+        return Training(0, 0, {}, [], earlier_model(path))
+
+
+def with_preview(path: Path, training: Training, *, all_pages: bool = False) -> Training:
+    with open_corrected(path) as collection:
+        return replace(training, preview=preview(collection, training.model, all_pages=all_pages))
+
+
+def adopt(path: Path, training: Training, *, is_undo: bool = False) -> Training:
+    """Put a model in force, and leave the list of what it changes for the review page."""
+    assert training.preview is not None
+    model, replaced = training.model, name_in_force(path) or SHIPPED
+    pages = {change.id: change for change in training.preview.changes}
+    changes = ModelChanges(name_of(model), replaced, training.preview.is_sample, pages)
+    # Once the pages are audited, the same model changes nothing. The list must outlast that.
+    if replaced == changes.model and (listed := read_changes(path)) and listed.model == replaced:
+        changes = replace(listed, pages={**listed.pages, **pages})
+        if pages and not training.preview.is_sample:
+            changes = replace(changes, is_sample=False)
+    file = keep_model(path, model) if model else None
+    go_back(path) if is_undo else put_in_force(path, model)
+    write_changes(path, changes)
+    return replace(training, file=file)
+
+
+def train(path: Path, *, force: bool = False) -> Training:
+    training = learn(path, force=force)
+    return adopt(path, with_preview(path, training)) if training.model else training
 
 
 def _without_repetition(labels: LabelFile) -> Iterator[str]:

@@ -1,17 +1,19 @@
 """From pages and what people said of them to a trained model."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from crawlsift.analysis.corrections import block_choices
 from crawlsift.analysis.html import HtmlPage
 from crawlsift.analysis.problems import suspected_problems
 from crawlsift.analysis.problems.residuals import log_odds
 from crawlsift.analysis.problems.verdict import explained_by
-from crawlsift.analysis.trained import ResidualModel, TrainedModel
+from crawlsift.analysis.trained import TrainedModel
 from crawlsift.analysis.trained.terms import block_terms, profile_of, verdict_terms
 from crawlsift.features.train.fitting import (
     Evaluation,
+    Reach,
     Regularisation,
     Sample,
     TrainingPage,
@@ -37,7 +39,8 @@ _MOST_SILENT_BLOCKS = 500
 class DecisionFit:
     """Of learning one decision."""
 
-    residual: ResidualModel
+    model: TrainedModel
+    """It has a say in that decision alone."""
     held_out: Evaluation
     pages: int
     """Those on which the shipped model was wrong."""
@@ -67,19 +70,52 @@ class TrainingSet:
         results = {}
         for decision in (*Kind, TEXT):
             pages = self.pages.get(decision, [])
-            regularisation = _WITH_BLOCKS if decision == TEXT else _WITH_PAGES
-            if residual := fit(pages, regularisation):
+            if model := _fit(decision, pages):
+                held_out = cross_validate(pages, partial(_reach, decision))
                 wrong = sum(page.has_mistake for page in pages)
-                results[str(decision)] = DecisionFit(
-                    residual, cross_validate(pages, regularisation), wrong
-                )
+                results[str(decision)] = DecisionFit(model, held_out, wrong)
         return results
 
 
 def model_from(results: Mapping[str, DecisionFit], decisions: Iterable[str]) -> TrainedModel:
-    residuals = {decision: results[decision].residual for decision in decisions}
-    text = residuals.pop(TEXT, None)
-    return TrainedModel({Kind(kind): each for kind, each in residuals.items()}, text)
+    parts = {decision: results[decision].model for decision in decisions}
+    verdicts = {kind: each for part in parts.values() for kind, each in part.verdicts.items()}
+    return replace(parts.get(TEXT, TrainedModel()), verdicts=verdicts)
+
+
+def _fit(decision: str, pages: Sequence[TrainingPage]) -> TrainedModel:
+    if decision == TEXT:
+        return _fit_text(pages)
+    residual = fit(pages, _WITH_PAGES)
+    return TrainedModel({Kind(decision): residual} if residual else {})
+
+
+def _reach(decision: str, pages: Sequence[TrainingPage]) -> Reach:
+    model = _fit(decision, pages)
+    return model.for_text if decision == TEXT else partial(model.for_verdict, Kind(decision))
+
+
+def _fit_text(pages: Sequence[TrainingPage]) -> TrainedModel:
+    """A kept block holds for its site alone, and a dropped one for all pages of that make.
+
+    Sites that share a theme share their menus and skip links too. That one site's curator wants
+    such a block does not make it content on the others.
+    """
+    keeping = {page.profile.host or "" for page in pages if any(map(_is_wanted, page.samples))}
+    own = {
+        host: fit([page for page in pages if (page.profile.host or "") == host], _WITH_BLOCKS)
+        for host in sorted(keeping)
+    }
+    drops = [replace(p, samples=[s for s in p.samples if not _is_wanted(s)]) for p in pages]
+    shared = fit(drops, _WITH_BLOCKS)
+    return TrainedModel(
+        text=shared and replace(shared, only_lowers=True),
+        site_texts={host: residual for host, residual in own.items() if residual},
+    )
+
+
+def _is_wanted(block: Sample) -> bool:
+    return block.is_mistake and bool(block.truth)
 
 
 def _block_samples(page: HtmlPage, said: Correction) -> Iterator[Sample]:
