@@ -158,7 +158,8 @@ class Capture:
     def size(self) -> int:
         """Roughly the memory that it takes."""
         rendering = self.rendering or _NO_RENDERING
-        return len(self.body) + len(rendering.dom) + len(rendering.screenshot or b"")
+        pictures = filter(None, (rendering.screenshot, rendering.screenshot_whole))
+        return len(self.body) + len(rendering.dom) + sum(map(len, pictures))
 
     @property
     def body_size(self) -> int | None:

@@ -216,7 +216,8 @@ def test_of_browsertrix_screenshots_the_view_is_best_and_the_thumbnail_last():
         read = None
         for kind in kinds:
             read = add_record(read, f"urn:{kind}:{URL}", images[kind])
-        assert read == Rendering(screenshot=images[min(kinds, key=list(images).index)])
+        best = images[min(kinds, key=list(images).index)]
+        assert read == Rendering(screenshot=best, screenshot_whole=images["fullPage"])
     assert parse_rendering_uri(f"urn:pageinfo:{URL}") is parse_rendering_uri(URL) is None
 
 

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 _LONGEST_PITCH = 160
 # Stand-ins for a score, on pages that no detector suspects.
 _DOUBT_OF_NO_TEXT, _DOUBT_OF_A_MINOR_ERROR, _DOUBT_OF_A_SHORT_TEXT = 0.3, 0.2, 0.1
-_SHORT_TEXT = 200
-_LEAST_DOUBT = 0.05
+SHORT_TEXT = 200
+LEAST_DOUBT = 0.05
 
 
 def corrected(page: Page, correction: Correction, text: str | None = None, astray: int = 0) -> Page:
@@ -75,7 +75,7 @@ def overrule(extraction: "Extraction", correction: Correction) -> "Extraction":
 def certainty(page: Page, suspicion: float = 0) -> int | None:
     """Return how far a verdict is from a toss-up, from 0 to 100, or None if it is beyond doubt."""
     doubt = max(_doubts(page, suspicion), default=0)
-    return round(100 * (1 - doubt)) if doubt >= _LEAST_DOUBT else None
+    return round(100 * (1 - doubt)) if doubt >= LEAST_DOUBT else None
 
 
 def _doubts(page: Page, suspicion: float) -> Iterator[float]:
@@ -83,7 +83,7 @@ def _doubts(page: Page, suspicion: float) -> Iterator[float]:
     others = (p.score for p in page.problems if p.severity is Severity.MAJOR and not p.makes_junk)
     yield from (2 * min(score, 1 - score) for score in (junk or suspicion, *others))
     if page.ok and page.text is not None:
-        if len(page.text) < _SHORT_TEXT:
+        if len(page.text) < SHORT_TEXT:
             yield _DOUBT_OF_A_SHORT_TEXT if page.text else _DOUBT_OF_NO_TEXT
         if any(problem.kind is Kind.ERROR for problem in page.problems):
             yield _DOUBT_OF_A_MINOR_ERROR

@@ -60,6 +60,18 @@ def read_pixels(image: bytes, *, screens: int | None = 1) -> Pixels | None:
     return np.asarray(on_white.convert("RGB"))
 
 
+def thumbnail(image: bytes, width: int, file_format: str, quality: int) -> bytes | None:
+    """Return the first screen of a screenshot in small, or None if it cannot be read."""
+    from PIL import Image
+
+    if (pixels := read_pixels(image)) is None:
+        return None
+    picture = Image.fromarray(pixels)
+    picture.thumbnail((width, width))
+    picture.save(packed := io.BytesIO(), file_format, quality=quality)
+    return packed.getvalue()
+
+
 def luminance(pixels: Pixels) -> NDArray[np.float32]:
     values: NDArray[np.float32] = pixels @ _LUMA
     return values

@@ -19,6 +19,9 @@ class Rendering:
     """Where the page's scripts left the browser."""
     layout: Layout | None = field(default=None, repr=False)
     screenshot: bytes | None = field(default=None, repr=False)
+    """Of the first screen, which is what detectors judge."""
+    screenshot_whole: bytes | None = field(default=None, repr=False)
+    """Of the page at full length, if it is longer than a screen."""
     screenshot_before: bytes | None = field(default=None, repr=False)
     """From before pop-ups were closed, if any were."""
     actions: tuple[str, ...] = ()

@@ -24,6 +24,7 @@ def rendering_records(url: str, rendering: Rendering) -> list[tuple[str, str, by
         ("dom", "text/html; charset=utf-8", rendering.dom.encode(errors="replace")),
         ("viewBefore", "image/png", rendering.screenshot_before),
         ("view", "image/png", rendering.screenshot),
+        ("fullPage", "image/jpeg", rendering.screenshot_whole),
         ("layout", "application/json", json.dumps(description, separators=(",", ":")).encode()),
     ]
     return [(f"urn:{kind}:{url}", media, block) for kind, media, block in records if block]
@@ -49,8 +50,11 @@ def add_record(rendering: Rendering | None, uri: str, block: bytes) -> Rendering
         case "view":
             return replace(rendering, screenshot=block)
         # Browsertrix's thumbnail is a small JPEG, and gives way to any of its PNG screenshots.
-        case "fullPage" | "fullPageFinal" if not (rendering.screenshot or b"").startswith(_PNG):
-            return replace(rendering, screenshot=block)
+        case "fullPage" | "fullPageFinal":
+            first = (
+                rendering.screenshot if (rendering.screenshot or b"").startswith(_PNG) else block
+            )
+            return replace(rendering, screenshot=first, screenshot_whole=block)
         case "thumbnail" if rendering.screenshot is None:
             return replace(rendering, screenshot=block)
     return rendering

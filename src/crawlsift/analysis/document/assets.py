@@ -88,6 +88,23 @@ def named_in_markup(root: turbohtml.Element) -> Iterator[Named]:
         yield from _backgrounds(element)
 
 
+def lazy_sources(element: turbohtml.Element) -> dict[str, str]:
+    """Return the ``src`` and ``srcset`` that a lazy loader would give an element."""
+    names = (name for name in element.attrs if _LAZY_SOURCE.fullmatch(name))
+    values = {name: element.attr(name) or "" for name in names if "poster" not in name}
+    return {
+        "srcset" if name.endswith("set") else "src": value
+        for name, value in reversed(values.items())
+        if _is_address(value)
+    }
+
+
+def candidates_in(srcset: str) -> Iterator[tuple[str, str]]:
+    """Yield each reference with its descriptor."""
+    for candidate in _SRCSET_CANDIDATE.finditer(srcset):
+        yield candidate[1], candidate[0].removeprefix(candidate[1]).strip(", ")
+
+
 def _sources(element: turbohtml.Element) -> Iterator[Named]:
     uses = _ATTRIBUTES.get(element.tag, {})
     for name in element.attrs:

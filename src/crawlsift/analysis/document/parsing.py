@@ -108,19 +108,32 @@ def parse_references(html: bytes, *, charset: str | None, is_xhtml: bool) -> tup
     return references, tree.encoding or "utf-8"
 
 
+def parse_tree(html: bytes, *, charset: str | None, is_xhtml: bool) -> turbohtml.Document:
+    """Return a tree that can be written out again, with its declared shadow roots."""
+    html, charset = _from_xhtml(html, charset) if is_xhtml else (html, charset)
+    return _parse(html, charset, attach_shadows=False)
+
+
 def _from_xhtml(xhtml: bytes, charset: str | None) -> tuple[bytes, str | None]:
     declaration = _XML_ENCODING.match(xhtml)
     charset = charset or (declaration[1].decode() if declaration else None)
     return _SELF_CLOSING_TAG.sub(_with_end_tag, xhtml), charset
 
 
-def _parse(html: bytes, charset: str | None) -> turbohtml.Document:
+def _parse(html: bytes, charset: str | None, *, attach_shadows: bool = True) -> turbohtml.Document:
     try:
-        return turbohtml.parse(html, encoding=charset, detect_encoding=True, positions=False)
+        return turbohtml.parse(
+            html,
+            encoding=charset,
+            detect_encoding=True,
+            positions=False,
+            allow_declarative_shadow_roots=attach_shadows,
+        )
     except (LookupError, ValueError):
         if charset is None:
             raise
-        return _parse(html, None)  # Browsers ignore a label that they do not know.
+        # Browsers ignore a label that they do not know.
+        return _parse(html, None, attach_shadows=attach_shadows)
 
 
 def _read_meta(

@@ -1,7 +1,7 @@
 """What CSS names, in a style sheet or in markup."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import turbohtml
 
@@ -31,6 +31,14 @@ def named_in_css(css: str) -> Iterator[Named]:
         uses |= dict.fromkeys(css_references("}".join(faces)), Use.FONT)
     for reference in references:
         yield reference, uses.get(reference, Use.PICTURE)
+
+
+def relinked_css(css: str, relink: Callable[[str, Use], str]) -> str:
+    """Return the CSS with each of its references replaced."""
+    uses, style = dict(named_in_css(css)), turbohtml.Element("style")
+    style.text = _IMAGE_SET.sub(lambda found: f"image-set({_OPTION.sub(_as_url, found[1])})", css)
+    style.rewrite_links(lambda named: relink(named, uses[named]) if named in uses else None)
+    return style.text
 
 
 def _as_url(option: re.Match[str]) -> str:

@@ -168,6 +168,8 @@ class PageLoad:
         )
         self._read = replace(self._read, layout=self._with_traffic(layout))
         self._read = replace(self._read, screenshot=await tab.screenshot())
+        with suppress(PlaywrightError):
+            self._read = replace(self._read, screenshot_whole=await tab.screenshot_whole())
 
     def _with_traffic(self, layout: Layout) -> Layout:
         traffic = self._traffic

@@ -13,8 +13,10 @@ from playwright.async_api import CDPSession, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
 from crawlsift.features.browser.traffic import MOST_NAVIGATIONS, Traffic
-from crawlsift.rendering.layout import Screen, load
+from crawlsift.rendering.layout import VIEWPORT_HEIGHT, VIEWPORT_WIDTH, Screen, load
 
+# As far as a page is scrolled for its lazy content.
+TALLEST_SCREENSHOT = 21 * VIEWPORT_HEIGHT
 _POLL = 0.1
 _QUIET = 0.3
 _POLLS_FOR_PARSING = 15
@@ -54,6 +56,19 @@ class Tab:
         # Playwright's own method waits for fonts and changes the page's styles.
         taken = await self._despite_navigation(
             lambda: self._session.send("Page.captureScreenshot", {"format": "png"})
+        )
+        return base64.b64decode(taken["data"])
+
+    async def screenshot_whole(self) -> bytes | None:
+        """Return None if the first screen is all there is. As PNG, a long page takes megabytes."""
+        metrics = await self._session.send("Page.getLayoutMetrics")
+        height = min(metrics["cssContentSize"]["height"], TALLEST_SCREENSHOT)
+        if height <= VIEWPORT_HEIGHT:
+            return None
+        clip = {"x": 0, "y": 0, "width": VIEWPORT_WIDTH, "height": height, "scale": 1}
+        taken = await self._session.send(
+            "Page.captureScreenshot",
+            {"format": "jpeg", "quality": 60, "clip": clip, "captureBeyondViewport": True},
         )
         return base64.b64decode(taken["data"])
 

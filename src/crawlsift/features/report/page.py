@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -13,7 +13,9 @@ from markupsafe import Markup
 
 from crawlsift.features.report import charts
 from crawlsift.features.report.advice import MEANINGS
+from crawlsift.features.report.contact_sheet import Tile
 from crawlsift.features.report.contents import Report
+from crawlsift.features.report.veil import Veil
 from crawlsift.summary.counts import Summary
 from crawlsift.units import breakdown, format_count
 from crawlsift.version import SOFTWARE
@@ -24,7 +26,7 @@ _LONGEST_TEXT = 240
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def render(report: Report, thumbnails: Mapping[str, str]) -> str:
+def render(report: Report, thumbnails: Mapping[str, str], tiles: Sequence[Tile], veil: Veil) -> str:
     style = (_FOLDER / "report.css").read_text(encoding="utf-8")
     page = _template().render(
         report=report,
@@ -32,6 +34,8 @@ def render(report: Report, thumbnails: Mapping[str, str]) -> str:
         total=report.summary.total,
         headline=_headline(report.summary),
         thumbnails=thumbnails,
+        tiles=tiles,
+        veil=veil,
         style=Markup(style),
         style_digest=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
         now=datetime.now(UTC),

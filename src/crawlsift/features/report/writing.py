@@ -10,6 +10,7 @@ from crawlsift.errors import CrawlsiftError
 from crawlsift.features.mirrors.queries import MirrorQueries
 from crawlsift.features.report.advice import Adviser
 from crawlsift.features.report.broken_links import BrokenLinks
+from crawlsift.features.report.contact_sheet import contact_sheet
 from crawlsift.features.report.contents import MirrorPair, Report
 from crawlsift.features.report.funnel import Funnel
 from crawlsift.features.report.lookalikes import Grouping, major_problems
@@ -18,6 +19,7 @@ from crawlsift.features.report.queries import ProblemRecord, ReportQueries
 from crawlsift.features.report.repeated_blocks import RepeatedBlock, repeated_blocks
 from crawlsift.features.report.screenshots import thumbnails
 from crawlsift.features.report.timeline import downturns, timeline
+from crawlsift.features.report.veil import Veil
 from crawlsift.page import Role
 from crawlsift.store.collection import Collection
 from crawlsift.summary.counts import Outlook, Summary, Tally, summarize_collection
@@ -67,7 +69,8 @@ def write_report(collection: Collection, summary: Summary, folder: Path | None =
         with _sheet(folder / name, columns) as sheet:
             for row in rows:
                 sheet.write(row)
-    page = render(report, thumbnails(collection, report.lookalikes))
+    tiles = list(contact_sheet(collection, summary))
+    page = render(report, thumbnails(collection, report.lookalikes), tiles, Veil(collection))
     with new_file(report.file) as file:
         file.write(page.encode(errors="replace"))
     return report

@@ -66,7 +66,7 @@ class PageCounts:
         self._windows: dict[int, Counter[str]] = {}
         """The one that was counted longest ago comes first."""
         self._due: set[int] = set()
-        self._last_seq = 0
+        self.last_seq = 0
 
     def expire(self, collection: Collection, ids: set[str]) -> None:
         if len(ids) > _MOST_LOOKUPS:
@@ -76,9 +76,9 @@ class PageCounts:
             self._due.update(row.seq // _WINDOW for row in rows)
 
     def advance(self, collection: Collection, should_pause: Callable[[], bool]) -> None:
-        if (last_seq := Catalog(collection).last_seq()) > self._last_seq:
-            self._due.update(range(self._last_seq // _WINDOW, last_seq // _WINDOW + 1))
-            self._last_seq = last_seq
+        if (last_seq := Catalog(collection).last_seq()) > self.last_seq:
+            self._due.update(range(self.last_seq // _WINDOW, last_seq // _WINDOW + 1))
+            self.last_seq = last_seq
         # An audit may change any record, so each window has its turn.
         self._due.update(islice(self._windows, 1))
         while self._due and not should_pause():
@@ -92,8 +92,9 @@ class PageCounts:
 def _count(collection: Collection, seqs: range) -> Counter[str]:
     counts: Counter[str] = Counter()
     for tally in Catalog(collection).tally(seqs):
-        names = ["all", "ok" if tally.ok else "junk", *tally.kinds.split()]
-        if tally.is_corrected or tally.is_doubtful:
-            names.append("corrected" if tally.is_corrected else "queue")
+        views = ["all", "ok" if tally.ok else "junk"]
+        views += ["corrected"] * tally.is_corrected + ["queue"] * tally.is_doubtful
+        kinds = tally.kinds.split()
+        names = [*views, *kinds, *(f"{view} {kind}" for view in views for kind in kinds)]
         counts.update(dict.fromkeys(names, tally.size))
     return counts

@@ -19,6 +19,10 @@ SearchPosition = Sequence[int | str]
 _STRETCH = 4000
 _IS_JUDGED = """role = 'page'
     AND (outcome IN ('content', 'unchanged') OR kinds != '' OR correction IS NOT NULL)"""
+# A correction of the text alone begins so. See rows.Overlay.
+_AWAITS_A_VERDICT = (
+    "certainty IS NOT NULL AND substr(coalesce(correction, '[null'), 1, 5) = '[null'"
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -102,7 +106,7 @@ class Catalog:
 
     def tally(self, seqs: range) -> list[VerdictCount]:
         rows = self._database.execute(
-            f"""SELECT ok, kinds, certainty IS NOT NULL, correction IS NOT NULL, count(*)
+            f"""SELECT ok, kinds, {_AWAITS_A_VERDICT}, correction IS NOT NULL, count(*)
                 FROM records WHERE seq >= ? AND seq < ? AND {_IS_JUDGED} GROUP BY 1, 2, 3, 4""",
             (seqs.start, seqs.stop),
         )

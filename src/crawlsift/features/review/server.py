@@ -41,7 +41,7 @@ class ReviewServer:
         self._port = port
         self._token = secrets.token_urlsafe(18)
         config = uvicorn.Config(
-            Guard(_application(self._service), self._token),
+            Guard(_application(self._service), self._token, self._service.replay_root),
             interface="asgi3",
             log_level="error",
             lifespan="off",
@@ -88,6 +88,7 @@ def _listen(port: int) -> socket.socket:
 
 
 def _application(service: ReviewService) -> Starlette:
+    replay = service.replay_root
     routes = [
         _route("GET /", lambda _: _static_file("index.html")),
         _route("GET /static/{name}", lambda given: _static_file(given["name"])),
@@ -95,6 +96,13 @@ def _application(service: ReviewService) -> Starlette:
         _route("GET /api/pages", lambda given: service.find(Query.parse(given))),
         _route("GET /api/pages/{id}", lambda given: service.detail(given["id"])),
         _route("GET /api/pages/{id}/screenshot", lambda given: _screenshot(service, given)),
+        _route("GET /api/pages/{id}/thumbnail", lambda given: _thumbnail(service, given)),
+        _route("GET /api/pages/{id}/gaps", lambda given: service.gaps(given["id"])),
+        _route("GET /api/seeds", lambda given: service.seeds(given.get("from", "0"))),
+        _route("GET /api/matches", lambda given: service.matches(Query.parse(given))),
+        _route("POST /api/verdicts", service.judge_all),
+        _route(f"GET {replay}{{id}}", lambda given: _replayed(service, given)),
+        _route(f"GET {replay}{{id}}/{{use}}/{{name}}", lambda given: _resource(service, given)),
         _route("POST /api/listings", lambda given: service.listings(given.get("ids"))),
         _route(
             "POST /api/labels", lambda given: service.label(given, group=given.get("group") is True)
@@ -137,6 +145,23 @@ def _static_file(name: str) -> Response:
 def _screenshot(service: ReviewService, given: _Arguments) -> Response:
     image, media_type = service.screenshot(given["id"], given.get("name", ""))
     return Response(image, media_type=media_type)
+
+
+def _thumbnail(service: ReviewService, given: _Arguments) -> Response:
+    image, media_type = service.thumbnail(given["id"])
+    return Response(image, media_type=media_type)
+
+
+def _replayed(service: ReviewService, given: _Arguments) -> Response:
+    with service.replay(given["id"]) as replay:
+        served = replay.page(as_sent=given.get("as") == "sent")
+    return Response(served.content, served.status, media_type=served.media_type)
+
+
+def _resource(service: ReviewService, given: _Arguments) -> Response:
+    with service.replay(given["id"]) as replay:
+        served = replay.resource(given["use"], given["name"])
+    return Response(served.content, served.status, media_type=served.media_type)
 
 
 def _failure(_: Request, error: Exception) -> Response:

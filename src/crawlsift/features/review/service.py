@@ -1,8 +1,9 @@
 """What the review page can ask for. Each answer is ready for ``json.dumps``."""
 
+import secrets
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +12,11 @@ from typing import Any, Self
 from crawlsift.analysis.corrections import corrected
 from crawlsift.engine.corrections import correction_of
 from crawlsift.errors import CrawlsiftError, UsageError
-from crawlsift.features.review import views
+from crawlsift.features.review import explanations, sheet, views
 from crawlsift.features.review.background import BackgroundSync
 from crawlsift.features.review.queries import Catalog
 from crawlsift.features.review.query import Query
+from crawlsift.features.review.replay import Replay, Showings
 from crawlsift.labels import Label, LabelFile, PageLabel, parse_label
 from crawlsift.media import may_be_html
 from crawlsift.page import Role
@@ -24,6 +26,8 @@ from crawlsift.store.rows import Overlay, Row
 
 _PAGES_AT_ONCE = 50
 _SECONDS_OF_A_SEARCH = 0.05
+_MATCHES_AT_ONCE = 2000
+_MOST_COMPARED_CAPTURES = 200
 _MOST_COUNTED_LOOKALIKES = 100_000
 
 
@@ -38,6 +42,8 @@ class ReviewService:
     """
 
     def __init__(self, collection: Path) -> None:
+        self.replay_root = f"/replay/{secrets.token_urlsafe(18)}/"
+        self._showings = Showings()
         self._path = collection
         self._labels = LabelFile(collection)
         self._labels_lock = threading.RLock()
@@ -62,20 +68,23 @@ class ReviewService:
             "name": self._path.resolve().name,
             "counts": page_counts.counts,
             "is_counting": not page_counts.is_complete,
+            "last_record": page_counts.last_seq,
             "trouble": self._background.trouble,
         }
 
     def find(self, query: Query) -> dict[str, Any]:
         """Return what a moment's search finds, and the place to go on from if there is more."""
-        deadline = time.monotonic() + _SECONDS_OF_A_SEARCH
-        found: list[Row] = []
-        place = query.after
+        return self._search(query, _PAGES_AT_ONCE)
+
+    def matches(self, query: Query) -> dict[str, Any]:
+        """The same in larger steps, for whoever wants them all."""
+        return self._search(query, _MATCHES_AT_ONCE)
+
+    def seeds(self, start: str) -> dict[str, Any]:
+        if not (start.isdecimal() and len(start) < 10):
+            raise UsageError('"from" must be a number')
         with self._opened() as collection:
-            while True:
-                rows, place = Catalog(collection).search(query.search, place, _PAGES_AT_ONCE)
-                found += filter(query.admits, (self._current(collection, row) for row in rows))
-                if place is None or len(found) >= _PAGES_AT_ONCE or time.monotonic() > deadline:
-                    return {"pages": list(map(views.listing, found)), "after": place}
+            return sheet.contact_sheet(collection, int(start)) | {"replay": self.replay_root}
 
     def listings(self, ids: object) -> list[dict[str, Any]]:
         if not isinstance(ids, list):
@@ -88,6 +97,12 @@ class ReviewService:
             row = self._row(collection, record_id)
             reading = reading_of(collection, row)
             lookalikes = Catalog(collection).count_lookalikes(row, _MOST_COUNTED_LOOKALIKES)
+            not_exported = explanations.why_not_exported(collection, row)
+            captures = [
+                views.capture(self._current(collection, other))
+                for other in collection.corrections.history(row.key)[-_MOST_COMPARED_CAPTURES:]
+                if other.page.has_content
+            ]
         has_blocks = row.page.text is not None and may_be_html(row.page.media_type)
         blocks = (
             views.blocks(reading.extraction(), row.correction) if reading and has_blocks else None
@@ -98,6 +113,11 @@ class ReviewService:
             "blocks": blocks,
             "is_capture_gone": has_blocks and reading is None,
             "screenshots": list(views.screenshots(reading)),
+            "replay": self.replay_root if row.page.has_content else None,
+            "is_html": may_be_html(row.page.media_type),
+            "captures": captures,
+            "not_exported": not_exported,
+            "doubts": list(explanations.doubts(row, reading)),
         }
 
     def screenshot(self, record_id: str, name: str) -> tuple[bytes, str]:
@@ -107,7 +127,24 @@ class ReviewService:
             return found
         raise NotFoundError("the archive holds no such screenshot")
 
-    def label(self, entry: object, *, group: bool) -> dict[str, Any]:
+    def thumbnail(self, record_id: str) -> tuple[bytes, str]:
+        with self._opened() as collection:
+            if found := sheet.thumbnail(collection, self._row(collection, record_id)):
+                return found
+        raise NotFoundError("the archive holds no screenshot of that page")
+
+    @contextmanager
+    def replay(self, record_id: str) -> Iterator[Replay]:
+        with self._opened() as collection:
+            row = self._row(collection, record_id)
+            yield Replay(collection, row, self.replay_root, self._showings.of(record_id))
+
+    def gaps(self, record_id: str) -> list[dict[str, str]]:
+        """Return what a page's frame has asked for in vain."""
+        gaps = self._showings.of(record_id).gaps.copy()
+        return [{"url": url, "kind": use, "reason": why} for url, (use, why) in gaps.items()]
+
+    def label(self, entry: Mapping[str, object], *, group: bool) -> dict[str, Any]:
         """Add a label, given as in the file; with ``group``, to the page's look-alikes too."""
         label = parse_label(entry)
         if group and not isinstance(label, PageLabel):
@@ -118,8 +155,21 @@ class ReviewService:
             if isinstance(label, PageLabel):
                 others = Catalog(collection).lookalikes(row) if group else []
                 label = replace(label, also=tuple(others))
+                return self._give(collection, [label], entry.get("earlier", "replace"))
             self._labels.add([label])
         return self._changed([label])
+
+    def judge_all(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """Add several verdicts, each for any number of pages, so that one undo takes all back."""
+        entries = given.get("labels")
+        labels = list(map(parse_label, entries)) if isinstance(entries, list) else []
+        verdicts = [label for label in labels if isinstance(label, PageLabel)]
+        if not verdicts or len(verdicts) < len(labels):
+            raise UsageError('"labels" must be a list of verdicts')
+        with self._opened() as collection, self._labels_lock:
+            if collection.corrections.unknown([name for label in labels for name in label.ids]):
+                raise NotFoundError("the collection holds no page with that id")
+            return self._give(collection, verdicts, given.get("earlier", "ask"))
 
     def undo(self) -> dict[str, Any]:
         with self._labels_lock, self._opened():
@@ -127,6 +177,50 @@ class ReviewService:
             if labels and (step := labels[0].step):
                 self._labels.undo(step)
         return self._changed(labels)
+
+    def _search(self, query: Query, enough: int) -> dict[str, Any]:
+        deadline = time.monotonic() + _SECONDS_OF_A_SEARCH
+        found: list[Row] = []
+        place = query.after
+        with self._opened() as collection:
+            while True:
+                rows, place = Catalog(collection).search(query.search, place, enough)
+                found += filter(query.admits, (self._current(collection, row) for row in rows))
+                if place is None or len(found) >= enough or time.monotonic() > deadline:
+                    return {"pages": list(map(views.listing, found)), "after": place}
+
+    def _give(
+        self, collection: Collection, labels: list[PageLabel], earlier: object
+    ) -> dict[str, Any]:
+        """Add verdicts as one step.
+
+        Where people have judged otherwise before, ``earlier`` says whether to keep that, to
+        replace it, or to change nothing and tell how many such pages there are.
+        """
+        if earlier not in ("ask", "keep", "replace"):
+            raise UsageError('"earlier" must be "ask", "keep" or "replace"')
+        at_odds = set() if earlier == "replace" else self._judged_otherwise(collection, labels)
+        if at_odds and earlier == "ask":
+            return {"ids": [], "at_odds": len(at_odds)}
+        given = [
+            replace(label, id=ids[0], also=ids[1:], url=self._row(collection, ids[0]).page.url)
+            for label in labels
+            if (ids := tuple(name for name in label.ids if name not in at_odds))
+        ]
+        if given:
+            self._labels.add(given)
+        return self._changed(given)
+
+    def _judged_otherwise(self, collection: Collection, labels: list[PageLabel]) -> set[str]:
+        """A later capture of a URL may have inherited a verdict, so whole URLs are looked at."""
+        keys = collection.corrections.keys_of(self._labels.ids())
+        suspects = {name for key in keys for name in collection.corrections.ids_of(key)}
+        return {
+            name
+            for label in labels
+            for name in suspects.intersection(label.ids)
+            if self._row(collection, name).correction.problems not in (None, label.problems)
+        }
 
     def _changed(self, labels: Sequence[Label]) -> dict[str, Any]:
         self._background.wake()

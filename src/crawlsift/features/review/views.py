@@ -28,6 +28,7 @@ def listing(row: Row) -> dict[str, Any]:
         "kinds": [kind for kind in Kind if kind in major_kinds(page)],
         "certainty": row.certainty,
         "state": state,
+        "noindex": page.noindex,
         "is_duplicate": page.duplicate_of is not None,
         # As a number it would lose digits in JavaScript.
         "likeness": None if row.likeness is None else str(row.likeness),
@@ -59,10 +60,19 @@ def blocks(extraction: Extraction, said: Correction) -> list[dict[str, Any]]:
 def screenshots(reading: Reading | None) -> dict[str, tuple[bytes, str]]:
     """Return each picture and its media type, by name."""
     rendering = (reading.capture.rendering if reading else None) or Rendering()
-    pictures = {"before": rendering.screenshot_before, "final": rendering.screenshot}
-    return {
-        name: (picture, media_type)
-        for name, picture in pictures.items()
-        for signature, media_type in _IMAGE_TYPES.items()
-        if picture and picture.startswith(signature)
-    }
+    final = rendering.screenshot_whole or rendering.screenshot
+    pictures = {"before": as_picture(rendering.screenshot_before), "final": as_picture(final)}
+    return {name: picture for name, picture in pictures.items() if picture}
+
+
+def as_picture(image: bytes | None) -> tuple[bytes, str] | None:
+    for signature, media_type in _IMAGE_TYPES.items():
+        if image and image.startswith(signature):
+            return image, media_type
+    return None
+
+
+def capture(row: Row) -> dict[str, Any]:
+    """One of a URL's captures, to be chosen for a comparison."""
+    record = row.page.to_dict()
+    return listing(row) | {name: record[name] for name in ("fetched_at", "status", "rendered")}

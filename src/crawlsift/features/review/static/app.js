@@ -1,40 +1,95 @@
 import { get, post } from "./api.js";
 import { Detail } from "./detail.js";
 import { $, counted, h, toast } from "./dom.js";
+import { judgeGroup, judgeResults } from "./judging.js";
 import { PageList } from "./list.js";
+import { ContactSheet } from "./sheet.js";
 import { CHOICES, CONFIRM, KINDS, isJudged, nameOf, problemsAfter } from "./verdicts.js";
 
-const VIEWS = { queue: "Least certain", all: "All", ok: "OK", junk: "Junk", corrected: "Reviewed" };
+const VIEWS = { queue: "Least certain", all: "All", ok: "OK", junk: "Junk", corrected: "Reviewed", seeds: "Seeds" };
 const NOTHING_HERE = {
   queue: "No verdict is in doubt. Press 2 to see all pages.",
   corrected: "Nothing has been confirmed or corrected yet.",
 };
 const POLL_MS = 1500;
 const TYPING_MS = 200;
+// Keeping a long list fresh may take a fifth of the time.
+const REST_FACTOR = 4;
 
 const filters = $("#filters").elements;
-const query = { view: "queue", q: "", kind: "", text: "", like: "" };
+const START = { view: "queue", q: "", kind: "", text: "", like: "" };
+const query = { ...START };
 let beforeLookalikes = null;
+let lastStatus = null;
+let listed = { state: null, restsUntil: 0 };
+let sheetPlace = 0;
 let lastCommand = Promise.resolve();
 
 const list = new PageList({
-  onSelect: (page) => (page ? detail.show(page.id) : detail.showMessage("")),
-  onOpen: () => document.body.classList.add("reading"),
+  onSelect(page) {
+    if (page) detail.show(page.id);
+    else detail.showMessage("");
+    notePlace();
+  },
+  onOpen: () => setReading(true),
   onEmpty() {
-    const isFiltered = query.q || query.kind || query.like;
-    const message = (!isFiltered && NOTHING_HERE[query.view]) || "No page matches.";
+    const message = (!isSearching() && NOTHING_HERE[query.view]) || "No page matches.";
     $("#list-end").textContent = message;
     detail.showMessage(message);
   },
 });
 const detail = new Detail({
-  judge: (choice, group) => inTurn(() => judge(choice, group)),
+  // A click is meant for the page that it was made on, even if the next is selected by now.
+  judge: (choice, withShift, id) => inTurn(() => list.selected?.id === id && judge(choice, withShift)),
+  isSearching,
+  onTab: notePlace,
   correct: (id, makeLabel) => inTurn(() => correct(id, makeLabel())),
   showLookalikes: () => inTurn(toggleLookalikes),
   showSite: (origin) => inTurn(() => search({ view: "all", q: `${origin}/`, kind: "", like: "" })),
   onFocusLost: () => list.focus(),
   back: backToList,
 });
+
+const sheet = new ContactSheet({
+  onOpen: (seed) => inTurn(() => openSeed(seed)),
+  onScroll(place) {
+    sheetPlace = Math.max(0, place);
+    notePlace();
+  },
+});
+
+function isSearching() {
+  return Boolean(query.q || query.kind || query.like);
+}
+
+/** The address holds the place, so that a reload or the Back button comes back to it. */
+function notePlace() {
+  const place = query.view === "seeds" ? {} : { page: list.selected?.id, at: list.index, tab: detail.tab };
+  const reading = document.body.classList.contains("reading") && "1";
+  const entries = Object.entries({ ...query, ...place, reading, seed: sheetPlace });
+  history.replaceState(null, "", `#${new URLSearchParams(entries.filter(([, value]) => value && value !== -1))}`);
+}
+
+async function returnToPlace() {
+  const { page, at, tab, reading, seed, ...given } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const number = (text) => Math.max(0, Number.parseInt(text) || 0);
+  detail.tab = tab ?? "page";
+  sheetPlace = number(seed);
+  await search({ ...START, ...given }, { id: page, index: number(at) });
+  setReading(Boolean(reading));
+}
+
+function setReading(isReading) {
+  document.body.classList.toggle("reading", isReading);
+  notePlace();
+}
+
+async function openSeed({ seed, page }) {
+  history.pushState(null, "", location.hash);
+  await search({ ...START, view: "all", q: page?.url ?? seed }, { id: page?.id, index: 0 });
+  setReading(Boolean(page));
+  list.focus();
+}
 
 /** Commands wait for each other, so that keys typed ahead act on the pages they were meant for. */
 function inTurn(command) {
@@ -45,17 +100,23 @@ function complain(error) {
   toast(error.message, { isError: true });
 }
 
-async function search(changes) {
+async function search(changes, place) {
   Object.assign(query, changes);
-  const state = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
-  history.replaceState(null, "", `#${state}`);
   if (document.activeElement !== filters.q) filters.q.value = query.q;
   filters.kind.value = query.kind;
   filters.text.checked = Boolean(query.text);
   $("#ungroup").hidden = !query.like;
   for (const tab of $("#views").children) tab.ariaPressed = tab.name === query.view;
-  document.body.classList.remove("reading");
-  await list.load({ ...query });
+  const isSheet = query.view === "seeds";
+  [$("main").hidden, $("#sheet").hidden] = [isSheet, !isSheet];
+  setReading(false);
+  showCounts();
+  if (isSheet) {
+    detail.showMessage("");
+    await sheet.load(sheetPlace);
+  } else {
+    await list.load({ ...query }, place);
+  }
 }
 
 async function toggleLookalikes() {
@@ -69,33 +130,40 @@ async function toggleLookalikes() {
   }
 }
 
-async function judge(choice, group) {
+async function judge(choice, withShift) {
   const page = list.selected;
   if (!page) return;
   const problems = problemsAfter(choice, page);
-  const ids = await change("labels", { type: "page", id: page.id, problems, group });
-  const verdict = problems.map(nameOf).join(", ") || "OK";
-  toast(`${counted(ids.size, "page")} ${choice === CONFIRM ? "confirmed" : "marked"} as ${verdict}`);
+  const scope = withShift ? "lookalikes" : detail.scope;
+  const send = {
+    lookalikes: () => judgeGroup(page, problems),
+    results: () => judgeResults(query, choice, page),
+  }[scope];
+  const answer = await (send?.() ?? post("labels", { type: "page", id: page.id, problems }));
+  if (!answer) return;
+  const ids = await show(answer);
+  const verdict = scope === "results" ? "" : ` as ${problems.map(nameOf).join(", ") || "OK"}`;
+  toast(`${counted(ids.size, "page")} ${choice === CONFIRM ? "confirmed" : "marked"}${verdict}`);
   const isNext = (other) => !ids.has(other.id) && !(query.view === "queue" && isJudged(other));
   if (choice.isFlag || !list.advance(isNext)) await detail.show(page.id);
 }
 
 async function correct(id, label) {
-  await change("labels", { ...label, id });
+  await show(await post("labels", { ...label, id }));
   toast(`${label.type === "link" ? "Link" : "Block"} ${label.kept ? "kept" : "dropped"}`);
   if (list.selected?.id === id) await detail.show(id);
 }
 
 async function undo() {
-  const ids = await change("undo");
+  const ids = await show(await post("undo"));
   toast(ids.size ? `Undone, on ${counted(ids.size, "page")}` : "Nothing to undo");
   list.goToAny(ids);
   if (list.selected) await detail.show(list.selected.id);
 }
 
-/** Return the ids of the pages that it has changed. */
-async function change(route, body) {
-  const ids = new Set((await post(route, body)).ids);
+/** Return the ids of the pages that a change has touched. */
+async function show(change) {
+  const ids = new Set(change.ids);
   await list.refresh(ids);
   setTimeout(showStatus, TYPING_MS);
   return ids;
@@ -106,18 +174,42 @@ async function showStatus() {
   $("#trouble").hidden = !status.trouble;
   $("#trouble").textContent = status.trouble ?? "";
   if (!status.counts) return;
-  const count = (name) => (status.counts[name] ?? 0).toLocaleString("en") + (status.is_counting ? "+" : "");
+  lastStatus = status;
   $("#name").textContent = status.name;
   document.title = `${status.name} · crawlsift review`;
-  for (const tab of $("#views").children) tab.lastChild.textContent = count(tab.name);
+  showCounts();
+  await keepListFresh(JSON.stringify([status.last_record, Object.entries(status.counts).sort()]));
+}
+
+/** Each count is of what a click on it would list. Those of a search are not known. */
+function showCounts() {
+  if (!lastStatus) return;
+  const count = (view, kind) => {
+    if (query.q || query.like || view === "seeds") return "";
+    const number = lastStatus.counts[kind ? `${view} ${kind}` : view] ?? 0;
+    return number.toLocaleString("en") + (lastStatus.is_counting ? "+" : "");
+  };
+  for (const tab of $("#views").children) tab.lastChild.textContent = count(tab.name, query.kind);
   for (const option of [...filters.kind.options].slice(1)) {
-    const text = `${nameOf(option.value)} (${count(option.value)})`;
+    const number = count(query.view, option.value);
+    const text = nameOf(option.value) + (number && ` (${number})`);
     if (option.text !== text) option.text = text;
   }
 }
 
+async function keepListFresh(state) {
+  const started = performance.now();
+  if (state === listed.state || started < listed.restsUntil || query.view === "seeds") return;
+  const before = list.selected;
+  if (!(await list.catchUp())) return;
+  const now = performance.now();
+  listed = { state, restsUntil: now + REST_FACTOR * (now - started) };
+  const page = list.selected;
+  if (page && page.id === before?.id && page !== before && !detail.scope) detail.show(page.id);
+}
+
 function backToList() {
-  document.body.classList.remove("reading");
+  setReading(false);
   list.focus();
 }
 
@@ -126,18 +218,20 @@ function move(step) {
 }
 
 async function goToBlocks() {
-  document.body.classList.add("reading");
+  setReading(true);
   await detail.shown;
+  detail.showTab("text");
   (detail.blocks ?? $("#detail")).focus();
 }
 
 function commandFor(event) {
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const view = Object.keys(VIEWS)[Number(key) - 1];
+  if (view) return () => search({ view, like: "" });
+  if (query.view === "seeds" && key !== "?") return null;
   const choice = CHOICES.find((entry) => entry.key === key);
   // A key that is held down must not judge pages that nobody has seen.
   if (choice) return event.repeat ? null : () => judge(choice, event.shiftKey);
-  const view = Object.keys(VIEWS)[Number(key) - 1];
-  if (view) return () => search({ view, like: "" });
   const isOnControl = event.target.closest("button, summary, input, .link");
   return {
     j: () => move(1),
@@ -151,18 +245,20 @@ function commandFor(event) {
     u: event.repeat ? null : undo,
     g: toggleLookalikes,
     s: () => detail.shown.then(() => detail.reveal()),
+    v: () => detail.shown.then(() => detail.nextTab()),
+    "*": () => detail.shown.then(() => $(".group [name=results]")?.click()),
     d: () => detail.shown.then(() => detail.blocks?.toggleFolds()),
     "?": () => $("#keys").showModal(),
   }[key];
 }
 
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $("#keys").open) return;
-  if (event.target === filters.q || event.target === filters.kind) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $("dialog[open]")) return;
+  if (event.target === filters.q || event.target.matches("select")) {
     if (event.key !== "Escape") return;
     event.preventDefault();
     list.focus();
-  } else if (event.key === "/") {
+  } else if (event.key === "/" && query.view !== "seeds") {
     event.preventDefault();
     backToList();
     filters.q.focus();
@@ -221,8 +317,11 @@ function wireHeader() {
 wireHeader();
 wireFilters();
 addEventListener("keydown", onKey);
+addEventListener("popstate", () => inTurn(returnToPlace));
+// After a click into an archived page, the keys would go to its frame.
+addEventListener("blur", () => setTimeout(() => document.activeElement.matches("iframe") && $("#detail").focus({ preventScroll: true })));
 addEventListener("unhandledrejection", (event) => complain(event.reason));
 setInterval(() => document.hidden || showStatus(), POLL_MS);
 showStatus();
 list.focus();
-inTurn(() => search(Object.fromEntries(new URLSearchParams(location.hash.slice(1)))));
+inTurn(returnToPlace);

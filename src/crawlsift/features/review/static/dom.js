@@ -24,3 +24,22 @@ export function toast(message, { isError = false } = {}) {
   clearTimeout(fading);
   fading = setTimeout(() => element.classList.remove("shown"), isError ? 8000 : 2500);
 }
+
+export const moment = (time) => time?.replace("T", " ").replace(/:\d\dZ/, " UTC");
+
+/** Resolves with the name of the answer that was chosen, or with "" for none. Enter takes the first. */
+export function ask(question, answers) {
+  const buttons = Object.entries({ ...answers, "": "Cancel" }).map(([value, words]) => h("button", { value }, words));
+  const form = h("form", { method: "dialog" }, buttons);
+  const dialog = h("dialog", { id: "question", "aria-label": question }, h("p", {}, question), form);
+  // The second half of a double click must not answer a question that nobody has read.
+  form.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue);
+    });
+  });
+}

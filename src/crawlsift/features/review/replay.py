@@ -1,0 +1,192 @@
+"""An archived page and what it loads, served from the archive alone."""
+
+import base64
+import re
+import threading
+from collections.abc import Mapping
+from html import escape
+from typing import NamedTuple
+
+from crawlsift.analysis.document.inert import inert_page, inert_style_sheet
+from crawlsift.analysis.limits import TooLargeError, fit_for_parsing
+from crawlsift.analysis.mhtml import files_of_mhtml, html_of_mhtml
+from crawlsift.analysis.uses import Use
+from crawlsift.errors import UsageError
+from crawlsift.media import MHTML_TYPE, may_be_html, sniff_media_type
+from crawlsift.page import Kind, Outcome, junk_kinds
+from crawlsift.store.collection import Collection
+from crawlsift.store.rereading import stored_answer, with_context
+from crawlsift.store.rows import Row
+from crawlsift.urls import duplicate_key
+from crawlsift.wire.codings import decode_body
+
+_MOST_REDIRECTS = 10
+_MOST_PAGES_REMEMBERED = 64
+_MOST_GAPS = 500
+_HTML = "text/html; charset=utf-8"
+_PLAYABLE = re.compile(r"(?:image|font|audio|video)/[\w.+-]+|text/vtt")
+_CSS_CHARSET = re.compile(rb'@charset "([\w-]+)"')
+_CUT_OFF = "cut off"
+
+
+class Served(NamedTuple):
+    content: bytes
+    media_type: str
+    status: int = 200
+
+
+class _File(NamedTuple):
+    url: str
+    media_type: str | None
+    charset: str | None
+    content: bytes
+
+
+class Showing:
+    """What is remembered of a page between the requests of its frame."""
+
+    def __init__(self) -> None:
+        self.gaps: dict[str, tuple[Use, str]] = {}
+        """What the frame asked for in vain: its use and the reason, by URL."""
+        self.embedded: Mapping[str, tuple[str, bytes]] | None = None
+
+
+class Showings:
+    def __init__(self) -> None:
+        self._by_page: dict[str, Showing] = {}
+        self._lock = threading.Lock()
+
+    def of(self, record_id: str) -> Showing:
+        with self._lock:
+            showing = self._by_page[record_id] = self._by_page.pop(record_id, None) or Showing()
+            if len(self._by_page) > _MOST_PAGES_REMEMBERED:
+                del self._by_page[next(iter(self._by_page))]
+        return showing
+
+
+class Replay:
+    """Of several captures of a resource, a page gets the one nearest to its own time."""
+
+    def __init__(self, collection: Collection, row: Row, root: str, showing: Showing) -> None:
+        self._collection, self._row, self._showing = collection, row, showing
+        self._root = f"{root}{row.page.id}"
+
+    def page(self, *, as_sent: bool) -> Served:
+        """Return the page as it was judged, which may be after its scripts had run."""
+        self._showing.gaps.clear()
+        capture = stored_answer(self._collection, self._row)
+        if capture is None:
+            return _notice("The archive has moved or changed, so this page cannot be shown.")
+        url = self._row.page.url or ""
+        if self._row.page.rendered and not as_sent:
+            rendering = with_context(self._collection, capture).rendering
+            if rendering and rendering.dom:
+                dom = rendering.dom.encode(errors="replace")
+                return self._document(_File(rendering.final_url or url, "text/html", "utf-8", dom))
+        headers = capture.headers
+        content = decode_body(headers, capture.body).data
+        return self._document(_File(url, headers.media_type, headers.charset, content))
+
+    def resource(self, use_name: str, name: str) -> Served:
+        try:
+            use, url = Use(use_name), base64.urlsafe_b64decode(name).decode()
+        except ValueError:
+            raise UsageError("that is no address of an archived resource") from None
+        file, reason = self._read(url, use)
+        if reason and len(self._showing.gaps) < _MOST_GAPS:
+            self._showing.gaps[url] = use, reason
+        if file is None:
+            return _notice(f"Not in the archive ({reason}): {url}" if use is Use.FRAME else "")
+        if use is Use.FRAME:
+            return self._document(file)
+        if use is Use.STYLE:
+            css = inert_style_sheet(_css_text(file), file.url, self)
+            return Served(css.encode(errors="replace"), "text/css; charset=utf-8")
+        is_playable = _PLAYABLE.fullmatch(media_type := file.media_type or "")
+        return Served(file.content, media_type if is_playable else "application/octet-stream")
+
+    def address(self, url: str, use: Use) -> str:
+        name = base64.urlsafe_b64encode(url.encode(errors="replace")).decode()
+        return f"{self._root}/{use}/{name}"
+
+    def holds(self, url: str, use: Use) -> bool:
+        return url in self._embedded() or self._find(url, use)[1] is None
+
+    def _document(self, file: _File) -> Served:
+        """Only HTML is shown as a document. An SVG file that is one could connect ahead."""
+        url, media_type, charset, html = file
+        media_type = sniff_media_type(media_type, html) if html else "text/html"
+        if (media_type or "").startswith("image/"):
+            picture = f'<body style="margin: 0"><img src="{self.address(url, Use.PICTURE)}">'
+            return Served(picture.encode(), _HTML)
+        if media_type == "text/plain":
+            html = b"<plaintext>" + html
+        elif not may_be_html(media_type):
+            return _notice(f"The archive holds this file, but cannot show {media_type} here.", 200)
+        try:
+            if media_type == MHTML_TYPE:
+                url, html = next(iter(self._embedded()), url), html_of_mhtml(html)
+            is_xhtml = media_type == "application/xhtml+xml"
+            page = inert_page(fit_for_parsing(html), url, self, charset=charset, is_xhtml=is_xhtml)
+        except TooLargeError as error:
+            return _notice(f"This page is too large to be shown: {error}")
+        return Served(page.encode(errors="replace"), _HTML)
+
+    def _embedded(self) -> Mapping[str, tuple[str, bytes]]:
+        """Return the files that a page saved as MHTML has within it."""
+        if self._showing.embedded is None:
+            is_saved = self._row.page.media_type == MHTML_TYPE
+            capture = stored_answer(self._collection, self._row) if is_saved else None
+            message = capture and decode_body(capture.headers, capture.body).data
+            self._showing.embedded = files_of_mhtml(message) if message else {}
+        return self._showing.embedded
+
+    def _read(self, url: str, use: Use) -> tuple[_File | None, str | None]:
+        if embedded := self._embedded().get(url):
+            return _File(url, embedded[0], None, embedded[1]), None
+        row, reason = self._find(url, use)
+        if row is None:
+            return None, reason
+        if (capture := stored_answer(self._collection, row)) is None:
+            return None, "its archive has moved or changed"
+        headers = capture.headers
+        content = decode_body(headers, capture.body).data
+        return _File(row.page.url or url, headers.media_type, headers.charset, content), reason
+
+    def _find(self, url: str, use: Use) -> tuple[Row | None, str | None]:
+        """Return the record to serve, and what is wrong. What was cut off has both."""
+        records = self._collection.records
+        for _ in range(_MOST_REDIRECTS):
+            row = records.nearest(duplicate_key(url), self._row.page.fetched_at)
+            if row is None:
+                attempt = records.latest(url)
+                return None, (attempt and (attempt.detail or attempt.reason)) or "never requested"
+            page = row.page
+            if page.outcome is not Outcome.REDIRECT or not page.location:
+                break
+            url = page.location
+        else:
+            return None, "its redirects go round in a circle"
+        if (page.status or 200) >= 400:
+            return None, f"HTTP {page.status}"
+        if page.reason:
+            return None, page.detail or page.reason
+        if use is not Use.FRAME and page.media_type == "text/html" and page.title:
+            return None, "a page came in its place"
+        return row, _CUT_OFF if Kind.TRUNCATED in junk_kinds(page) else None
+
+
+def _css_text(file: _File) -> str:
+    declared = _CSS_CHARSET.match(file.content)
+    try:
+        text = file.content.decode(
+            file.charset or (declared[1].decode() if declared else "utf-8"), "replace"
+        )
+    except (LookupError, ValueError):
+        text = file.content.decode(errors="replace")
+    return text.removeprefix("\ufeff")
+
+
+def _notice(words: str, status: int = 404) -> Served:
+    html = f'<p style="font: 15px sans-serif; color: #912018; margin: 1em">{escape(words)}</p>'
+    return Served(html.encode(errors="replace"), _HTML, status)
