@@ -1,6 +1,8 @@
 """Training on made-up sites. benchmarks.corrections shows what it does on real ones."""
 
+import hashlib
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -8,11 +10,14 @@ from click.testing import CliRunner
 from crawlsift import analyze, audit
 from crawlsift.cli import main
 from crawlsift.errors import UsageError
+from crawlsift.features.train import preview
 from crawlsift.features.train.run import train
 from crawlsift.labels import BlockLabel, LabelFile, PageLabel
 from crawlsift.page import Kind
+from crawlsift.store.model_changes import read_changes
 from tests.support.archives import warc_record
 from tests.support.prose import prose
+from tests.support.running import exported
 from tests.support.server import reply
 
 SITE = "http://river.test/"
@@ -94,6 +99,102 @@ def test_corrections_mend_the_sites_other_pages_and_the_collection_uses_the_mode
         each.url: each for each in audit(collection, collection=collection, model="shipped")
     }
     assert unamended[f"{SITE}notice7"].ok
+
+
+def as_exported(collection):
+    return {
+        record["id"]: (
+            sorted(p["kind"] for p in record["problems"] if p["severity"] == "major"),
+            record["text"],
+        )
+        for record in exported(collection, "--all")
+    }
+
+
+def check_forecast(collection, *flags):
+    """Train or undo, audit, and hold what was announced against what has happened."""
+    before = as_exported(collection)
+    announced = json.loads(invoke("train", collection, "--json", *flags).stdout)["changes"]["pages"]
+    assert "give it again" not in invoke("audit", collection, "--workers=0").stderr
+    after = as_exported(collection)
+    assert {page["id"] for page in announced} == {n for n in before if before[n] != after[n]}
+    for page in announced:
+        (old_kinds, old), (kinds, new) = before[page["id"]], after[page["id"]]
+        assert (page["before"], page["after"]) == (old_kinds, kinds)
+        assert all(block.rstrip("…") in new for block in page["added"])
+        assert all(block.rstrip("…") in old for block in page["dropped"])
+    return announced
+
+
+def test_what_train_announces_happens_and_each_step_can_be_undone(collection, pages):
+    label_pages(collection, [pages[f"notice{n}"] for n in range(4)], Kind.ERROR)
+    shipped = as_exported(collection)
+    trial = invoke("train", collection, "--dry-run").stdout
+    assert "all 16 pages: 4 verdicts and 0 texts change" in trial
+    assert f"{SITE}\n      4 pages from ok to error, as at {SITE}notice" in trial
+    assert not (collection / "models").exists()
+    assert len(check_forecast(collection)) == 4
+
+    label_pitches(collection, pages, range(4))
+    assert "4 blocks dropped from 4 texts" in invoke("train", collection, "--dry-run").stdout
+    assert [len(page["dropped"]) for page in check_forecast(collection)] == [1] * 4
+    assert check_forecast(collection) == []
+    assert len(read_changes(collection).pages) == 4
+
+    assert "dry run" in invoke("train", collection, "--undo", "--dry-run").stdout
+    assert [len(page["added"]) for page in check_forecast(collection, "--undo")] == [1] * 4
+    assert [page["after"] for page in check_forecast(collection, "--undo")] == [[]] * 4
+    assert [kinds for kinds, _ in as_exported(collection).values()] == [
+        k for k, _ in shipped.values()
+    ]
+    refused = invoke("train", collection, "--undo")
+    assert (refused.exit_code, "none to undo" in refused.stderr) == (2, True)
+
+
+def test_a_sample_is_announced_with_what_it_implies(collection, pages, monkeypatch):
+    monkeypatch.setattr(preview, "SAMPLE", 10)
+    label_pages(collection, [pages[f"notice{n}"] for n in range(4)], Kind.ERROR)
+    text = invoke("train", collection, "--dry-run").stdout
+    assert "a random sample of 10 of their 16 pages" in text
+    low, high = map(int, re.search(r"among all, (\d+) to (\d+) verdicts", text).groups())
+    assert low <= 4 <= high < 16
+    assert "all 16 pages: 4 verdicts" in invoke("train", collection, "--all-pages").stdout
+    # None in 100 is no proof of none in 500.
+    assert preview.Stratum("", 500, 100, 0, []).among_all(0) == (0, 19)
+
+
+def test_a_kept_block_stays_on_its_site_and_a_dropped_one_goes_for_all_of_that_make(tmp_path):
+    def themed(n):
+        return story(n).replace(
+            "<nav", f'<div class="skip"><a href="#a">Skip links {n}</a></div><nav'
+        )
+
+    hosts = ("river.test", "lake.test", "pond.test")
+    urls = {n: f"http://{hosts[n // 5]}/{n}" for n in range(15)}
+    records = (warc_record(url, reply(themed(n))) for n, url in urls.items())
+    (tmp_path / "a.warc").write_bytes(b"".join(records))
+    found = list(audit(tmp_path / "a.warc", collection=tmp_path, workers=0))
+    keeps = [BlockLabel(id=found[n].id, text=f"Skip links {n}", kept=True) for n in range(3)]
+    drops = [BlockLabel(id=found[n].id, text=pitch(n), kept=False) for n in range(5, 8)]
+    for label in keeps + drops:
+        LabelFile(tmp_path).add([label])
+    changes = check_forecast(tmp_path)
+    assert sorted(page["url"] for page in changes if page["added"]) == [urls[3], urls[4]]
+    assert sum(page["site"] == "http://pond.test/" for page in changes if page["dropped"]) == 5
+
+
+def test_a_model_of_an_earlier_release_keeps_its_name_and_can_be_gone_back_to(collection, pages):
+    example = {"host": "river.test", "template": [], "wording": []}
+    text = {"examples": [example], "weights": {"within:kq": -9.0}}
+    content = json.dumps({"crawlsift_model": 1, "text": text, "verdicts": {}}).encode()
+    (collection / "models").mkdir()
+    (collection / "models/current.json").write_bytes(content)
+    label_pages(collection, [pages[f"notice{n}"] for n in range(4)], Kind.ERROR)
+    assert "Wrote" in invoke("train", collection).stdout
+    invoke("train", collection, "--undo")
+    judged = analyze(story(0), url=SITE, model=collection)
+    assert judged.model.endswith(hashlib.blake2b(content, digest_size=4).hexdigest())
+    assert pitch(0) not in judged.text
 
 
 def test_a_model_works_anywhere_and_leaves_other_sites_alone(collection, pages, tmp_path):

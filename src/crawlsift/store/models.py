@@ -38,10 +38,15 @@ def model_in_force(collection: Path | None) -> TrainedModel:
     return read_model(file) if file and file.is_file() else TrainedModel()
 
 
-def model_that_judged(collection: Path, versions: str | None) -> TrainedModel | None:
-    """``versions`` is a record's ``model``. Return None if the model's file has gone."""
+def trained_name_in(versions: str | None) -> str:
+    """``versions`` is a record's ``model``."""
     name = (versions or "").rpartition("+")[2]
-    if not name.startswith(NAME_PREFIX):
+    return name if name.startswith(NAME_PREFIX) else SHIPPED
+
+
+def model_that_judged(collection: Path, versions: str | None) -> TrainedModel | None:
+    """Return None if the model's file has gone."""
+    if (name := trained_name_in(versions)) == SHIPPED:
         return TrainedModel()
     try:
         return read_model(collection / MODELS / f"{name}.json")

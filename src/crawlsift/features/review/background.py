@@ -10,6 +10,7 @@ from crawlsift.engine.corrections import Corrector
 from crawlsift.errors import CrawlsiftError
 from crawlsift.features.review.queries import Catalog
 from crawlsift.store.collection import Collection
+from crawlsift.store.model_changes import ModelChanges, read_changes
 
 _WINDOW = 10_000
 _SECONDS_BETWEEN_ROUNDS = 1.0
@@ -67,6 +68,7 @@ class PageCounts:
         """The one that was counted longest ago comes first."""
         self._due: set[int] = set()
         self.last_seq = 0
+        self._changes: ModelChanges | None = None
 
     def expire(self, collection: Collection, ids: set[str]) -> None:
         if len(ids) > _MOST_LOOKUPS:
@@ -79,22 +81,27 @@ class PageCounts:
         if (last_seq := Catalog(collection).last_seq()) > self.last_seq:
             self._due.update(range(self.last_seq // _WINDOW, last_seq // _WINDOW + 1))
             self.last_seq = last_seq
+        if (changes := read_changes(collection.path)) is not self._changes:
+            self._changes = changes
+            self._due.update(self._windows)
         # An audit may change any record, so each window has its turn.
         self._due.update(islice(self._windows, 1))
         while self._due and not should_pause():
             number = self._due.pop()
-            counts = _count(collection, range(number * _WINDOW, (number + 1) * _WINDOW))
+            counts = _count(collection, range(number * _WINDOW, (number + 1) * _WINDOW), changes)
             self.counts = self.counts - self._windows.pop(number, Counter()) + counts
             self._windows[number] = counts
         self.is_complete |= not self._due
 
 
-def _count(collection: Collection, seqs: range) -> Counter[str]:
+def _count(collection: Collection, seqs: range, changes: ModelChanges | None) -> Counter[str]:
     counts: Counter[str] = Counter()
     for tally in Catalog(collection).tally(seqs):
-        views = ["all", "ok" if tally.ok else "junk"]
+        views = ["all", "ok" if tally.ok else "junk"] if tally.is_counted else ["uncounted"]
         views += ["corrected"] * tally.is_corrected + ["queue"] * tally.is_doubtful
         kinds = tally.kinds.split()
-        names = [*views, *kinds, *(f"{view} {kind}" for view in views for kind in kinds)]
-        counts.update(dict.fromkeys(names, tally.size))
+        names = [*views, *(f"{view} {kind}" for view in views for kind in kinds)]
+        counts.update(dict.fromkeys(names + (kinds if tally.is_counted else []), tally.size))
+    for column in Catalog(collection).kinds_of(changes.pages, seqs) if changes else ():
+        counts.update(["retrained", *(f"retrained {kind}" for kind in column.split())])
     return counts

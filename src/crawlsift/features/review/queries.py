@@ -5,18 +5,21 @@ there anyway, and each step is bounded: whoever asks can stop at any time, and g
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from crawlsift.page import Kind
+from crawlsift.store.census import IS_COUNTED
 from crawlsift.store.collection import Collection
+from crawlsift.store.lookalikes import IS_GROUPED_BY_PROBLEM
+from crawlsift.store.model_changes import read_changes
 from crawlsift.store.rows import Row, read_rows
 
 SearchPosition = Sequence[int | str]
 """The values that a search is ordered by, of the last record that it looked at."""
 
-_STRETCH = 4000
+_STRETCH, _IDS_AT_ONCE = 4000, 500
 _IS_JUDGED = """role = 'page'
     AND (outcome IN ('content', 'unchanged') OR kinds != '' OR correction IS NOT NULL)"""
 # A correction of the text alone begins so. See rows.Overlay.
@@ -30,7 +33,11 @@ class Search:
     is_queue: bool = False
     """Only doubtful verdicts, the least certain first."""
     is_corrected: bool = False
+    is_counted: bool | None = None
+    """Among the pages that the summary and the report count."""
+    is_retrained: bool = False
     likeness: int | None = None
+    """A group of look-alikes."""
     key_prefix: str | None = None
     ok: bool | None = None
     kind: Kind | None = None
@@ -58,18 +65,21 @@ class VerdictCount(NamedTuple):
     kinds: str
     is_doubtful: bool
     is_corrected: bool
+    is_counted: bool
     size: int
 
 
 class Catalog:
     def __init__(self, collection: Collection) -> None:
-        self._database = collection.database
+        self._database, self._path = collection.database, collection.path
 
     def last_seq(self) -> int:
         return int(self._database.execute("SELECT max(seq) FROM records").fetchone()[0] or 0)
 
     def search(self, search: Search, after: SearchPosition | None, most: int) -> Stretch:
         """Return some matches, possibly none, and the place to go on from."""
+        if search.is_retrained:
+            return self._retrained(search, int(after[0]) if after else 0, min(most, _IDS_AT_ONCE))
         path, order = _index_for(search)
         columns = ", ".join(order)
         values: dict[str, object] = {
@@ -95,19 +105,27 @@ class Catalog:
             end = [getattr(rows[-1], column) for column in order]
         return Stretch(rows, end and list(end))
 
-    def count_lookalikes(self, row: Row, most: int) -> int:
-        query = "SELECT count(*) FROM (SELECT 1 FROM records WHERE likeness = ? LIMIT ?) AS alike"
-        return int(self._database.execute(query, (row.likeness, most)).fetchone()[0])
+    def _retrained(self, search: Search, start: int, most: int) -> Stretch:
+        changes = read_changes(self._path)
+        ids = list(changes.pages if changes else ())
+        values: dict[str, object] = {"prefix": search.key_prefix}
+        if not (batch := ids[start : start + most]):
+            return Stretch([], None)
+        filters = [f"records.id IN ({_bind(values, 'id', batch)})", *_filters(search, values)]
+        rows = read_rows(self._database, " AND ".join(filters), values)
+        rows.sort(key=lambda row: batch.index(row.page.id))
+        return Stretch(rows, [start + most] if start + most < len(ids) else None)
 
-    def lookalikes(self, row: Row) -> list[str]:
-        """Return the ids of the other records with its likeness."""
-        query = "SELECT id FROM records WHERE likeness = ? AND seq != ? ORDER BY key"
-        return [name for (name,) in self._database.execute(query, (row.likeness, row.seq))]
+    def kinds_of(self, ids: Container[str], seqs: range) -> list[str]:
+        query = "SELECT id, kinds FROM records WHERE seq >= ? AND seq < ?"
+        rows = self._database.execute(query, (seqs.start, seqs.stop))
+        return [kinds for name, kinds in rows if name in ids]
 
     def tally(self, seqs: range) -> list[VerdictCount]:
         rows = self._database.execute(
-            f"""SELECT ok, kinds, {_AWAITS_A_VERDICT}, correction IS NOT NULL, count(*)
-                FROM records WHERE seq >= ? AND seq < ? AND {_IS_JUDGED} GROUP BY 1, 2, 3, 4""",
+            f"""SELECT ok, kinds, {_AWAITS_A_VERDICT}, correction IS NOT NULL, {IS_COUNTED},
+                count(*) FROM records WHERE seq >= ? AND seq < ? AND {_IS_JUDGED}
+                GROUP BY 1, 2, 3, 4, 5""",
             (seqs.start, seqs.stop),
         )
         return [VerdictCount(*row) for row in rows]
@@ -118,6 +136,10 @@ _FROM_PREFIX, _TO_PREFIX = "key >= :prefix", "key < :beyond"
 
 def _index_for(search: Search) -> tuple[list[str], tuple[str, ...]]:
     """Return the conditions that an index answers, and its order."""
+    if search.is_retrained:
+        return [], ("position",)
+    if search.likeness is not None and search.likeness < 0:
+        return [IS_GROUPED_BY_PROBLEM], ("seq",)
     if search.likeness is not None:
         return ["likeness = :likeness"], ("key", "seq")
     if search.is_queue:
@@ -131,6 +153,8 @@ def _index_for(search: Search) -> tuple[list[str], tuple[str, ...]]:
 
 def _filters(search: Search, values: dict[str, object]) -> list[str]:
     filters = [_IS_JUDGED]
+    if search.is_counted is not None and search.likeness is None:
+        filters.append(IS_COUNTED if search.is_counted else f"NOT {IS_COUNTED}")
     if search.key_prefix is not None:
         filters.append("substr(key, 1, length(:prefix)) = :prefix")
     if search.ok is not None:

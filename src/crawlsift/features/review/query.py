@@ -10,10 +10,12 @@ from crawlsift.analysis.corrections import major_kinds
 from crawlsift.errors import UsageError
 from crawlsift.features.review.queries import Search, SearchPosition
 from crawlsift.page import Kind
+from crawlsift.store.lookalikes import group_of
 from crawlsift.store.rows import Row
 from crawlsift.urls import duplicate_key
 
-_VIEWS = ("queue", "all", "ok", "junk", "corrected")
+_VIEWS = ("queue", "all", "ok", "junk", "corrected", "uncounted", "retrained")
+_IS_COUNTED = {"all": True, "ok": True, "junk": True, "uncounted": False}
 _URL = re.compile(r"(?:https?|file)://.", re.IGNORECASE)
 _TERM = re.compile(r'"([^"]+)"|([^\s"]+)')
 _MOST_TERMS = 12
@@ -37,6 +39,8 @@ class Query:
         search = Search(
             is_queue=view == "queue",
             is_corrected=view == "corrected",
+            is_counted=_IS_COUNTED.get(view),
+            is_retrained=view == "retrained",
             ok={"ok": True, "junk": False}.get(view),
             kind=Kind.parse(given["kind"]) if given.get("kind") else None,
             likeness=_decoded(given, "like"),
@@ -56,6 +60,8 @@ class Query:
         if search.is_corrected and not row.correction:
             return False
         if search.ok not in (None, page.ok) or search.kind not in (None, *major_kinds(page)):
+            return False
+        if (search.likeness or 0) < 0 and group_of(row) != search.likeness:
             return False
         evidence = (line for problem in page.problems for line in problem.evidence)
         places = (page.id, page.url, page.title, *evidence, page.text if self.in_text else None)

@@ -21,6 +21,8 @@ from crawlsift.labels import Label, LabelFile, PageLabel, parse_label
 from crawlsift.media import may_be_html
 from crawlsift.page import Role
 from crawlsift.store.collection import Collection
+from crawlsift.store.lookalikes import LookalikeFinder
+from crawlsift.store.model_changes import read_changes
 from crawlsift.store.rereading import reading_of
 from crawlsift.store.rows import Overlay, Row
 
@@ -28,7 +30,6 @@ _PAGES_AT_ONCE = 50
 _SECONDS_OF_A_SEARCH = 0.05
 _MATCHES_AT_ONCE = 2000
 _MOST_COMPARED_CAPTURES = 200
-_MOST_COUNTED_LOOKALIKES = 100_000
 
 
 class NotFoundError(CrawlsiftError):
@@ -44,6 +45,7 @@ class ReviewService:
     def __init__(self, collection: Path) -> None:
         self.replay_root = f"/replay/{secrets.token_urlsafe(18)}/"
         self._showings = Showings()
+        self._lookalikes = LookalikeFinder()
         self._path = collection
         self._labels = LabelFile(collection)
         self._labels_lock = threading.RLock()
@@ -96,7 +98,7 @@ class ReviewService:
         with self._opened() as collection:
             row = self._row(collection, record_id)
             reading = reading_of(collection, row)
-            lookalikes = Catalog(collection).count_lookalikes(row, _MOST_COUNTED_LOOKALIKES)
+            lookalikes = 1 + len(self._lookalikes.others(collection.database, row))
             not_exported = explanations.why_not_exported(collection, row)
             captures = [
                 views.capture(self._current(collection, other))
@@ -110,6 +112,7 @@ class ReviewService:
         return views.listing(row) | {
             "record": row.page.to_dict() | ({"text": None} if blocks else {}),
             "lookalikes": lookalikes,
+            "retraining": views.retraining(row, read_changes(self._path)),
             "blocks": blocks,
             "is_capture_gone": has_blocks and reading is None,
             "screenshots": list(views.screenshots(reading)),
@@ -153,7 +156,7 @@ class ReviewService:
             row = self._row(collection, label.id)
             label = replace(label, url=row.page.url)
             if isinstance(label, PageLabel):
-                others = Catalog(collection).lookalikes(row) if group else []
+                others = self._lookalikes.others(collection.database, row) if group else []
                 label = replace(label, also=tuple(others))
                 return self._give(collection, [label], entry.get("earlier", "replace"))
             self._labels.add([label])

@@ -9,6 +9,9 @@ from crawlsift.analysis.reading import Reading
 from crawlsift.labels import Correction, name_blocks
 from crawlsift.page import Kind
 from crawlsift.rendering import Rendering
+from crawlsift.store.lookalikes import group_of
+from crawlsift.store.model_changes import ModelChanges
+from crawlsift.store.models import trained_name_in
 from crawlsift.store.rows import Row
 
 # What an archive calls a screenshot may be anything, and an SVG picture can hold a script.
@@ -31,7 +34,17 @@ def listing(row: Row) -> dict[str, Any]:
         "noindex": page.noindex,
         "is_duplicate": page.duplicate_of is not None,
         # As a number it would lose digits in JavaScript.
-        "likeness": None if row.likeness is None else str(row.likeness),
+        "likeness": None if (group := group_of(row)) is None else str(group),
+    }
+
+
+def retraining(row: Row, changes: ModelChanges | None) -> dict[str, Any] | None:
+    """Return what the last change of model does to a page."""
+    if changes is None or (change := changes.pages.get(row.page.id)) is None:
+        return None
+    return change._asdict() | {
+        "is_applied": trained_name_in(row.page.model) == changes.model,
+        "is_sample": changes.is_sample,
     }
 
 

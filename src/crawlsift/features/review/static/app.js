@@ -6,10 +6,14 @@ import { PageList } from "./list.js";
 import { ContactSheet } from "./sheet.js";
 import { CHOICES, CONFIRM, KINDS, isJudged, nameOf, problemsAfter } from "./verdicts.js";
 
-const VIEWS = { queue: "Least certain", all: "All", ok: "OK", junk: "Junk", corrected: "Reviewed", seeds: "Seeds" };
+// These are offered only while they hold a page.
+const OCCASIONAL_VIEWS = { uncounted: "Not counted", retrained: "Retrained" };
+const VIEWS = { queue: "Least certain", all: "All", ok: "OK", junk: "Junk", corrected: "Reviewed", seeds: "Seeds", ...OCCASIONAL_VIEWS };
 const NOTHING_HERE = {
   queue: "No verdict is in doubt. Press 2 to see all pages.",
   corrected: "Nothing has been confirmed or corrected yet.",
+  uncounted: "There is no dead redirect, and no earlier capture that a crawl has replaced.",
+  retrained: "No change of model has changed a page.",
 };
 const POLL_MS = 1500;
 const TYPING_MS = 200;
@@ -190,6 +194,7 @@ function showCounts() {
     return number.toLocaleString("en") + (lastStatus.is_counting ? "+" : "");
   };
   for (const tab of $("#views").children) tab.lastChild.textContent = count(tab.name, query.kind);
+  for (const view of Object.keys(OCCASIONAL_VIEWS)) $(`#views [name=${view}]`).hidden = !lastStatus.counts[view] && view !== query.view;
   for (const option of [...filters.kind.options].slice(1)) {
     const number = count(query.view, option.value);
     const text = nameOf(option.value) + (number && ` (${number})`);
@@ -296,7 +301,7 @@ function wireFilters() {
 function wireHeader() {
   for (const [view, title] of Object.entries(VIEWS)) {
     const click = () => inTurn(() => search({ view, like: "" }));
-    $("#views").append(h("button", { name: view, click }, title, h("span", { class: "count" })));
+    $("#views").append(h("button", { name: view, click, hidden: view in OCCASIONAL_VIEWS }, title, h("span", { class: "count" })));
   }
   $("#verdict-keys").prepend(
     ...CHOICES.flatMap(({ key, name, isFlag }) => [

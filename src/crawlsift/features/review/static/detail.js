@@ -181,6 +181,17 @@ function okInWords(page) {
   return `This capture ${page.doubts.length ? "seems to hold" : "holds"} the page's real content.`;
 }
 
+function retrainingInWords({ before, after, added, dropped, is_applied, is_sample }) {
+  const [old, now] = [before, after].map((kinds) => kinds.map(verdicts.nameOf).join(", ") || "OK");
+  return [
+    !is_applied && "From the next audit on:",
+    old !== now && `Verdict: from ${old} to ${now}`,
+    ...added.map((text) => `Added: ${text}`),
+    ...dropped.map((text) => `Dropped: ${text}`),
+    is_sample && "Only a sample of the pages was compared, so others change too.",
+  ].filter(Boolean);
+}
+
 function findings(page) {
   const { problems, notes, actions, location, detail } = page.record;
   const line = (label, lines, aside) =>
@@ -203,6 +214,7 @@ function findings(page) {
     page.ok && line(verdicts.okBadge(), [okInWords(page)]),
     page.doubts.length > 0 && line(h("span", { class: "badge flag" }, "In doubt"), page.doubts, `certainty ${page.certainty}`),
     problemLines,
+    page.retraining && line(h("span", { class: "badge flag" }, "Retrained"), retrainingInWords(page.retraining)),
     page.ok && page.not_exported && line(h("span", { class: "badge flag" }, "Not exported"), [page.not_exported]),
     remarks.length > 0 && line(verdicts.stateBadge(page) || h("span", { class: "badge" }, "notes"), remarks),
   );
