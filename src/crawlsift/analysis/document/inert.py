@@ -25,8 +25,9 @@ _ADDRESSES = frozenset(
 _HINDRANCES = frozenset({"integrity", "crossorigin", "loading", "csp", "autoplay", "sandbox"})
 _DEEPEST_INLINE_FRAME = 3
 _NOWHERE = "#crawlsift-no-link"
-# Many pages hide themselves until a script has run.
+# Many pages hide themselves until a script has run. Animations are shown at their end.
 _STYLE = """html, body { opacity: 1 !important; visibility: visible !important }
+*, ::before, ::after { animation-duration: 0s !important; animation-delay: 0s !important }
 [data-crawlsift-missing] {
   outline: 3px dashed #d92d20 !important; outline-offset: -3px !important; opacity: 1 !important;
   background: repeating-linear-gradient(45deg, #fde8e6 0 12px, #fff 12px 24px) !important;
@@ -128,6 +129,9 @@ class _Rewriter:
                 self._candidates(element, (given | lazy)["srcset"])
             case "video" | "audio" | "source" | "track":
                 self._load(element, lazy.get("src", source), Use.MEDIA)
+            case "object" | "embed" if _is_picture(element, source or given.get("data", "")):
+                element.clear()
+                self._picture(element, {"src": source or given.get("data", "")}, {})
             case "iframe" | "frame" | "object" | "embed":
                 self._frame(element, lazy.get("src") or source or given.get("data", ""), given)
             case "xmp" | "plaintext":
@@ -202,6 +206,10 @@ class _Rewriter:
             marked.attrs["data-crawlsift-missing"] = ""
             marked.attrs["title"] = f"Not in the archive: {self._url(source)}"
             marked.attrs["alt"] = marked.attr("alt") or "missing"
+
+
+def _is_picture(element: turbohtml.Element, source: str) -> bool:
+    return (element.attr("type") or "").startswith("image/") or source.lower().endswith(".svg")
 
 
 def _is_embedded(reference: str) -> bool:

@@ -23,6 +23,7 @@ from crawlsift.wire.codings import decode_body
 _MOST_REDIRECTS = 10
 _MOST_PAGES_REMEMBERED = 64
 _MOST_GAPS = 500
+_PICTURES_OF_A_GLIMPSE = 24
 _HTML = "text/html; charset=utf-8"
 _PLAYABLE = re.compile(r"(?:image|font|audio|video)/[\w.+-]+|text/vtt")
 _CSS_CHARSET = re.compile(rb'@charset "([\w-]+)"')
@@ -174,6 +175,22 @@ class Replay:
         if use is not Use.FRAME and page.media_type == "text/html" and page.title:
             return None, "a page came in its place"
         return row, _CUT_OFF if Kind.TRUNCATED in junk_kinds(page) else None
+
+
+class Glimpse(Replay):
+    """For a thumbnail, which shows the first screen alone: it loads only the first pictures."""
+
+    def __init__(self, collection: Collection, row: Row, root: str, showing: Showing) -> None:
+        super().__init__(collection, row, root, showing)
+        self._loaded: set[str] = set()
+
+    def address(self, url: str, use: Use) -> str:
+        if use in (Use.PICTURE, Use.FRAME, Use.MEDIA) and url not in self._loaded:
+            is_wanted = use is not Use.MEDIA and len(self._loaded) < _PICTURES_OF_A_GLIMPSE
+            if not (is_wanted and self.holds(url, use)):
+                return "about:blank" if use is Use.FRAME else "data:,"
+            self._loaded.add(url)
+        return super().address(url, use)
 
 
 def _css_text(file: _File) -> str:

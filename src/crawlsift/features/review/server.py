@@ -153,7 +153,7 @@ def _thumbnail(service: ReviewService, given: _Arguments) -> Response:
 
 
 def _replayed(service: ReviewService, given: _Arguments) -> Response:
-    with service.replay(given["id"]) as replay:
+    with service.replay(given["id"], in_small=given.get("as") == "thumbnail") as replay:
         served = replay.page(as_sent=given.get("as") == "sent")
     return Response(served.content, served.status, media_type=served.media_type)
 

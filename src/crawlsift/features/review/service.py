@@ -16,7 +16,7 @@ from crawlsift.features.review import explanations, sheet, views
 from crawlsift.features.review.background import BackgroundSync
 from crawlsift.features.review.queries import Catalog
 from crawlsift.features.review.query import Query
-from crawlsift.features.review.replay import Replay, Showings
+from crawlsift.features.review.replay import Glimpse, Replay, Showings
 from crawlsift.labels import Label, LabelFile, PageLabel, parse_label
 from crawlsift.media import may_be_html
 from crawlsift.page import Role
@@ -134,10 +134,11 @@ class ReviewService:
         raise NotFoundError("the archive holds no screenshot of that page")
 
     @contextmanager
-    def replay(self, record_id: str) -> Iterator[Replay]:
+    def replay(self, record_id: str, *, in_small: bool = False) -> Iterator[Replay]:
         with self._opened() as collection:
             row = self._row(collection, record_id)
-            yield Replay(collection, row, self.replay_root, self._showings.of(record_id))
+            showing = self._showings.of(record_id)
+            yield (Glimpse if in_small else Replay)(collection, row, self.replay_root, showing)
 
     def gaps(self, record_id: str) -> list[dict[str, str]]:
         """Return what a page's frame has asked for in vain."""

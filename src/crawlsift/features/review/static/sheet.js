@@ -52,7 +52,7 @@ export class ContactSheet {
     const words = seed.is_adult ? [h("b", {}, "Adult page")] : [h("b", {}, seed.title), seed.opening];
     const picture = h("span", { class: `thumbnail ${seed.page && !seed.is_adult ? "" : "none"}` }, h("span", { dir: "auto" }, words));
     if (seed.page && !seed.is_adult) {
-      const page = seed.is_html && `${replay}${seed.page.id}`;
+      const page = seed.is_html && `${replay}${seed.page.id}?as=thumbnail`;
       const show = () => {
         if (!page) return;
         this.#sources.set(picture, page);
@@ -96,7 +96,11 @@ export class ContactSheet {
   }
 
   #loadNext() {
-    const distance = (picture) => Math.abs(picture.getBoundingClientRect().top - innerHeight / 3);
+    // In reading order, and last what has been scrolled past.
+    const distance = (picture) => {
+      const { bottom } = picture.getBoundingClientRect();
+      return bottom > 0 ? bottom : 3 * innerHeight - bottom;
+    };
     const nearest = [...this.#waiting].sort((one, other) => distance(one) - distance(other));
     for (const picture of nearest.slice(0, FRAMES_AT_ONCE - this.#loading.size)) {
       this.#waiting.delete(picture);
