@@ -1,6 +1,7 @@
 """What a page looks like after its scripts have run, and how its requests are answered."""
 
 import gzip
+import io
 import pickle
 import threading
 from concurrent.futures import Future
@@ -38,6 +39,24 @@ def test_text_and_links_that_scripts_make_are_in_the_dom(renderer):
     assert rendering.resources == (f"{ORIGIN}/app.js", f"{ORIGIN}/text")
     assert rendering.screenshot.startswith(b"\x89PNG")
     assert pickle.loads(pickle.dumps(rendering)) == rendering
+
+
+@pytest.mark.parametrize(("height", "pictured"), [(3000, 3000), (40_000, 16_128)])
+def test_a_long_page_is_pictured_whole_and_its_first_screen_apart(renderer, height, pictured):
+    from PIL import Image
+
+    page = f"""<body style="margin: 0"><div style="height: 100vh; background: red"></div>
+      <div style="height: {height - 768}px; background: blue"></div>"""
+    rendering = render(renderer, page)
+    first, whole = map(
+        Image.open, map(io.BytesIO, (rendering.screenshot, rendering.screenshot_whole))
+    )
+    assert (first.size, whole.size) == ((1366, 768), (1366, pictured))
+    assert [whole.getpixel((9, y))[2] > 200 for y in (700, 800, pictured - 1)] == [
+        False,
+        True,
+        True,
+    ]
 
 
 def test_the_dom_holds_what_a_visitor_sees_whatever_the_page_redefines(renderer):

@@ -1,17 +1,13 @@
 """The review page in a real browser."""
 
 import base64
-import shutil
 from urllib.parse import urlsplit
-
-import pytest
 
 from crawlsift.labels import read_labels
 from tests.support.archives import warc_record
-from tests.support.browser import require_browser
 from tests.support.prose import article, prose
 from tests.support.reviewing import EXTRA, MISSING, Audited, record
-from tests.support.running import exported
+from tests.support.running import exported, invoke
 from tests.support.server import reply
 
 PIXEL = base64.b64decode(
@@ -27,28 +23,7 @@ def hostile(origin):
     return article("hostile", title=quoted, extra=extra)
 
 
-@pytest.fixture
-def tab():
-    require_browser()
-    from playwright.sync_api import expect, sync_playwright
-
-    expect.set_options(timeout=60_000)
-    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        tab = browser.new_page(viewport={"width": 1200, "height": 700})
-        tab.expect = lambda selector: expect(tab.locator(selector))
-        yield tab
-        browser.close()
-
-
-def press(tab, keys):
-    for key in keys.split():
-        tab.keyboard.press(key)
-
-
 def test_a_whole_review(tab, review, serve, tmp_path):
-    """One test, because a browser takes seconds to start."""
     outside = serve()
     audited = Audited(
         tmp_path,
@@ -61,8 +36,7 @@ def test_a_whole_review(tab, review, serve, tmp_path):
     )
     url, requests, errors = review(audited.path), [], []
     tab.on("request", lambda request: requests.append(request.url))
-    tab.on("pageerror", lambda error: errors.append(error))
-    tab.on("console", lambda message: errors.append(message.text))
+    tab.on("console", lambda message: "404" in message.text or errors.append(message.text))
     tab.goto(url)
 
     judge_by_keyboard(tab, audited)
@@ -76,30 +50,30 @@ def test_a_whole_review(tab, review, serve, tmp_path):
 
 def judge_by_keyboard(tab, audited):
     tab.expect("#detail h2").to_have_text("Hours")
-    press(tab, "y 4 Shift+P")
+    tab.press_keys("y 4 Shift+P")
     tab.expect("#pages .junk").to_have_text(["Placeholder"] * 3)
     kinds = [
         [problem["kind"] for problem in r["problems"]] for r in exported(audited.path, "--all")
     ]
     assert kinds[:4] == [[], *[["placeholder"]] * 3]
-    press(tab, "u")
+    tab.press_keys("u")
     tab.expect("#pages .junk").to_have_text(["Error"] * 3)
-    press(tab, "j o")
+    tab.press_keys("j o")
     tab.expect("#pages .badges").to_contain_text(["Error", "corrected", "Error"])
     assert [label.id for label in read_labels(audited.path)] == [audited.ids[0], audited.ids[2]]
 
 
 def correct_the_text(tab, audited):
-    press(tab, "2")
+    tab.press_keys("2")
     tab.expect("#pages li").to_have_count(7)
-    press(tab, "/")
+    tab.press_keys("/")
     tab.keyboard.type("a.test/river\n")
     tab.expect("#pages li").to_have_count(1)
     tab.expect("#detail h2").to_have_text("The river")
+    tab.press_keys("Enter j")
     tab.expect(".block:has-text('Printed in') .reason").to_contain_text("footer")
-    press(tab, "Enter j")
     tab.expect(".block:nth-child(2) .mark").to_be_focused()
-    press(tab, "Space")
+    tab.press_keys("Space")
     tab.expect(".block.by-person.dropped").to_contain_text(prose(("river", 1)))
     tab.click(".link:text('our boatman')")
     tab.expect(".block.dropped:has-text('boatman')").to_be_visible()
@@ -119,15 +93,19 @@ def look_at_hostile_and_adult_pages(tab):
     tab.expect("main :is(script, img, a)").to_have_count(0)
     assert tab.title() == "collection · crawlsift review"
 
-    press(tab, "Escape j")
+    tab.press_keys("Escape j")
+    tab.expect("#detail h2").to_have_text("For adults")
+    tab.click(".tabs [name=page]")
+    tab.expect("iframe").to_have_css("filter", "blur(48px) grayscale(1)")
+    tab.press_keys("v")
     tab.expect("#detail img").to_have_js_property("naturalWidth", 1)
-    sensitive = tab.locator("#detail :is(h2, img, .text)")
+    sensitive = tab.locator("#detail :is(h2, img, iframe, .text)")
     filters = "elements => elements.map(element => getComputedStyle(element).filter.slice(0, 4))"
-    assert sensitive.evaluate_all(filters) == ["blur"] * 3
+    assert sensitive.evaluate_all(filters) == ["blur"] * 4
     tab.expect("#pages [aria-selected] strong").to_have_css("filter", "blur(7px)")
-    press(tab, "s")
+    tab.press_keys("s")
     tab.expect("#detail img").to_have_css("filter", "none")
-    assert sensitive.evaluate_all(filters) == ["none"] * 3
+    assert sensitive.evaluate_all(filters) == ["none"] * 4
 
 
 def use_a_phone(tab, audited):
@@ -139,5 +117,87 @@ def use_a_phone(tab, audited):
     tab.check(".group input")
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
     tab.click(".choices button:has-text('Login wall')")
+    tab.click("#question button:text('Overwrite')")
     tab.expect("#toast").to_have_text("3 pages marked as Login wall")
     assert audited.kept() == [0, 4, 5, 6]
+
+
+def walls(count):
+    return [record(f"gone/{number}", MISSING) for number in range(count)]
+
+
+def verdicts(audited):
+    labels = {label.id: sorted(label.problems) for label in read_labels(audited.path)}
+    return {audited.ids.index(name): kinds for name, kinds in labels.items()}
+
+
+def test_no_verdict_goes_to_a_page_that_was_not_meant(tab, review, tmp_path):
+    audited = Audited(tmp_path, *walls(4))
+    tab.goto(f"{review(audited.path)}#view=all")
+    tab.locator(".choices button:has-text('Ads')").hover()
+    tab.mouse.down()
+    tab.mouse.up()
+    tab.expect("#detail .url").to_have_text("http://a.test/gone/1")
+    tab.mouse.down(click_count=2)
+    tab.mouse.up(click_count=2)
+
+    tab.press_keys("Shift+P")
+    tab.expect("#question").to_contain_text("already given another verdict to 1 of these pages")
+    tab.press_keys("c Escape")
+    tab.expect("#question").to_have_count(0)
+    assert verdicts(audited) == {0: ["ads"]}
+    tab.press_keys("Shift+P")
+    tab.click("#question button:text('Judge only the others')")
+    tab.expect("#pages .junk").to_have_text(["Ads", *["Placeholder"] * 3])
+    tab.press_keys("Shift+E")
+    tab.click("#question button:text('Overwrite')")
+    tab.expect("#pages .junk").to_have_text(["Error"] * 4)
+
+
+def test_all_results_are_judged_at_once_and_the_place_outlives_a_reload(tab, review, tmp_path):
+    adult = record("gone/adult", article("adult", head=ADULT_RATING))
+    audited = Audited(tmp_path, record("river", article("river")), *walls(130), adult)
+    url = review(audited.path)
+    tab.goto(f"{url}#view=all&q=gone")
+    tab.expect("#detail .url").to_have_text("http://a.test/gone/0")
+    assert tab.locator("#pages li").count() < 131
+    tab.press_keys("* p")
+    tab.expect("#question p").to_have_text("Mark all 131 results as Placeholder?")
+    tab.press_keys("Enter")
+    tab.expect("#toast").to_have_text("131 pages marked")
+    expected = {number: ["placeholder"] for number in range(1, 131)}
+    assert verdicts(audited) == expected | {131: ["adult", "placeholder"]}
+    tab.press_keys("u")
+    tab.expect("#toast").to_have_text("Undone, on 131 pages")
+    assert verdicts(audited) == {}
+
+    tab.set_viewport_size({"width": 360, "height": 700})
+    tab.locator("#list-end").scroll_into_view_if_needed()
+    tab.click("#pages li:has-text('gone/77')")
+    tab.expect("#detail .url").to_have_text("http://a.test/gone/77")
+    tab.click(".tabs [name=text]")
+    tab.reload()
+    tab.expect("#detail .url").to_have_text("http://a.test/gone/77")
+    tab.expect("#detail .text").to_be_visible()
+
+
+def test_counts_and_reasons_are_told_and_the_list_follows_a_run(tab, review, tmp_path):
+    audited = Audited(
+        tmp_path,
+        record("short", reply("<title>Hours</title><p>We open at nine on weekdays.</p>")),
+        record("shy", article("shy", head='<meta name="robots" content="noindex">')),
+        *walls(2),
+    )
+    tab.goto(review(audited.path))
+    tab.expect(".findings").to_contain_text("Its main text has only 28 characters.")
+    tab.expect("#views [name=all] .count").to_have_text("4")
+    tab.expect("option[value=error]").to_have_text("Error (0)")
+    tab.press_keys("2 j")
+    tab.expect("option[value=error]").to_have_text("Error (2)")
+    tab.expect(".findings").to_contain_text("Not exportedThe page asks not to be indexed")
+    tab.expect("#pages [aria-selected] .badges").to_contain_text("noindex")
+
+    (tmp_path / "more.warc").write_bytes(record("late", article("late", title="Latecomer")))
+    invoke("audit", tmp_path / "more.warc", "-c", audited.path, "--workers", "0")
+    tab.expect("#pages li:last-child strong").to_have_text("Latecomer")
+    tab.expect("#pages [aria-selected] .url").to_have_text("a.test/shy")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from crawlsift.analysis.corrections import major_kinds
 from crawlsift.page import Kind, Page, Role, junk_kinds
 from crawlsift.store.collection import Collection
 from crawlsift.store.rereading import stored_answer, with_context
@@ -39,8 +40,8 @@ class Cover:
     def tone(self) -> str:
         if self.seed.is_bad or (self.row is not None and junk_kinds(self.row.page)):
             return "bad"
-        is_flawless = self.row is not None and not self.seed.needs_attention
-        return "ok" if is_flawless else "mixed"
+        has_flaw = self.row is None or major_kinds(self.row.page) or self.seed.needs_attention
+        return "mixed" if has_flaw else "ok"
 
 
 def is_adult(page: Page) -> bool:

@@ -41,6 +41,9 @@ class Archive(Protocol):
 
     def holds(self, url: str, use: Use) -> bool: ...
 
+    def misses(self, url: str, use: Use) -> bool:
+        """Whether it is not held, and would be worth having."""
+
 
 def inert_page(
     html: bytes, url: str, archive: Archive, *, charset: str | None, is_xhtml: bool, depth: int = 0
@@ -99,6 +102,8 @@ class _Rewriter:
         if element.tag in _REMOVED or "href" in (element.attr("attributeName") or ""):
             element.extract()
             return
+        if element.tag in ("xmp", "plaintext"):
+            element.tag = "pre"
         lazy, given = lazy_sources(element), {}
         for name in list(element.attrs):
             if name in _ADDRESSES or name in _HINDRANCES or name.startswith("on"):
@@ -127,15 +132,15 @@ class _Rewriter:
                 self._picture(element, given, lazy)
             case "source" if "srcset" in given | lazy:
                 self._candidates(element, (given | lazy)["srcset"])
-            case "video" | "audio" | "source" | "track":
-                self._load(element, lazy.get("src", source), Use.MEDIA)
+            case "video" | "audio":
+                self._player(element, lazy.get("src", source))
+            case "track" if source:
+                element.attrs["src"] = self.address(source, Use.MEDIA)
             case "object" | "embed" if _is_picture(element, source or given.get("data", "")):
                 element.clear()
                 self._picture(element, {"src": source or given.get("data", "")}, {})
             case "iframe" | "frame" | "object" | "embed":
                 self._frame(element, lazy.get("src") or source or given.get("data", ""), given)
-            case "xmp" | "plaintext":
-                element.tag = "pre"
             case "noscript":
                 element.unwrap()
             case _ if href:
@@ -180,6 +185,13 @@ class _Rewriter:
             element.attrs["srcset"] = ", ".join(held)
         return bool(held)
 
+    def _player(self, player: turbohtml.Element, source: str) -> None:
+        """Any one format will do."""
+        others = (child.attr("src") or child.attr("data-src") for child in player.select("source"))
+        formats = list(filter(None, (source, *others)))
+        held = (name for name in formats if self._holds(name, Use.MEDIA))
+        self._load(player, next(held, formats[0] if formats else ""), Use.MEDIA)
+
     def _frame(self, frame: turbohtml.Element, source: str, given: dict[str, str]) -> None:
         frame.clear()
         frame.tag = "frame" if frame.tag == "frame" else "iframe"
@@ -200,12 +212,12 @@ class _Rewriter:
             return
         element.attrs["src"] = self.address(source, use)
         is_counter = {element.attr("width"), element.attr("height")} & {"0", "1"}
-        if not (is_counter or element.tag == "track" or self._holds(source, use)):
-            player = element.closest("video, audio")
-            marked = element if player is None else player
-            marked.attrs["data-crawlsift-missing"] = ""
-            marked.attrs["title"] = f"Not in the archive: {self._url(source)}"
-            marked.attrs["alt"] = marked.attr("alt") or "missing"
+        if not (is_counter or _is_embedded(source)) and self._archive.misses(
+            self._url(source), use
+        ):
+            element.attrs["data-crawlsift-missing"] = ""
+            element.attrs["title"] = f"Not in the archive: {self._url(source)}"
+            element.attrs["alt"] = element.attr("alt") or "missing"
 
 
 def _is_picture(element: turbohtml.Element, source: str) -> bool:

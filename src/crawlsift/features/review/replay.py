@@ -6,28 +6,30 @@ import threading
 from collections.abc import Mapping
 from html import escape
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
+from crawlsift.analysis.completeness.trackers import is_tracker
+from crawlsift.analysis.completeness.verdict import Lack
 from crawlsift.analysis.document.inert import inert_page, inert_style_sheet
 from crawlsift.analysis.limits import TooLargeError, fit_for_parsing
 from crawlsift.analysis.mhtml import files_of_mhtml, html_of_mhtml
 from crawlsift.analysis.uses import Use
 from crawlsift.errors import UsageError
 from crawlsift.media import MHTML_TYPE, may_be_html, sniff_media_type
-from crawlsift.page import Kind, Outcome, junk_kinds
 from crawlsift.store.collection import Collection
+from crawlsift.store.holdings import Holdings
 from crawlsift.store.rereading import stored_answer, with_context
-from crawlsift.store.rows import Row
+from crawlsift.store.rows import Row, read_rows
+from crawlsift.store.selection import BESIDE
 from crawlsift.urls import duplicate_key
 from crawlsift.wire.codings import decode_body
 
-_MOST_REDIRECTS = 10
 _MOST_PAGES_REMEMBERED = 64
 _MOST_GAPS = 500
 _PICTURES_OF_A_GLIMPSE = 24
 _HTML = "text/html; charset=utf-8"
 _PLAYABLE = re.compile(r"(?:image|font|audio|video)/[\w.+-]+|text/vtt")
 _CSS_CHARSET = re.compile(rb'@charset "([\w-]+)"')
-_CUT_OFF = "cut off"
 
 
 class Served(NamedTuple):
@@ -66,11 +68,12 @@ class Showings:
 
 
 class Replay:
-    """Of several captures of a resource, a page gets the one nearest to its own time."""
+    """Of several good captures of a resource, a page gets the one nearest to its own time."""
 
     def __init__(self, collection: Collection, row: Row, root: str, showing: Showing) -> None:
         self._collection, self._row, self._showing = collection, row, showing
         self._root = f"{root}{row.page.id}"
+        self._holdings = Holdings(collection.database)
 
     def page(self, *, as_sent: bool) -> Served:
         """Return the page as it was judged, which may be after its scripts had run."""
@@ -94,10 +97,11 @@ class Replay:
         except ValueError:
             raise UsageError("that is no address of an archived resource") from None
         file, reason = self._read(url, use)
-        if reason and len(self._showing.gaps) < _MOST_GAPS:
+        if reason and self._counts(url) and len(self._showing.gaps) < _MOST_GAPS:
             self._showing.gaps[url] = use, reason
         if file is None:
-            return _notice(f"Not in the archive ({reason}): {url}" if use is Use.FRAME else "")
+            is_seen = use is Use.FRAME and self._counts(url)
+            return _notice(f"Not in the archive: {url}" if is_seen else "")
         if use is Use.FRAME:
             return self._document(file)
         if use is Use.STYLE:
@@ -111,7 +115,10 @@ class Replay:
         return f"{self._root}/{use}/{name}"
 
     def holds(self, url: str, use: Use) -> bool:
-        return url in self._embedded() or self._find(url, use)[1] is None
+        return url in self._embedded() or self._follow(url, use)[1] is None
+
+    def misses(self, url: str, use: Use) -> bool:
+        return self._counts(url) and not self.holds(url, use)
 
     def _document(self, file: _File) -> Served:
         """Only HTML is shown as a document. An SVG file that is one could connect ahead."""
@@ -145,36 +152,31 @@ class Replay:
     def _read(self, url: str, use: Use) -> tuple[_File | None, str | None]:
         if embedded := self._embedded().get(url):
             return _File(url, embedded[0], None, embedded[1]), None
-        row, reason = self._find(url, use)
-        if row is None:
-            return None, reason
-        if (capture := stored_answer(self._collection, row)) is None:
-            return None, "its archive has moved or changed"
+        final_url, lack = self._follow(url, use)
+        # Half a picture, or a wall in a frame, shows best what went wrong.
+        can_show = lack in (None, Lack.CUT_OFF) or (lack is Lack.JUNK_PAGE and use is Use.FRAME)
+        row = self._nearest(final_url) if can_show else None
+        capture = stored_answer(self._collection, row) if row else None
+        if capture is None:
+            return None, lack or "its file has moved or changed"
         headers = capture.headers
         content = decode_body(headers, capture.body).data
-        return _File(row.page.url or url, headers.media_type, headers.charset, content), reason
+        return _File(final_url, headers.media_type, headers.charset, content), lack
 
-    def _find(self, url: str, use: Use) -> tuple[Row | None, str | None]:
-        """Return the record to serve, and what is wrong. What was cut off has both."""
-        records = self._collection.records
-        for _ in range(_MOST_REDIRECTS):
-            row = records.nearest(duplicate_key(url), self._row.page.fetched_at)
-            if row is None:
-                attempt = records.latest(url)
-                return None, (attempt and (attempt.detail or attempt.reason)) or "never requested"
-            page = row.page
-            if page.outcome is not Outcome.REDIRECT or not page.location:
-                break
-            url = page.location
-        else:
-            return None, "its redirects go round in a circle"
-        if (page.status or 200) >= 400:
-            return None, f"HTTP {page.status}"
-        if page.reason:
-            return None, page.detail or page.reason
-        if use is not Use.FRAME and page.media_type == "text/html" and page.title:
-            return None, "a page came in its place"
-        return row, _CUT_OFF if Kind.TRUNCATED in junk_kinds(page) else None
+    def _follow(self, url: str, use: Use) -> tuple[str, Lack | None]:
+        """Return where a URL's redirects end, and what is wrong there."""
+        [holding] = self._holdings.look_up([url])
+        is_junk = holding.is_markup and use is not Use.FRAME
+        return holding.way[-1], Lack.JUNK_PAGE if is_junk else holding.lack
+
+    def _nearest(self, url: str) -> Row | None:
+        condition = f"""key = :key AND role NOT IN {BESIDE} AND outcome IN ('content', 'unchanged')
+            ORDER BY NOT ok, abs(fetched_us - :at) LIMIT 1"""
+        values = {"key": duplicate_key(url), "at": self._row.fetched_us}
+        return next(iter(read_rows(self._collection.database, condition, values)), None)
+
+    def _counts(self, url: str) -> bool:
+        return not is_tracker(url, urlsplit(self._row.page.url or "").hostname or "")
 
 
 class Glimpse(Replay):

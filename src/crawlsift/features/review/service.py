@@ -115,6 +115,7 @@ class ReviewService:
             "screenshots": list(views.screenshots(reading)),
             "replay": self.replay_root if row.page.has_content else None,
             "is_html": may_be_html(row.page.media_type),
+            "missing": views.missing(row.page),
             "captures": captures,
             "not_exported": not_exported,
             "doubts": list(explanations.doubts(row, reading)),

@@ -7,7 +7,7 @@ from crawlsift.analysis.content import Extraction
 from crawlsift.analysis.corrections import major_kinds
 from crawlsift.analysis.reading import Reading
 from crawlsift.labels import Correction, name_blocks
-from crawlsift.page import Kind
+from crawlsift.page import Kind, Page
 from crawlsift.rendering import Rendering
 from crawlsift.store.rows import Row
 
@@ -19,7 +19,8 @@ def listing(row: Row) -> dict[str, Any]:
     page, said = row.page, row.correction
     state = "edited" if said else None
     if said.problems is not None:
-        state = "confirmed" if said.problems == major_kinds(row.uncorrected) else "corrected"
+        differences = (said.problems ^ major_kinds(row.uncorrected)) - {Kind.INCOMPLETE}
+        state = "corrected" if differences else "confirmed"
     return {
         "id": page.id,
         "url": page.url,
@@ -72,7 +73,14 @@ def as_picture(image: bytes | None) -> tuple[bytes, str] | None:
     return None
 
 
+def missing(page: Page) -> list[dict[str, Any]] | None:
+    if page.missing is None:
+        return None
+    return [resource.to_dict() | {"is_major": resource.is_major} for resource in page.missing]
+
+
 def capture(row: Row) -> dict[str, Any]:
     """One of a URL's captures, to be chosen for a comparison."""
     record = row.page.to_dict()
-    return listing(row) | {name: record[name] for name in ("fetched_at", "status", "rendered")}
+    facts = {name: record[name] for name in ("fetched_at", "status")}
+    return listing(row) | facts | {"missing": missing(row.page)}

@@ -4,7 +4,7 @@ import { $, counted, h, toast } from "./dom.js";
 import { judgeGroup, judgeResults } from "./judging.js";
 import { PageList } from "./list.js";
 import { ContactSheet } from "./sheet.js";
-import { CHOICES, CONFIRM, KINDS, isJudged, nameOf, problemsAfter } from "./verdicts.js";
+import { CHOICES, CONFIRM, INCOMPLETE, KINDS, isJudged, nameOf, problemsAfter } from "./verdicts.js";
 
 const VIEWS = { queue: "Least certain", all: "All", ok: "OK", junk: "Junk", corrected: "Reviewed", seeds: "Seeds" };
 const NOTHING_HERE = {
@@ -23,6 +23,7 @@ let beforeLookalikes = null;
 let lastStatus = null;
 let listed = { state: null, restsUntil: 0 };
 let sheetPlace = 0;
+let isKeyHeld = false;
 let lastCommand = Promise.resolve();
 
 const list = new PageList({
@@ -64,6 +65,7 @@ function isSearching() {
 
 /** The address holds the place, so that a reload or the Back button comes back to it. */
 function notePlace() {
+  if (isKeyHeld) return; // Browsers allow only some ten changes of the address a second.
   const place = query.view === "seeds" ? {} : { page: list.selected?.id, at: list.index, tab: detail.tab };
   const reading = document.body.classList.contains("reading") && "1";
   const entries = Object.entries({ ...query, ...place, reading, seed: sheetPlace });
@@ -253,6 +255,7 @@ function commandFor(event) {
 }
 
 function onKey(event) {
+  isKeyHeld = event.repeat;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || $("dialog[open]")) return;
   if (event.target === filters.q || event.target.matches("select")) {
     if (event.key !== "Escape") return;
@@ -289,7 +292,7 @@ function wireFilters() {
     apply();
     list.focus();
   });
-  filters.kind.append(...KINDS.map(({ kind, name }) => h("option", { value: kind }, name)));
+  filters.kind.append(...[...KINDS, INCOMPLETE].map(({ kind, name }) => h("option", { value: kind }, name)));
   $("#ungroup").addEventListener("click", () => inTurn(toggleLookalikes));
 }
 
@@ -317,6 +320,11 @@ function wireHeader() {
 wireHeader();
 wireFilters();
 addEventListener("keydown", onKey);
+addEventListener("keyup", () => {
+  if (!isKeyHeld) return;
+  isKeyHeld = false;
+  notePlace();
+});
 addEventListener("popstate", () => inTurn(returnToPlace));
 // After a click into an archived page, the keys would go to its frame.
 addEventListener("blur", () => setTimeout(() => document.activeElement.matches("iframe") && $("#detail").focus({ preventScroll: true })));

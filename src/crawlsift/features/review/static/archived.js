@@ -25,7 +25,7 @@ export function archivedPage(page) {
   const draw = () => {
     const other = others[beside.selectedIndex - 1];
     const own = { ...page, caption: other && `This one: ${captionOf({ ...page.record, ...page })}` };
-    frames.replaceChildren(column(page.replay, own, page.record.missing));
+    frames.replaceChildren(column(page.replay, own, page.missing));
     if (other) frames.append(column(page.replay, other, other.missing));
     beside.blur();
   };
@@ -55,7 +55,7 @@ export function screenshots(page) {
 
 function alternatives(page) {
   const others = page.captures.filter((other) => other.id !== page.id).reverse();
-  const asSent = { id: page.id, kinds: page.kinds, asSent: true, caption: "As sent, before its scripts ran" };
+  const asSent = { id: page.id, kinds: page.kinds, missing: null, asSent: true, caption: "As sent, before its scripts ran" };
   const named = others.map((other) => ({ ...other, caption: captionOf(other) }));
   return page.record.rendered ? [...named, asSent] : named;
 }
@@ -66,10 +66,10 @@ function captionOf({ fetched_at: fetched, status, kinds, ok }) {
 }
 
 function column(root, capture, known) {
-  let list = missingList(known ?? [], []);
+  let list = missingList(known, []);
   const onLoad = async () => {
     if (!list.isConnected) return;
-    const whole = missingList(known ?? [], await get(`pages/${capture.id}/gaps`));
+    const whole = missingList(known, await get(`pages/${capture.id}/gaps`));
     list.replaceWith(whole);
     list = whole;
   };
@@ -83,10 +83,11 @@ function column(root, capture, known) {
   );
 }
 
-/** The record knows of scripts too, which the frame never asks for. */
+/** `known` is the record's list, if it has one. The frame may ask for more, such as an icon or a font. */
 function missingList(known, asked) {
-  const byUrl = new Map([...asked, ...known].map((entry) => [entry.url, entry]));
-  const entries = [...byUrl.values()].sort((one, other) => Boolean(other.is_major) - Boolean(one.is_major));
+  const urls = new Set(known?.map((entry) => entry.url));
+  const extra = asked.filter((entry) => !urls.has(entry.url));
+  const entries = [...(known ?? []).toSorted((one, other) => other.is_major - one.is_major), ...extra];
   if (!entries.length) return h("div", { hidden: "" });
   const lines = entries.map(({ url, kind, reason, is_major: isMajor }) =>
     h(
@@ -97,10 +98,15 @@ function missingList(known, asked) {
       h("span", { class: "reason" }, reason.replaceAll("_", " ")),
     ),
   );
+  const counting = known?.length ?? extra.length;
+  const words = [
+    counting > 0 && `${counted(counting, "resource")} missing`,
+    counting < entries.length && `${counted(extra.length, "minor file")} not archived`,
+  ];
   return h(
     "details",
-    { class: "missing", open: entries.length <= LONGEST_OPEN_LIST && "" },
-    h("summary", {}, h("b", {}, `${counted(entries.length, "resource")} missing`)),
+    { class: "missing", open: counting > 0 && entries.length <= LONGEST_OPEN_LIST && "" },
+    h("summary", {}, h("b", {}, words.filter(Boolean).join(", and "))),
     h("ul", { class: "sensitive" }, lines),
   );
 }

@@ -20,7 +20,7 @@ export async function judgeResults(query, choice, selected) {
       : `Mark ${all} as ${switchesOff ? "not " : ""}${choice.name}?`;
   if (!pages.length || !(await ask(question, { yes: `Judge ${counted(pages.length, "page")}` }))) return null;
   const isRight = (page) => choice.isFlag && holds(choice, page) !== switchesOff;
-  const byVerdict = Map.groupBy(pages, (page) => (isRight(page) ? page.kinds : problemsAfter(choice, page)).join(" "));
+  const byVerdict = Map.groupBy(pages, (page) => problemsAfter(isRight(page) ? CONFIRM : choice, page).join(" "));
   const labels = [...byVerdict].map(([kinds, [first, ...others]]) => ({
     type: "page",
     id: first.id,

@@ -14,6 +14,7 @@ export class PageList {
   #index = -1;
   #search = null;
   #isEndInSight = true;
+  #refreshes = 0;
   #handlers;
 
   constructor(handlers) {
@@ -68,7 +69,7 @@ export class PageList {
       if (search !== this.#search) return false;
       this.#merge(answer.pages);
       this.#take(search, { pages: [], after: answer.after });
-      await this.refresh(known);
+      await this.refresh(known, { isInBackground: true });
     } finally {
       search.isBusy = false;
     }
@@ -94,9 +95,11 @@ export class PageList {
   }
 
   /** Show what has become of some pages. They stay where they are, so that nothing jumps. */
-  async refresh(ids) {
+  async refresh(ids, { isInBackground = false } = {}) {
+    const turn = isInBackground ? this.#refreshes : ++this.#refreshes;
     const listed = this.#pages.map((page) => page.id).filter((id) => ids.has(id));
     const fresh = new Map((await post("listings", { ids: listed })).map((page) => [page.id, page]));
+    if (turn !== this.#refreshes) return; // A verdict has overtaken this answer.
     this.#pages.forEach((old, index) => {
       const page = fresh.get(old.id);
       if (!page || JSON.stringify(page) === JSON.stringify(old)) return;

@@ -13,11 +13,13 @@ export const KINDS = [
   { kind: "popup", key: "b", name: "Pop-up", isFlag: true },
   { kind: "adult", key: "x", name: "Adult", isFlag: true },
 ];
+/** What the archive lacks is a fact. It can be looked for, but nobody judges it. */
+export const INCOMPLETE = { kind: "incomplete", name: "Incomplete", isFlag: true };
 export const CONFIRM = { key: "y", name: "Confirm" };
 export const OK = { key: "o", name: "OK" };
 export const CHOICES = [CONFIRM, OK, ...KINDS];
 
-const described = (kind) => KINDS.find((entry) => entry.kind === kind) ?? { name: kind };
+const described = (kind) => [...KINDS, INCOMPLETE].find((entry) => entry.kind === kind) ?? { name: kind };
 
 export const nameOf = (kind) => described(kind).name;
 
@@ -29,8 +31,9 @@ export const holds = (choice, page) => (choice === OK ? page.ok : page.kinds.inc
 
 /** Return all the major problems that a page has once a person has made this choice. */
 export function problemsAfter(choice, page) {
-  if (choice === CONFIRM) return page.kinds;
-  const others = page.kinds.filter((kind) => kind !== choice.kind);
+  const kinds = page.kinds.filter((kind) => kind !== INCOMPLETE.kind);
+  if (choice === CONFIRM) return kinds;
+  const others = kinds.filter((kind) => kind !== choice.kind);
   if (choice.isFlag) return holds(choice, page) ? others : [...others, choice.kind];
   const flags = others.filter((kind) => described(kind).isFlag);
   return choice === OK ? flags : [choice.kind, ...flags];
