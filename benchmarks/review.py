@@ -28,14 +28,15 @@ ROUNDS = 30
 MISSING = reply("<title>Page not found</title><h1>404: page not found</h1>")
 KEY = "'https://site-' || (n / 500) || '.test/articles/' || n"
 ID = "printf('%020x', n * 2654435761 % 4294967311)"
+TITLE = "iif(ok, json_extract(record, '$.title'), 'Not found ' || char(97 + n / 200000))"
 COPIED = {
     "seq": "n",
     "id": ID,
     "key": KEY,
-    "record": f"json_set(record, '$.id', {ID}, '$.url', {KEY})",
+    "record": f"json_set(record, '$.id', {ID}, '$.url', {KEY}, '$.title', {TITLE})",
     "digest": "'sha1:' || n",
     "certainty": "iif(n % 20 = 7, n * 7919 % 95, NULL)",
-    "likeness": "iif(ok, n, -1 - n / 200000)",
+    "likeness": "iif(ok, n, 1000000000 + n / 200000)",
     "cluster": f"iif(ok, {ID}, NULL)",
 }
 
@@ -102,11 +103,13 @@ def run(client, page_id, size):
     while client.ask("status")["is_counting"]:
         time.sleep(0.1)
     client.report("Counts, until all pages are counted")
+    group = client.ask("pages", view="junk")["pages"][-1]["likeness"]
+    client.times.clear()
     lists = {
         "Least certain": {"view": "queue"},
         "All pages": {},
         "One site": {"q": f"https://site-{size // 1000}.test/"},
-        "One group of look-alikes": {"like": -1},
+        "One group of look-alikes": {"like": group},
         "Junk": {"view": "junk"},
         "Search in texts": {"q": "zeppelin", "text": 1},
         "A kind that no page has, to the end": {"kind": "adult", "most": size},
@@ -119,6 +122,9 @@ def run(client, page_id, size):
     for _ in range(ROUNDS):
         assert client.ask(f"pages/{page_id}")["blocks"]
     client.report("A page with its blocks")
+    for page in found["One group of look-alikes"][:ROUNDS]:
+        client.ask(f"pages/{page['id']}")
+    client.report("A junk page, with the size of its group")
     for page in found["Least certain"][:ROUNDS]:
         client.ask("labels", {"type": "page", "id": page["id"], "problems": ["ads"]})
     client.report("Correct a page")

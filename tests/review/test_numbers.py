@@ -12,7 +12,6 @@ from crawlsift import audit
 from crawlsift.labels import LabelFile, PageLabel
 from crawlsift.page import Kind
 from tests.jobs.test_train import notice
-from tests.review.test_page import tab  # noqa: F401
 from tests.review.test_server import Client
 from tests.support.outputs import audited, captured
 from tests.support.prose import article
@@ -127,7 +126,7 @@ def test_parked_domains_are_one_group_to_read_and_to_judge(review, tmp_path):
     assert len(client.ask("labels", label | {"group": True})["ids"]) == group["pages"] == 15
 
 
-def test_the_review_page_lists_what_training_changes(tab, review, tmp_path):  # noqa: F811
+def test_the_review_page_lists_what_training_changes(tab, review, tmp_path):
     bodies = [*(reply(notice(n)) for n in range(6)), *map(article, range(3))]
     records = [captured(f"http://a.test/{n}", "2020-01-01", body) for n, body in enumerate(bodies)]
     collection = audited(tmp_path, records)

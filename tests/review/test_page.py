@@ -117,9 +117,9 @@ def use_a_phone(tab, audited):
     tab.check(".group input")
     assert tab.evaluate("document.documentElement.scrollWidth") == 360
     tab.click(".choices button:has-text('Login wall')")
-    tab.click("#question button:text('Overwrite')")
-    tab.expect("#toast").to_have_text("3 pages marked as Login wall")
-    assert audited.kept() == [0, 4, 5, 6]
+    # The one that was marked as ok has left the group.
+    tab.expect("#toast").to_have_text("2 pages marked as Login wall")
+    assert audited.kept() == [0, 2, 4, 5, 6]
 
 
 def walls(count):
@@ -134,7 +134,7 @@ def verdicts(audited):
 def test_no_verdict_goes_to_a_page_that_was_not_meant(tab, review, tmp_path):
     audited = Audited(tmp_path, *walls(4))
     tab.goto(f"{review(audited.path)}#view=all")
-    tab.locator(".choices button:has-text('Ads')").hover()
+    tab.locator(".choices button:has-text('Error')").hover()
     tab.mouse.down()
     tab.mouse.up()
     tab.expect("#detail .url").to_have_text("http://a.test/gone/1")
@@ -145,10 +145,10 @@ def test_no_verdict_goes_to_a_page_that_was_not_meant(tab, review, tmp_path):
     tab.expect("#question").to_contain_text("already given another verdict to 1 of these pages")
     tab.press_keys("c Escape")
     tab.expect("#question").to_have_count(0)
-    assert verdicts(audited) == {0: ["ads"]}
+    assert verdicts(audited) == {0: ["error"]}
     tab.press_keys("Shift+P")
     tab.click("#question button:text('Judge only the others')")
-    tab.expect("#pages .junk").to_have_text(["Ads", *["Placeholder"] * 3])
+    tab.expect("#pages .junk").to_have_text(["Error", *["Placeholder"] * 3])
     tab.press_keys("Shift+E")
     tab.click("#question button:text('Overwrite')")
     tab.expect("#pages .junk").to_have_text(["Error"] * 4)

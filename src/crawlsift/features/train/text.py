@@ -8,7 +8,6 @@ from pathlib import Path
 from crawlsift.features.train.preview import Preview, SiteChanges, Stratum, by_site
 from crawlsift.features.train.run import Training
 from crawlsift.features.train.training_set import DecisionFit
-from crawlsift.store.models import name_of
 from crawlsift.units import format_count
 
 _MOST_SITES, _MOST_QUOTES = 20, 3
@@ -46,7 +45,7 @@ def describe_preview(preview: Preview) -> Iterator[str]:
 def describe_outcome(training: Training, collection: Path, *, is_undo: bool) -> Iterator[str]:
     folder = shlex.quote(str(collection))
     if is_undo:
-        yield f"This collection uses the model {name_of(training.model)} again."
+        yield f"This collection uses {training.model or 'the shipped models'} again."
     else:
         yield f"Wrote {training.file}, which this collection uses from now on."
     yield f"To judge its pages again: crawlsift audit {folder}"
