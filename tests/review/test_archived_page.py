@@ -46,6 +46,7 @@ def river(name):
         <img id=moved src=old.png><img id=lazy src="data:," data-src=boat.png>
         <img id=sizes srcset="lost.png 2x, boat.png 1x" src=lost.png>
         <img id=lost src=gone.png width=400 height=300><img id=junk src=junk.png>
+        <img id=loaded src=boat.png data-src=lost.png><img id=idle src="data:," data-src=gone.png>
         <img id=tracker src="http://www.google-analytics.com/collect">
         <iframe src=/inner></iframe><div style="height: 3000px"></div><p id=end>{name}</p>"""
     return article(("river", name), title=f"River {name}", head=head, extra=extra)
@@ -155,11 +156,11 @@ def test_a_page_shows_at_full_length_with_what_it_lacks_and_beside_another_captu
     tab.goto(f"{url}#view=all&q=River")
     [old] = frames_of(tab)
     tab.expect(old.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
-    for name in ("moved", "lazy", "sizes"):
+    for name in ("moved", "lazy", "sizes", "loaded"):
         assert old.locator(f"#{name}").evaluate("img => img.naturalWidth") == 1
     tab.expect(old.frame_locator("iframe").locator("p")).to_have_text("Within a frame")
     marked = old.locator("[data-crawlsift-missing]").evaluate_all("all => all.map(e => e.id)")
-    assert marked == ["lost", "junk"]
+    assert marked == ["lost", "junk", "idle"]
     tab.expect(old.locator("#lost")).to_have_css("outline-style", "dashed")
     tab.expect(".missing li").to_have_text(
         [

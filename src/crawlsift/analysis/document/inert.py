@@ -4,6 +4,7 @@ A Content Security Policy does not stop a browser from connecting ahead, as for 
 link under the pointer. So no address of the web is left where a browser would act on it.
 """
 
+import re
 from typing import Protocol
 
 import turbohtml
@@ -21,9 +22,13 @@ _ADDRESSES = frozenset(
     {"action", "formaction", "ping", "target", "download", "manifest", "attributionsrc", "srcdoc"}
     | {"src", "srcset", "imagesrcset", "href", "xlink:href", "data", "poster", "background"}
 )
-# These would keep a resource from loading, or start it playing.
-_HINDRANCES = frozenset({"integrity", "crossorigin", "loading", "csp", "autoplay", "sandbox"})
+# These would keep a resource from loading, or act unasked.
+_HINDRANCES = frozenset(
+    {"integrity", "crossorigin", "loading", "csp", "sandbox", "autoplay", "autofocus"}
+)
 _DEEPEST_INLINE_FRAME = 3
+_STAND_IN = re.compile("placeholder|blank|spacer|lazy|loading|pixel|1x1|transparent", re.IGNORECASE)
+_LONGEST_STAND_IN = 600
 _NOWHERE = "#crawlsift-no-link"
 # Many pages hide themselves until a script has run. Animations are shown at their end.
 _STYLE = """html, body { opacity: 1 !important; visibility: visible !important }
@@ -104,6 +109,8 @@ class _Rewriter:
             return
         if element.tag in ("xmp", "plaintext"):
             element.tag = "pre"
+        if mode := element.attr("shadowmode"):  # So Chromium spells it in MHTML.
+            element.attrs["shadowrootmode"] = mode
         lazy, given = lazy_sources(element), {}
         for name in list(element.attrs):
             if name in _ADDRESSES or name in _HINDRANCES or name.startswith("on"):
@@ -160,19 +167,28 @@ class _Rewriter:
     def _picture(
         self, image: turbohtml.Element, given: dict[str, str], lazy: dict[str, str]
     ) -> None:
-        source = lazy.get("src") or given.get("src", "")
+        source = self._best_source(given, lazy)
         if lazy:
-            self._lazy_pictures.add(source)
+            self._lazy_pictures.add(lazy.get("src", source))
             image.add_class("lazyloaded")
             image.remove_class("lazyload")
         elif source in self._lazy_pictures:  # It is the copy for visitors without scripts.
             image.extract()
             return
         image.tag = "input" if image.tag == "input" else "img"
-        has_candidate = self._candidates(image, (given | lazy).get("srcset", ""))
+        has_candidate = any(self._candidates(image, at.get("srcset", "")) for at in (lazy, given))
         picture = image.closest("picture")
         if not has_candidate and (picture is None or not picture.select("source[srcset]")):
             self._load(image, source, Use.PICTURE)
+
+    def _best_source(self, given: dict[str, str], lazy: dict[str, str]) -> str:
+        """What a lazy loader shows meanwhile must not hide that the real picture is missing."""
+        own = given.get("src", "")
+        sizes = [name for name, _ in candidates_in((given | lazy).get("srcset", ""))]
+        is_stand_in = not own or (lazy and _is_stand_in(own))
+        named = list(filter(None, (lazy.get("src"), None if is_stand_in else own, *sizes[:1])))
+        held = (name for name in named if self._holds(name, Use.PICTURE))
+        return next(held, named[0] if named else own)
 
     def _candidates(self, element: turbohtml.Element, srcset: str) -> bool:
         """Offer only the sizes that the archive has, as any of them will do."""
@@ -222,6 +238,12 @@ class _Rewriter:
 
 def _is_picture(element: turbohtml.Element, source: str) -> bool:
     return (element.attr("type") or "").startswith("image/") or source.lower().endswith(".svg")
+
+
+def _is_stand_in(source: str) -> bool:
+    if _is_embedded(source):
+        return len(source) <= _LONGEST_STAND_IN
+    return _STAND_IN.search(source.rpartition("/")[2]) is not None
 
 
 def _is_embedded(reference: str) -> bool:

@@ -151,7 +151,8 @@ class Replay:
 
     def _read(self, url: str, use: Use) -> tuple[_File | None, str | None]:
         if embedded := self._embedded().get(url):
-            return _File(url, embedded[0], None, embedded[1]), None
+            base = next(iter(self._embedded())) if url.startswith("cid:") else url
+            return _File(base, embedded[0], None, embedded[1]), None
         final_url, lack = self._follow(url, use)
         # Half a picture, or a wall in a frame, shows best what went wrong.
         can_show = lack in (None, Lack.CUT_OFF) or (lack is Lack.JUNK_PAGE and use is Use.FRAME)

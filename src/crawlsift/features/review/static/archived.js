@@ -6,7 +6,8 @@ import { isAdult, nameOf } from "./verdicts.js";
 const CAPTIONS = { before: "Before pop-ups were closed", final: "Screenshot" };
 const LONGEST_OPEN_LIST = 5;
 
-let asDesktop = !matchMedia("(max-width: 760px)").matches;
+// Also on a phone: without its scripts, a page's narrow layout is often one unfolded menu.
+let asDesktop = true;
 
 /** The page as the archive has it, with what it lacks, and on request another capture beside it. */
 export function archivedPage(page) {
