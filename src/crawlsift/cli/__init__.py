@@ -13,7 +13,6 @@ from typing import Any
 
 import click
 
-from crawlsift.analysis.compiled import uncompiled_notice
 from crawlsift.cli.audit import audit
 from crawlsift.cli.check import check
 from crawlsift.cli.completion import complete_paths
@@ -35,6 +34,8 @@ from crawlsift.version import __version__
 
 def _show_version(context: click.Context, _: click.Parameter, is_wanted: bool) -> None:
     if is_wanted and not context.resilient_parsing:
+        from crawlsift.analysis.compiled import uncompiled_notice
+
         click.echo(f"crawlsift, version {__version__}")
         if notice := uncompiled_notice():
             click.echo(notice)
