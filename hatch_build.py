@@ -55,14 +55,21 @@ def compile_core():
     """Remove what is outdated and build what is missing. Return what went wrong, if anything."""
     builds = {RUNTIME: FOLDER / (RUNTIME.rpartition(".")[2] + SUFFIX)}
     builds |= {module: CORE["build_of"](module) for module in CORE["MODULES"]}
-    current = builds.values() if builds[RUNTIME].exists() else ()
-    for outdated in set(FOLDER.glob(f"*{SUFFIX}")).difference(current):
-        outdated.unlink()
+    remove_unusable(builds)
     missing = [(module, build) for module, build in builds.items() if not build.exists()]
     cores = os.cpu_count() or 1
     shares = [dict(missing[core::cores]) for core in range(min(cores, len(missing)))]
     with ThreadPoolExecutor(cores) as threads:
-        return next(filter(None, list(threads.map(compile_modules, shares))), None)
+        failures = list(filter(None, threads.map(compile_modules, shares)))
+    remove_unusable(builds)
+    return failures[0] if failures else None
+
+
+def remove_unusable(builds):
+    """No build loads without the runtime that it was made for."""
+    usable = builds.values() if builds[RUNTIME].exists() else ()
+    for file in set(FOLDER.glob(f"*{SUFFIX}")).difference(usable):
+        file.unlink()
 
 
 def compile_modules(builds):

@@ -34,8 +34,8 @@ def text_of(body):
 
 @pytest.mark.parametrize(
     ("drawing", "cause"),
-    [(LINE * 100_000, "over 4 MB of drawing"), (b"0 0 1 1 re f\n" * 100_001, "100,000 objects")],
-    ids=["bytes", "objects"],
+    [(LINE * 100_000, "over 4 MB of drawing"), (LINE * 20_001, "20,000 pieces of text")],
+    ids=["bytes", "pieces"],
 )
 def test_a_page_past_a_limit_is_refused(drawing, cause):
     with pytest.raises(ValueError, match=cause):
@@ -47,6 +47,10 @@ def test_characters_count_over_all_pages(monkeypatch):
     assert text_of(document(LINE, pages=3)).count("river") == 3
     with pytest.raises(ValueError, match="over 100 characters"):
         text_of(document(LINE, pages=4))
+
+
+def test_the_lines_of_a_map_do_not_count():
+    assert text_of(document(b"0 0 1 1 re f\n" * 30_000 + LINE)) == "The river rises in the hills."
 
 
 def test_a_large_picture_does_not_count():

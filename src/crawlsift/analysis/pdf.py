@@ -5,6 +5,7 @@ import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 from typing import Any
 
 from crawlsift.extensions import Document
@@ -12,7 +13,8 @@ from crawlsift.extensions import Document
 MOST_PAGES = 5000
 LARGEST_DRAWING = 4 * 2**20
 """Bytes of one stream of drawing instructions, unpacked. A page of small print has 50,000."""
-MOST_OBJECTS_OF_A_PAGE = 100_000
+MOST_TEXTS_OF_A_PAGE = 20_000
+"""PDFium takes quadratic time to put the pieces of one line in order."""
 MOST_CHARACTERS = 20_000_000
 
 # PDFium must not be called from two threads at once, not even for different files.
@@ -68,16 +70,25 @@ def _read(body: bytes) -> Document:
 
 
 def _page_texts(pdf: Any) -> Iterator[str]:
-    from pypdfium2.raw import FPDFPage_CountObjects
-
     characters = 0
     for number in range(len(pdf)):
         with closing(pdf[number]) as page:
-            if FPDFPage_CountObjects(page) > MOST_OBJECTS_OF_A_PAGE:
-                raise ValueError(f"a page has over {MOST_OBJECTS_OF_A_PAGE:,} objects")
+            if _has_too_many_texts(page):
+                raise ValueError(f"a page has over {MOST_TEXTS_OF_A_PAGE:,} pieces of text")
             with closing(page.get_textpage()) as layer:
                 characters += layer.count_chars()
                 if characters > MOST_CHARACTERS:
                     raise ValueError(f"it has over {MOST_CHARACTERS:,} characters")
                 text = layer.get_text_range()
         yield _BROKEN_WORD.sub("", text).strip()
+
+
+def _has_too_many_texts(page: Any) -> bool:
+    from pypdfium2 import raw
+
+    count = raw.FPDFPage_CountObjects(page)
+    if count <= MOST_TEXTS_OF_A_PAGE:
+        return False
+    kinds = (raw.FPDFPageObj_GetType(raw.FPDFPage_GetObject(page, n)) for n in range(count))
+    texts = (kind for kind in kinds if kind == raw.FPDF_PAGEOBJ_TEXT)
+    return next(islice(texts, MOST_TEXTS_OF_A_PAGE, None), None) is not None
