@@ -13,6 +13,7 @@ import io
 import json
 import lzma
 import random
+import re
 import shutil
 import zlib
 from collections import Counter
@@ -78,7 +79,8 @@ def saved_pages(data):
 
 def analysis_of(url, parts):
     headers = Headers((("content-type", parts[url][0]),))
-    capture = Capture(record_id="", url=url, status=200, headers=headers, body=parts[url][1])
+    body = re.sub(rb'<link [^>]*href="http://inline.invalid/[^>]*>', b"", parts[url][1])
+    capture = Capture(record_id="", url=url, status=200, headers=headers, body=body)
     return analyze_capture(capture, AnalysisSettings(with_needs=True))
 
 

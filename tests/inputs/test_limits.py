@@ -75,9 +75,9 @@ def test_each_oversized_page_costs_only_itself(tmp_path):
             reply(gzip.compress(b" ") * 50_000, Content_Encoding="gzip"),
             "over 16,384 parts",
         ),
-        "links": (
+        "assets": (
             page(body="<img srcset='{}'>".format(", ".join(f"/{n}" for n in range(100_001)))),
-            "only the first 100,000 of 100,001 links",
+            "only the first 100,000 assets were read",
         ),
         "header": (b"HTTP/1.1 200 OK\n" + b"a:b\n" * 3_000_000 + b"\n", "bytes of the header"),
         "mhtml": (reply("".join(parts), media_type="multipart/related"), "over 8 multipart"),

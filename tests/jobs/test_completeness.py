@@ -68,6 +68,15 @@ def audited(tmp_path, *files, folder="c"):
         ("", '<img src="/grey.gif" data-src="/real.jpg">', {"real.jpg": "MAJOR"}),
         ("", '<video><source src="/a.webm"><source src="/a.mp4"></video>', {"a.webm": "MAJOR"}),
         ("", '<iframe src="/player"></iframe>', {"player": "MAJOR"}),
+        ("", '<img src="/a.jpg" width="16" height="9" srcset="/b.jpg 640w">', {"a.jpg": "MAJOR"}),
+        ("", '<img src="/a.png" width="160" height="40">', {"a.png": "MINOR"}),
+        ("", '<img src="/logos/a.svg">', {"a.svg": "MINOR"}),
+        ("", '<img src="/logo.png" width="600" height="400">', {"logo.png": "MAJOR"}),
+        (
+            "".join(f'<link rel="stylesheet" href="/{name}">' for name in [*"abcde", "main.css"]),
+            "",
+            {**dict.fromkeys([*"abcd", "main.css"], "MAJOR"), "e": "MINOR"},
+        ),
     ],
 )
 def test_what_a_visitor_would_notice(head, body, weights):

@@ -1,6 +1,5 @@
 """The needs of an HTML page."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,13 +28,23 @@ _COLUMNS = (
 _MOST_CANDIDATES = 24
 # Pixels. Below the first it is an icon or a counter, and below the second a mere ornament.
 _LEAST_SIDE, _LEAST_SIDE_TO_NOTICE = 33, 100
+_WIDE_CANDIDATE = re.compile(r" [2-9]\d\dw| \d{4}w")
 _BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]{0,200}?url\(\s*["']?([^"')]+)""")
 _SIDE_SHEET = re.compile(
     r"font|icon|awesome|glyph|typekit|print|cookie|consent|gdpr|/plugins?/|/wp-includes/|lightbox"
     r"|fancybox|colorbox|magnific|photoswipe|popup|modal|animat|captcha|pygments|highlight|prism"
-    r"|jquery|select2|datepicker|tooltip|widget|embed|share|social|player|comment|search|copybutton",
+    r"|jquery|select2|datepicker|tooltip|widget|embed|share|social|player|comment|search|copybutton"
+    r"|normalize|reset|flags|rating|chosen|slick|swiper|carousel",
     re.IGNORECASE,
 )
+_MAIN_SHEET = re.compile(
+    r"/(?:main|styles?|site|theme|template|layout|base|app|global|common|screen|desktop|index"
+    r"|responsive|bootstrap|bundle|all)\b[^/]*$",
+    re.IGNORECASE,
+)
+# A page with dozens of sheets has one for each component, and the general ones come first.
+_LEADING_SHEETS = 4
+_ORNAMENT = re.compile(r"logo|avatar|badge|/(?:flags|ranks|buttons?)/|app_themes", re.IGNORECASE)
 
 
 class PageNeeds:
@@ -64,19 +73,15 @@ class PageNeeds:
 
     def _style_sheets(self) -> Iterator[Need | None]:
         """Without those of fonts, icons and widgets, a page looks much the same."""
-        sheets = [
-            self._need("style", Weight.MAJOR, [href])
-            for href in self._document.references.style_sheets
-        ]
-        side = {
-            need
-            for need in sheets
-            if need and _SIDE_SHEET.search(need.urls[0].replace(self._host, "", 1))
-        }
-        return (
-            need._replace(weight=Weight.MINOR) if need in side else need
-            for need in filter(None, sheets)
-        )
+        leading = 0
+        for href in self._document.references.style_sheets:
+            if need := self._need("style", Weight.MINOR, [href]):
+                name = need.urls[0].replace(self._host, "", 1)
+                if not _SIDE_SHEET.search(name):
+                    leading += 1
+                    if leading <= _LEADING_SHEETS or _MAIN_SHEET.search(name[-300:]):
+                        need = need._replace(weight=Weight.MAJOR)
+                yield need
 
     def _shown(self) -> Iterator[Need | None]:
         """Read the columns at once, as a look-up for each attribute would cost twice as much."""
@@ -114,8 +119,9 @@ class PageNeeds:
         if sides and (max(sides) < _LEAST_SIDE or min(sides) <= 1):
             return None
         is_unseen, is_in_main_content = self._placement.of(shown.row)
-        is_noticed = is_in_main_content and max(sides or [math.inf]) >= _LEAST_SIDE_TO_NOTICE
-        return None if is_unseen else self._need(kind, _weight(is_noticed), references)
+        if is_unseen:
+            return None
+        return self._need(kind, _weight(is_in_main_content and shown.may_be_large), references)
 
     def _backgrounds(self) -> Iterator[Need | None]:
         styles = self._elements.attribute("style")
@@ -157,8 +163,17 @@ class _Shown(NamedTuple):
 
     @property
     def sides(self) -> list[int]:
+        """Those that are stated. With sizes to choose from by width, they may be a mere ratio."""
         stated = (self.width.removesuffix("px"), self.height.removesuffix("px"))
-        return [int(side) for side in stated if side.isdecimal() and len(side) < 6]
+        sides = [int(side) for side in stated if side.isdecimal() and len(side) < 6]
+        is_ratio = sides and max(sides) < _LEAST_SIDE and _WIDE_CANDIDATE.search(self.srcset)
+        return [] if is_ratio else sides
+
+    @property
+    def may_be_large(self) -> bool:
+        if sides := self.sides:
+            return sides[0] * sides[-1] >= _LEAST_SIDE_TO_NOTICE**2
+        return not _ORNAMENT.search(self.source.partition("//")[2].partition("/")[2] or self.source)
 
 
 def _text(value: bytes) -> str:

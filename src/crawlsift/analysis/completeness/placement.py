@@ -8,7 +8,7 @@ import numpy as np
 from crawlsift.analysis.document import Document, Mask, tag_set
 from crawlsift.analysis.document.markup import Attribute
 
-_AROUND_CONTENT = tag_set("nav aside footer dialog")
+_AROUND_CONTENT = tag_set("nav aside footer dialog button")
 _H1, _HOLDS_CONTENT = tag_set("h1"), tag_set("article main")
 _NOT_SHOWN = tag_set("noscript")
 _ADVERT = re.compile(
