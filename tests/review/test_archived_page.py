@@ -21,6 +21,7 @@ from tests.support.server import redirect, reply
 
 PICTURE = reply(PIXEL, media_type="image/png")
 EXPLICIT = "explicit-words"
+RENDERED = f"<title>App</title><div id=root><p>{prose('app', 12)}</p></div>"
 MHTML = f"""Content-Type: multipart/related; boundary=cut
 
 --cut
@@ -121,6 +122,8 @@ def audited(tmp_path_factory, outside):
         record("static/boat.png", PICTURE),
         record("static/gone.png", reply(status=404, media_type="image/png")),
         record("static/junk.png", article("junk")),
+        record("app", reply("<title>App</title><div id=root></div><script src=app.js></script>")),
+        warc_record("urn:dom:http://a.test/app", RENDERED.encode(), "resource"),
         record("inner", reply("<p>Within a frame</p>")),
         record(
             "hostile", article("hostile", extra=frames + ways_out(web) + ways_out("/api/status"))
@@ -183,6 +186,14 @@ def test_a_page_shows_at_full_length_with_what_it_lacks_and_beside_another_captu
     tab.set_viewport_size({"width": 360, "height": 700})
     tab.click("#pages [aria-selected]")
     assert tab.evaluate("document.querySelector('#detail').scrollWidth") == 360
+
+
+def test_a_rendered_page_shows_as_its_scripts_left_it_and_as_it_was_sent(tab, url):
+    tab.goto(f"{url}#view=all&q=http://a.test/app")
+    tab.select_option("[name=beside]", label="As sent, before its scripts ran")
+    rendered, sent = frames_of(tab, 2)
+    tab.expect(rendered.locator("#root")).to_have_text(prose("app", 12))
+    tab.expect(sent.locator("#root")).to_be_empty()
 
 
 def test_the_frame_reaches_neither_the_web_nor_the_review(tab, url, outside):

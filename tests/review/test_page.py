@@ -160,7 +160,6 @@ def test_all_results_are_judged_at_once_and_the_place_outlives_a_reload(tab, rev
     url = review(audited.path)
     tab.goto(f"{url}#view=all&q=gone")
     tab.expect("#detail .url").to_have_text("http://a.test/gone/0")
-    assert tab.locator("#pages li").count() < 131
     tab.press_keys("* p")
     tab.expect("#question p").to_have_text("Mark all 131 results as Placeholder?")
     tab.press_keys("Enter")

@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import socket
 import sys
@@ -17,7 +18,7 @@ from crawlsift.store.collection import Collection
 from tests.support.archives import warc_record
 from tests.support.prose import article, prose
 from tests.support.reviewing import MISSING, Audited, record
-from tests.support.running import exported, start_command
+from tests.support.running import exported, invoke, start_command
 from tests.support.server import reply
 
 SVG = b'<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>'
@@ -184,3 +185,39 @@ def test_the_command_says_why_it_cannot_start(audited, tmp_path, monkeypatch):
         assert "try another --port" in failure(audited.path, "--port", taken.getsockname()[1])
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert 'pip install ".[review]"' in failure(audited.path)
+
+
+def test_verdicts_for_many_pages_are_checked_and_ask_before_they_overwrite(client, audited):
+    first, *others = audited.ids[2:5]
+    label = {"type": "page", "id": first, "also": others, "problems": ["ads"]}
+    for body, status in [
+        ({}, 400),
+        ({"labels": [{"type": "link", "id": first, "link": "x", "kept": True}]}, 400),
+        ({"labels": [label | {"also": ["nothing"]}]}, 404),
+        ({"labels": [label], "earlier": "perhaps"}, 400),
+    ]:
+        assert client.send("/api/verdicts", body).status == status
+    assert client.send("/api/seeds", **{"from": "-1"}).status == 400
+    audited.judge(2, Kind.CAPTCHA)
+    assert client.ask("verdicts", {"labels": [label]}) == {"ids": [], "at_odds": 1}
+    assert client.ask("verdicts", {"labels": [label], "earlier": "keep"}) == {"ids": others}
+    client.wait_for_counts(**{"junk ads": 2, "corrected captcha": 1, "queue ads": 0})
+
+
+def test_pages_and_seeds_are_shown_from_either_store(serve, review, store, tmp_path):
+    rating = '<meta name="rating" content="RTA-5042-1996-1400-1577-RTA">'
+    look = reply("p { margin: 7px }", media_type="text/css")
+    head = f"{rating}<link rel=stylesheet href=look.css>"
+    site = serve({"/": article("home", title="Explicit", head=head), "/look.css": look})
+    flags = ("--store", store) if store else ()
+    invoke("crawl", site.url, "-c", tmp_path, "--delay", "0", "--workers", "0", *flags)
+    report = (tmp_path / "reports/report.html").read_text("utf-8")
+    assert ("Explicit" in report, f'href="{site.url}' in report) == (False, False)
+
+    client = Client(review(tmp_path))
+    sheet = client.ask("seeds")
+    [seed] = sheet["seeds"]
+    assert (seed["outcome"], seed["is_adult"], seed["title"]) == ("complete", True, "")
+    page = client.send(sheet["replay"] + seed["page"]["id"]).text
+    assert client.send(re.search('href="([^"]+)', page)[1]).text == "p { margin: 7px }"
+    client.wait_for_counts(**{"ok adult": 1})

@@ -32,7 +32,7 @@ def thumbnails(collection: Collection, groups: Iterable[Lookalikes]) -> dict[str
             continue
         capture = reread(collection, sample.page)
         rendering = with_context(collection, capture).rendering if capture else None
-        if picture := _data_url(rendering and rendering.screenshot, _OF_A_GROUP):
+        if picture := _data_url(rendering.screenshot if rendering else None, _OF_A_GROUP):
             found[sample.page.id] = picture
     return found
 

@@ -61,7 +61,8 @@ class Showings:
 
     def of(self, record_id: str) -> Showing:
         with self._lock:
-            showing = self._by_page[record_id] = self._by_page.pop(record_id, None) or Showing()
+            showing = self._by_page.pop(record_id, Showing())
+            self._by_page[record_id] = showing
             if len(self._by_page) > _MOST_PAGES_REMEMBERED:
                 del self._by_page[next(iter(self._by_page))]
         return showing
