@@ -36,6 +36,14 @@ Content-Location: http://saved.test/a/own.css
 h1 {{ color: rgb(7, 7, 7) }}
 --cut--"""
 
+WAYS_LEFT = """() => {
+  const within = (root) => [...root.querySelectorAll("*")]
+    .flatMap((element) => [element, ...(element.shadowRoot ? within(element.shadowRoot) : [])]);
+  return within(document).flatMap((element) => [...element.attributes])
+    .filter(({ name }) => name !== "title" && name !== "srcdoc")
+    .map(({ value }) => value).filter((value) => /http:|api.status/.test(value));
+}"""
+
 
 def css(rules):
     return reply(rules, media_type="text/css")
@@ -201,6 +209,8 @@ def test_the_frame_reaches_neither_the_web_nor_the_review(tab, url, outside):
     tab.on("response", lambda answer: answered.append((answer.frame.parent_frame, answer.url)))
     tab.goto(f"{url}#view=all&q=hostile")
     [frame] = frames_of(tab)
+    # A private window never connects ahead, so for that the frames themselves are searched.
+    assert [value for child in tab.frames[1:] for value in child.evaluate(WAYS_LEFT)] == []
     for way in frame.locator(".way").all():
         way.click(force=True)
     assert frame.locator("body").evaluate("() => location.hash") == "#crawlsift-no-link"
