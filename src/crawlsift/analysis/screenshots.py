@@ -39,7 +39,9 @@ def can_match_logos() -> bool:
     return can_read_images() and find_spec("cv2") is not None
 
 
-def read_pixels(image: bytes, *, screens: int | None = 1) -> Pixels | None:
+def read_pixels(
+    image: bytes, *, screens: int | None = 1, shrunk_to: int | None = None
+) -> Pixels | None:
     """Return the top of an image as RGB rows, or None if it cannot be read."""
     from PIL import Image
 
@@ -50,9 +52,10 @@ def read_pixels(image: bytes, *, screens: int | None = 1) -> Pixels | None:
                 return None
             if screens:
                 height = min(height, max(1, screens * width * VIEWPORT_HEIGHT // VIEWPORT_WIDTH))
-            scale = min(1, _WIDEST / width)
+            scale = min(1, (shrunk_to or _WIDEST) / width)
             size = round(width * scale), max(1, round(height * scale))
-            top = opened.resize(size, Image.Resampling.NEAREST, (0, 0, width, height))
+            method = Image.Resampling.BOX if shrunk_to else Image.Resampling.NEAREST
+            top = opened.resize(size, method, (0, 0, width, height))
             top = top.convert("RGBA")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError, Warning):
         return None
@@ -64,11 +67,9 @@ def thumbnail(image: bytes, width: int, file_format: str, quality: int) -> bytes
     """Return the first screen of a screenshot in small, or None if it cannot be read."""
     from PIL import Image
 
-    if (pixels := read_pixels(image)) is None:
+    if (pixels := read_pixels(image, shrunk_to=width)) is None:
         return None
-    picture = Image.fromarray(pixels)
-    picture.thumbnail((width, width))
-    picture.save(packed := io.BytesIO(), file_format, quality=quality)
+    Image.fromarray(pixels).save(packed := io.BytesIO(), file_format, quality=quality)
     return packed.getvalue()
 
 
