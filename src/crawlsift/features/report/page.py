@@ -17,6 +17,7 @@ from crawlsift.features.report.contact_sheet import Tile
 from crawlsift.features.report.contents import Report
 from crawlsift.features.report.veil import Veil
 from crawlsift.summary.counts import Summary
+from crawlsift.summary.text import describe_kept
 from crawlsift.units import breakdown, format_count
 from crawlsift.version import SOFTWARE
 
@@ -33,6 +34,7 @@ def render(report: Report, thumbnails: Mapping[str, str], tiles: Sequence[Tile],
         summary=report.summary,
         total=report.summary.total,
         headline=_headline(report.summary),
+        kept=describe_kept(report.summary.total),
         thumbnails=thumbnails,
         tiles=tiles,
         veil=veil,
