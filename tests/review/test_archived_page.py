@@ -146,6 +146,7 @@ def audited(tmp_path_factory, outside):
         warc_record(f"http://adult.test/{EXPLICIT}", adult),
         screenshot(f"http://adult.test/{EXPLICIT}"),
         warc_record(f"http://adult.test/{EXPLICIT}/2", MISSING.replace(b"Page", b"expl")),
+        warc_record("http://adult.test/", article("gate", title=EXPLICIT)),
         warc_record("http://gone.test/", MISSING),
     )
 

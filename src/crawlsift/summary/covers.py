@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from crawlsift.analysis.corrections import major_kinds
-from crawlsift.page import Kind, Page, Role, junk_kinds
+from crawlsift.page import Role, junk_kinds
 from crawlsift.store.collection import Collection
 from crawlsift.store.rereading import stored_answer, with_context
 from crawlsift.store.rows import Row, read_rows
 from crawlsift.summary.counts import SeedSummary
+from crawlsift.summary.veil import Veil
 from crawlsift.urls import duplicate_key
 
 _LONGEST_OPENING = 220
@@ -19,10 +20,7 @@ class Cover:
     row: Row | None
     """None if the seed gave no page."""
     has_rendering: bool
-
-    @property
-    def is_adult(self) -> bool:
-        return self.row is not None and is_adult(self.row.page)
+    is_adult: bool
 
     @property
     def title(self) -> str:
@@ -44,11 +42,7 @@ class Cover:
         return "mixed" if has_flaw else "ok"
 
 
-def is_adult(page: Page) -> bool:
-    return any(problem.kind is Kind.ADULT for problem in page.problems)
-
-
-def cover_of(collection: Collection, seed: SeedSummary) -> Cover:
+def cover_of(collection: Collection, seed: SeedSummary, veil: Veil) -> Cover:
     """It is the seed's own page. An audit's site that lacks one has its first by URL."""
     landing = seed.landing or next(reversed(collection.records.redirect_chain(seed.seed)), None)
     row = None
@@ -62,7 +56,8 @@ def cover_of(collection: Collection, seed: SeedSummary) -> Cover:
         row = next(iter(read_rows(collection.database, condition, values)), None)
     query = "SELECT 1 FROM records WHERE key = ? AND role = 'rendering' LIMIT 1"
     rendering = row and collection.database.execute(query, (row.key,)).fetchone()
-    return Cover(seed, row, bool(rendering))
+    is_adult = veil.covers(seed.seed) or (row is not None and veil.covers(row.page.url))
+    return Cover(seed, row, bool(rendering), is_adult)
 
 
 def first_screen(collection: Collection, row: Row) -> bytes | None:

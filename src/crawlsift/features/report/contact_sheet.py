@@ -11,6 +11,7 @@ from crawlsift.features.report.screenshots import small_picture
 from crawlsift.store.collection import Collection
 from crawlsift.summary.counts import Summary
 from crawlsift.summary.covers import Cover, cover_of
+from crawlsift.summary.veil import Veil
 
 _MOST_TILES = 1000
 # Some 3,000 bytes a picture. Once this is spent, the seeds that fared best go without.
@@ -23,10 +24,10 @@ class Tile(NamedTuple):
     """A data URL."""
 
 
-def contact_sheet(collection: Collection, summary: Summary) -> Iterator[Tile]:
+def contact_sheet(collection: Collection, summary: Summary, veil: Veil) -> Iterator[Tile]:
     bytes_left = _BYTES_FOR_PICTURES
     for seed in summary.worst_first()[:_MOST_TILES]:
-        cover, picture = cover_of(collection, seed), None
+        cover, picture = cover_of(collection, seed, veil), None
         if cover.row and cover.has_rendering and not cover.is_adult and bytes_left > 0:
             picture = small_picture(collection, cover.row)
             bytes_left -= len(picture or "")

@@ -15,9 +15,9 @@ from crawlsift.features.report import charts
 from crawlsift.features.report.advice import MEANINGS
 from crawlsift.features.report.contact_sheet import Tile
 from crawlsift.features.report.contents import Report
-from crawlsift.features.report.veil import Veil
 from crawlsift.summary.counts import Summary
 from crawlsift.summary.text import describe_kept
+from crawlsift.summary.veil import Veil
 from crawlsift.units import breakdown, format_count
 from crawlsift.version import SOFTWARE
 

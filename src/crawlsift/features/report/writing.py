@@ -20,11 +20,11 @@ from crawlsift.features.report.queries import ProblemRecord, ReportQueries
 from crawlsift.features.report.repeated_blocks import RepeatedBlock, repeated_blocks
 from crawlsift.features.report.screenshots import thumbnails
 from crawlsift.features.report.timeline import downturns, timeline
-from crawlsift.features.report.veil import Veil
 from crawlsift.store.collection import Collection
 from crawlsift.store.lookalikes import is_grouped_by_problem
 from crawlsift.summary.counts import Outlook, Summary, summarize_collection
 from crawlsift.summary.tally import Tally
+from crawlsift.summary.veil import Veil
 from crawlsift.units import breakdown
 from crawlsift.writers.files import new_file
 from crawlsift.writers.spreadsheet import CsvWriter
@@ -74,8 +74,9 @@ def write_report(collection: Collection, summary: Summary, folder: Path | None =
         with _sheet(folder / name, columns) as sheet:
             for row in rows:
                 sheet.write(row)
-    tiles = list(contact_sheet(collection, summary))
-    page = render(report, thumbnails(collection, report.lookalikes), tiles, Veil(collection))
+    veil = Veil(collection)
+    tiles = list(contact_sheet(collection, summary, veil))
+    page = render(report, thumbnails(collection, report.lookalikes), tiles, veil)
     with new_file(report.file) as file:
         file.write(page.encode(errors="replace"))
     return report

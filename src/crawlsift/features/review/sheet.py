@@ -8,6 +8,7 @@ from crawlsift.store.collection import Collection
 from crawlsift.store.rows import Row
 from crawlsift.summary.counts import summarize_collection
 from crawlsift.summary.covers import Cover, cover_of, first_screen
+from crawlsift.summary.veil import Veil
 
 _SEEDS_AT_ONCE = 1000
 _THUMBNAIL_WIDTH = 560
@@ -15,7 +16,8 @@ _THUMBNAIL_WIDTH = 560
 
 def contact_sheet(collection: Collection, start: int) -> dict[str, Any]:
     seeds = summarize_collection(collection).worst_first()
-    covers = (cover_of(collection, seed) for seed in seeds[start : start + _SEEDS_AT_ONCE])
+    veil = Veil(collection)
+    covers = (cover_of(collection, seed, veil) for seed in seeds[start : start + _SEEDS_AT_ONCE])
     return {"total": len(seeds), "seeds": list(map(_tile, covers))}
 
 

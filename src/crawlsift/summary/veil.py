@@ -1,4 +1,4 @@
-"""What a report that may be mailed must neither spell out nor link to."""
+"""What a contact sheet must not show, and a report that may be mailed not spell out or link to."""
 
 from functools import cached_property
 
