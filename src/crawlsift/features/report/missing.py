@@ -56,15 +56,11 @@ class Missing:
 
     @classmethod
     def gather(
-        cls,
-        collection: Collection,
-        write_row: Callable[[Iterable[object]], None],
-        *,
-        latest_only: bool,
+        cls, collection: Collection, write_row: Callable[[Iterable[object]], None]
     ) -> "Missing":
         by_url: dict[str, Lacked] = {}
         by_host: dict[str, Lacked] = {}
-        for page, _, gap in Gaps(collection.database, latest_only=latest_only).listed():
+        for page, _, gap in Gaps(collection.database).listed():
             write_row((gap.url, gap.kind, gap.reason, gap.is_major, page))
             if len(by_url) > _MOST_REMEMBERED:
                 by_url = {each.name: each for each in _ranked(by_url, _MOST_REMEMBERED // 2)}
