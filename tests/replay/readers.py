@@ -55,6 +55,9 @@ def replay_web_page(archive: Path) -> Iterator[Reader]:
                 with suppress(Error):
                     if content() or complaint.count():
                         break
+                    # On a busy machine its frame can load before its service worker is active.
+                    if page.frame_locator("iframe").get_by_text("no such file").count():
+                        page.reload()
                 page.wait_for_timeout(100)
             return content
 
