@@ -19,6 +19,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.made_up_web import Web, serving
+from benchmarks.measure import measure
 
 HOSTS = 50
 PAGES_PER_RUN = 12_500
@@ -85,13 +86,6 @@ def multiply(folder: str, factor: int, turn: int) -> None:
         database.commit()
 
 
-def seconds_to_explain(folder: str, url: str) -> float:
-    began = time.monotonic()
-    command = [sys.executable, "-m", "crawlsift", "why", folder, url]
-    print(subprocess.run(command, check=True, capture_output=True, text=True).stdout)
-    return time.monotonic() - began
-
-
 def main() -> None:
     web = Web(HOSTS, links_per_page=11)
     print(
@@ -104,7 +98,8 @@ def main() -> None:
             multiply(folder, factor, turn)
             print(run(seeds, folder, web, (turn + 1) * PAGES_PER_RUN), flush=True)
         for url in ("1000", "1000/1-7/2-8", "never-seen"):
-            print(f"why {url}: {seconds_to_explain(folder, seeds[-1] + url):.2f} s")
+            cost = measure([sys.executable, "-m", "crawlsift", "why", folder, seeds[-1] + url])
+            print(f"why {url}: {cost.wall_seconds:.2f} s, {cost.cpu_seconds:.2f} of them CPU")
 
 
 if __name__ == "__main__":
