@@ -19,7 +19,7 @@ _USES = {use.value: use for use in Use}
 
 def gaps_to_fill(collection: Collection) -> Iterator[PageGap]:
     """An audit's old captures count as much as its latest."""
-    gaps = Gaps(collection.database, latest_only=collection.seeds.last_id() is not None)
+    gaps = Gaps(collection.database)
     return chain(gaps.listed(with_stand_ins=True), gaps.of_archives_without_assets())
 
 
