@@ -3,6 +3,9 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+MAX_NEEDS = 2000
+"""Of one page or file."""
+
 
 class Weight(IntEnum):
     IF_REQUESTED = 0

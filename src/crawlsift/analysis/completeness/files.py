@@ -3,12 +3,11 @@
 from itertools import islice
 
 from crawlsift.analysis.completeness.trackers import is_named_like_an_icon, is_tracker
-from crawlsift.analysis.needs import Need, Weight
+from crawlsift.analysis.needs import MAX_NEEDS, Need, Weight
 from crawlsift.analysis.result import Outlinks
 from crawlsift.analysis.uses import Use
 from crawlsift.urls import split, web_url
 
-_MOST_NEEDS = 2000
 # Which fonts, backgrounds and renditions a page uses, only a browser knows.
 _NEEDS_BY_USE = {
     Use.STYLE: ("style", Weight.MAJOR),
@@ -30,4 +29,4 @@ def needs_of_file(outlinks: Outlinks, url: str) -> tuple[Need, ...]:
         if use in _NEEDS_BY_USE and not is_tracker(named, host)
         if not (use is Use.PICTURE and is_named_like_an_icon(named))
     )
-    return tuple(islice(needs, _MOST_NEEDS))
+    return tuple(islice(needs, MAX_NEEDS))

@@ -12,10 +12,9 @@ from crawlsift.analysis.completeness.trackers import is_named_like_an_icon, is_t
 from crawlsift.analysis.document import Document, Indices, Mask, tag_code, tag_set
 from crawlsift.analysis.document.assets import srcset_candidates
 from crawlsift.analysis.links import LinkResolver
-from crawlsift.analysis.needs import Need, Weight
+from crawlsift.analysis.needs import MAX_NEEDS, Need, Weight
 from crawlsift.urls import split, web_url
 
-MAX_NEEDS = 2000
 _SHOWS = tag_set("img source video audio iframe frame embed object")
 _IMG, _SOURCE = tag_code("img"), tag_code("source")
 _PLAYERS = tag_set("video audio")
@@ -104,7 +103,7 @@ class PageNeeds:
             yield self._placed("media", _Shown(row), offered[row])
 
     def _picture(self, shown: "_Shown", offered: Sequence[str]) -> Need | None:
-        if (name := shown.lazy_source or shown.plain_source or shown.srcset) in self._major:
+        if (name := shown.source or shown.srcset) in self._major:
             return None
         is_large = min(shown.sides or [0]) >= _LEAST_SIDE_TO_NOTICE
         if not is_large and is_named_like_an_icon(f"{shown.names} {name[:300]}"):
