@@ -261,3 +261,11 @@ def test_the_draft_of_a_killed_export_goes_with_the_next_and_a_live_one_stays(se
         "mine.partial",
         "tuesday.jsonl",
     ]
+
+
+def test_a_writer_that_has_yet_to_take_its_lock_is_left_alone(tmp_path):
+    (lock := tmp_path / "a.csv.1.partial/crawlsift.lock").parent.mkdir()
+    lock.touch()
+    with new_file(tmp_path / "b.csv") as file:
+        file.write(b"b")
+    assert lock.exists()

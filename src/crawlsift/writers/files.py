@@ -15,7 +15,7 @@ from crawlsift.store.collection import STORAGE_ERRORS
 from crawlsift.store.sqlite import file_lock
 
 _DRAFT_SUFFIX = ".partial"
-_LOCK = "crawlsift.lock"
+_LOCK, _DRAFT = "crawlsift.lock", "draft"
 
 
 @contextmanager
@@ -55,8 +55,8 @@ def _taking_the_place_of(path: Path) -> Iterator[Path]:
         with ExitStack() as lock:
             with suppress(*STORAGE_ERRORS):  # Some network drives have no locks.
                 lock.enter_context(file_lock(folder / _LOCK, patience=1))
-            yield folder / "draft"
-            (folder / "draft").replace(path)
+            yield folder / _DRAFT
+            (folder / _DRAFT).replace(path)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -66,7 +66,8 @@ def _remove_abandoned_drafts(path: Path) -> None:
     abandoned = []
     for draft in path.parent.glob(f"*{_DRAFT_SUFFIX}"):
         with suppress(*STORAGE_ERRORS):
-            if (draft / _LOCK).exists():
+            # Until the draft is there, a free lock may be one that its writer is about to take.
+            if (draft / _DRAFT).exists() and (draft / _LOCK).exists():
                 with file_lock(draft / _LOCK) as is_free:
                     abandoned += [draft] * is_free
             # Drafts of format 1's release have no lock, and are hidden.
