@@ -1,9 +1,12 @@
 """The loops that spare most input the dear, general way give what that way gives."""
 
 import random
+import re
 
 from crawlsift.analysis import volatile
 from crawlsift.analysis.links import LinkResolver
+from crawlsift.analysis.literals import Literals
+from crawlsift.analysis.problems.lexicon.words import UNSPACED, fold, words_of
 from crawlsift.urls import web_url
 
 BASE = "https://a.test/folder/page"
@@ -31,3 +34,23 @@ def test_stamps_are_found_wherever_they_stand():
     for _ in range(500):
         text = " ".join(chance.choices(stamps + plain, k=chance.randint(0, 80)))
         assert volatile.without_stamps(text) == volatile._ANY_STAMP.sub("", text), text
+
+
+def test_literals_are_found_wherever_they_stand():
+    chance = random.Random(0)
+    for shortest in [3, 4, 5, 8] * 20:
+        wanted = {bytes(chance.choices(b"ab", k=shortest + n)) for n in range(3)}
+        data = bytes(chance.choices(b"ab\xff", (9, 9, 1), k=chance.randrange(400)))
+        places = range(len(data))
+        expected = sorted(
+            (at, each) for each in wanted for at in places if data.startswith(each, at)
+        )
+        assert Literals(wanted).find_all(data) == expected
+        assert Literals(wanted).occur_in(data) == bool(expected)
+
+
+def test_words_are_runs_of_letters_or_of_digits_or_one_unspaced_character():
+    chance, word = random.Random(0), re.compile(rf"[^\W\d_{UNSPACED}]+|\d+|[{UNSPACED}]")
+    for _ in range(2000):
+        text = "".join(chance.choices("aZ 7_-’…\u2011ö²ßЖ川の한ก٣", k=chance.randrange(8)))
+        assert words_of(text) == tuple(word.findall(fold(text))), text

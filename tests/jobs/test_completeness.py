@@ -22,6 +22,8 @@ from tests.support.running import (
 from tests.support.server import HANG_UP, redirect, reply, text_file
 
 PNG = reply(b"\x89PNG\r\n\x1a\n" + bytes(40), media_type="image/png")
+SHEETS_BY_FOLDER = dict.fromkeys(("research", "presets", "blueprint", "shared"), "MAJOR")
+SHEETS_BY_FOLDER |= dict.fromkeys(("site-search", "comments", "webfonts"), "MINOR")
 SHEET = '<link rel="stylesheet" href="/a.css">'
 
 
@@ -71,6 +73,11 @@ def audited(tmp_path, *files, folder="c"):
         ("", '<img src="/a.jpg" width="16" height="9" srcset="/b.jpg 640w">', {"a.jpg": "MAJOR"}),
         ("", '<img src="/a.png" width="160" height="40">', {"a.png": "MINOR"}),
         ("", '<img src="/logos/a.svg">', {"a.svg": "MINOR"}),
+        ("", '<img src="/byzantine-icon.jpg">', {"byzantine-icon.jpg": "MINOR"}),
+        *(
+            (f'<link rel="stylesheet" href="/{folder}/a.css">', "", {"a.css": weight})
+            for folder, weight in SHEETS_BY_FOLDER.items()
+        ),
         ("", '<img src="/logo.png" width="600" height="400">', {"logo.png": "MAJOR"}),
         (
             "".join(f'<link rel="stylesheet" href="/{name}">' for name in [*"abcde", "main.css"]),
@@ -83,6 +90,13 @@ def test_what_a_visitor_would_notice(head, body, weights):
     capture = capture_of(article("a", head=head, extra=body))
     needs = analyze_capture(capture, AnalysisSettings(with_needs=True)).needs
     assert {need.urls[0].rpartition("/")[2]: need.weight.name for need in needs} == weights
+
+
+def test_a_page_with_too_many_resources_says_so():
+    capture = capture_of(article("a", extra=pictures(*(f"{n}.png" for n in range(2100)))))
+    analysis = analyze_capture(capture, AnalysisSettings(with_needs=True))
+    assert len(analysis.needs) == 2000
+    assert analysis.page.notes == ("only 2,000 of its resources were looked for in the archive",)
 
 
 def test_the_script_of_a_shell_is_major():

@@ -15,7 +15,7 @@ from crawlsift.analysis.forms import read_forms
 from crawlsift.analysis.limits import fit_for_parsing
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.mhtml import html_of_mhtml
-from crawlsift.analysis.needs import Need
+from crawlsift.analysis.needs import MAX_NEEDS, Need
 from crawlsift.analysis.pictures import pictures_of_caption, pictures_of_text
 from crawlsift.analysis.resources.findings import Findings
 from crawlsift.analysis.resources.markup import add_references, links_of_inline_frames
@@ -33,6 +33,7 @@ from crawlsift.version import PRODUCT_TOKEN
 # Up to this delay nobody gets to read the page; a longer one is a page with a link.
 _LONGEST_REDIRECTING_REFRESH = 5
 _NOFOLLOW = "asks that its links not be followed"
+_MANY_NEEDS = f"only {MAX_NEEDS:,} of its resources were looked for in the archive"
 _GAIN_BY_SCRIPTS = 1.5
 _LONGEST_ANCHOR = 200
 _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
@@ -119,8 +120,9 @@ class HtmlPage:
             anchors=self._anchors(),
             forms=self._forms(resolver),
         )
-        if findings.notes:
-            page = replace(page, notes=page.notes + findings.notes)
+        needs = self._needs(page, extraction) if self._settings.with_needs else None
+        if notes := findings.notes + (_MANY_NEEDS,) * (len(needs or ()) == MAX_NEEDS):
+            page = replace(page, notes=page.notes + notes)
         summary = sketch(extraction.text) if self._settings.with_sketch else Sketch(0, ())
         return Analysis(
             page,
@@ -133,7 +135,7 @@ class HtmlPage:
             suspicion=detection.suspicion,
             favor=self._settings.favor,
             rendering_need=self._rendering_need(page),
-            needs=self._needs(page, extraction) if self._settings.with_needs else None,
+            needs=needs,
         )
 
     def _needs(self, page: Page, extraction: content.Extraction) -> tuple[Need, ...] | None:

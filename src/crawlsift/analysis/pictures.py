@@ -24,15 +24,15 @@ _SOURCES = (
 _SHOWS_SOMETHING = tag_set("img source video audio embed object iframe")
 _IS_LINK = tag_set("a")
 _IS_BOILERPLATE = tag_set("nav aside footer")
-_SIZES_OF_A_COUNTER = ("0", "1")
+_SIZES_OF_A_COUNTER = (b"0", b"1")
 
 
 def pictures_of_caption(document: Document, base_url: str | None) -> int:
     """Return a checksum of all pictures and linked files, for a page with little text."""
     styles, links = map(document.elements.attribute, ("style", "href"))
-    backgrounds = css_references(";".join(map(styles.text, styles.rows[:_MOST_LINKS].tolist())))
+    backgrounds = css_references(";".join(styles.texts(styles.rows[:_MOST_LINKS])))
     is_in_text = _IS_LINK[document.elements.tag] & ~_boilerplate(document)
-    targets = map(links.text, links.rows[is_in_text[links.rows]][:_MOST_LINKS].tolist())
+    targets = links.texts(links.rows[is_in_text[links.rows]][:_MOST_LINKS])
     files = [target for target in targets if role_of_link(target) is Role.FILE]
     sources = [*_sources(document, with_boilerplate=True), *backgrounds, *files]
     return _checksum(LinkResolver(base_url).resolve_all(sources))
@@ -53,9 +53,10 @@ def _sources(document: Document, *, with_boilerplate: bool) -> Iterator[str]:
         is_shown &= ~_boilerplate(document)
     height = elements.attribute("height")
     for attribute in map(elements.attribute, _SOURCES):
-        for row in attribute.rows[is_shown[attribute.rows]][:_MOST_PICTURES].tolist():
-            if height.text(row) not in _SIZES_OF_A_COUNTER:
-                yield attribute.text(row)
+        if len(attribute.rows):
+            rows = attribute.rows[is_shown[attribute.rows]][:_MOST_PICTURES]
+            shown = zip(attribute.texts(rows), height.values(rows), strict=True)
+            yield from (source for source, size in shown if size not in _SIZES_OF_A_COUNTER)
 
 
 def _boilerplate(document: Document) -> Mask:
@@ -63,4 +64,4 @@ def _boilerplate(document: Document) -> Mask:
 
 
 def _checksum(urls: tuple[str, ...]) -> int:
-    return crc32(" ".join(sorted(set(map(picture_name, urls)))).encode(errors="replace"))
+    return crc32(" ".join(sorted(set(map(picture_name, set(urls))))).encode(errors="replace"))

@@ -20,6 +20,8 @@ MODULES = tuple(
         *("content.outline", "content.features", "content.placing", "content.pooling"),
         *("content.selection", "content.authorship", "content.text", "content.cues"),
         *("links", "volatile", "problems.forest", "problems.skim", "problems.lexicon.search"),
+        *("literals", "content.clutter", "content.adverts", "problems.lexicon.words"),
+        *("completeness.placement", "completeness.shown"),
     )
 )
 # A view that was never set is empty, so the check of bounds covers that case too.

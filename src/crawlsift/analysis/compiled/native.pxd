@@ -6,11 +6,13 @@ from libc.stdint cimport uint64_t
 ctypedef Py_ssize_t Int
 ctypedef uint64_t Bits
 ctypedef double Float
+ctypedef float Single
 ctypedef bint Bool
 
 ctypedef const unsigned char[::1] Bytes
 ctypedef unsigned char[::1] Buffer
 ctypedef unsigned char[::1] Mask
+ctypedef unsigned short[::1] Shorts
 ctypedef Py_ssize_t[::1] Ints
 ctypedef uint64_t[::1] BitsColumn
 ctypedef double[::1] Floats

@@ -21,11 +21,13 @@ __all__ = ["asinh", "log", "log1p", "sqrt", "tanh"]
 Int: TypeAlias = int
 Bits: TypeAlias = int
 Float: TypeAlias = float
+Single: TypeAlias = float
 Bool: TypeAlias = bool
 
 Bytes: TypeAlias = bytes
 Buffer: TypeAlias = bytearray
 Mask: TypeAlias = "NDArray[np.bool_]"
+Shorts: TypeAlias = "NDArray[np.uint16]"
 Ints: TypeAlias = "NDArray[np.intp]"
 BitsColumn: TypeAlias = "NDArray[np.uint64]"
 Floats: TypeAlias = "NDArray[np.float64]"

@@ -2,14 +2,17 @@
 
 import re
 
+import cython
 import numpy as np
 
+from crawlsift.analysis.compiled import native as c
 from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.content.reasons import DropReason
 from crawlsift.analysis.content.words import bags_with, words_of
-from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
+from crawlsift.analysis.document import Mask, tag_code, tag_set
 
 _OFF_SCREEN = re.compile(rb"(?:left|top|indent) ?: ?-\d{4}")
+_FAR_AWAY = re.compile(rb"-\d{4}")
 _IS_HEADING = tag_set("h2 h3 h4 h5 h6 dt")
 _HIDES = re.compile("none|hidden", re.IGNORECASE)
 _COOKIE = words_of("cookie")
@@ -27,36 +30,55 @@ _ASKS_CONSENT = re.compile(
 _ABOUT_COOKIES = re.compile("cookie|privac|datenschutz|confidentialit", re.IGNORECASE)
 _LONGEST_NOTICE = 600
 _MOST_NOTICE_BLOCKS = 3
-_SHORTEST_REPEAT = 60
+_SHORTEST_REPEAT = cython.declare(c.Float, 60)
+_HIDDEN = cython.declare(c.Int, DropReason.HIDDEN)
 _LEAST_REVEALED_BLOCKS = 5
 
 
-def mark_clutter(page: Candidates, reasons: Indices) -> None:
-    is_hidden = _hidden(page)
+def mark_clutter(page: Candidates, reasons: c.Ints) -> None:
+    is_hidden: c.Mask = _hidden(page)
     # A reference manual says the same of many functions, and means it each time.
     if page.page_type != "documentation":
-        reasons[_repeats(page, is_hidden)] = DropReason.REPEATED_ON_THE_PAGE
-    reasons[_cookie_notices(page)] = DropReason.COOKIE_NOTICE
-    reasons[is_hidden] = DropReason.HIDDEN
+        for row in _repeats(page, is_hidden):
+            reasons[row] = DropReason.REPEATED_ON_THE_PAGE
+    for row in _cookie_notices(page):
+        reasons[row] = DropReason.COOKIE_NOTICE
+    for block in range(len(is_hidden)):
+        if is_hidden[block]:
+            reasons[block] = _HIDDEN
 
 
+@cython.cfunc
 def _hidden(page: Candidates) -> Mask:
     elements, blocks = page.document.elements, page.document.blocks
     is_hidden, style = blocks.hidden, elements.attribute("style")
     styles = style.values(style.rows)
-    if _OFF_SCREEN.search(b";".join(styles)):
+    if _FAR_AWAY.search(b";".join(styles)):
         moved = np.zeros(len(elements), dtype=np.bool_)
         moved[style.rows] = [bool(_OFF_SCREEN.search(value)) for value in styles]
         is_hidden = is_hidden | elements.inherit(moved)[blocks.container]
-    if not is_hidden.any():
-        return is_hidden
-    is_hidden = is_hidden & ~_in_closed_panels(page)
-    # Some pages hide all their content until a script has run.
-    content = page.features.size * (page.log_odds > 0)
-    is_most = content @ is_hidden > 0.7 * content.sum()
-    is_revealed = is_most and np.count_nonzero(content * is_hidden) >= _LEAST_REVEALED_BLOCKS
-    is_veiled = is_hidden.all() and _is_body_hidden(page)
-    return np.zeros_like(is_hidden) if is_revealed or is_veiled else is_hidden
+    if len(elements.attribute("hidden").rows):
+        is_hidden = is_hidden & ~_in_closed_panels(page)
+    return np.zeros_like(is_hidden) if _is_revealed(page, is_hidden) else is_hidden
+
+
+@cython.cfunc
+def _is_revealed(page: Candidates, is_hidden: c.Mask) -> c.Bool:
+    """Some pages hide all their content until a script has run."""
+    size: c.Floats = page.features.size
+    odds: c.Singles = page.log_odds
+    content: c.Float = 0
+    hidden_content: c.Float = 0
+    hidden_blocks: c.Int = 0
+    is_all_hidden: c.Bool = True
+    for row in range(len(size)):
+        is_all_hidden = is_all_hidden and is_hidden[row]
+        if odds[row] > 0:
+            content += size[row]
+            hidden_content += size[row] * is_hidden[row]
+            hidden_blocks += int(is_hidden[row])
+    is_most: c.Bool = hidden_content > 0.7 * content and hidden_blocks >= _LEAST_REVEALED_BLOCKS
+    return is_most or (is_all_hidden and _is_body_hidden(page))
 
 
 def _in_closed_panels(page: Candidates) -> Mask:
@@ -95,14 +117,23 @@ def _cookie_notices(page: Candidates) -> list[int]:
     return [] if is_topic else notices
 
 
-def _repeats(page: Candidates, is_hidden: Mask) -> list[int]:
+@cython.cfunc
+def _repeats(page: Candidates, is_hidden: c.Mask) -> list[int]:
     """Of the paragraphs with one text, all but the likeliest go."""
-    features = page.features
-    is_paragraph = (features.size >= _SHORTEST_REPEAT) & ~page.is_part & ~is_hidden
-    if not (is_paragraph & features.is_repeat).any():
-        return []
-    rows = is_paragraph.nonzero()[0]
-    # Among those that are plainly content, the first stays.
-    rows = rows[np.argsort(-np.minimum(page.log_odds[rows], 1), kind="stable")]
-    texts, best = page.document.blocks.text, dict[str, int]()
-    return [row for row in rows.tolist() if best.setdefault(texts[row], row) != row]
+    texts: list[str] = page.document.blocks.text
+    size: c.Floats = page.features.size
+    is_part: c.Mask = page.is_part
+    odds: c.Singles = page.log_odds
+    best: dict[str, int] = {}
+    repeats = []
+    for row in range(len(texts)):
+        if size[row] < _SHORTEST_REPEAT or is_part[row] or is_hidden[row]:
+            continue
+        rival: c.Int = best.setdefault(texts[row], row)
+        # Among those that are plainly content, the first stays.
+        if min(odds[row], 1) > min(odds[rival], 1):
+            best[texts[row]] = row
+            repeats.append(rival)
+        elif rival != row:
+            repeats.append(row)
+    return repeats

@@ -99,11 +99,12 @@ class Features:
 
 def read_features(document: Document, links: Links, base_url: str | None) -> Features:
     """The document must have a block."""
-    texts, outline = document.blocks.text, read_outline(document)
+    texts: list[str] = document.blocks.text
+    outline = read_outline(document)
     rows = np.zeros((len(texts), _PLACING + PLACING_FEATURES), dtype=np.float32)
-    openings = "\0".join([*[text[:_OPENING] for text in texts], ""]).encode(errors="replace")
+    openings = b"\0".join([*[text[:_OPENING].encode() for text in texts], b""])
     first_text_bag = len(texts) + len(outline.start)
-    words = WordList()
+    words = WordList(len(openings) // 4 + 8 * len(document.elements))
     words.add_texts(openings, first_text_bag, Place.TEXT)
     keys, bags = words.columns()
     slot, block = slots(keys, _WORD_BITS), bags - first_text_bag

@@ -60,6 +60,9 @@ _AFFILIATE_PARAMETER = re.compile(
 )
 _URL_IN_QUERY = re.compile(rb"[=?](?:https?(?::|%3A|%253A)|aHR0c)", re.IGNORECASE)
 _COUNTING_STEPS = frozenset(b"out goto recommends aff redirect adclick clk aclk".split())
+_STARTS_COUNTING_STEP = cython.declare(
+    c.Bytes, bytes([byte in [step[0] for step in _COUNTING_STEPS] for byte in range(256)])
+)
 _NO_PAGES = (b"javascript:", b"mailto:", b"tel:", b"whatsapp:")
 # The common sizes of the Interactive Advertising Bureau, and those that blogs use.
 _BANNER_SIZES = frozenset(
@@ -131,28 +134,31 @@ def _add_address_signals(
     markup: bytes = href.markup
     start: c.Ints = href.start
     stop: c.Ints = href.stop
-    is_off_site: dict[bytes, bool] = {}
+    origin = b""
+    is_off_site: c.Bool = False
     for link in range(len(rows)):
-        row: c.Int = rows[link]
-        address = markup[start[row] : min(stop[row], start[row] + _LONGEST_ADDRESS)]
-        signals[row] = _signals_of(address, site, is_off_site)
+        first: c.Int = start[rows[link]]
+        last: c.Int = min(stop[rows[link]], first + _LONGEST_ADDRESS)
+        found: c.Int = _address_signals(markup, first, last)
+        size: c.Int = _end_of_origin(markup, first, last) - first
+        # Most links have the origin of the one before.
+        if size and (size != len(origin) or not markup.startswith(origin, first)):
+            origin = markup[first : first + size]
+            is_off_site = _is_off_site(origin, site)
+        signals[rows[link]] = found & ~_HEADLINE | _OFF_SITE if size and is_off_site else found
     return 0
 
 
 @cython.cfunc
-def _signals_of(address: bytes, site: bytes, is_off_site: dict[bytes, bool]) -> c.Int:
-    if address.startswith(b"#"):
+def _address_signals(markup: bytes, start: c.Int, stop: c.Int) -> c.Int:
+    first: c.Int = markup[start]
+    if first == ord("#"):
         return _LINK | _WITHIN_PAGE
-    if not address.startswith((b"/", b"h")) and address.startswith(_NO_PAGES):
+    if first != ord("/") and first != ord("h") and markup.startswith(_NO_PAGES, start, stop):
         return _LINK | Signal.NO_PAGE
-    found: c.Int = _LINK | _path_signals(address)
-    origin: bytes = _origin(address)
-    if origin not in is_off_site:
-        host = _HOST.match(origin)
-        is_off_site[origin] = host is not None and site not in (host[1], _site(host[1]))
-    if is_off_site[origin]:
-        found = found & ~_HEADLINE | _OFF_SITE
+    found: c.Int = _LINK | _path_signals(markup, start, stop)
     if found & _QUERY:
+        address = markup[start:stop]
         found |= Signal.CAMPAIGN * (b"utm_" in address)
         found |= Signal.AFFILIATE * bool(_AFFILIATE_PARAMETER.search(address))
         found |= Signal.REDIRECT * bool(_URL_IN_QUERY.search(address))
@@ -160,41 +166,44 @@ def _signals_of(address: bytes, site: bytes, is_off_site: dict[bytes, bool]) -> 
 
 
 @cython.cfunc
-def _origin(address: bytes) -> bytes:
-    """Return all before the third slash, if the first two stand together near the start."""
+def _end_of_origin(markup: bytes, start: c.Int, stop: c.Int) -> c.Int:
+    """Return the third slash, if the first two stand together near the start; else the start."""
     slashes: c.Int = 0
-    position: c.Int
-    byte: c.Int
-    for position, byte in enumerate(address):
-        if byte == ord("/"):
+    for position in range(start, stop):
+        if markup[position] == ord("/"):
             slashes += 1
             if slashes == 3:
-                return address[:position]
-        elif slashes == 1 or (slashes == 0 and position > len("https:")):
-            return b""
-    return address
+                return position
+        elif slashes == 1 or (slashes == 0 and position - start > len("https:")):
+            return start
+    return stop if slashes == 2 else start
+
+
+@lru_cache(maxsize=2**10)
+def _is_off_site(origin: bytes, site: bytes) -> bool:
+    host = _HOST.match(origin)
+    return host is not None and site not in (host[1], _site(host[1]))
 
 
 @cython.cfunc
-def _path_signals(address: bytes) -> c.Int:
+def _path_signals(markup: bytes, start: c.Int, stop: c.Int) -> c.Int:
     """An article's address has several dashes or a long number. A step like /out/ counts clicks."""
     found: c.Int = 0
     dashes: c.Int = 0
     digits: c.Int = 0
     step: c.Int = -1
-    position: c.Int
-    byte: c.Int
-    for position, byte in enumerate(address):
+    for position in range(start, stop):
+        byte: c.Int = markup[position]
+        if byte > ord("?"):
+            digits = 0
+            continue
         dashes += byte == ord("-")
         digits = digits + 1 if ord("0") <= byte <= ord("9") else 0
         if digits == 5:
             found |= _HEADLINE
         if byte == ord("/") or byte == ord(".") or byte == ord("?"):
-            if (
-                step >= 0
-                and 3 <= position - step <= 10
-                and address[step:position] in _COUNTING_STEPS
-            ):
+            may_count: c.Bool = step >= 0 and _STARTS_COUNTING_STEP[markup[step]] > 0
+            if may_count and markup[step:position] in _COUNTING_STEPS:
                 found |= Signal.REDIRECT
             if byte == ord("?"):
                 found |= _QUERY

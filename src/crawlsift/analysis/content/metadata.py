@@ -114,7 +114,7 @@ def _descriptions(document: Document, items: list[_Item]) -> Iterator[object]:
 
 
 def _meta_names(document: Document, wanted: tuple[str, ...]) -> Iterator[str]:
-    return filter(dict(document.meta).__contains__, wanted)
+    return filter(document.meta_names.__contains__, wanted)
 
 
 def _linked_items(document: Document) -> list[_Item]:

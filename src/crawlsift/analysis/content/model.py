@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from crawlsift.analysis.blas import on_one_thread
 from crawlsift.analysis.content.features import Features, Matrix
 from crawlsift.analysis.content.network import PAGE_TYPES, Inputs, Pass, Weights
 from crawlsift.analysis.content.words import Vocabulary
@@ -31,7 +32,8 @@ class BlockModel:
 
     def predict(self, features: Features) -> tuple[Matrix, str]:
         """Return the log odds that each block is content, and the type of the page."""
-        scores, types = Pass(self.weights, self.inputs(features)).forward()
+        with on_one_thread():
+            scores, types = Pass(self.weights, self.inputs(features)).forward()
         return scores, PAGE_TYPES[types.argmax()]
 
     def save(self, path: Path) -> None:

@@ -26,9 +26,6 @@ Weights = dict[str, Matrix]
 PAGE_TYPES = ("article", "forum", "product", "listing", "documentation", "service")
 ROUNDS = 2
 ANCESTOR_SCALE = 0.3
-# From this many multiplications on, OpenBLAS wakes a thread on every core. They then spin while
-# the rest of the page is analysed, which doubles the CPU time on two cores and gains nothing.
-_THREADED_PRODUCT = 2**18
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +70,7 @@ class Pass:
 
     def _layer(self, name: str, *parts: Matrix, linear: bool = False) -> Matrix:
         given = np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0]
-        result = _product(given, self.weights[name])
+        result = given @ self.weights[name]
         activate(result, self.weights[f"{name}_bias"], linear)
         return result
 
@@ -81,13 +78,3 @@ class Pass:
         """The two factors that turn a section's sum into a mean in which long blocks count more."""
         weight = np.sqrt(self.inputs.size, dtype=np.float32)[:, None]
         return weight, np.reciprocal(sum_within(weight, self.inputs.outline))
-
-
-def _product(rows: Matrix, weights: Matrix) -> Matrix:
-    """Multiply in slabs of rows, each too small to be spread over threads."""
-    slab = (_THREADED_PRODUCT - 1) // weights.size
-    whole = len(rows) - len(rows) % slab
-    if not whole:
-        return rows @ weights
-    slabs = rows[:whole].reshape(-1, slab, len(weights)) @ weights
-    return np.concatenate((slabs.reshape(whole, -1), rows[whole:] @ weights))

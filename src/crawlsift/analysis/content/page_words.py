@@ -9,7 +9,7 @@ _LINKED_TYPE = re.compile(r'"@type": ?"(\w+)')
 
 def describe_page(document: Document, url: str | None) -> str:
     words = [f"qo{kind[:10]}" for kind in document.meta_contents("og:type")[:1]]
-    names = {name.partition(":")[0] for name, _ in document.meta if ":" in name}
+    names = {name.partition(":")[0] for name in document.meta_names if ":" in name}
     words += [f"qm{name}" for name in sorted(names & {"article", "product"})]
     linked_data = "".join([source[:3000] for source in document.linked_data[:5]])
     words += [f"qt{kind}" for kind in dict.fromkeys(_LINKED_TYPE.findall(linked_data))]

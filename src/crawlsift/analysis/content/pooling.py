@@ -35,10 +35,10 @@ def bag_scale(bags: c.Ints, count: c.Int) -> Matrix:
 
 def activate(rows: c.Matrix, bias: c.Singles, is_linear: c.Bool) -> None:
     width: c.Int = len(bias)
+    floor: c.Single = -np.inf if is_linear else 0
     for row in range(len(rows)):
         for unit in range(width):
-            total = rows[row, unit] + bias[unit]
-            rows[row, unit] = total if is_linear else max(total, 0)
+            rows[row, unit] = max(rows[row, unit] + bias[unit], floor)
 
 
 def hear(

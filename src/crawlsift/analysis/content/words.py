@@ -46,13 +46,14 @@ class WordList:
     _keys: c.BitsColumn
     _bags: c.Ints
     _count: c.Int
+    _columns: tuple[Keys, Indices]
 
-    def __init__(self) -> None:
-        self._keys, self._bags = np.empty(1024, dtype=np.uint64), np.empty(1024, dtype=np.intp)
+    def __init__(self, expected: c.Int) -> None:
         self._count = 0
+        self._use(np.empty(expected + 1, dtype=np.uint64), np.empty(expected + 1, dtype=np.intp))
 
     def columns(self) -> tuple[Keys, Indices]:
-        return np.asarray(self._keys)[: self._count], np.asarray(self._bags)[: self._count]
+        return self._columns[0][: self._count], self._columns[1][: self._count]
 
     def add_texts(self, texts: c.Bytes, first_bag: c.Int, place: Place) -> None:
         """A zero byte ends each text, and the next one has the next bag."""
@@ -102,10 +103,14 @@ class WordList:
     @cython.cfunc
     def _add(self, key: c.Bits, bag: c.Int) -> c.Int:
         if self._count == len(self._keys):
-            keys, bags = self.columns()
-            self._keys, self._bags = np.concatenate([keys] * 4), np.concatenate([bags] * 4)
+            self._use(np.tile(self._columns[0], 2), np.tile(self._columns[1], 2))
         self._keys[self._count], self._bags[self._count] = key, bag
         self._count += 1
+        return 0
+
+    @cython.cfunc
+    def _use(self, keys: Keys, bags: Indices) -> c.Int:
+        self._columns, self._keys, self._bags = (keys, bags), keys, bags
         return 0
 
 
@@ -115,16 +120,16 @@ def _is_hump(before: c.Int, byte: c.Int) -> c.Bool:
 
 
 def words_of(text: str) -> Keys:
-    words = WordList()
+    words = WordList(len(text))
     words.add_texts(text.encode(errors="replace") + b"\0", 0, Place.TEXT)
-    return words.columns()[0].copy()
+    return words.columns()[0]
 
 
 def bags_with(wanted: c.BitsColumn, words: c.BitsColumn, bags: c.Ints) -> list[int]:
     """Return each bag that holds one of a few words, once."""
     found = set()
-    for index in range(len(words)):
-        for choice in range(len(wanted)):
+    for choice in range(len(wanted)):
+        for index in range(len(words)):
             if words[index] == wanted[choice]:
                 found.add(int(bags[index]))
     return sorted(found)
@@ -132,11 +137,16 @@ def bags_with(wanted: c.BitsColumn, words: c.BitsColumn, bags: c.Ints) -> list[i
 
 def slots(keys: c.BitsColumn, bits: c.Int) -> Indices:
     """Hash keys into a table of ``2 ** bits`` places."""
-    places: c.Ints = np.empty(len(keys), dtype=np.intp)
+    result = np.empty(len(keys), dtype=np.intp)
+    places: c.Ints = result
     for index in range(len(keys)):
-        key: c.Bits = int(keys[index])
-        places[index] = (key * _GOLDEN_RATIO & _ALL_BITS) >> 64 - bits
-    return np.asarray(places)
+        places[index] = _slot(int(keys[index]), bits)
+    return result
+
+
+@cython.cfunc
+def _slot(key: c.Bits, bits: c.Int) -> c.Int:
+    return (key * _GOLDEN_RATIO & _ALL_BITS) >> 64 - bits
 
 
 class Vocabulary:
@@ -152,6 +162,18 @@ class Vocabulary:
 
     def look_up(self, keys: Keys) -> tuple[Indices, Indices]:
         """Return the numbers of the known keys, and where they stand among the given ones."""
-        numbers = self._numbers.take(slots(keys, self._BITS)).astype(np.intp)
-        known = (self.keys.take(numbers) == keys).nonzero()[0]
-        return numbers[known], known
+        return _look_up(keys, self.keys, self._numbers, self._BITS)
+
+
+@cython.cfunc
+def _look_up(
+    keys: c.BitsColumn, known: c.BitsColumn, number_of_slot: c.Shorts, bits: c.Int
+) -> tuple[Indices, Indices]:
+    found = np.empty((2, len(keys)), dtype=np.intp)
+    numbers: c.Ints = found[0]
+    places: c.Ints = found[1]
+    count: c.Int = 0
+    for place in range(len(keys)):
+        numbers[count], places[count] = number_of_slot[_slot(int(keys[place]), bits)], place
+        count += known[numbers[count]] == keys[place]
+    return found[0, :count], found[1, :count]

@@ -18,6 +18,8 @@ class Blocks:
     """One row per run of text between block-level tags. Lengths leave out white space."""
 
     text: list[str]
+    utf8: bytes
+    """All texts in a row, to be searched at once."""
     element: Indices
     """The innermost element around the block's first character."""
     container: Indices
@@ -39,6 +41,7 @@ def read_blocks(elements: Elements, scanner: Scanner) -> Blocks:
     text, (element, length, link_length, emphasis_length, first_tag, last_tag) = scanner.blocks()
     return Blocks(
         text=text,
+        utf8=scanner.utf8(),
         element=element,
         container=elements.container[element],
         length=length,

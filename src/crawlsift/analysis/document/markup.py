@@ -34,9 +34,13 @@ class Attribute(NamedTuple):
         holding: Indices = self.rows[first < last]
         return holding
 
+    def texts(self, rows: Indices) -> list[str]:
+        values = map(bytes.decode, self.values(rows))
+        return [turbohtml.unescape(value) if "&" in value else value for value in values]
+
     def text(self, row: int) -> str:
         """Return one element's value as the page meant it; empty if it has none."""
-        value = self.markup[self.start[row] : self.stop[row]].decode()
+        value = self.markup[self.start.item(row) : self.stop.item(row)].decode()
         return turbohtml.unescape(value) if "&" in value else value
 
 

@@ -20,18 +20,12 @@ from crawlsift.analysis.document.typography import TYPOGRAPHIC_TAGS, restate_typ
 from crawlsift.analysis.limits import MAX_BLOCKS, MAX_MARKUP_SIZE, MAX_TAGS, check_count
 
 _LONGEST_TITLE = 1000
-_NEVER_TEXT = (
-    *("head", "script", "style", "template", "title", "noembed", "noframes", "basefont"),
-    *("datalist", "rp", "rt", "annotation", "annotation-xml"),
-)
+_NEVER_TEXT = """head, script, style, template, title, noembed, noframes, basefont, datalist,
+    rp, rt, annotation, annotation-xml"""
 _TAGS_OF_NOTE = (
-    *_NEVER_TEXT,
     *REFERRING_TAGS,
     *TYPOGRAPHIC_TAGS,
-    "body",
-    "svg",
-    "xmp",
-    "plaintext",
+    *("title", "style", "body", "svg", "xmp", "plaintext"),
 )
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
 _SELF_CLOSING_TAG = re.compile(rb"<([\w:-]++)([^<>]*+)(?<=/)>")
@@ -44,8 +38,9 @@ class Document:
     declared_language: str | None
     meta: list[tuple[str, str]]
     """Lower-cased name, property or http-equiv, and content."""
+    meta_names: frozenset[str]
     item_properties: list[tuple[str, str]]
-    """The same for the microdata of ``meta`` elements."""
+    """Name and content of the microdata of ``meta`` elements."""
     linked_data: list[str]
     """The source of each JSON-LD script."""
     script_sources: list[str]
@@ -56,6 +51,8 @@ class Document:
     blocks: Blocks
 
     def meta_contents(self, *names: str) -> list[str]:
+        if self.meta_names.isdisjoint(names):
+            return []
         return [content for name, content in self.meta if name in names]
 
 
@@ -77,7 +74,7 @@ def parse_document(
     script_sources, linked_data, inline_scripts = _read_scripts(by_tag["script"])
     inline_scripts += filter(None, (body.attr("onload") for body in by_tag["body"]))
     references = find_references(root, by_tag, with_assets=with_assets, with_needs=with_needs)
-    restate_typography(root, by_tag, html)
+    restate_typography(root, by_tag)
     _strip(root, by_tag)
     encoding, language = tree.encoding or "utf-8", root.attr("lang") or root.attr("xml:lang")
     markup = root.encode()
@@ -96,6 +93,7 @@ def parse_document(
         title=" ".join(title[:_LONGEST_TITLE].split()) or None,
         declared_language=language,
         meta=meta,
+        meta_names=frozenset(dict(meta)),
         item_properties=item_properties,
         linked_data=linked_data,
         script_sources=script_sources,
@@ -168,14 +166,12 @@ def _read_scripts(elements: list[turbohtml.Element]) -> tuple[list[str], list[st
 
 def _strip(root: turbohtml.Element, by_tag: ByTag) -> None:
     """Remove what is never read as text, and whatever would be serialised without escapes."""
+    for element in (*by_tag["iframe"], *by_tag["svg"]):
+        element.clear()
+    root.remove(_NEVER_TEXT)
     for node in root.xpath_iter("//comment() | //processing-instruction()"):
         if isinstance(node, turbohtml.Node):
             node.extract()
-    for name in _NEVER_TEXT:
-        for element in by_tag.get(name, ()):
-            element.extract()
-    for element in (*by_tag["iframe"], *by_tag["svg"]):
-        element.clear()
     for element in by_tag["math"]:
         # Inside MathML, elements with the names of void ones do get an end tag.
         element.strip_tags(", ".join(VOID_NAMES))

@@ -295,6 +295,9 @@ class Scanner:
         """Return the texts, and each block's element, three lengths, and first and last tag."""
         return self._blocks.texts, self._blocks.finish()
 
+    def utf8(self) -> bytes:
+        return bytes(self._blocks._text[: self._blocks._size])
+
     def containers(self) -> np.ndarray:
         """Return for each element the innermost block-level one, be it itself."""
         return np.asarray(self._columns)[9, : self._elements]

@@ -8,30 +8,25 @@ TYPOGRAPHIC_TAGS = ("math", "sup", "pre")
 
 _RAISED = str.maketrans("0123456789+-\u2212", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _LINE_NUMBERS = ".gutter, .rouge-gutter, .lineno, .linenos, pre .ln, pre .lnt"
-_SIGNS_OF_LINE_NUMBERS = (b"gutter", b"lineno", b'="ln', b"=ln")
-_PERMALINKS = "//h1/a[.='#'] | //h2/a[.='#'] | //h3/a[.='#'] | //h4/a[.='#']"
 
 
-def restate_typography(root: turbohtml.Element, by_tag: ByTag, html: bytes) -> None:
-    """Each search costs a walk through the tree, so the source must first show a sign of it."""
+def restate_typography(root: turbohtml.Element, by_tag: ByTag) -> None:
     for power in by_tag["sup"]:
         _raise(power)
     for formula in by_tag["math"]:
         _spell_out(formula)
     if by_tag["math"]:
         root.remove(".katex-html")  # The same formula once more, as positioned letters.
-    if by_tag["pre"] and any(sign in html for sign in _SIGNS_OF_LINE_NUMBERS):
+    if by_tag["pre"]:
         for numbers in root.select(_LINE_NUMBERS):
             if not numbers.select_one(_LINE_NUMBERS) and "".join(numbers.text.split()).isdecimal():
                 numbers.extract()
     for listing in by_tag["pre"]:
         _join_lines(listing)
-    if b"mw-editsection" in html:
-        root.remove(".mw-editsection")  # MediaWiki's "[edit]" at the end of each heading.
-    if b">#</a>" in html:
-        for permalink in list(root.xpath_iter(_PERMALINKS)):
-            if isinstance(permalink, turbohtml.Element):
-                permalink.extract()
+    root.remove(".mw-editsection")  # MediaWiki's "[edit]" at the end of each heading.
+    for link in root.select(":is(h1, h2, h3, h4) > a"):
+        if link.text == "#":
+            link.extract()
 
 
 def _raise(power: turbohtml.Element) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from crawlsift.analysis.document import Elements, tag_code
 from crawlsift.analysis.document.markup import Mask
+from crawlsift.analysis.literals import Literals
 from crawlsift.analysis.problems.observation import Observation
 from crawlsift.page import Kind, Problem, Severity
 
@@ -15,7 +16,9 @@ _MOST_TEXT = 1000
 # A news page has a slot for every few hundred characters; these have a label and little more.
 _MOST_TEXT_PER_SLOT = 60
 _HEIGHT_OF_A_PICTURE = 300
-_HINTS = (b'"ad', b" ad", b"-ad", b"/ad", b"sponsor", b"taboola", b"doubleclick", b"syndication")
+_HINTS = Literals(
+    (b'"ad', b" ad", b"-ad", b"/ad", b"sponsor", b"taboola", b"doubleclick", b"syndication")
+)
 _SLOT_NAME = re.compile(
     rb"(?:^|\s)(?:adsbygoogle|div-gpt-ad\S*|(?:taboola|yandex_rtb)[-_]\S+|OUTBRAIN|sponsored\S*"
     rb"|ads?|advert(?:isement)?|ad[-_]?(?:slot|unit|banner|box|container|block|\d)\S*|banner-ad)(?:\s|$)"
@@ -63,8 +66,7 @@ def _has_own_picture(elements: Elements, is_advert: Mask) -> bool:
 
 
 def _could_have_slots(elements: Elements) -> bool:
-    markup = elements.markup.data
-    return sum(markup.count(hint) for hint in _HINTS) >= _FEWEST_SLOTS
+    return len(_HINTS.find_all(elements.markup.data)) >= _FEWEST_SLOTS
 
 
 def _slots(elements: Elements) -> Mask:

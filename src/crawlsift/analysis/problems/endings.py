@@ -1,6 +1,7 @@
 """Pages whose markup breaks off, although nothing in the exchange says that it was cut."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from crawlsift.analysis.problems.skim import quote
@@ -12,7 +13,7 @@ _PAGE_START = re.compile(rb"<(?:!doctype|html|head|body)\b")
 _UNFINISHED_TAG = re.compile(rb"<(?:/?[a-z][\w:-]*(?:\s[^<>]*|/)?|/?)\Z")
 _SENTENCE_END = tuple(mark.encode() for mark in ".!?)\"'…。！？”»")
 # End tags that HTML requires. Authors do forget one or two.
-_CONTAINERS = (b"div", b"section", b"article", b"main", b"table", b"ul", b"ol", b"nav", b"form")
+_CONTAINER_TAG = re.compile(rb"<(/?(?:div|section|article|main|table|ul|ol|nav|form))[ >]")
 _UNCLOSED_OF_A_CUT = 3
 _RAW_TEXT = (
     (b"<script", b"</script", "a script"),
@@ -42,7 +43,7 @@ def _break(html: bytes) -> tuple[float, str] | None:
             return 0.95, f"inside {name}"
     if _UNFINISHED_TAG.match(html, max(0, html.rfind(b"<"))):
         return 0.95, "inside a tag"
-    unclosed = sum(max(0, _balance(html, name)) for name in _CONTAINERS)
+    unclosed = _count_unclosed(html)
     if html.endswith((b">", *_SENTENCE_END)):
         # After a whole tag or sentence, only a careful author's many open elements tell.
         is_careful = html.count(b"</") >= 10 * unclosed
@@ -53,12 +54,13 @@ def _break(html: bytes) -> tuple[float, str] | None:
         ):
             return 0.6, f"with {unclosed} elements left open"
         return None
-    closes_paragraphs = html.count(b"</p>") >= 2 and _balance(html, b"p") == 1
+    closes_paragraphs = 2 <= html.count(b"</p>") == html.count(b"<p>") + html.count(b"<p ") - 1
     last_words = html[html.rfind(b">") + 1 :].split()
     if closes_paragraphs or (unclosed and (len(last_words) > 3 or html.count(b"</") >= 10)):
         return 0.8, "in the middle of its text"
     return None
 
 
-def _balance(html: bytes, name: bytes) -> int:
-    return html.count(b"<%s>" % name) + html.count(b"<%s " % name) - html.count(b"</%s>" % name)
+def _count_unclosed(html: bytes) -> int:
+    tags = Counter(_CONTAINER_TAG.findall(html))
+    return sum(max(0, tags[name] - tags[b"/" + name]) for name in tags if not name.startswith(b"/"))

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from crawlsift.analysis.document import Document
+from crawlsift.analysis.literals import Literals
 from crawlsift.analysis.problems.skim import Skim, quote
 
-_HINTS = (" on line ", " (line ", "rror", "SQLSTATE", "lug", "phpBB")
-_COMMON_HINTS = (" on line ", " (line ", "an error", "Error: ", "Lua error", "critical error")
+_HINTS = Literals((b" on line ", b" (line ", b"rror", b"SQLSTATE", b"lug", b"phpBB"))
+_COMMON_HINTS = Literals(
+    (b" on line ", b" (line ", b"an error", b"Error: ", b"Lua error", b"critical error")
+)
 _FAULT = re.compile(
     r"""
     (?:^|\n|[.\d]\s?)(?:PHP\ )?
@@ -48,10 +51,9 @@ def find_faults(document: Document, skim: Skim) -> list[Fault]:
     texts = document.blocks.text
     rows = {passage.row for passage in skim.passages if passage.row >= 0}
     rows.update(range(len(texts))[:_FIRST_BLOCKS])
-    whole = "".join(texts)
-    if any(map(whole.__contains__, _COMMON_HINTS)):
+    if _COMMON_HINTS.occur_in(document.blocks.utf8):
         rows.update(range(len(texts)))
-    rows = {row for row in rows if any(map(texts[row].__contains__, _HINTS))}
+    rows = {row for row in rows if _HINTS.occur_in(texts[row].encode())}
     faults = []
     for row in sorted(rows):
         is_meant = skim.is_shown[row] and not skim.is_quoted[row]

@@ -1,12 +1,12 @@
 """What a page's forms ask for."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from crawlsift.analysis.document import Elements, tag_code, tag_set
+from crawlsift.analysis.literals import Literals
 from crawlsift.analysis.problems.skim import (
     IS_PAGE_FRAME,
     PROSE_OF_A_LONG_PAGE,
@@ -23,6 +23,7 @@ _SIDE = re.compile(r"side-?(?:bar|col|box)|aside|\b(?:header|footer)\b", re.IGNO
 _VENDOR_WIDGET = re.compile(
     rb"(?:^| )(?:g-recaptcha|h-captcha|cf-turnstile|frc-captcha|smart-captcha)(?: |$)"
 )
+_SIGNS_OF_A_WIDGET = Literals((b"aptcha", b"altcha", b"turnstile"))
 _HOME_MADE_WIDGET = re.compile(rb"captcha|turnstile", re.IGNORECASE)
 # Scores are computed behind these, but nothing is asked of the visitor.
 _NOT_A_WIDGET = re.compile(
@@ -83,10 +84,10 @@ def _is_beside(field: int, subject: Subject, skim: Skim) -> bool:
 
 def _widget(elements: Elements) -> str | None:
     markup = elements.markup.data
-    hints = sorted([*_positions(markup, b"tcha"), *_positions(markup, b"turnstile")])
+    hints = [position for position, _ in _SIGNS_OF_A_WIDGET.find_all(markup)]
     if not hints:
         return None
-    if any(markup.startswith(b"<altcha-widget", hint - len("<al")) for hint in hints):
+    if any(markup.startswith(b"<altcha-widget", hint - 1) for hint in hints):
         return "CAPTCHA widget: <altcha-widget>"
     is_in_form = elements.inherit(elements.tag == tag_code("form"))
     is_seen = _IS_WIDGET_PART[elements.tag]
@@ -106,13 +107,6 @@ def _widget(elements: Elements) -> str | None:
             if _is_widget(value, is_in_form=is_in_form[row]):
                 return quote(f"CAPTCHA widget with {name}", value.decode(errors="replace"))
     return None
-
-
-def _positions(markup: bytes, word: bytes) -> Iterator[int]:
-    """Several times as fast as a regular expression."""
-    position = -1
-    while (position := markup.find(word, position + 1)) >= 0:
-        yield position
 
 
 def _is_widget(value: bytes, *, is_in_form: bool) -> bool:

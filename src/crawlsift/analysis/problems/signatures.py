@@ -5,7 +5,9 @@ every page of a protected site are not.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
+from crawlsift.analysis.literals import Literals
 from crawlsift.analysis.problems.skim import Skim
 from crawlsift.analysis.problems.subject import Subject
 from crawlsift.page import Kind
@@ -101,6 +103,7 @@ def _by_mark(vendors: dict[str, str]) -> dict[bytes, str]:
 
 _VENDOR_OF_MARK = {kind: _by_mark(vendors) for kind, vendors in _MARKS.items()}
 _VENDOR_OF_EMPTY_CHALLENGE = _by_mark(_MARKS_OF_EMPTY_CHALLENGES)
+_ALL_MARKS = Literals(chain(*_VENDOR_OF_MARK.values(), _VENDOR_OF_EMPTY_CHALLENGE))
 
 
 def find_signatures(subject: Subject, skim: Skim) -> dict[Kind, str]:
@@ -109,14 +112,14 @@ def find_signatures(subject: Subject, skim: Skim) -> dict[Kind, str]:
     document = subject.document
     links = len(document.references.links)
     if skim.prose_length <= _LONGEST_WALL and links <= _MOST_LINKS:
-        source = _source(subject)
+        marks = {mark for _, mark in _ALL_MARKS.find_all(_source(subject))}
         for kind, vendors in _VENDOR_OF_MARK.items():
-            if evidence := next(_search(source, vendors, subject), None):
+            if evidence := next(_evidence(marks, vendors, subject), None):
                 found[kind] = evidence
         is_empty = skim.shown_length <= _LONGEST_EMPTY_PAGE and not (links or document.title)
         is_plain = len(document.script_sources) <= _MOST_SCRIPTS_OF_EMPTY_CHALLENGE
         if is_empty and is_plain and not found:
-            for evidence in _search(source, _VENDOR_OF_EMPTY_CHALLENGE, subject):
+            for evidence in _evidence(marks, _VENDOR_OF_EMPTY_CHALLENGE, subject):
                 found[Kind.CAPTCHA] = evidence
     sent = dict(subject.headers.fields)
     for name, value in _HEADERS:
@@ -132,8 +135,8 @@ def _source(subject: Subject) -> bytes:
     return b" ".join([html, " ".join(subject.resources[:200]).encode(errors="replace")])
 
 
-def _search(source: bytes, vendors: dict[bytes, str], subject: Subject) -> Iterator[str]:
-    for mark in filter(source.__contains__, vendors):
+def _evidence(marks: set[bytes], vendors: dict[bytes, str], subject: Subject) -> Iterator[str]:
+    for mark in filter(marks.__contains__, vendors if marks else ()):
         if not _is_only_mentioned(mark.decode(), subject):
             yield f"markup of {vendors[mark]}: {mark.decode()}"
 

@@ -8,33 +8,18 @@ more language works without any training page in that language.
 
 import re
 import tomllib
-import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from crawlsift.analysis.problems.lexicon.search import GAP, Cues, Phrases, Words
+from crawlsift.analysis.problems.lexicon.search import GAP, Cues, Phrases
+from crawlsift.analysis.problems.lexicon.words import UNSPACED, Words, fold, words_of
 
 __all__ = ["GAP", "UNSPACED", "Words", "find_cues", "find_phrases", "phrases", "words_of"]
 
-# Scripts that are written without spaces, or glue endings to words, are read by the character.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-
-_WORD = re.compile(rf"[^\W\d_{UNSPACED}]+|\d+|[{UNSPACED}]")
-_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
-_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]+")
 _STANDS_ALONE = re.compile(rf"\d+|[{UNSPACED}]")
 _NO_PART_OF_A_WORD = re.compile(r"[^\w(|),\u0e00-\u0e7f\u3040-\u30ff]+")
 _NOTATION = re.compile(r"([(|),])")
-_UTF8_READ_AS_LATIN1 = re.compile("[\xc3\xc5\xd0\xd1\xe3-\xe9][\x80-\xbf]")
-
-
-def words_of(text: str) -> Words:
-    if text.isascii():
-        return tuple(_ASCII_WORD.findall(text.lower()))
-    if _UTF8_READ_AS_LATIN1.search(text):
-        text = text.encode("latin-1", "ignore").decode(errors="ignore") or text
-    return tuple(_WORD.findall(_fold(text)))
 
 
 def find_cues(words: Words) -> dict[str, int]:
@@ -76,7 +61,7 @@ def _index() -> Phrases:
 
 def _as_words(patterns: str) -> str:
     """Do for all phrases at once what ``words_of`` would do for each, so that spaces part words."""
-    parts = (_NO_PART_OF_A_WORD.sub(" ", _fold(part)) for part in patterns.split(GAP))
+    parts = (_NO_PART_OF_A_WORD.sub(" ", fold(part)) for part in patterns.split(GAP))
     return _STANDS_ALONE.sub(r" \g<0> ", f" {GAP} ".join(parts))
 
 
@@ -99,8 +84,3 @@ def _expand(patterns: str) -> list[str]:
         elif token:
             begun = [start + token for start in begun]
     return finished + begun
-
-
-def _fold(text: str) -> str:
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    return unicodedata.normalize("NFC", bare).replace("ł", "l").replace("ı", "i")

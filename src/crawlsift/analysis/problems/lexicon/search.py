@@ -8,7 +8,6 @@ GAP = "…"
 
 _LONGEST_GAP = cython.declare(c.Int, 4)
 
-Words = tuple[str, ...]
 Cues = tuple[str, ...]
 
 
@@ -40,6 +39,8 @@ class Phrases:
         found = []
         covered_until = 0
         for start in range(len(words)):
+            if self._next is None or words[start] not in self._next:
+                continue
             stop, cues = self._longest_with(words, start)
             if cues and stop > covered_until:
                 covered_until = stop
