@@ -83,10 +83,12 @@ class Sign(_Word):
     """A finding that code acts on. People read it as a line of evidence or a note."""
 
     TEXT_OF_MADE_UP_URL = "text_of_made_up_url"
+    SHELL_OF_MADE_UP_URL = "shell_of_made_up_url"
     TEXT_OF_HOME_PAGE = "text_of_home_page"
     TEXT_OF_MANY_URLS = "text_of_many_urls"
     REDIRECT_HOME = "redirect_home"
     REDIRECT_OF_MADE_UP_URL = "redirect_of_made_up_url"
+    WALL = "wall"
     NOFOLLOW = "nofollow"
     CONNECTION_LOST = "connection_lost"
     POST_BLOCKED = "post_blocked"

@@ -44,9 +44,16 @@ class FilterReason(StrEnum):
     CAPTCHA_LINK = "captcha_link"
     INVALID = "invalid"
     """An error page's relative link, which names another URL wherever that page is shown."""
+    WALL_TARGET = "wall_target"
+    """Where a host sent a URL while it was putting up walls."""
 
 
-UNFOLLOWED = (FilterReason.NOFOLLOW, FilterReason.CAPTCHA_LINK, FilterReason.INVALID)
+UNFOLLOWED = (
+    FilterReason.NOFOLLOW,
+    FilterReason.CAPTCHA_LINK,
+    FilterReason.INVALID,
+    FilterReason.WALL_TARGET,
+)
 """These lie with the page that had the link. What any other page says of the URL goes first."""
 
 

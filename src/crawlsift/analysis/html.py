@@ -21,6 +21,7 @@ from crawlsift.analysis.resources.findings import Findings
 from crawlsift.analysis.resources.markup import add_references, links_of_inline_frames
 from crawlsift.analysis.result import Analysis, Form, RenderingNeed
 from crawlsift.analysis.routes import route_links
+from crawlsift.analysis.served_html import look_of_document
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
@@ -132,11 +133,18 @@ class HtmlPage:
             fingerprint=summary.simhash,
             bands=summary.bands and summary.bands + landmarks(extraction.text),
             pictures=self._pictures(extraction.text) if self._settings.with_sketch else 0,
+            look=self._look(),
             suspicion=detection.suspicion,
             favor=self._settings.favor,
             rendering_need=self._rendering_need(page),
             needs=needs,
         )
+
+    def _look(self) -> int | None:
+        """Only a crawl can check on it, and its checks get no browser."""
+        if self._rendered or self._capture.seed is None:
+            return None
+        return look_of_document(self._document, self._capture.url)
 
     def _needs(self, page: Page, extraction: content.Extraction) -> tuple[Need, ...] | None:
         """Nobody misses the pictures of an error page, and a saved file is no archive."""

@@ -29,12 +29,7 @@ _SIZES_OF_A_COUNTER = (b"0", b"1")
 
 def pictures_of_caption(document: Document, base_url: str | None) -> int:
     """Return a checksum of all pictures and linked files, for a page with little text."""
-    styles, links = map(document.elements.attribute, ("style", "href"))
-    backgrounds = css_references(";".join(styles.texts(styles.rows[:_MOST_LINKS])))
-    is_in_text = _IS_LINK[document.elements.tag] & ~_boilerplate(document)
-    targets = links.texts(links.rows[is_in_text[links.rows]][:_MOST_LINKS])
-    files = [target for target in targets if role_of_link(target) is Role.FILE]
-    sources = [*_sources(document, with_boilerplate=True), *backgrounds, *files]
+    sources = [*_sources(document, with_boilerplate=True), *_backgrounds_and_files(document)]
     return _checksum(LinkResolver(base_url).resolve_all(sources))
 
 
@@ -42,6 +37,20 @@ def pictures_of_text(document: Document) -> int:
     """Take them as they are spelled: a long page that answers for any folder remains one page."""
     sources = _sources(document, with_boilerplate=False)
     return _checksum(tuple(source for source in sources if not source.startswith("data:")))
+
+
+def names_of_media(document: Document) -> set[str]:
+    """Return, as they are spelled, the pictures, frames and files of a page's own part."""
+    shown = (*_sources(document, with_boilerplate=False), *document.references.frames)
+    return set(map(picture_name, (*shown, *_backgrounds_and_files(document))))
+
+
+def _backgrounds_and_files(document: Document) -> list[str]:
+    styles, links = map(document.elements.attribute, ("style", "href"))
+    backgrounds = css_references(";".join(styles.texts(styles.rows[:_MOST_LINKS])))
+    is_in_text = _IS_LINK[document.elements.tag] & ~_boilerplate(document)
+    targets = links.texts(links.rows[is_in_text[links.rows]][:_MOST_LINKS])
+    return [*backgrounds, *(target for target in targets if role_of_link(target) is Role.FILE)]
 
 
 def _sources(document: Document, *, with_boilerplate: bool) -> Iterator[str]:

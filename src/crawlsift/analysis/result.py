@@ -76,6 +76,8 @@ class Analysis:
     """Of a MinHash of the main text."""
     pictures: int = 0
     """A checksum of their names, which tells apart pages with the same text."""
+    look: int | None = None
+    """Of all its text as it was served, see ``looks.look_of``. It is not stored."""
     suspicion: float = 0
     """The highest score of a kind of junk, even if it stayed under its threshold."""
     terms: Mapping[str, float] = field(default_factory=dict)

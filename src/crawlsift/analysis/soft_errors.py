@@ -2,24 +2,24 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import lru_cache
-from itertools import pairwise
-from urllib.parse import unquote
 
 from crawlsift.analysis.result import Analysis
-from crawlsift.analysis.volatile import WORD, lasting_words, without_echo, without_stamps
+from crawlsift.analysis.served import Served, have_one_title, is_reply_like
+from crawlsift.analysis.volatile import without_echo, without_stamps
 from crawlsift.page import Kind, Outcome, Page, Problem, Severity, Sign, signs_of, with_signs
 from crawlsift.urls import duplicate_key, split, web_url, without_www
 
 PERIOD = timedelta(days=45)
 """Sites get rebuilt, so what one capture shows says nothing about another that is further off."""
-LENGTH_TOLERANCE = 0.15
 FEWEST_UNRELATED_URLS = 5
 _EVIDENCE = {
     Sign.TEXT_OF_MADE_UP_URL: "same text as this host's reply to a made-up URL",
+    Sign.SHELL_OF_MADE_UP_URL: "same script shell as this host's reply to a made-up URL",
+    Sign.WALL: "same answer as for other URLs at the time, in place of their own pages",
     Sign.TEXT_OF_HOME_PAGE: "same text as the home page, as have many unrelated URLs of this host",
     Sign.TEXT_OF_MANY_URLS: "same short text as many unrelated URLs of this host",
     Sign.REDIRECT_HOME: "a deep link that redirects to the home page",
@@ -27,12 +27,13 @@ _EVIDENCE = {
 }
 
 _MADE_UP_NAME = re.compile(r"/crawlsift-no-such-page-[0-9a-f]{8}")
-_MADE_UP_WORD = "crawlsift"
+_ASKED_AT_A_WALL = "-now"
 _LONGEST_NOTICE = 1500
-_MOST_DIFFERING_WORDS = 0.05
+_ONE_OCCASION = timedelta(days=1)
+_LENGTH_TOLERANCE = 0.15
+_LENGTH_OF_TEASERS = 300
+_SCORE_OF_A_WALL = 0.95
 _ECHOES_OF_THE_URL = 3
-_TIME_OF_DAY = re.compile(r"\d\d?:\d\d[\d:.]*")
-_LONG_NUMBER = re.compile(r"\d{6,}")
 _HOME_PATH = re.compile(
     r"(?:[a-z]{2}(?:[-_][a-z]{2})?(?:/|$))?(?:(?:index|default|home|start|main)(?:\.\w+)?/?)?",
     re.IGNORECASE,
@@ -50,12 +51,27 @@ class SiteContext:
     """The URLs that had the page's :func:`likeness` in its period."""
     homes: frozenset[str] = frozenset()
     """The keys of where the root and other folders redirect to. A fallback shows one of these."""
+    served: Callable[[Page], Served | None] = lambda _: None
+    """Gives what the server sent for a record, if that is still at hand."""
 
 
 def made_up_url(folder: str, occasion: str) -> str:
     """Name a page that cannot exist. The same occasion gives the same name, so it is asked once."""
     seed = f"{split(folder).path} {occasion}".encode()
     return f"{folder}crawlsift-no-such-page-{hashlib.blake2b(seed, digest_size=4).hexdigest()}"
+
+
+def made_up_url_at_a_wall(origin: str, occasion: str) -> str:
+    """Its name keeps a wall from being taken for a variant of the host's usual reply."""
+    return made_up_url(f"{origin}/", occasion) + _ASKED_AT_A_WALL
+
+
+def is_usual_probe_of_root(probe: Page) -> bool:
+    return _folder_of(probe) == "/" and not _was_asked_at_a_wall(probe)
+
+
+def _was_asked_at_a_wall(probe: Page) -> bool:
+    return (probe.url or "").endswith(_ASKED_AT_A_WALL)
 
 
 def is_made_up(url: str) -> bool:
@@ -87,7 +103,21 @@ def judge_in_site(seen: Analysis, site: SiteContext, *, threshold: float = 0) ->
         finding = None
     else:
         finding = _like_a_probe(seen, url, site) or _shared_text(page, site)
-    return _with_error(page, *finding) if finding and finding[0] >= threshold else page
+    return _with_finding(page, *finding) if finding and finding[0] >= threshold else page
+
+
+def as_wall(page: Page) -> Page:
+    """Return the record of a capture that the crawl has shown to be a wall."""
+    return _with_finding(page, _SCORE_OF_A_WALL, Sign.WALL)
+
+
+def may_be_reply(seen: Analysis, probe: Analysis) -> bool:
+    """Tell by their records alone whether a page is worth comparing with a probe's answer."""
+    if probe.page.text is None or (probe.page.status or 200) >= 400:
+        return False
+    echoes = _ECHOES_OF_THE_URL * len(f"{seen.page.url}{probe.page.url}")
+    slack = _LENGTH_TOLERANCE * probe.length + _LENGTH_OF_TEASERS + echoes
+    return abs(seen.length - probe.length) <= slack and have_one_title(seen.page, probe.page)
 
 
 def without_site_findings(page: Page) -> Page:
@@ -113,19 +143,50 @@ def _probes_for(page: Page, url: str, site: SiteContext) -> list[Analysis]:
         for probe in site.probes
         if path.startswith(folder := _folder_of(probe.page))
         and not _is_home(url, folder)
-        and _in_one_period(page, probe.page)
+        and _are_within(page, probe.page, PERIOD)
     ]
 
 
 def _like_a_probe(seen: Analysis, url: str, site: SiteContext) -> tuple[float, Sign] | None:
-    probes = _probes_for(seen.page, url, site)
-    probes = [p for p in probes if p.page.text is not None and (p.page.status or 200) < 400]
-    is_steady = len(probes) > 1 and all(_are_alike(probes[0], p, exactly=True) for p in probes[1:])
-    if any(_are_alike(seen, probe, exactly=is_steady) for probe in probes):
-        return 0.99, Sign.TEXT_OF_MADE_UP_URL
-    if any(_varies_like(seen.page, one.page, other.page) for one, other in pairwise(probes)):
-        return 0.9, Sign.TEXT_OF_MADE_UP_URL
+    """The main text will not do: what the model keeps of one body depends on its URL."""
+    probes = [probe for probe in _probes_for(seen.page, url, site) if may_be_reply(seen, probe)]
+    if not probes or any(_is_original_of(probe.page, url) for probe in probes):
+        return None
+    for score, group in _groups(probes):
+        own, *replies = _as_served([seen, *group], site)
+        # What a browser has added is the page's own, and no probe gets a browser.
+        if is_reply_like(own, replies) and not (
+            seen.page.rendered and not own.holds(seen.page.text or "")
+        ):
+            return score, Sign.SHELL_OF_MADE_UP_URL if own.is_shell else Sign.TEXT_OF_MADE_UP_URL
     return None
+
+
+def _is_original_of(probe: Page, url: str) -> bool:
+    """A real page that is sent for unknown URLs too may name its own."""
+    return probe.canonical is not None and duplicate_key(probe.canonical) == duplicate_key(url)
+
+
+def _groups(probes: list[Analysis]) -> list[tuple[float, list[Analysis]]]:
+    """Each answer alone, then those that a folder gave on one occasion, to show what varies."""
+    usual = [probe for probe in probes if not _was_asked_at_a_wall(probe.page)]
+    occasions = {
+        tuple(other.page.id for other in group): group
+        for probe in usual
+        if len(group := [other for other in usual if _of_one_occasion(probe.page, other.page)]) > 1
+    }
+    return [*((0.99, [probe]) for probe in probes), *((0.9, group) for group in occasions.values())]
+
+
+def _of_one_occasion(probe: Page, other: Page) -> bool:
+    return _folder_of(probe) == _folder_of(other) and _are_within(probe, other, _ONE_OCCASION)
+
+
+def _as_served(records: list[Analysis], site: SiteContext) -> list[Served]:
+    served = [found for record in records if (found := site.served(record.page))]
+    if len(served) == len(records):
+        return served
+    return [Served.of_record(record.page, record.pictures) for record in records]
 
 
 def _shared_text(page: Page, site: SiteContext) -> tuple[float, Sign] | None:
@@ -156,59 +217,21 @@ def _suspect_redirect(page: Page, url: str, site: SiteContext) -> tuple[float, S
     return None
 
 
-def _are_alike(one: Analysis, probe: Analysis, *, exactly: bool) -> bool:
-    """Compare all but what a notice echoes of either URL, and numbers such as the time."""
-    urls = unquote(f"{one.page.url} {probe.page.url}")
-    slack = LENGTH_TOLERANCE * probe.length + _ECHOES_OF_THE_URL * len(urls)
-    if abs(one.length - probe.length) > slack:
-        return False
-    if exactly and one.pictures != probe.pictures:
-        return False
-    does_echo = _MADE_UP_WORD in f"{probe.page.title} {probe.page.text}".lower()
-    echoed = set(WORD.findall(urls.lower())) if does_echo else set()
-
-    def words(text: str | None) -> set[str]:
-        found = set(WORD.findall(without_stamps(_TIME_OF_DAY.sub("", text or "")).lower()))
-        return {word for word in found - echoed if not _LONG_NUMBER.fullmatch(word)}
-
-    if words(one.page.title) != words(probe.page.title):
-        return False
-    own, others = words(one.page.text), words(probe.page.text)
-    return bool(own) and len(own ^ others) <= (0 if exactly else _MOST_DIFFERING_WORDS * len(own))
-
-
-def _varies_like(page: Page, probe: Page, other_probe: Page) -> bool:
-    """Two probes show which lines of a notice stay, and how much room its tips or offers take."""
-    if not page.title == probe.title == other_probe.title:
-        return False
-    own, first, second = (
-        set(filter(None, map(lasting_words, without_echo(p.text or "", p.url).splitlines())))
-        for p in (page, probe, other_probe)
-    )
-    fixed = first & second
-    room = max(_count_words(first - fixed), _count_words(second - fixed))
-    # A site that makes up a whole page for any URL says nothing about its real ones.
-    is_notice = 0 < room <= _count_words(fixed)
-    return is_notice and fixed <= own and room / 2 <= _count_words(own - fixed) <= room * 2
-
-
-def _count_words(lines: set[tuple[str, ...]]) -> int:
-    return sum(map(len, lines))
-
-
-def _with_error(page: Page, score: float, sign: Sign) -> Page:
+def _with_finding(page: Page, score: float, sign: Sign) -> Page:
     if sign in signs_of(page):
         return page
     evidence = _EVIDENCE[sign]
-    known = next((problem for problem in page.problems if problem.kind is Kind.ERROR), None)
+    # A shell's URL may well be real, which only a browser can tell.
+    kind = Kind.UNRENDERED if sign is Sign.SHELL_OF_MADE_UP_URL else Kind.ERROR
+    known = next((problem for problem in page.problems if problem.kind is kind), None)
     others = tuple(problem for problem in page.problems if problem is not known)
     if known is not None and known.severity is Severity.MAJOR:
-        error = replace(known, score=max(known.score, score), evidence=(*known.evidence, evidence))
+        found = replace(known, score=max(known.score, score), evidence=(*known.evidence, evidence))
     elif any(problem.makes_junk for problem in others):
         return page  # A parked or walled site answers every URL alike, and that is the finding.
     else:
-        error = Problem(Kind.ERROR, Severity.MAJOR, score, (evidence,))
-    page = replace(page, ok=False, problems=(error, *others), duplicate_of=None)
+        found = Problem(kind, Severity.MAJOR, score, (evidence,))
+    page = replace(page, ok=False, problems=(found, *others), duplicate_of=None)
     return with_signs(page, signs_of(page) | {sign: evidence})
 
 
@@ -223,7 +246,7 @@ def _folder_of(probe: Page) -> str:
     return _MADE_UP_NAME.split(split(probe.url or "").path)[0] + "/"
 
 
-def _in_one_period(one: Page, other: Page) -> bool:
+def _are_within(one: Page, other: Page, span: timedelta) -> bool:
     if one.fetched_at is None or other.fetched_at is None:
         return True
-    return abs(one.fetched_at - other.fetched_at) <= PERIOD
+    return abs(one.fetched_at - other.fetched_at) <= span

@@ -96,7 +96,9 @@ class FetchSource:
             for probe in self.frontier.changes.second_looks():
                 self.scheduler.request_out_of_turn(probe)
         final = next((event for event in events if isinstance(event, Page)), None)
-        self.scheduler.take_verdict(item, final or analysis.page, is_final=final is not None)
+        page = final or analysis.page
+        for record_id in self.scheduler.take_verdict(item, page, is_final=final is not None):
+            self._recorder.mark_as_wall(record_id)
         return events
 
     def advance(self, load: Load) -> float:

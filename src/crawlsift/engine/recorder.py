@@ -12,13 +12,14 @@ from itertools import takewhile
 
 from crawlsift.analysis.reading import with_reading
 from crawlsift.analysis.result import Analysis
-from crawlsift.analysis.soft_errors import SiteContext, judge_in_site
+from crawlsift.analysis.soft_errors import SiteContext, as_wall, judge_in_site
 from crawlsift.analysis.template import learn_site_template
 from crawlsift.capture import Capture
 from crawlsift.engine.batcher import Batcher
 from crawlsift.engine.completeness import CompletenessCheck
 from crawlsift.engine.corrections import Corrector
 from crawlsift.engine.duplicates import assign_group, settle_groups
+from crawlsift.engine.served_pages import ServedPages
 from crawlsift.engine.work import WorkItem
 from crawlsift.errors import CollectionError
 from crawlsift.events import Notice
@@ -35,7 +36,8 @@ class Recorder:
         self.collection = collection
         self._sites = collection.sites
         self._batcher, self._settings = batcher, batcher.workers.settings
-        self._site = lru_cache(maxsize=1024)(partial(read_site, collection))
+        self._served = ServedPages(collection)
+        self._site = lru_cache(maxsize=1024)(partial(read_site, collection, served=self._served))
         if self._settings.model:
             keep_model(collection.path, self._settings.model)
         self._corrector = Corrector(collection.path)
@@ -48,6 +50,8 @@ class Recorder:
         page = analysis.page
         if page.role is Role.PROBE or (page.location and capture.url.endswith("/")):
             self.forget_sites()
+        if page.role is Role.PROBE and page.status == 200:
+            self._served.hold(capture)
 
     def resolve_revisit(self, analysis: Analysis) -> Analysis:
         """Lend a saved 304 or revisit the verdict and text of its original, if that is known."""
@@ -58,12 +62,20 @@ class Recorder:
         self, analysis: Analysis, capture: Capture | None, site: SiteContext | None = None
     ) -> Page:
         """Return a saved page's verdict by all that is known so far."""
-        page = self._in_site(analysis, site or self.site_of(analysis.page))
+        with self._served.holding(capture):
+            page = self._in_site(analysis, site or self.site_of(analysis.page))
         if self._corrector.bears_on(page):
             page = self._corrector.apply_to(self.collection, page)
         elif page.ok:
             page = assign_group(self.collection, page)
         return with_reading(page, capture, self._settings) if capture and capture.body else page
+
+    def mark_as_wall(self, record_id: str) -> None:
+        """For a capture that passed for its URL's own when it came."""
+        if (row := self.collection.records.with_id(record_id)) and not row.page.location:
+            self.collection.records.update(page := as_wall(row.uncorrected))
+            self.collection.duplicates.dissolve(page)
+            self.collection.histories.note_late_junk(record_id)
 
     def site_of(self, page: Page) -> SiteContext:
         origin = origin_of(duplicate_key(page.url or ""))
@@ -140,9 +152,12 @@ class Recorder:
         self._sites.mark_reviewed(origin)
 
 
-def read_site(collection: Collection, origin: str) -> SiteContext:
+def read_site(
+    collection: Collection, origin: str, served: ServedPages | None = None
+) -> SiteContext:
     probes = collection.sites.probes(origin)
     homes = [page.url or "" for page in collection.records.redirect_chain(f"{origin}/")[-1:]]
     if any(probe.page.ok for probe in probes):
         homes += collection.sites.folder_homes(origin)
-    return SiteContext(probes=probes, homes=frozenset(map(duplicate_key, homes)))
+    served = served or ServedPages(collection)
+    return SiteContext(probes=probes, homes=frozenset(map(duplicate_key, homes)), served=served)

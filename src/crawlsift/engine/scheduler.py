@@ -70,7 +70,7 @@ class Scheduler:
         self._options, self._clock = frontier.options, frontier.clock
         self._hosts = frontier.collection.hosts
         self._membership = Membership(frontier.collection, self._clock.time())
-        self._monitor = HostMonitor(frontier.collection.sites.good_url, frontier.scope.secrets)
+        self._monitor = HostMonitor(frontier)
         self._out_of_turn: dict[str, deque[tuple[Request, Future[Capture]]]] = {}
         # Each slot is in one of three places: waiting for its time, parked, or in flight.
         self._slots: dict[str, _HostSlot] = {}
@@ -120,17 +120,23 @@ class Scheduler:
         self._rouse(host)
         return answer
 
-    def take_verdict(self, item: WorkItem, page: Page, *, is_final: bool) -> None:
+    def take_verdict(self, item: WorkItem, page: Page, *, is_final: bool) -> list[str]:
+        """Return the ids of earlier records that have now turned out to hold a wall."""
         host = split(item.capture.url).host
         self._unjudged.get(host, set()).discard(item)
         if not self._unjudged.get(host):
             self._unjudged.pop(host, None)
-        self._monitor.take_verdict(item, page, is_final=is_final)
+        twins = self._monitor.take_verdict(item, page, is_final=is_final)
+        if walled := twins.members if twins else []:
+            self._frontier.give_back(request for request, _ in walled)
+            message = f"{host} sent one answer in place of {len(walled):,} pages; they are queued"
+            self._outbox.append(Notice("host", message))
         if self._monitor.has_just_asked_to_sign_in(host):
             message = f"{host} asks to sign in at {page.url}; the login may be lost"
             self._outbox.append(Notice("login", message))
-        if host in self._parked or self._monitor.walls(host).needs_attention:
+        if walled or host in self._parked or self._monitor.walls(host).needs_attention:
             self._rouse(host)
+        return [record_id for _, record_id in walled]
 
     def next_start_at(self) -> float:
         """Return when a request may next be due, unless an answer or a verdict comes first."""
@@ -169,8 +175,8 @@ class Scheduler:
             self._parked[host] = slot
         elif walls.is_blocking:
             self._back_off(slot, walls.status, now)
-        elif walls.canary is not None:
-            self._send_canary(walls.canary)
+        elif canary := self._monitor.next_canary(host):
+            self._send_canary(canary)
             self._wait(slot, now)
         elif not takes_pages:
             self._wait(slot, now + _SHORT_WAIT)
@@ -320,21 +326,20 @@ class Scheduler:
 
     def _send_canary(self, good: Request) -> None:
         """Ask again for a page that was good, to tell a broken host from broken URLs."""
-        if self._frontier.scope.excludes(good):
-            self._monitor.walls(split(good.url).host).go_on_without_canary()
-            return
-        self._monitor.canaries[good.url] += 1
-        self.request_out_of_turn(good.as_probe())
+        if not self._frontier.scope.excludes(good):
+            self._monitor.canaries[good.url] += 1
+            self.request_out_of_turn(good.as_probe())
 
     def _back_off(self, slot: _HostSlot, status: HostStatus, now: float) -> None:
         host = slot.lease.host
-        self._frontier.give_back(self._monitor.walls(host).walled)
+        walled = self._monitor.walls(host).walled
         self._outbox.append(
             Notice("host", f"{host} {_IN_WORDS[status]}; its queue is kept for later")
         )
         self._monitor.back_off(host, now)
         slot.throttle.failures = 0
         self._release(slot, work_at=None, status=status)
+        self._frontier.give_back(walled)  # Only now are all their redirects' targets in the queue.
 
     def _wait(self, slot: _HostSlot, until: float) -> None:
         if until > slot.ends_at:

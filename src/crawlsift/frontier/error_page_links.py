@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from crawlsift.page import Page
+from crawlsift.page import Page, Sign, signs_of
 from crawlsift.urls import split
 
 _MOST_HOSTS = 10_000
@@ -22,6 +22,8 @@ class ErrorPageLinks:
         """A link that the answer to a made-up URL has too, letter for letter, may be a real one."""
         url = missing.url or ""
         known = self._of_host(split(url).host)
+        if not known and Sign.TEXT_OF_MADE_UP_URL in signs_of(missing):
+            self.learn(missing)  # The probe was an earlier run's, and records keep no links.
         return {
             link
             for link, relative in _inside_folder(url, missing.links)

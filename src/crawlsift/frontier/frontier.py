@@ -336,6 +336,14 @@ class Frontier:
         for request in requests:
             self._queue.move([request], UrlState.QUEUED)
             self._take_back(request)
+            self._drop_hop_of(request)
+
+    def _drop_hop_of(self, walled: Request) -> None:
+        """Should the URL really lead there, its next answer queues that again."""
+        page = self.collection.records.latest(walled.url)
+        hop = self._queue.find_queued(page.location) if page and page.location else None
+        if hop and hop.hops:
+            self.rescoping.take_out([hop._replace(filtered=FilterReason.WALL_TARGET)])
 
     def _take_back(self, request: Request) -> None:
         """Undo a visit that brought no page."""

@@ -4,14 +4,15 @@ from dataclasses import dataclass, field
 
 from crawlsift.analysis.side_effects import is_gate_url, is_sign_in_url
 from crawlsift.frontier.politeness import back_off
+from crawlsift.frontier.twins import Twins, TwinWatch
 from crawlsift.media import may_be_html
-from crawlsift.page import Kind, Page, Sign, junk_kinds, signs_of
+from crawlsift.page import Kind, Page, Role, Sign, junk_kinds, signs_of
 from crawlsift.request import Request
 from crawlsift.store.spellings import HostStatus
-from crawlsift.urls import split
 
 _WALL_KINDS = {Kind.CAPTCHA, Kind.LOGIN_WALL, Kind.CONSENT_WALL}
 _REFUSAL_KINDS = {Kind.ERROR, Kind.PLACEHOLDER}
+_SILENT_KINDS = {Kind.ERROR, Kind.UNRENDERED}
 _WALLS_BEFORE_SLOWING = 3
 _SLOW_STEPS = 2
 # An error that a retry may cure weighs less, and its steps of 1, 2, 4 and 8 s outlast a restart.
@@ -31,6 +32,17 @@ def may_be_wall(page: Page) -> bool:
     return bool(kinds & _WALL_KINDS) or (bool(kinds & _REFUSAL_KINDS) and not is_missing(page))
 
 
+def may_be_silent_wall(page: Page) -> bool:
+    """Whether it is an answer that only its twins could show to be a wall."""
+    if page.role not in (Role.PAGE, Role.FILE) or may_be_wall(page):
+        return False
+    if page.location:
+        return True
+    return (
+        page.has_content and 200 <= (page.status or 0) < 300 and junk_kinds(page) <= _SILENT_KINDS
+    )
+
+
 def asks_to_sign_in(page: Page) -> bool:
     """True only in place of another page: a link to the sign-in page is no loss of the login."""
     if page.url is None or is_sign_in_url(page.url):
@@ -43,8 +55,8 @@ def asks_to_sign_in(page: Page) -> bool:
 class WallDetector:
     """One host's run of walls.
 
-    A closed section looks just like a host that has shut us out. So after slowing down, a page
-    that was good is asked for again: if that is a wall too, the host is blocking.
+    A closed section looks just like a host that has shut us out. So after slowing down, it is
+    suspect, until one of the ``witnesses`` shows that it is blocking, or none does.
     """
 
     unjudged: int = 0
@@ -60,6 +72,7 @@ class WallDetector:
     """Whether its last wall was a request to sign in."""
     is_broken: bool = False
     """Whether its last wall was a server error, as when a site has lost its database."""
+    twins: TwinWatch = field(default_factory=TwinWatch)
 
     @property
     def status(self) -> HostStatus:
@@ -68,13 +81,20 @@ class WallDetector:
         return HostStatus.DOWN if self.is_broken else HostStatus.BLOCKING
 
     def must_await_verdicts(self, most_unjudged: int) -> bool:
-        return self.unjudged >= (
-            1 if self.walled or self._errors_beyond_patience >= 0 else most_unjudged
-        )
+        is_wary = self.walled or self.twins.due or self._errors_beyond_patience >= 0
+        return self.unjudged >= (1 if is_wary else most_unjudged)
+
+    @property
+    def is_in_use(self) -> bool:
+        return bool(self.walled or self.unjudged or self.needs_attention)
 
     @property
     def needs_attention(self) -> bool:
-        return self.is_blocking or self.canary is not None
+        return self.is_blocking or self.is_suspect
+
+    @property
+    def is_suspect(self) -> bool:
+        return bool(self.first_suspect or self.twins.due)
 
     @property
     def gap(self) -> float:
@@ -85,15 +105,11 @@ class WallDetector:
         return back_off(step) if step >= 0 else 0
 
     @property
-    def canary(self) -> Request | None:
-        """The page to ask for again, once that is due. Without a good one, the home page."""
+    def first_suspect(self) -> Request | None:
+        """The first URL of a run of walls or errors, once that is long enough to look into."""
         if self._walls_beyond_patience >= _SLOW_STEPS:
-            first = self.walled[0]
-        elif self._errors_beyond_patience >= _SLOW_STEPS_ON_ERRORS:
-            first = self.erring[0]
-        else:
-            return None
-        return self.last_good or first._replace(url=f"{split(first.url).origin}/")
+            return self.walled[0]
+        return self.erring[0] if self._errors_beyond_patience >= _SLOW_STEPS_ON_ERRORS else None
 
     @property
     def _walls_beyond_patience(self) -> int:
@@ -127,18 +143,16 @@ class WallDetector:
             self.erring.append(request)
             self.is_broken = True
 
-    def observe_canary(self, page: Page) -> None:
-        if may_be_wall(page) or (self.has_login and asks_to_sign_in(page)):
-            self.is_blocking = True
-        else:
-            self._end_run()
-            self.patience *= 2
-
-    def go_on_without_canary(self) -> None:
-        """The page to ask for is excluded."""
+    def clear(self) -> None:
+        """The walls were a closed section."""
         self._end_run()
-        self.last_good = None
         self.patience *= 2
+
+    def expose(self, twins: Twins) -> None:
+        """These were walls, though one of them may have passed for the last good page."""
+        self.twins.expose(twins)
+        self.last_good = self.twins.last_good.request if self.twins.last_good else None
+        self.is_broken = False
 
     def _end_run(self) -> None:
         self.walled.clear()

@@ -6,6 +6,7 @@ from crawlsift.page import Role, WarcLocation
 from crawlsift.store.database import Database
 from crawlsift.store.history import ChangeRecord, History, LastStatus, Validators, VisitOutcome
 from crawlsift.store.rows import Row, read_rows
+from crawlsift.store.selection import NOW, has_later
 from crawlsift.urls import duplicate_key
 
 
@@ -109,11 +110,11 @@ class HistoryTable:
     def note_late_junk(self, record_id: str) -> None:
         """A page that passed for good when it came has turned out to be a soft error."""
         self._database.execute(
-            """UPDATE histories SET standing = 'junk', etag = NULL, last_modified = NULL,
+            f"""UPDATE histories SET standing = 'junk', etag = NULL, last_modified = NULL,
                    checksum = NULL,
                    finding = CASE finding WHEN 'changed' THEN 'now_junk'
                        WHEN 'mended' THEN 'still_bad' ELSE finding END
                WHERE url_id IN (SELECT urls.id FROM records JOIN urls USING (key)
-                                WHERE records.id = ? AND NOT is_followed)""",
-            (record_id,),
+                                WHERE records.id = :id AND NOT {has_later("records")})""",
+            NOW | {"id": record_id},
         )

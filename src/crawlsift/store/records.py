@@ -138,6 +138,9 @@ class RecordTable:
         )
         return row.page if row else None
 
+    def with_id(self, record_id: str) -> Row | None:
+        return self._first("records.id = :id", {"id": record_id})
+
     def transfer_of(self, row: Row) -> Transfer:
         query = "SELECT hop_path, body_size, duration, digest FROM records WHERE seq = ?"
         return Transfer(*self._database.execute(query, (row.seq,)).fetchone())

@@ -129,10 +129,9 @@ class SiteTable:
         targets = ((row.key, duplicate_key(row.page.location or "")) for row in rows)
         return [target for folder, target in targets if target.startswith(folder)]
 
-    def good_url(self, origin: str) -> str | None:
-        condition = f"{_OF_ORIGIN} AND role = 'page' AND ok LIMIT 1"
-        rows = read_rows(self._database, condition, {"origin": origin})
-        return rows[0].page.url if rows else None
+    def good_pages(self, origin: str) -> list[Analysis]:
+        condition = f"{_OF_ORIGIN} AND role = 'page' AND ok LIMIT {_MOST_LOOKALIKES}"
+        return [row.analysis for row in read_rows(self._database, condition, {"origin": origin})]
 
     def lookalikes(self, origin: str, page: Page) -> list[str]:
         """Return URLs that had the page's likeness in its period, its own included.

@@ -55,6 +55,7 @@ class Note(StrEnum):
     APPLIED_EXCLUSIONS = "applied exclusions"
     GAPS_CHECKED = "gaps checked"
     IMPORT_MAPS = "import maps"
+    WALL_LOOKS = "wall looks"
 
 
 SUBMITTED_FORM = "submitted form"

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 
-from crawlsift.analysis.soft_errors import is_made_up, made_up_url
+from crawlsift.analysis.result import Analysis
+from crawlsift.analysis.soft_errors import is_made_up, made_up_url, may_be_reply
 from crawlsift.discovery import OF_A_SEED, Hop
 from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.plugin import Result
@@ -16,6 +18,8 @@ from crawlsift.urls import is_http, parent_folders, split
 
 _MOST_FOLDERS_PER_ORIGIN = 8
 _MOST_REMEMBERED = 50_000
+# Two answers may have drawn the same of a few teasers, and five seldom do.
+_MOST_REPEATS = 4
 
 
 class Probes:
@@ -25,7 +29,9 @@ class Probes:
         self._scope, self._clock = frontier.scope, frontier.clock
         self._asked: set[str] = set()
         self._folders_asked: Counter[str] = Counter()
-        self._asked_twice: set[str] = set()
+        self._answers: dict[str, Analysis] = {}
+        """By origin, the last ordinary page that came for a probe."""
+        self._repeats: Counter[str] = Counter()
         self._asked_anew: set[str] = set()
         for seed in self._scope.seeds.values() if frontier.starts_seeds else ():
             if role_of_link(seed.url) is Role.PAGE and not self._scope.exclusion_of(seed.url, seed):
@@ -37,8 +43,10 @@ class Probes:
     def after_page(self, result: Result) -> Iterator[Request]:
         request, page = result.request, result.page
         seed = self._scope.seeds[request.seed_id]
-        if request.role is Role.PROBE and page.ok and page.text and is_made_up(request.url):
-            yield from self._for_variation(request.url, seed)
+        if request.role is Role.PROBE and page.ok and is_made_up(request.url):
+            yield from self._for_variation(result.analysis, seed)
+        if result.is_page and page.ok and self._answers:
+            yield from self._for_near_miss(result.analysis, seed)
         if result.is_page and page.ok and (_has_twin(result) or _repeats_a_folder(request.url)):
             yield from self._one_folder_deeper(request.url, seed)
         pages = (link for link in result.links if link.role is Role.PAGE and not link.filtered)
@@ -57,11 +65,27 @@ class Probes:
         self._folders_asked[origin] += 1
         return self._once(unasked[-1:], seed)
 
-    def _for_variation(self, answered_probe: str, seed: Seed) -> Iterator[Request]:
+    def _for_variation(self, answer: Analysis, seed: Seed) -> Iterator[Request]:
         """A second answer shows which parts of the first vary."""
-        if (origin := split(answered_probe).origin) not in self._asked_twice:
-            self._asked_twice.add(origin)
-            yield _probe(parent_folders(answered_probe)[0], f"{self._month()} again", seed)
+        if answer.page.text is None:
+            return
+        origin = split(url := answer.page.url or "").origin
+        earlier = self._answers.get(origin)
+        if earlier is None or not may_be_reply(answer, earlier):
+            bare = replace(answer.page, text="", links=())
+            self._answers[origin] = Analysis(bare, length=answer.length)
+            yield from self._again(url, seed)
+
+    def _for_near_miss(self, seen: Analysis, seed: Seed) -> Iterator[Request]:
+        answer = self._answers.get(split(seen.page.url or "").origin)
+        if answer and seen.page.depth and may_be_reply(seen, answer):
+            yield from self._again(answer.page.url or "", seed)
+
+    def _again(self, answered_probe: str, seed: Seed) -> Iterator[Request]:
+        folder = parent_folders(answered_probe)[0]
+        if (repeats := self._repeats[folder]) < _MOST_REPEATS:
+            self._repeats[folder] += 1
+            yield _probe(folder, f"{self._month()}{' again' * (repeats + 1)}", seed)
 
     def _for_relaunch(self, page: Page, seed: Seed) -> Iterator[Request]:
         """When a page has changed into another's twin, this month's answer may hold no longer."""
@@ -77,7 +101,8 @@ class Probes:
         if len(self._asked) >= _MOST_REMEMBERED:
             self._asked.clear()
             self._folders_asked.clear()
-            self._asked_twice.clear()
+            self._answers.clear()
+            self._repeats.clear()
         new = [f for f in dict.fromkeys(folders) if f not in self._asked and is_http(f)]
         self._asked.update(new)
         return [_probe(folder, self._month(), seed) for folder in new]
