@@ -88,7 +88,8 @@ class HostMonitor:
             walls.observe(request, page)
         elif not is_final:
             walls.observe_retried(request, page)
-        if may_be_silent_wall(page) and (outline := _outline(item, page)).look is not None:
+        outline = _outline(item, page) if may_be_silent_wall(request, page) else None
+        if outline and outline.look is not None:
             walls.twins.observe(Answer(request, outline))
         return None
 

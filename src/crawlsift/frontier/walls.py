@@ -32,12 +32,12 @@ def may_be_wall(page: Page) -> bool:
     return bool(kinds & _WALL_KINDS) or (bool(kinds & _REFUSAL_KINDS) and not is_missing(page))
 
 
-def may_be_silent_wall(page: Page) -> bool:
+def may_be_silent_wall(request: Request, page: Page) -> bool:
     """Whether it is an answer that only its twins could show to be a wall."""
     if page.role not in (Role.PAGE, Role.FILE) or may_be_wall(page):
         return False
     if page.location:
-        return True
+        return not request.hops  # A loop comes to the same place again and again.
     return (
         page.has_content and 200 <= (page.status or 0) < 300 and junk_kinds(page) <= _SILENT_KINDS
     )
