@@ -186,6 +186,7 @@ def test_cues(opening, expected):
     ("manual", "name", "wanted", "unwanted"),
     [
         (0, "library/fnmatch.html", ("Unix filename", "*\tmatches everything"), "Report a Bug"),
+        (0, "tutorial/classes.html", ("9. Classes", "Except for one thing."), "Report a Bug"),
         (0, "genindex-Z.html", ("Index – Z", "zipfile"), "Copyright"),
         (1, "datatype-boolean.html", ("8.6. Boolean", "boolean\t1 byte", "CREATE TABLE"), "Prev"),
         (1, "sql-commands.html", ("ABORT", "VALUES"), "Home"),

@@ -7,10 +7,10 @@ import numpy as np
 
 from crawlsift.analysis.content.features import read_features
 from crawlsift.analysis.content.links import read_links
-from crawlsift.analysis.content.manuals import manual_reasons
 from crawlsift.analysis.content.model import BlockModel
 from training.content.labels import importance_of, labels_from_snippets, labels_from_text
 from training.content.learning import Lesson, Schedule, fit, untrained_model
+from training.content.manuals import labels_from_markup
 from training.content.translations import with_translated_names
 from training.data import Record, parse, read_records
 
@@ -66,7 +66,7 @@ def manual_lessons() -> Iterator[Lesson]:
         for number in random.choice(len(paths), _PAGES_PER_MANUAL, replace=False):
             document = parse({"html": paths[number].read_text(encoding="utf-8")})
             features = read_features(document, read_links(document, None), None)
-            labels = _single(manual_reasons(document) == 0)
+            labels = _single(labels_from_markup(document))
             importance = _single(importance_of(features, labels))
             yield Lesson(manual.parent.name, features, labels, importance, "documentation")
 

@@ -9,7 +9,6 @@ from crawlsift.analysis.content.adverts import watched_links
 from crawlsift.analysis.content.anchors import Anchor, read_anchors
 from crawlsift.analysis.content.candidates import Candidates, read_candidates
 from crawlsift.analysis.content.features import Column
-from crawlsift.analysis.content.manuals import manual_reasons
 from crawlsift.analysis.content.markdown import render_markdown
 from crawlsift.analysis.content.model import BlockModel, shipped_model
 from crawlsift.analysis.content.reasons import DropReason, describe_noise
@@ -116,12 +115,11 @@ def extract(
 ) -> Extraction:
     """``redirects`` holds the duplicate keys of the site's URLs that lead to another site."""
     has_text = len(document.blocks) > 0
-    reasons = manual_reasons(document) if has_text else np.zeros(0, dtype=np.intp)
-    if reasons is None:
+    if has_text:
         page = read_candidates(document, base_url, model or shipped_model())
         choice = _choose(page, favor, redirects)
     else:
-        choice = _Choice(reasons == 0, lambda: (1.0 * (reasons == 0), reasons))
+        choice = _Choice(np.zeros(0, np.bool_), lambda: (np.zeros(0), np.zeros(0, np.intp)))
     if residual is not None and has_text:
         choice = _corrected(choice, document, residual)
     text = strip_template(join_blocks(document, choice.kept), template)
