@@ -12,6 +12,7 @@ from crawlsift.analysis.content.features import Column
 from crawlsift.analysis.content.markdown import render_markdown
 from crawlsift.analysis.content.model import BlockModel, shipped_model
 from crawlsift.analysis.content.reasons import DropReason, describe_noise
+from crawlsift.analysis.content.reference import with_reference_recognised
 from crawlsift.analysis.content.selection import chances, rule_out, select_blocks
 from crawlsift.analysis.content.text import join_blocks, template_blocks
 from crawlsift.analysis.document import Document, Indices, Mask
@@ -117,7 +118,7 @@ def extract(
     has_text = len(document.blocks) > 0
     if has_text:
         page = read_candidates(document, base_url, model or shipped_model())
-        choice = _choose(page, favor, redirects)
+        choice = _choose(with_reference_recognised(page), favor, redirects)
     else:
         choice = _Choice(np.zeros(0, np.bool_), lambda: (np.zeros(0), np.zeros(0, np.intp)))
     if residual is not None and has_text:

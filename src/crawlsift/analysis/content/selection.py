@@ -1,7 +1,5 @@
 """From the model's scores to the blocks that are kept."""
 
-import re
-
 import cython
 import numpy as np
 
@@ -13,6 +11,7 @@ from crawlsift.analysis.content.clutter import mark_clutter
 from crawlsift.analysis.content.comments import comment_threads
 from crawlsift.analysis.content.features import Column
 from crawlsift.analysis.content.reasons import DropReason
+from crawlsift.analysis.content.reference import mark_paging_bars, whole_reference
 from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
 from crawlsift.analysis.settings import Favor
 
@@ -22,12 +21,11 @@ _DOUBT, _DOUBT_IN_ODDS = 0.2, 0.3
 _LEAST_ODDS = cython.declare(c.Float, -3.0)
 _SURE_ODDS = cython.declare(c.Float, 1.5)
 _LEAST_HEADING_ODDS = cython.declare(c.Float, -2.5)
-_SHORTEST_TEXT, _LONGEST_FRAME = 200, 200
+_SHORTEST_TEXT = 200
 _TABLE = cython.declare(c.Int, tag_code("table"))
 _LISTING = cython.declare(c.Int, tag_code("pre"))
 _IS_WHOLE = tag_set("table ul ol dl pre")
 _IS_BOILERPLATE = tag_set("nav footer aside button select label noscript dialog")
-_FOOTNOTE = re.compile(rb'footnote(?<=[" ]footnote)[" ]')
 _LARGEST_PLAIN_PAGE = 12
 _STRAY_LINK = 20
 _LEAST_CELLS = 4
@@ -40,6 +38,7 @@ def rule_out(page: Candidates, favor: Favor | None) -> Indices:
     if favor != "recall":
         reasons[comment_threads(page)] = DropReason.COMMENTS
     mark_adverts(page, reasons)
+    mark_paging_bars(page, reasons)
     mark_clutter(page, reasons)
     # If a notice or an advert is all there is, then that is what the page says.
     return reasons * (reasons == DropReason.HIDDEN) if reasons.all() else reasons
@@ -68,7 +67,8 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor | None) -> Mask:
     if favor != "precision":
         kept |= authored(page, kept) & allowed
     if page.page_type == "documentation":
-        kept = _whole_manual(page, kept, allowed)
+        is_sure, is_plain = kept & (page.log_odds > _SURE_ODDS), ~_is_boilerplate(page)
+        kept = whole_reference(page, kept, is_sure=is_sure, is_plain=is_plain) & allowed
     kept |= (_rest_of_wholes(page, kept) | _enclosed_tables(page, kept)) & allowed
     return kept | _headings(page, kept) & allowed
 
@@ -155,37 +155,6 @@ def _enclosed_tables(page: Candidates, kept: Mask) -> Mask:
     is_enclosed = np.bincount(table, is_near_text)[table] >= 2
     enclosed: Mask = is_missing & (table > 0) & is_data & is_enclosed
     return enclosed
-
-
-def _whole_manual(page: Candidates, kept: Mask, allowed: Mask) -> Mask:
-    """Nobody puts noise into the middle of a manual's page. A few lines around it are its frame."""
-    in_body = _body(page, kept)
-    is_stray = kept & ~in_body & ~page.is_heading
-    if page.features.size @ is_stray < _LONGEST_FRAME:
-        kept = kept & ~is_stray
-    is_gap = dropped_amid(kept) & in_body & (page.log_odds > _LEAST_ODDS) & ~_is_boilerplate(page)
-    whole: Mask = kept | (is_gap | _footnotes(page)) & allowed
-    return whole
-
-
-def _body(page: Candidates, kept: Mask) -> Mask:
-    """Return the outermost section below the page that holds most of the sure text, or else all."""
-    outline, is_sure = page.features.outline, kept & (page.log_odds > _SURE_ODDS)
-    before = np.append(0, (page.features.size * is_sure).cumsum())
-    holds_most = 2 * (before[outline.stop] - before[outline.start]) > before[len(kept)]
-    in_body = np.ones(len(kept), dtype=np.bool_)
-    for body in holds_most.nonzero()[0][1:2]:
-        in_body[: outline.start[body]] = in_body[outline.stop[body] :] = False
-    return in_body
-
-
-def _footnotes(page: Candidates) -> Mask:
-    """They stand apart and in an ``<aside>``, as noise does."""
-    elements = page.document.elements
-    classes = elements.attribute("class")
-    is_note = np.zeros(len(elements), dtype=np.bool_)
-    is_note[classes.rows_at([found.start() for found in _FOOTNOTE.finditer(classes.markup)])] = True
-    return elements.inherit(is_note)[page.document.blocks.container]
 
 
 def _rest_of_wholes(page: Candidates, kept: c.Mask) -> Mask:
