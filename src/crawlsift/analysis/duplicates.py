@@ -6,7 +6,7 @@ what is left must agree word for word.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
@@ -54,14 +54,16 @@ def are_duplicates(
     is_canonical: bool = False,
     pictures_differ: bool = False,
     frame_of: FrameOf = lambda _: SiteFrame(),
+    banners: Container[str] = (),
 ) -> bool:
     """``is_canonical``: one of them names the other so, which is a hint but no proof.
 
     ``frame_of`` is called only if the answer depends on what the sites repeat.
+    ``banners``: further lines of their frames, which their texts seldom show.
     """
     if not (one.text and other.text):
         return False
-    pair = _Pair(one, other, frame_of, is_canonical=is_canonical)
+    pair = _Pair(one, other, frame_of, banners, is_canonical=is_canonical)
     if pictures_differ and (pair.is_short or not (pair.is_across_hosts or pair.is_view)):
         return False
     return pair.has_one_title() and (one.text == other.text or pair.has_one_text())
@@ -85,7 +87,16 @@ def landmarks(text: str) -> tuple[int, ...]:
 
 
 class _Pair:
-    def __init__(self, one: Page, other: Page, frame_of: FrameOf, *, is_canonical: bool) -> None:
+    def __init__(
+        self,
+        one: Page,
+        other: Page,
+        frame_of: FrameOf,
+        banners: Container[str],
+        *,
+        is_canonical: bool,
+    ) -> None:
+        self._banners = banners
         self._pages, self._frame_of, self._is_canonical = (one, other), frame_of, is_canonical
         self._titles = [title_segments(without_echo(p.title or "", p.url)) for p in self._pages]
         self.is_across_hosts = _host(one) != _host(other)
@@ -169,6 +180,7 @@ class _Pair:
                 if is_edit and not set(line.words) ^ set(twin.words) <= words_of_names:
                     return False
         frames = list(map(self._frame_of, self._pages))
+        own, others = ([x for x in side if x.text not in self._banners] for side in (own, others))
         unexplained = [
             [x for x in lines if not (frame.has_line_like(x.text) or _mentions(x.words, names))]
             for lines, frame in zip((own, others), frames, strict=True)

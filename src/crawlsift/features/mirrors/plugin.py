@@ -46,6 +46,8 @@ class MirrorSkipping:
             return []
         source, key, now = result.request, result.request.key, self._frontier.clock.time()
         host = split(key).host
+        if self._frontier.collection.is_temporary:
+            self._texts.second_look.remember(result.page)
         is_answered, fingerprint = self._table.answer(key)
         notices = [*self._follow_up(source, key, fingerprint)]
         if fingerprint is not None and self._mirror_at(key) is None:

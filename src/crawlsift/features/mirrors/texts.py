@@ -1,15 +1,17 @@
 """Comparing two sites' pages as duplicates are compared. Fingerprints only say where to look."""
 
 from dataclasses import replace
+from functools import partial
 from heapq import nsmallest
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from crawlsift.analysis.duplicates import are_duplicates, have_other_pictures
 from crawlsift.analysis.site_frame import SiteFrame
+from crawlsift.features.mirrors.second_look import SecondLook, Stored
 from crawlsift.page import Page
 from crawlsift.store.collection import Collection
-from crawlsift.store.rows import Row, read_rows
+from crawlsift.store.rows import read_rows
 
 if TYPE_CHECKING:  # It needs numpy, and a crawl's own process is smaller without.
     from crawlsift.features.mirrors.detection import ReplicaPair
@@ -21,14 +23,10 @@ _LATEST_PAGE = """key IN ('http:' || :rest, 'https:' || :rest) AND role = 'page'
     AND text_id IS NOT NULL ORDER BY key = :key DESC, fetched_us DESC LIMIT 1"""
 
 
-class _Stored(NamedTuple):
-    row: Row
-    collection: Collection
-
-
 class TextComparison:
     def __init__(self, *collections: Collection) -> None:
         self._collections = collections
+        self.second_look = SecondLook()
 
     def differ(self, key: str, other_key: str) -> bool | None:
         """Return None unless both URLs have given a good page."""
@@ -38,10 +36,14 @@ class TextComparison:
         first, second = one.row.uncorrected, other.row.uncorrected
 
         def frame_of(page: Page) -> SiteFrame:
-            return (one if page is first else other).collection.sites.frame_of(page)
+            return (one if page.id == first.id else other).collection.sites.frame_of(page)
 
         pictures_differ = have_other_pictures(first, one.row.pictures, other.row.pictures)
-        return not are_duplicates(first, second, pictures_differ=pictures_differ, frame_of=frame_of)
+        are_same = partial(are_duplicates, pictures_differ=pictures_differ, frame_of=frame_of)
+        if are_same(first, second):
+            return False
+        even = self.second_look.evened(one, other)
+        return even is None or not are_same(*even.pages, banners=even.banners)
 
     def verified(self, finding: "ReplicaPair") -> "ReplicaPair":
         """Clear a pair whose pages are only similar, as those of two editions are."""
@@ -62,9 +64,9 @@ class TextComparison:
             return replace(finding, evidence=tuple(dict.fromkeys((*finding.evidence, note))))
         return finding
 
-    def _latest(self, key: str) -> _Stored | None:
+    def _latest(self, key: str) -> Stored | None:
         values = {"key": key, "rest": key.partition(":")[2]}
         for collection in self._collections:
             for row in read_rows(collection.database, _LATEST_PAGE, values):
-                return _Stored(row, collection)
+                return Stored(row, collection)
         return None
