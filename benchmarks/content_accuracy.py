@@ -1,4 +1,4 @@
-"""Main text beside the peers: F1 on six public sets, and adverts removed from within articles.
+"""Main text beside the peers: F1 on six public sets and on manuals, and adverts removed.
 
 python -m benchmarks.content_accuracy DATA [--cache DIR]
 
@@ -22,7 +22,7 @@ from training.content.learning import Lesson
 from training.content.metrics import set_score
 from training.data import HELD_OUT_FOLDS, Record, fold_of, parse
 
-SETS = (*TRAINING_SETS, "daniel", "zyte")
+SETS = (*TRAINING_SETS, "daniel", "zyte", "manuals")
 # Features, rules and settings were chosen by the scores on these folds.
 TUNING_FOLDS = (0, 1)
 

@@ -17,7 +17,7 @@ BANNER = "This copy is hosted by the university."
 
 @pytest.fixture(autouse=True)
 def wavering_model(monkeypatch):
-    """Stands in for a model that a banner tips on one page in ten, whatever the shipped one does."""
+    """Stands in for a model that a banner tips on one page in ten."""
     select_blocks = extraction.select_blocks
 
     def select(page, allowed, favor):
