@@ -11,6 +11,7 @@ from crawlsift.analysis.content.clutter import mark_clutter
 from crawlsift.analysis.content.comments import comment_threads
 from crawlsift.analysis.content.features import Column
 from crawlsift.analysis.content.reasons import DropReason
+from crawlsift.analysis.content.reference import mark_paging_bars, whole_reference
 from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
 from crawlsift.analysis.settings import Favor
 
@@ -37,6 +38,7 @@ def rule_out(page: Candidates, favor: Favor | None) -> Indices:
     if favor != "recall":
         reasons[comment_threads(page)] = DropReason.COMMENTS
     mark_adverts(page, reasons)
+    mark_paging_bars(page, reasons)
     mark_clutter(page, reasons)
     # If a notice or an advert is all there is, then that is what the page says.
     return reasons * (reasons == DropReason.HIDDEN) if reasons.all() else reasons
@@ -65,7 +67,8 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor | None) -> Mask:
     if favor != "precision":
         kept |= authored(page, kept) & allowed
     if page.page_type == "documentation":
-        kept |= _gaps(page, kept) & allowed
+        is_sure, is_plain = kept & (page.log_odds > _SURE_ODDS), ~_is_boilerplate(page)
+        kept = whole_reference(page, kept, is_sure=is_sure, is_plain=is_plain) & allowed
     kept |= (_rest_of_wholes(page, kept) | _enclosed_tables(page, kept)) & allowed
     return kept | _headings(page, kept) & allowed
 
@@ -152,12 +155,6 @@ def _enclosed_tables(page: Candidates, kept: Mask) -> Mask:
     is_enclosed = np.bincount(table, is_near_text)[table] >= 2
     enclosed: Mask = is_missing & (table > 0) & is_data & is_enclosed
     return enclosed
-
-
-def _gaps(page: Candidates, kept: Mask) -> Mask:
-    """Nobody puts noise into the middle of a manual's page."""
-    is_amid = dropped_amid(kept) & (page.log_odds > _LEAST_ODDS)
-    return is_amid & ~_is_boilerplate(page) if is_amid.any() else is_amid
 
 
 def _rest_of_wholes(page: Candidates, kept: c.Mask) -> Mask:
