@@ -133,7 +133,10 @@ class HostMonitor:
             asked = [witnesses.good_page(good, has_login=walls.has_login)]
             return _Inquiry(None, deque([*asked, *self._made_up(first, None)]))
         twins = walls.twins.due[0]
-        return _Inquiry(twins, deque(self._witnesses_for(twins)))
+        asked = self._witnesses_for(twins)
+        if self._frontier.options.forms:  # Results often look alike, and --form-limit must hold.
+            asked = [witness for witness in asked if not split(witness.request.url).query]
+        return _Inquiry(twins, deque(asked))
 
     def _witnesses_for(self, twins: Twins) -> list[Witness]:
         if twins.has_ended:
