@@ -83,7 +83,7 @@ class Original:
     fetched_at: datetime | None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class PageContext:
     """What the rest of a collection knows about a page."""
 
@@ -97,7 +97,7 @@ class PageContext:
         return len(self.offsite_redirects) + len(self.resources)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Capture:
     """One exchange: a response, possibly partial, or the failure to get one."""
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
+from operator import attrgetter
 from typing import Any, Protocol, Self, cast
 
 from crawlsift.errors import UsageError
+from crawlsift.values import changed
 
 
 class _Word(StrEnum):
@@ -134,7 +136,7 @@ class Problem:
         return cls(record["kind"], record["severity"], record["score"], record["evidence"])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class WarcLocation:
     """Where a record lies, in bytes of the file as it is stored."""
 
@@ -165,7 +167,7 @@ class MarkdownSource(Protocol):
     def markdown(self) -> str: ...
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Page:
     """The verdict on one capture, with its main text. What does not apply is None."""
 
@@ -228,7 +230,7 @@ class Page:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the page record, ready for ``json.dumps``."""
-        return {name: getattr(self, name) for name in _RECORD_FIELDS} | {
+        return dict(zip(_RECORD_FIELDS, _record_values(self), strict=True)) | {
             "fetched_at": self.fetched_at and f"{self.fetched_at.isoformat()[:19]}Z",
             "role": self.role.value,
             "outcome": self.outcome.value,
@@ -260,6 +262,7 @@ class Page:
 _RECORD_FIELDS = tuple(
     entry.name for entry in fields(Page) if entry.name not in ("links", "_reading", "_signs")
 )
+_record_values = attrgetter(*_RECORD_FIELDS)
 
 
 def junk_kinds(page: Page) -> set[Kind]:
@@ -271,4 +274,4 @@ def signs_of(page: Page) -> dict[Sign, str]:
 
 
 def with_signs(page: Page, signs: Mapping[Sign, str]) -> Page:
-    return replace(page, _signs=tuple(signs.items()))
+    return changed(page, _signs=tuple(signs.items()))

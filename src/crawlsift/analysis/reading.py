@@ -1,6 +1,6 @@
 """A second look at a capture, for what few callers want and so no analysis pays for."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from crawlsift.analysis.corrections import overrule
@@ -10,6 +10,7 @@ from crawlsift.capture import Capture
 from crawlsift.labels import Correction
 from crawlsift.media import may_be_html
 from crawlsift.page import Page
+from crawlsift.values import changed
 from crawlsift.wire.codings import decode_body
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Reading:
 def with_reading(page: Page, capture: Capture, settings: AnalysisSettings) -> Page:
     if page.text is None or page._reading is not None or not may_be_html(page.media_type):
         return page
-    return replace(page, _reading=Reading(capture, settings.favor, model=settings.model))
+    return changed(page, _reading=Reading(capture, settings.favor, model=settings.model))
 
 
 def extraction_of(page: Page) -> "Extraction | None":

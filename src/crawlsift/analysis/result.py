@@ -41,7 +41,7 @@ ImportMap = dict[str, dict[str, str]]
 """For each scope, of which "" is the widest, the URL that a name or a prefix stands for."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Outlinks:
     """What a crawl needs to know beyond ``Page.links``."""
 
@@ -62,7 +62,7 @@ class Outlinks:
     forms: tuple[Form, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Analysis:
     page: Page
     outlinks: Outlinks = Outlinks()

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from crawlsift.capture import Capture
 from crawlsift.engine.work import Load, WorkItem
 from crawlsift.events import DamagedInput, Event, Signature
+from crawlsift.values import changed
 from crawlsift.warc.captures import with_renderings
 from crawlsift.warc.sources import InputFile, Segments
 from crawlsift.warc.unpacking import Damage
@@ -70,9 +71,8 @@ class ArchiveSource:
         if not self._unstored or item is not self._unstored[0]:
             return  # A rendering that the browser has added.
         if self._lookahead and not (item.analysis and item.analysis.page.text is not None):
-            item.capture = replace(
-                item.capture, body=b"", rendering=None
-            )  # Only a page's is needed.
+            # Only a page's is needed.
+            item.capture = changed(item.capture, body=b"", rendering=None)
         self._held.append(self._unstored.popleft())
         self._held_bytes += item.capture.size
         yield from self._hold_markers()

@@ -26,6 +26,7 @@ from crawlsift.options.settings import need_to_render
 from crawlsift.page import Outcome, Role
 from crawlsift.request import Request
 from crawlsift.store.rereading import reread, with_context, with_payload
+from crawlsift.values import changed
 
 _LOOKAHEAD = 1000
 
@@ -62,7 +63,7 @@ class Audit:
         items = (
             WorkItem(
                 with_context(self._collection, capture),
-                replace(row.analysis, rendering_need=self._need_to_render),
+                changed(row.analysis, rendering_need=self._need_to_render),
             )
             for row in self._collection.records.unrendered(self._need_to_render)
             if (capture := reread(self._collection, row.page))  # Its file may have gone since.
@@ -110,7 +111,7 @@ class Audit:
             and (informed := with_context(self._collection, capture)) != capture
         ):
             if not capture.body and (whole := reread(self._collection, page)):
-                informed = replace(informed, body=whole.body)  # It was analysed on another machine.
+                informed = changed(informed, body=whole.body)  # It was analysed on another machine.
             capture, analysis = informed, self._recorder.analyze_anew(informed)
         if analysis.rendering_need < self._need_to_render:
             yield from self._judge(analysis, capture)
@@ -121,5 +122,5 @@ class Audit:
         with contained(page.url, defects):
             page = self._recorder.judge(analysis, capture)
             request = Request(page.url or "", Role.PAGE, seed=page.seed, is_trusted=False)
-            defects += self._frontier.observe(Result(request, replace(analysis, page=page)))
+            defects += self._frontier.observe(Result(request, changed(analysis, page=page)))
         return [page, *defects]

@@ -4,8 +4,6 @@ Only heads are in the index, so a new page is compared with a few candidates how
 and however many copies of one, the collection holds.
 """
 
-from dataclasses import replace
-
 from crawlsift.analysis.duplicates import FrameOf, are_duplicates, have_other_pictures
 from crawlsift.analysis.site_frame import SiteFrame
 from crawlsift.page import Page
@@ -14,6 +12,7 @@ from crawlsift.store.duplicates import DuplicateTable, Signature
 from crawlsift.store.omissions import MergedPages
 from crawlsift.store.rows import Row
 from crawlsift.urls import duplicate_key
+from crawlsift.values import changed
 
 
 def settle_groups(collection: Collection) -> None:
@@ -38,23 +37,22 @@ def assign_group(collection: Collection, page: Page, *, is_final: bool = False) 
         head = _find_head(table, page, own, frame_of)
         if head is not None and (head.fetched_us, head.seq) < (own.fetched_us, own.seq):
             collection.omissions.leave_out(MergedPages(head.page.id, head.key, own.seq))
-            return replace(page, duplicate_of=head.page.id if head.key != own.key else None)
+            return changed(page, duplicate_of=head.page.id if head.key != own.key else None)
         former = head.page.id if head else None
         collection.omissions.leave_out(MergedPages(page.id, own.key, own.seq, former))
         table.index_head(own)
-    return replace(page, duplicate_of=None) if page.duplicate_of else page
+    return changed(page, duplicate_of=None) if page.duplicate_of else page
 
 
 def _find_head(table: DuplicateTable, page: Page, own: Signature, frame_of: FrameOf) -> Row | None:
     canonical = duplicate_key(page.canonical) if page.canonical else own.key
+    candidates = table.candidates(own)
     # A page without text can only be known by its bytes.
-    lookups: list[tuple[str, str | int | None]] = [
-        ("id", table.group_with("digest", own.digest, own))
-    ]
+    lookups: list[tuple[str, str | int | None]] = [("id", candidates.group_with_same_bytes)]
     if page.text:
-        lookups.append(("id", table.group_with("text_id", own.text_id, own)))
+        lookups.append(("id", candidates.group_with_same_text))
         lookups.append(("id", table.of_key(canonical) if canonical != own.key else None))
-        lookups += [("seq", seq) for seq in table.heads_sharing_bands(own)]
+        lookups += [("seq", seq) for seq in candidates.heads_sharing_bands]
     tried = {own.seq}
     for number, (column, value) in enumerate(lookups):
         head = table.head(column, value) if value else None

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 from crawlsift.analysis.pipeline import failed_analysis
 from crawlsift.analysis.result import Analysis
@@ -26,6 +25,7 @@ from crawlsift.page import Outcome, Page, Role, Sign, signs_of
 from crawlsift.request import Request
 from crawlsift.store.rules import Rule
 from crawlsift.store.spellings import BLOCKED_POST, rule_name
+from crawlsift.values import changed
 
 # An answer that is nearly here should not have to be asked for again.
 _GRACE_AT_A_TIME_LIMIT = 1.0
@@ -149,7 +149,7 @@ class FetchSource:
         if capture.failure or is_worth_retrying(capture):
             return
         if request := self.frontier.mark_fetched(capture):
-            loaded = Result(request, analysis), replace(capture, body=b"")
+            loaded = Result(request, analysis), changed(capture, body=b"")
             self._loaded[capture.discovery.via].append(loaded)
 
     def _follow_loaded(self, page_url: str | None) -> list[Notice]:
@@ -171,7 +171,7 @@ class FetchSource:
             with contained(request.url, notices):
                 site = self._recorder.site_of(analysis.page)
                 page = self._recorder.judge(analysis, item.capture, site)
-                result = Result(request, replace(analysis, page=page), site.lookalikes)
+                result = Result(request, changed(analysis, page=page), site.lookalikes)
         if not (item.skip and item.skip.rule):  # The frontier has suspended that one already.
             notices += self.frontier.done(result, item.capture, was_sent=not item.skip)
         page = result.page

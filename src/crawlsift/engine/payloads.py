@@ -1,12 +1,12 @@
 """Storing a payload once: its later captures become revisit records."""
 
 from collections import OrderedDict
-from dataclasses import replace
 
 from crawlsift.capture import Capture, Original
 from crawlsift.page import Role
 from crawlsift.store.collection import Collection
 from crawlsift.store.rows import Row
+from crawlsift.values import changed
 from crawlsift.warc.digests import payload_digest
 
 # More than can be archived and not yet in the database.
@@ -25,7 +25,7 @@ class KnownPayloads:
         is_content = capture.role in (Role.PAGE, Role.FILE, Role.ASSET) and not capture.rendering
         if self._collection.is_temporary or not (is_whole and is_content):
             return capture
-        capture = replace(capture, payload_digest=payload_digest(capture))
+        capture = changed(capture, payload_digest=payload_digest(capture))
         kind = (capture.payload_digest, capture.role, capture.headers.media_type)
         original = self._recent.get(kind)
         if original is None:
@@ -35,7 +35,7 @@ class KnownPayloads:
                 return capture
             original = _as_original(row, capture)
         if original is not None:
-            return replace(capture, is_revisit=True, refers_to=original.url, original=original)
+            return changed(capture, is_revisit=True, refers_to=original.url, original=original)
         self._recent[kind] = Original(capture.record_id, capture.url, capture.fetched_at)
         if len(self._recent) > _RECENT_PAYLOADS:
             self._recent.popitem(last=False)

@@ -13,6 +13,7 @@ import pycurl
 from crawlsift.capture import UNVERIFIED_NOTE, Capture, Failure, Reason, Truncation
 from crawlsift.fetch.settings import ClientSettings
 from crawlsift.request import Request
+from crawlsift.values import changed
 from crawlsift.wire.chunks import dechunk, framed_size
 from crawlsift.wire.head import BLANK_LINE, MAX_HEAD_SIZE, Response, parse_response
 
@@ -132,7 +133,7 @@ class Exchange:
             head = self._secrets.redact_response(response.head, self.request.url)
             response = parse_response(head + response.body) or response
         self.future.set_result(
-            replace(
+            changed(
                 self._capture(),
                 status=response.status,
                 headers=response.headers,
@@ -143,7 +144,7 @@ class Exchange:
         )
 
     def fail(self, failure: Failure) -> None:
-        self.future.set_result(replace(self._capture(), failure=failure))
+        self.future.set_result(changed(self._capture(), failure=failure))
 
     def _on_debug(self, kind: int, data: bytes) -> None:
         if kind == pycurl.INFOTYPE_HEADER_OUT:

@@ -1,7 +1,6 @@
 """Asking for a known page as cheaply as its server allows, and learning from the answer."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import NamedTuple
 
 from crawlsift.capture import Capture
@@ -15,6 +14,7 @@ from crawlsift.store.history import ChangeRecord, History, LastStatus, Validator
 from crawlsift.store.rereading import have_same_bytes, reread, stored_answer
 from crawlsift.store.rows import Row
 from crawlsift.urls import duplicate_key, split
+from crawlsift.values import changed
 from crawlsift.wire.head import parse_http_date
 
 
@@ -76,13 +76,13 @@ class ChangeTracker:
             return capture
         is_same = history.validators.checksum == Validators.of(capture.headers).checksum
         if capture.status == 304 or (capture.status == 200 and is_same):
-            revisit = replace(capture, payload_digest=history.digest, is_revisit=True)
+            revisit = changed(capture, payload_digest=history.digest, is_revisit=True)
             row = self._collection.records.with_payload(revisit, in_own_archive=True)
             if row and not self._collection.archives.has_lost(row.page.warc):
-                return replace(revisit, refers_to=row.page.url, original=row.as_original)
+                return changed(revisit, refers_to=row.page.url, original=row.as_original)
         self._histories.demand_bodies([request.id or 0])
         self.assets_to_check.discard(request.id)
-        return replace(capture, role=Role.PROBE)
+        return changed(capture, role=Role.PROBE)
 
     def compare(self, request: Request, capture: Capture, page: Page, now: float) -> Visit:
         before = self._history(request)
@@ -130,7 +130,8 @@ class ChangeTracker:
     def record(self, request: Request, visit: Visit, notices: list[Notice]) -> list[int]:
         """Store a visit. Return the URLs for which a lying host's word was taken."""
         self.outcomes[visit.outcome] += 1
-        modified = parse_http_date(visit.history.validators.last_modified or "")
+        stated = visit.history.validators.last_modified
+        modified = stated and parse_http_date(stated)
         modified_at = modified.timestamp() if modified else None
         self._histories.put(request.id or 0, visit.history, visit.outcome, modified_at)
         host = split(request.url).host
@@ -186,14 +187,14 @@ def _visit(
 ) -> Visit:
     status = LastStatus.of(page)
     outcome = VisitOutcome.of(before.status if before else None, status, has_changed=is_changed)
-    history = replace(
-        before or History(status=status, visited_at=now), status=status, visited_at=now
-    )
+    history = History(status=status, visited_at=now)
+    if before is not None:
+        history = changed(before, status=status, visited_at=now)
     if page.ok:
         history = _with_content(history, capture, page, is_changed=is_changed)
     elif capture.status == 200:
         # "Not modified" would now vouch for the junk.
-        history = replace(history, validators=Validators())
+        history = changed(history, validators=Validators())
     belies = before is not None and is_changed and before.validators.vouch_for(history.validators)
     return Visit(history, outcome, belies)
 
@@ -202,9 +203,9 @@ def _with_content(history: History, capture: Capture, page: Page, *, is_changed:
     now, changes = history.visited_at, ChangeRecord()
     if history.compared_at is not None:
         changes = history.changes.after(max(now - history.compared_at, 0), has_changed=is_changed)
-    history = replace(history, compared_at=now, changes=changes, needs_body=False)
+    history = changed(history, compared_at=now, changes=changes, needs_body=False)
     if capture.lacks_payload:
-        return replace(history, visits_on_trust=history.visits_on_trust + 1)
+        return changed(history, visits_on_trust=history.visits_on_trust + 1)
     # A script shell stays the same whatever its scripts load.
     validators = Validators() if page.rendered else Validators.of(capture.headers)
-    return replace(history, digest=capture.payload_digest, validators=validators, visits_on_trust=0)
+    return changed(history, digest=capture.payload_digest, validators=validators, visits_on_trust=0)

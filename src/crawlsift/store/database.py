@@ -16,6 +16,15 @@ class StoreUnreachableError(CollectionError):
     """The connection to a shared store was not to be had, or has ended with all its leases."""
 
 
+class Frequent(str):
+    """A statement that runs for each page, and that PostgreSQL should not plan anew each time.
+
+    The type of each value must follow from its place. There must be few such statements.
+    """
+
+    __slots__ = ()
+
+
 class Cursor(Protocol):
     @property
     def rowcount(self) -> int: ...
@@ -30,8 +39,11 @@ class Cursor(Protocol):
 class Database(Protocol):
     """Takes the SQL that SQLite and PostgreSQL share, with ``?`` or ``:name`` for values.
 
-    Where it is shared, each statement takes effect at once and on its own. So a step that marks
-    work as done must come after the steps that do it.
+    ``INDEXED BY`` and ``OR FAIL`` are for SQLite alone. The second spares it a copy of each page
+    that a statement changes; after an error nothing is committed anyway.
+
+    Where it is shared, statements take effect in their order, and wait for no commit. So a step
+    that marks work as done must come after the steps that do it.
     """
 
     is_shared: bool
@@ -41,6 +53,9 @@ class Database(Protocol):
     """The least and the most by which the store's clock may be ahead of this machine's."""
 
     def execute(self, statement: str, parameters: Parameters = ..., /) -> Cursor: ...
+
+    def execute_soon(self, statement: str, parameters: Parameters, /) -> object:
+        """For a change that no other run waits for. It may travel with the next statement."""
 
     def executemany(self, statement: str, rows: Iterable[Parameters], /) -> Cursor | None: ...
 

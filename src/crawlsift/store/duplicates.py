@@ -1,14 +1,15 @@
 """Groups of duplicate pages, each named after its head, and the index that finds them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
+from functools import cache
 from typing import NamedTuple
 
 from crawlsift.page import Page
-from crawlsift.store.database import Database
+from crawlsift.store.database import Database, Frequent
 from crawlsift.store.rows import Row, read_rows
 
-_HEADS_OF_A_BAND = "SELECT * FROM (SELECT seq FROM bands WHERE band = ? LIMIT 8) AS heads"
 _MOST_COMPARISONS = 4
 _IS_HEAD = "ok AND cluster = records.id"
 # No text has a negative band. This one lists the pages that are to be grouped once more.
@@ -28,13 +29,24 @@ class Signature(NamedTuple):
     pictures: int
 
 
+class Candidates(NamedTuple):
+    """What a page may be a duplicate of."""
+
+    group_with_same_bytes: str | None
+    group_with_same_text: str | None
+    heads_sharing_bands: list[int]
+    """Their seqs. Those that share most come first."""
+
+
+_SIGNATURE = Frequent(f"SELECT {', '.join(Signature._fields)} FROM records WHERE id = ?")
+
+
 class DuplicateTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def signature(self, record_id: str) -> Signature:
-        query = f"SELECT {', '.join(Signature._fields)} FROM records WHERE id = ?"
-        return Signature._make(self._database.execute(query, (record_id,)).fetchone())
+        return Signature._make(self._database.execute(_SIGNATURE, (record_id,)).fetchone())
 
     def locked(self, signature: Signature) -> AbstractContextManager[None]:
         """Or two runs that store copies at the same moment would each make theirs a head."""
@@ -61,10 +73,9 @@ class DuplicateTable:
         self._database.execute(f"DELETE FROM bands WHERE band = {_PROVISIONAL}")
 
     def index_head(self, signature: Signature) -> None:
-        self._database.executemany(
-            "INSERT INTO bands VALUES (?, ?) ON CONFLICT DO NOTHING",
-            [(int(band), signature.seq) for band in signature.bands.split()],
-        )
+        if bands := signature.bands.split():
+            values = [value for band in bands for value in (int(band), signature.seq)]
+            self._database.execute_soon(_index(len(bands)), values)
 
     def unassigned_among(self, record_ids: Iterable[str]) -> Iterator[Page]:
         """Yield, earliest first, those of some pages that are ok and in no group."""
@@ -110,22 +121,29 @@ class DuplicateTable:
         key: str = self._database.execute(query, (group,)).fetchone()[0]
         return key
 
-    def group_with(self, column: str, value: str | int | None, signature: Signature) -> str | None:
-        row = self._database.execute(
-            f"""SELECT cluster FROM records WHERE {column} = ? AND cluster IS NOT NULL
-                AND seq != ? AND pictures = ? LIMIT 1""",
-            (value, signature.seq, signature.pictures),
-        ).fetchone()
-        return row[0] if row else None
+    def candidates(self, own: Signature) -> Candidates:
+        bands = list(map(int, own.bands.split()))
+        values = own.digest, own.seq, own.pictures, own.text_id, own.seq, own.pictures, *bands
+        rows = self._database.execute(_candidates(len(bands)), values).fetchall()
+        groups = {column: group for column, group, _ in rows}
+        shared = Counter(seq for column, _, seq in rows if column is None and seq != own.seq)
+        heads = sorted(shared, key=lambda seq: (-shared[seq], seq))[:_MOST_COMPARISONS]
+        return Candidates(groups.get("digest"), groups.get("text_id"), heads)
 
-    def heads_sharing_bands(self, signature: Signature) -> list[int]:
-        bands = list(map(int, signature.bands.split()))
-        if not bands:
-            return []
-        rows = self._database.execute(
-            f"""SELECT seq FROM ({" UNION ALL ".join([_HEADS_OF_A_BAND] * len(bands))}) AS found
-                WHERE seq != ?
-                GROUP BY seq ORDER BY count(*) DESC, seq LIMIT {_MOST_COMPARISONS}""",
-            [*bands, signature.seq],
-        )
-        return [seq for (seq,) in rows]
+
+@cache
+def _candidates(bands: int) -> Frequent:
+    groups = [
+        f"""SELECT '{column}', cluster, seq FROM records WHERE {column} = ?
+            AND cluster IS NOT NULL AND seq != ? AND pictures = ? LIMIT 1"""
+        for column in ("digest", "text_id")
+    ]
+    heads = ["SELECT NULL, NULL, seq FROM bands WHERE band = ? LIMIT 8"] * bands
+    parts = (f"SELECT * FROM ({query}) AS part" for query in groups + heads)
+    return Frequent(" UNION ALL ".join(parts))
+
+
+@cache
+def _index(bands: int) -> Frequent:
+    rows = ", ".join(["(?, ?)"] * bands)
+    return Frequent(f"INSERT OR FAIL INTO bands VALUES {rows} ON CONFLICT DO NOTHING")

@@ -1,12 +1,23 @@
 """The history of each page and file that a crawl has asked for."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from crawlsift.page import Role, WarcLocation
-from crawlsift.store.database import Database
+from crawlsift.store.database import Database, Frequent
 from crawlsift.store.history import ChangeRecord, History, LastStatus, Validators, VisitOutcome
 from crawlsift.store.rows import Row, read_rows
 from crawlsift.urls import duplicate_key
+
+
+@cache
+def _upsert(*columns: str) -> Frequent:
+    updates = (f"{name} = excluded.{name}" for name in (*columns, "lastmod_at_visit"))
+    return Frequent(
+        f"""INSERT INTO histories (url_id, lastmod_at_visit, {", ".join(columns)})
+            VALUES (?, (SELECT lastmod FROM urls WHERE id = ?){", ?" * len(columns)})
+            ON CONFLICT (url_id) DO UPDATE SET {", ".join(updates)}"""
+    )
 
 
 class HistoryTable:
@@ -50,13 +61,7 @@ class HistoryTable:
             **history.changes._asdict(),
             **history.validators._asdict(),
         }
-        updates = (f"{name} = excluded.{name}" for name in (*columns, "lastmod_at_visit"))
-        self._database.execute(
-            f"""INSERT INTO histories (url_id, lastmod_at_visit, {", ".join(columns)})
-                VALUES (:id, (SELECT lastmod FROM urls WHERE id = :id), :{", :".join(columns)})
-                ON CONFLICT (url_id) DO UPDATE SET {", ".join(updates)}""",
-            columns | {"id": url_id},
-        )
+        self._database.execute_soon(_upsert(*columns), (url_id, url_id, *columns.values()))
 
     def last_good(self, url: str, role: Role, other_than: str = "") -> Row | None:
         rows = read_rows(

@@ -102,7 +102,7 @@ class Validators(NamedTuple):
         return next((old == new for old, new in zip(self, later, strict=True) if old), False)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class History:
     status: LastStatus
     visited_at: float

@@ -6,10 +6,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from crawlsift.store.database import Database
+from crawlsift.store.database import Database, Frequent
 from crawlsift.store.spellings import THROTTLE, HostStatus
 
 _IS_FREE = "leased_by IS NULL AND trouble IS NULL"
+_WAKE = Frequent(f"""
+UPDATE hosts SET ready_at = CASE WHEN rest_until > :at THEN rest_until ELSE :at END
+WHERE id = :id AND {_IS_FREE} AND (ready_at IS NULL OR ready_at > :at AND ready_at > rest_until)""")
 
 
 class Lease(NamedTuple):
@@ -52,12 +55,7 @@ class HostTable:
 
     def wake(self, host_ids: Iterable[int], at: float = 0) -> None:
         """Note that hosts have work from some time on."""
-        self._database.executemany(
-            f"""UPDATE hosts SET ready_at = CASE WHEN rest_until > :at THEN rest_until ELSE :at END
-                WHERE id = :id AND {_IS_FREE}
-                AND (ready_at IS NULL OR ready_at > :at AND ready_at > rest_until)""",
-            ({"id": host_id, "at": at} for host_id in host_ids),
-        )
+        self._database.executemany(_WAKE, ({"id": host_id, "at": at} for host_id in host_ids))
 
     def wake_all(self) -> None:
         self._database.execute(

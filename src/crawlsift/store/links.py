@@ -4,11 +4,15 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from crawlsift.store.database import Database
+from crawlsift.store.database import Database, Frequent
 from crawlsift.store.selection import NOW, has_later
 from crawlsift.wire.compression import zstd
 
 _BATCH_SIZE = 1000
+_PUT = Frequent("""
+INSERT INTO links (key, fetched_us, data) VALUES (?, ?, ?)
+ON CONFLICT (key) DO UPDATE SET fetched_us = excluded.fetched_us, data = excluded.data
+WHERE links.fetched_us <= excluded.fetched_us""")
 
 
 class Redirect(NamedTuple):
@@ -26,13 +30,8 @@ class LinkTable:
 
     def put(self, key: str, fetched_us: int, urls: Sequence[str]) -> None:
         lines = "\n".join(urls).encode(errors="replace")
-        self._database.execute(
-            """INSERT INTO links (key, fetched_us, data) VALUES (?, ?, ?)
-               ON CONFLICT (key) DO UPDATE
-               SET fetched_us = excluded.fetched_us, data = excluded.data
-               WHERE links.fetched_us <= excluded.fetched_us""",
-            (key, fetched_us, self._compressor.compress(lines, zstd.ZstdCompressor.FLUSH_FRAME)),
-        )
+        data = self._compressor.compress(lines, zstd.ZstdCompressor.FLUSH_FRAME)
+        self._database.execute_soon(_PUT, (key, fetched_us, data))
 
     def of_page(self, key: str) -> list[str]:
         row = self._database.execute("SELECT data FROM links WHERE key = ?", (key,)).fetchone()

@@ -7,11 +7,14 @@ from enum import IntEnum
 from crawlsift.analysis.completeness.verdict import Gap, Lack
 from crawlsift.analysis.needs import Need, Weight
 from crawlsift.page import MissingResource
-from crawlsift.store.database import Database
+from crawlsift.store.database import Database, Frequent
 from crawlsift.urls import duplicate_key
 from crawlsift.wire.compression import zstd
 
 _BATCH_SIZE = 200
+_PUT = Frequent("""
+INSERT INTO needs VALUES (?, ?, ?)
+ON CONFLICT (seq) DO UPDATE SET state = excluded.state, data = excluded.data""")
 
 
 class NeedState(IntEnum):
@@ -32,9 +35,8 @@ class NeedTable:
 
     def put(self, seq: int, needs: Sequence[Need], *, is_page: bool) -> None:
         data = json.dumps(needs, separators=(",", ":")).encode()
-        self._database.execute(
-            """INSERT INTO needs VALUES (?, ?, ?)
-               ON CONFLICT (seq) DO UPDATE SET state = excluded.state, data = excluded.data""",
+        self._database.execute_soon(
+            _PUT,
             (
                 seq,
                 (NeedState.UNCHECKED if is_page else NeedState.OF_A_FILE).value,

@@ -9,9 +9,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from crawlsift.request import Request
-from crawlsift.store.database import LONGEST_NAME, Database
+from crawlsift.store.database import LONGEST_NAME, Database, Frequent
 from crawlsift.store.queue import OF_ANY_SEED, UrlQueue
 from crawlsift.store.spellings import UrlState
+
+# The same URL at another time is the same page, not a duplicate of it.
+_MERGE = "UPDATE records SET cluster = ?, duplicate_of = CASE WHEN key != ? THEN ? END WHERE"
+_MERGE_PAGE = Frequent(f"{_MERGE} seq = ?")
 
 
 class FilteredUrls(NamedTuple):
@@ -67,14 +71,11 @@ class Omissions:
                     f"UPDATE urls SET state = {UrlState.SUSPENDED}, rule = ? WHERE id = ?",
                     (rule[:LONGEST_NAME], request.id),
                 )
-            case MergedPages():
-                # The same URL at another time is the same page, not a duplicate of it.
-                self._database.execute(
-                    """UPDATE records SET cluster = :head_id,
-                           duplicate_of = CASE WHEN key != :head_key THEN :head_id END
-                       WHERE seq = :joining_seq OR cluster = :former_head_id""",
-                    omission._asdict(),
-                )
+            case MergedPages(head_id, head_key, joining_seq, former_head_id):
+                head = head_id, head_key, head_id
+                self._database.execute_soon(_MERGE_PAGE, (*head, joining_seq))
+                if former_head_id is not None:
+                    self._database.execute_soon(f"{_MERGE} cluster = ?", (*head, former_head_id))
             case RepeatedBlocks(origin, hashes):
                 self._database.execute(
                     "UPDATE sites SET template = ? WHERE origin = ?",

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from crawlsift.discovery import UNKNOWN, Discovery
 from crawlsift.page import Role
 from crawlsift.request import UNFOLLOWED, FilterReason, Priority, Request
-from crawlsift.store.database import LONGEST_NAME, Database
+from crawlsift.store.database import LONGEST_NAME, Database, Frequent
 from crawlsift.store.hosts import HostTable
 from crawlsift.store.spellings import ROLES, UrlState
 from crawlsift.urls import duplicate_key, split
@@ -33,9 +33,11 @@ _UNFOLLOWED = ", ".join(f"'{reason}'" for reason in UNFOLLOWED)
 _INSERT = f"""
 INSERT INTO urls (key, {_ALL_COLUMNS}) VALUES (?{", ?" * len(_ALL_COLUMNS.split())})
 ON CONFLICT (key) DO"""
-_REPLACE_UNFOLLOWED = f"""
+_INSERT_NEW = Frequent(f"{_INSERT} NOTHING")
+_INSERT_FILTERED = Frequent(f"""{_INSERT}
 UPDATE SET ({_ALL_COLUMNS}) = (excluded.{" excluded.".join(_ALL_COLUMNS.split())})
-WHERE urls.refusal IN ({_UNFOLLOWED}) AND excluded.refusal NOT IN ({_UNFOLLOWED})"""
+WHERE urls.refusal IN ({_UNFOLLOWED}) AND excluded.refusal NOT IN ({_UNFOLLOWED})""")
+_MOVE = Frequent("UPDATE urls SET state = ?, taken_by = ? WHERE id = ? AND role = ?")
 # The first columns are in the order of the fields of `Request`.
 _REQUESTS = f"""
 SELECT coalesce(urls.url, urls.key), urls.role, urls.seed_id, seeds.url, urls.referrer_id,
@@ -86,11 +88,11 @@ class UrlQueue:
 
     def insert(self, requests: Iterable[Request]) -> int | None:
         """Store those whose URL is new. Return how many were, if the database tells."""
-        result = self._database.executemany(f"{_INSERT} NOTHING", self._new_rows(requests))
+        result = self._database.executemany(_INSERT_NEW, self._new_rows(requests))
         return result.rowcount if result else None
 
     def insert_filtered(self, requests: Iterable[Request]) -> None:
-        self._database.executemany(f"{_INSERT} {_REPLACE_UNFOLLOWED}", self._new_rows(requests))
+        self._database.executemany(_INSERT_FILTERED, self._new_rows(requests))
 
     def look_up(self, keys: Iterable[str]) -> dict[str, KnownUrl]:
         known, rest = {}, iter(keys)
@@ -176,7 +178,7 @@ class UrlQueue:
         run = self._database.run if state is UrlState.LEASED else None
         # A URL whose role has risen meanwhile is a new request, which the old one must not end.
         self._database.executemany(
-            "UPDATE urls SET state = ?, taken_by = ? WHERE id = ? AND role = ?",
+            _MOVE,
             [(state.value, run, request.id, ROLES.index(request.role)) for request in requests],
         )
 

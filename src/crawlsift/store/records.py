@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 
 from crawlsift.analysis.corrections import certainty
@@ -12,7 +13,7 @@ from crawlsift.analysis.result import Analysis, RenderingNeed
 from crawlsift.analysis.soft_errors import likeness, without_site_findings
 from crawlsift.capture import Capture
 from crawlsift.page import Kind, Outcome, Page, Problem, Role
-from crawlsift.store.database import Database
+from crawlsift.store.database import Database, Frequent
 from crawlsift.store.links import LinkTable
 from crawlsift.store.needs import NeedTable
 from crawlsift.store.rows import (
@@ -35,12 +36,18 @@ _BATCH_SIZE = 200
 _SOME_ORIGINALS = "SELECT seq FROM records WHERE digest = :digest AND has_payload LIMIT 20"
 # The mark spares most records a search for later ones, which would be half of a summary's work.
 # A new record can change it only for itself and for the one before it.
-_MARK_FOLLOWED = """
+_MARK_FOLLOWED = Frequent("""
 UPDATE records SET is_followed = TRUE WHERE seq IN (
     SELECT seq FROM records WHERE key = :key AND (fetched_us, seq) <= (:fetched_us, :seq)
     ORDER BY fetched_us DESC, seq DESC LIMIT 2
 ) AND seq != (SELECT seq FROM records WHERE key = :key ORDER BY fetched_us DESC, seq DESC LIMIT 1)
-"""
+""")
+_WITH_PAYLOAD = Frequent("""
+SELECT seq, record FROM records WHERE digest = ? AND has_payload AND status = 200
+    AND role NOT IN ('probe', 'robots', 'sitemap')""")
+_NEW_TEXT = Frequent(
+    "INSERT OR FAIL INTO texts (digest, data) VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING id"
+)
 
 _Columns = dict[str, str | float | None]
 
@@ -93,13 +100,9 @@ class RecordTable:
             "cluster": None,
             "duplicate_of": None,
         }
-        updates = (f"{name} = excluded.{name}" for name in columns if name != "id")
-        (seq,) = self._database.execute(
-            f"""INSERT INTO records ({", ".join(columns)}) VALUES (:{", :".join(columns)})
-                ON CONFLICT (id) DO UPDATE SET {", ".join(updates)} RETURNING seq""",
-            columns,
-        ).fetchone()
-        self._database.execute(_MARK_FOLLOWED, {"key": key, "fetched_us": fetched_us, "seq": seq})
+        seq = self._insert_or_update(columns)
+        place = {"key": key, "fetched_us": fetched_us, "seq": seq}
+        self._database.execute_soon(_MARK_FOLLOWED, place)
         is_page = page.role is Role.PAGE
         if analysis.needs or (is_page and analysis.needs is not None):
             self._needs.put(seq, analysis.needs or (), is_page=is_page)
@@ -160,11 +163,7 @@ class RecordTable:
 
     def with_payload(self, capture: Capture, *, in_own_archive: bool = False) -> Row | None:
         """Return a record that holds the same payload."""
-        for seq, record in self._database.execute(
-            """SELECT seq, record FROM records WHERE digest = ? AND has_payload AND status = 200
-               AND role NOT IN ('probe', 'robots', 'sitemap')""",
-            (capture.payload_digest,),
-        ):
+        for seq, record in self._database.execute(_WITH_PAYLOAD, (capture.payload_digest,)):
             location = json.loads(record)["warc"]
             if not in_own_archive or (location and location["file"].startswith(f"{ARCHIVE}/")):
                 return self._first("seq = :seq", {"seq": seq})
@@ -246,6 +245,14 @@ class RecordTable:
             seq = rows[-1].seq
             yield from rows
 
+    def _insert_or_update(self, columns: _Columns) -> int:
+        """In two steps, since SQLite prepares to undo a statement that might update."""
+        row = self._database.execute(_insert(*columns), [*columns.values()]).fetchone()
+        if row is None:
+            update = f"UPDATE records SET {_assignments(columns)} WHERE id = :id RETURNING seq"
+            row = self._database.execute(update, columns).fetchone()
+        return int(row[0])
+
     def _update(self, record_id: str, columns: _Columns) -> None:
         self._database.execute(
             f"UPDATE records SET {_assignments(columns)} WHERE id = :id",
@@ -261,13 +268,18 @@ class RecordTable:
     def _text_id(self, text: str) -> int:
         data = text.encode(errors="replace")
         digest = hashlib.sha1(data, usedforsecurity=False).digest()
-        query = "SELECT id FROM texts WHERE digest = ?"
-        while (row := self._database.execute(query, (digest,)).fetchone()) is None:
-            self._database.execute(
-                "INSERT INTO texts (digest, data) VALUES (?, ?) ON CONFLICT DO NOTHING",
-                (digest, self._compressor.compress(data, zstd.ZstdCompressor.FLUSH_FRAME)),
-            )
-        return int(row[0])
+        packed = self._compressor.compress(data, zstd.ZstdCompressor.FLUSH_FRAME)
+        row = self._database.execute(_NEW_TEXT, (digest, packed)).fetchone()
+        known = "SELECT id FROM texts WHERE digest = ?"
+        return int((row or self._database.execute(known, (digest,)).fetchone())[0])
+
+
+@cache
+def _insert(*columns: str) -> Frequent:
+    return Frequent(
+        f"""INSERT OR FAIL INTO records ({", ".join(columns)})
+            VALUES ({", ".join("?" * len(columns))}) ON CONFLICT (id) DO NOTHING RETURNING seq"""
+    )
 
 
 def _verdict_columns(page: Page) -> _Columns:

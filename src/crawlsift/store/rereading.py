@@ -1,7 +1,6 @@
 """Back from a record to its capture, for what is worked out only when it is asked for."""
 
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,6 +12,7 @@ from crawlsift.store.collection import Collection
 from crawlsift.store.models import model_that_judged
 from crawlsift.store.rows import Row
 from crawlsift.urls import origin_of
+from crawlsift.values import changed
 from crawlsift.warc.sources import InputFile
 from crawlsift.warc.writer import OPEN_SUFFIX
 from crawlsift.wire.codings import decode_body
@@ -30,7 +30,7 @@ def reread(collection: Collection, page: Page) -> Capture | None:
             if isinstance(item, Capture) and item.id == page.id:
                 # Its own request may lie before it, so that the next one's was taken for it.
                 is_mispaired = item.is_side_answer and page.role is not Role.ASSET
-                return replace(item, request_head=b"", request_body=b"") if is_mispaired else item
+                return changed(item, request_head=b"", request_body=b"") if is_mispaired else item
             # Damage that the reader repairs comes before its record. Only in a file that is gzipped
             # as a whole do several records share an offset.
             place = item.warc if isinstance(item, Capture) else item
@@ -47,7 +47,7 @@ def with_payload(collection: Collection, capture: Capture) -> Capture:
         return capture
     framing = [field for field in original.headers.fields if field[0] == "transfer-encoding"]
     fields = [field for field in capture.headers.fields if field[0] != "transfer-encoding"]
-    return replace(capture, headers=Headers((*fields, *framing)), body=original.body)
+    return changed(capture, headers=Headers((*fields, *framing)), body=original.body)
 
 
 def stored_answer(collection: Collection, row: Row) -> Capture | None:
@@ -71,10 +71,10 @@ def have_same_bytes(collection: Collection, old: Row, new: Row) -> bool:
 
 def with_context(collection: Collection, capture: Capture) -> Capture:
     """Add what the rest of the collection knows about a capture."""
-    capture = replace(capture, context=collection.sites.context(capture))
+    capture = changed(capture, context=collection.sites.context(capture))
     record = collection.sites.rendering_of(capture)
     archived = reread(collection, record) if record else None
-    return replace(capture, rendering=archived.rendering) if archived else capture
+    return changed(capture, rendering=archived.rendering) if archived else capture
 
 
 def markdown_of(collection: Collection, row: Row, *, keep_repeated: bool = False) -> str | None:
@@ -97,7 +97,7 @@ def reading_of(collection: Collection, row: Row, *, keep_repeated: bool = False)
     capture = with_context(collection, capture)
     if row.page.ok and not keep_repeated:
         template = collection.omissions.repeated_blocks(origin_of(row.key))
-        capture = replace(capture, context=replace(capture.context, template=template))
+        capture = changed(capture, context=changed(capture.context, template=template))
     return Reading(capture, original.favor, row.correction, model)
 
 

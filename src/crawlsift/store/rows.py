@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import chain
 from typing import Any, NamedTuple, Self
@@ -16,8 +15,10 @@ from crawlsift.page import Kind, Page, Sign, signs_of, with_signs
 from crawlsift.store.database import Database
 from crawlsift.store.needs import NeedState, read_missing
 from crawlsift.store.spellings import UNMARKED_SIGNS
+from crawlsift.values import changed
 from crawlsift.wire.compression import zstd
 
+_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 _SELECT = f"""
 SELECT seq, key, fetched_us, warc_id, length, pictures, favor, likeness, certainty,
     correction, duplicate_of, record, data,
@@ -97,7 +98,7 @@ def read_rows(database: Database, condition: str, parameters: Mapping[str, objec
         text = None if data is None else unpack_text(data)
         page = _unpack_page(json.loads(record) | {"text": text, "duplicate_of": duplicate_of})
         if (missing := read_missing(database, columns[0], state, needs)) is not None:
-            page = replace(page, missing=missing)
+            page = changed(page, missing=missing)
         overlay = correction and Overlay.unpack(correction)
         rows.append(Row._make([*columns, overlay, page, overlay.over(page) if overlay else page]))
     return rows
@@ -106,9 +107,7 @@ def read_rows(database: Database, condition: str, parameters: Mapping[str, objec
 def pack_page(page: Page) -> str:
     """Return the column ``record``: the page record without its text, and with its signs."""
     signs = {"signs": signs_of(page)} if page._signs else {}
-    return json.dumps(
-        page.to_dict() | {"text": None, "missing": None} | signs, separators=(",", ":")
-    )
+    return _COMPACT.encode(page.to_dict() | {"text": None, "missing": None, **signs})
 
 
 def _unpack_page(record: dict[str, Any]) -> Page:

@@ -5,9 +5,13 @@ from dataclasses import astuple
 from typing import NamedTuple
 
 from crawlsift.seeds import ScopeRules, ScopeType
-from crawlsift.store.database import Database
+from crawlsift.store.database import Database, Frequent
 from crawlsift.store.spellings import SCOPE_KEYS
 from crawlsift.urls import duplicate_key
+
+_COUNT = Frequent(
+    "UPDATE seeds SET pages = pages + ?, invalid_links = invalid_links + ? WHERE id = ?"
+)
 
 
 class StoredSeed(NamedTuple):
@@ -43,10 +47,7 @@ class SeedTable:
         return last
 
     def count(self, seed_id: int, *, pages: int = 0, invalid_links: int = 0) -> None:
-        self._database.execute(
-            "UPDATE seeds SET pages = pages + ?, invalid_links = invalid_links + ? WHERE id = ?",
-            (pages, invalid_links, seed_id),
-        )
+        self._database.execute_soon(_COUNT, (pages, invalid_links, seed_id))
 
     def pages(self) -> dict[int, int]:
         return dict(self._database.execute("SELECT id, pages FROM seeds"))

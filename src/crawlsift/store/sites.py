@@ -8,7 +8,7 @@ from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.site_frame import SampleText, SiteFrame
 from crawlsift.capture import Capture, PageContext
 from crawlsift.page import Page
-from crawlsift.store.database import LONGEST_NAME, Database
+from crawlsift.store.database import LONGEST_NAME, Database, Frequent
 from crawlsift.store.rows import Row, microseconds, read_rows, unpack_text
 from crawlsift.urls import duplicate_key, origin_of
 
@@ -19,6 +19,16 @@ _MOST_FOLDERS = 50
 _MOST_RESOURCES = 500
 TEMPLATE_SAMPLE, _FRAME_SAMPLE = 300, 40
 _MOST_FRAMES = 256
+
+_MARK_STALE = Frequent("""
+INSERT INTO sites (origin) VALUES (?)
+ON CONFLICT (origin) DO UPDATE SET stale = TRUE WHERE NOT sites.stale""")
+_LOOKALIKES = Frequent(f"""
+SELECT DISTINCT key FROM records INDEXED BY lookalikes
+WHERE likeness = :likeness AND {_OF_ORIGIN}
+    AND abs(fetched_us - :at) <= {soft_errors.PERIOD.total_seconds() * 1e6}
+    AND (:is_crawled OR pictures = (SELECT pictures FROM records WHERE id = :id))
+ORDER BY key LIMIT {_MOST_LOOKALIKES}""")
 
 # These lead to a site's few pages in question without reading the records of all the others.
 _REDIRECTS_AND_LOOKALIKES = f"""
@@ -53,11 +63,7 @@ class SiteTable:
         self._frames: dict[str, tuple[SiteFrame, float]] = {}
 
     def mark_stale(self, origin: str) -> None:
-        self._database.execute(
-            """INSERT INTO sites (origin) VALUES (?)
-               ON CONFLICT (origin) DO UPDATE SET stale = TRUE WHERE NOT sites.stale""",
-            (origin,),
-        )
+        self._database.execute_soon(_MARK_STALE, (origin,))
 
     def stale_origins(self) -> Iterator[str]:
         """Yield each origin that has records from after its last :meth:`mark_reviewed`."""
@@ -139,12 +145,8 @@ class SiteTable:
 
         In another tool's archive no probe can clear a gallery, so there its pictures do.
         """
-        period = soft_errors.PERIOD.total_seconds() * 1e6
         rows = self._database.execute(
-            f"""SELECT DISTINCT key FROM records INDEXED BY lookalikes
-                WHERE likeness = :likeness AND {_OF_ORIGIN} AND abs(fetched_us - :at) <= {period}
-                    AND (:is_crawled OR pictures = (SELECT pictures FROM records WHERE id = :id))
-                ORDER BY key LIMIT {_MOST_LOOKALIKES}""",
+            _LOOKALIKES,
             {
                 "id": page.id,
                 "is_crawled": page.seed is not None,

@@ -20,6 +20,7 @@ class SqliteDatabase(sqlite3.Connection):
     is_shared = False
     clock_lead = (0.0, 0.0)
     run = 0
+    execute_soon = sqlite3.Connection.execute
 
     def live_runs(self) -> list[int]:
         return [self.run]

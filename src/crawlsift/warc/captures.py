@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import chain, pairwise
@@ -14,6 +13,7 @@ from crawlsift.discovery import UNKNOWN, Discovery
 from crawlsift.media import HTML_TYPES
 from crawlsift.page import Role, WarcLocation
 from crawlsift.urls import web_url
+from crawlsift.values import changed
 from crawlsift.warc.digests import normalize_digest, payload_digest
 from crawlsift.warc.exchanges import DistantRequests, is_answer
 from crawlsift.warc.fixity import Fixity, check_block, check_payload, has_digest
@@ -139,16 +139,16 @@ class _CaptureReader:
         if len(capture.response_head) > MAX_HEAD_SIZE:
             notes.append(f"only the first {MAX_HEAD_SIZE:,} bytes of the header were read")
         if notes:
-            capture = replace(capture, notes=(*capture.notes, *notes))
+            capture = changed(capture, notes=(*capture.notes, *notes))
         if capture.payload_digest is None and record.is_whole and not capture.is_revisit:
-            capture = replace(capture, payload_digest=payload_digest(capture))
+            capture = changed(capture, payload_digest=payload_digest(capture))
         if of_payload.fault:
             failure = Failure(Reason.DAMAGED, f"its record {of_payload.fault}")
-            capture = replace(capture, failure=failure)
+            capture = changed(capture, failure=failure)
             yield _damage(record, of_payload.fault)
         elif self._file_fault and not has_digest(record) and (fault := self._file_fault()):
             failure = Failure(Reason.DAMAGED, f"its record has no digest, and {fault}")
-            capture = replace(capture, failure=failure)
+            capture = changed(capture, failure=failure)
         self._held, self._unpaired = capture, (record, response)
         if self._request and self._pair(self._request):
             self._request = None
@@ -214,10 +214,10 @@ def _continues_rendering(held: Capture | None, url: str, record: Record) -> bool
 def _with_rendering_record(capture: Capture, record: Record) -> Capture:
     assert capture.warc is not None
     length = record.length and record.offset + record.length - capture.warc.offset
-    return replace(
+    return changed(
         capture,
         rendering=add_record(capture.rendering, record.target, record.block),
-        warc=replace(capture.warc, length=length),
+        warc=changed(capture.warc, length=length),
     )
 
 
@@ -225,14 +225,14 @@ def _with_request(capture: Capture, request: bytes) -> Capture:
     """In other tools' archives, the Referer tells what led here, and which page loaded an asset."""
     blank_line = BLANK_LINE.search(request)
     end = blank_line.end() if blank_line else len(request)
-    capture = replace(capture, request_head=request[:end], request_body=request[end:])
+    capture = changed(capture, request_head=request[:end], request_body=request[end:])
     field = None if capture.role else _REFERRER.search(capture.request_head)
     if (referrer := web_url(field[1].decode("latin-1")) if field else None) is None:
         return capture
     if capture.discovery is UNKNOWN:
-        capture = replace(capture, discovery=Discovery(referrer))
+        capture = changed(capture, discovery=Discovery(referrer))
     is_page = capture.headers.media_type in HTML_TYPES
-    return capture if is_page else replace(capture, loaded_by=referrer)
+    return capture if is_page else changed(capture, loaded_by=referrer)
 
 
 def _to_capture(record: Record, response: Response, location: WarcLocation) -> Capture:
@@ -292,5 +292,5 @@ def with_renderings(items: Iterable[Capture | _Other]) -> Iterator[Capture | _Ot
         assert item is not None
         shown = after if isinstance(after, Capture) and after.role is Role.RENDERING else None
         if shown and isinstance(item, Capture) and shown.refers_to == item.id:
-            item = replace(item, rendering=shown.rendering)
+            item = changed(item, rendering=shown.rendering)
         yield item

@@ -1,12 +1,12 @@
 """Why a URL was requested, in the header of crawlsift's own WARC records."""
 
 import re
-from dataclasses import replace
 
 from crawlsift.capture import UNVERIFIED_NOTE, Capture
 from crawlsift.discovery import Discovery
 from crawlsift.page import Role
 from crawlsift.urls import route_of, web_url
+from crawlsift.values import changed
 from crawlsift.wire.head import Headers
 
 ROLE_FIELD = "Crawlsift-Role"
@@ -38,7 +38,7 @@ def with_provenance(capture: Capture, fields: Headers) -> Capture:
         return capture
     depth, hop_path = _number(fields.get("crawlsift-depth")), fields.get("crawlsift-hops")
     is_unverified = fields.get("crawlsift-certificate") == "unverified"
-    return replace(
+    return changed(
         capture,
         role=capture.role or _ROLES.get(fields.get(ROLE_FIELD.lower()) or ""),
         url=capture.url
@@ -60,7 +60,7 @@ def with_heritrix_metadata(capture: Capture, block: bytes) -> Capture:
         return capture
     depth = None if "+" in hop_path else hop_path.count("L")
     discovery = Discovery(web_url(fields.get("via") or ""), depth, hop_path)
-    return replace(capture, discovery=discovery, duration=_seconds(fields.get("fetchtimems")))
+    return changed(capture, discovery=discovery, duration=_seconds(fields.get("fetchtimems")))
 
 
 def _hop_path(text: str | None) -> str | None:

@@ -6,7 +6,6 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from io import FileIO
 from pathlib import Path
@@ -17,6 +16,7 @@ from crawlsift.capture import Capture, Original, Truncation
 from crawlsift.page import Role, WarcLocation
 from crawlsift.rendering import Rendering
 from crawlsift.urls import without_fragment
+from crawlsift.values import changed
 from crawlsift.version import PRODUCT_TOKEN, SOFTWARE
 from crawlsift.warc.digests import payload_digest, sha1_digest
 from crawlsift.warc.provenance import CAPTURE_FIELD, provenance_fields
@@ -62,12 +62,12 @@ class WarcWriter:
             request, response = b"", b"".join(self._rendering_records(capture))
         else:
             if not capture.payload_digest:
-                capture = replace(capture, payload_digest=payload_digest(capture))
+                capture = changed(capture, payload_digest=payload_digest(capture))
             request, response = self._exchange_records(capture)
         offset = self._size + len(request)
         self._append(file, request + response)
         name = f"{self._folder.name}/{self._name}"
-        return replace(capture, warc=WarcLocation(name, offset, len(response)))
+        return changed(capture, warc=WarcLocation(name, offset, len(response)))
 
     def sync(self) -> None:
         if self._file is not None:
@@ -145,7 +145,7 @@ class WarcWriter:
                 "WARC-Target-URI": uri,
                 "WARC-Warcinfo-ID": self._warcinfo_id,
                 "WARC-Payload-Digest": sha1_digest(block),
-                **provenance_fields(replace(capture, role=None)),
+                **provenance_fields(changed(capture, role=None)),
                 CAPTURE_FIELD: capture.refers_to,
                 "Content-Type": media_type,
             }

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Self
 
 MAX_HEAD_SIZE = 2**20
@@ -11,11 +12,12 @@ MAX_HEAD_SIZE = 2**20
 
 _STATUS_LINE = re.compile(rb"\s{0,8}(?:\xef\xbb\xbf)?HTTP/[\d.]+[ \t]+(\d{3})", re.IGNORECASE)
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([^\s;,"']+)""", re.IGNORECASE)
+_END_OF_ESSENCE = re.compile(r"[;,\s]")
 _FOLDED_LINE = re.compile(rb"\r?\n[ \t]+")
 BLANK_LINE = re.compile(rb"\n\r{0,2}\n")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Headers:
     """Header fields in their order. Names are lower case."""
 
@@ -29,7 +31,9 @@ class Headers:
     def parse(cls, lines: bytes) -> Self:
         """Read ``Name: value`` lines, passing over any that have no colon."""
         split = (line.partition(b":") for line in _FOLDED_LINE.sub(b" ", lines).split(b"\n"))
-        return cls.from_pairs((name, value) for name, colon, value in split if colon)
+        return cls(
+            tuple([_field(_text(name).lower(), text) for name, colon, text in split if colon])
+        )
 
     def get(self, name: str) -> str | None:
         for field, value in self.fields:
@@ -42,14 +46,16 @@ class Headers:
 
     def tokens(self, name: str) -> list[str]:
         """Return the lower-cased members of a comma-separated field."""
+        if self.get(name) is None:
+            return []
         members = ",".join(self.get_all(name)).lower().split(",")
         return [member.strip() for member in members if member.strip()]
 
-    @property
+    @cached_property
     def media_type(self) -> str | None:
         # Of several Content-Type fields, browsers believe the last one.
         for value in reversed(self.get_all("content-type")):
-            essence = re.split(r"[;,\s]", value.lower(), maxsplit=1)[0]
+            essence = _END_OF_ESSENCE.split(value.lower(), maxsplit=1)[0]
             if "/" in essence:
                 return essence
         return None
@@ -63,7 +69,7 @@ class Headers:
     def content_length(self) -> int | None:
         lengths = set(self.tokens("content-length"))
         length = lengths.pop() if len(lengths) == 1 else ""
-        return int(length) if re.fullmatch(r"[0-9]{1,18}", length) else None
+        return int(length) if length.isascii() and length.isdigit() and len(length) <= 18 else None
 
     @property
     def is_chunked(self) -> bool:
