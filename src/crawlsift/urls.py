@@ -192,6 +192,7 @@ def is_same_site(one: str, other: str) -> bool:
     return hostnames[0] == hostnames[1] or len(set(map(registered_domain, hostnames))) == 1
 
 
+@lru_cache(maxsize=1024)
 def registered_domain(hostname: str) -> str:
     """Return ``example.co.uk`` for ``a.example.co.uk``. An IP address is its own domain."""
     if hostname.startswith("[") or hostname.rpartition(".")[2].isdigit():

@@ -150,7 +150,9 @@ class HttpFetcher:
 
     def _on_transfer_done(self, handle: pycurl.Curl, code: int, message: str) -> None:
         exchange = self._running.pop(handle)
-        self._load -= Counter([_server(exchange)])
+        self._load[server := _server(exchange)] -= 1
+        if not self._load[server]:
+            del self._load[server]
         exchange.peer = handle.getinfo(pycurl.PRIMARY_IP) or None
         exchange.latency = _latency(handle)
         lacks_issuer = self._chains.may_help(exchange, handle, code)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import islice, repeat
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -63,8 +64,7 @@ class SiteMemory:
         return News(Novelty.SLIGHT if media else novelty, media)
 
     def _judge_text(self, text: str, url: str) -> Novelty:
-        domain, echoed, date = domain_of(url), words_of_url(url), date_numbers(url)
-        numbers = {n.lstrip("0") or "0" for n in re.findall(r"\d+", split(url).target)}
+        domain, echoed = domain_of(url), words_of_url(url)
         novelty = Novelty.NONE
         for line in islice(self._fresh_lines(text, domain), _LINES_LOOKED_AT):
             words = lasting_words(line)
@@ -75,6 +75,7 @@ class SiteMemory:
                     if len(heading) < _LONGEST_HEADING:
                         self._is_first(domain, *_gist(lasting_words(heading), echoed))
                 return Novelty.NEW
+            numbers, date = _numbers_of(url)
             names = [name for name in echoed.intersection(words) if name.isalpha()]
             # A calendar page's own date is no news.
             figures = [word for word in words if _is_figure(word, date)]
@@ -116,6 +117,13 @@ class SiteMemory:
 def words_of_url(url: str) -> set[str]:
     """Anybody can put these into a URL, and have a site repeat them."""
     return set(WORD.findall(unquote(url).lower()))
+
+
+@lru_cache(maxsize=1)  # Most pages never ask, and the others for each line.
+def _numbers_of(url: str) -> tuple[set[str], set[int]]:
+    """Return all numbers in a URL, and those of its date."""
+    numbers = {n.lstrip("0") or "0" for n in re.findall(r"\d+", split(url).target)}
+    return numbers, date_numbers(url)
 
 
 def _gist(words: tuple[str, ...], echoed: set[str]) -> list[str]:

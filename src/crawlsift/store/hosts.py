@@ -10,6 +10,7 @@ from crawlsift.store.database import Database, Frequent
 from crawlsift.store.spellings import THROTTLE, HostStatus
 
 _IS_FREE = "leased_by IS NULL AND trouble IS NULL"
+_DUE = Frequent("SELECT id FROM hosts WHERE ready_at <= ? ORDER BY ready_at LIMIT ?")
 _WAKE = Frequent(f"""
 UPDATE hosts SET ready_at = CASE WHEN rest_until > :at THEN rest_until ELSE :at END
 WHERE id = :id AND {_IS_FREE} AND (ready_at IS NULL OR ready_at > :at AND ready_at > rest_until)""")
@@ -65,8 +66,7 @@ class HostTable:
         )
 
     def lease(self, now: float, most: int) -> list[Lease]:
-        query = "SELECT id FROM hosts WHERE ready_at <= ? ORDER BY ready_at LIMIT ?"
-        due = [str(host_id) for (host_id,) in self._database.execute(query, (now, most))]
+        due = [str(host_id) for (host_id,) in self._database.execute(_DUE, (now, most))]
         if not due:
             return []
         rows = self._database.execute(

@@ -6,13 +6,16 @@ Recrawls and exports both ask here, so that they agree.
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from crawlsift.analysis.changes import Comparison, Variation, Version
 from crawlsift.analysis.template import strip_template
 from crawlsift.page import Page
 from crawlsift.store.omissions import Omissions
 from crawlsift.store.rules import Rule, RuleTable
 from crawlsift.urls import duplicate_key, origin_of
+
+if TYPE_CHECKING:
+    from crawlsift.analysis.changes import Comparison, Variation, Version
 
 _KIND = "volatile"
 # What varies on one page may be that page's own live figure.
@@ -43,7 +46,7 @@ class Versions:
         if seen := _compare(old, new).seen_to_vary(_version(again)):
             self._remember(new, seen)
 
-    def _remember(self, page: Page, seen: Sequence[Variation]) -> None:
+    def _remember(self, page: Page, seen: Sequence["Variation"]) -> None:
         of_page, of_site = _rule_names(page)
         on_page = self._entries(of_page)
         news = [each for each in seen if each.on_page not in on_page]
@@ -69,9 +72,14 @@ def _rule_names(page: Page) -> tuple[str, str]:
     return f"{_KIND} on page {digest}", f"{_KIND} on site {origin_of(key)}"
 
 
-def _compare(old: Page, new: Page) -> Comparison:
+def _compare(old: Page, new: Page) -> "Comparison":
+    # Its patterns are slow to compile, and only a second visit needs them.
+    from crawlsift.analysis.changes import Comparison
+
     return Comparison(_version(old), _version(new))
 
 
-def _version(page: Page) -> Version:
+def _version(page: Page) -> "Version":
+    from crawlsift.analysis.changes import Version
+
     return Version(page.text or "", page.fetched_at)
