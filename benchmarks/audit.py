@@ -16,7 +16,7 @@ from warcio.warcwriter import WARCWriter
 from benchmarks.measure import Cost, measure
 from training.data import data_folder, read_records
 
-ROUNDS = 3
+PAGES, ROUNDS = 500, 3
 READ = """
 import sys, {module}
 from warcio.archiveiterator import ArchiveIterator
@@ -33,7 +33,7 @@ PEER = ["-c", READ.format(module="trafilatura", call="trafilatura.extract")]
 
 
 def write_warc(data: Path, path: Path) -> int:
-    records = list(islice(read_records(data / "content" / "wcxb-dev.jsonl.xz"), 1000))
+    records = list(islice(read_records(data / "content" / "wcxb-dev.jsonl.xz"), PAGES))
     head = StatusAndHeaders("200 OK", [("Content-Type", "text/html; charset=utf-8")], "HTTP/1.1")
     with path.open("wb") as file:
         writer = WARCWriter(file)
@@ -59,10 +59,13 @@ def main() -> None:
             if number == 0:  # It takes longer than all the others' rounds together.
                 costs["warcio + trafilatura"] = [run(PEER, warc)]
     print(f"| {pages:,} pages | Pages per CPU second | Wall seconds | Peak MB |")
+    rates = {}
     for name, runs in costs.items():
-        rate = pages / median(cost.cpu_seconds for cost in runs)
+        rate = rates[name] = pages / median(cost.cpu_seconds for cost in runs)
         wall, peak = median(c.wall_seconds for c in runs), max(c.peak_megabytes for c in runs)
         print(f"| {name} | {rate:.1f} | {wall:.1f} | {peak:.0f} |")
+    ratio = rates["crawlsift, one worker"] / rates["warcio + trafilatura"]
+    print(f"\nWith one worker, crawlsift is {ratio:.1f} times as fast as warcio + trafilatura.")
 
 
 if __name__ == "__main__":

@@ -28,6 +28,8 @@ class Web:
     stalled: int = 0
     """So many hosts never answer."""
     keeps_log: bool = False
+    paragraphs: int = 3
+    """Each has 40 words, or 200 bytes."""
     pages_served: int = 0
     log: dict[str, list[tuple[float, float]]] = field(default_factory=lambda: defaultdict(list))
     """For each host, when each request came and when it was answered."""
@@ -42,8 +44,9 @@ class Web:
         self.pages_served += 1
         first = int(name) * self.links_per_page + 1
         children = range(first, min(first + self.links_per_page, self.pages_per_host))
-        words = random.Random(f"{address} {name}").choices(_WORDS, k=120)
-        paragraphs = "".join(f"<p>The {' '.join(words[n : n + 40])}.</p>" for n in (0, 40, 80))
+        words = random.Random(f"{address} {name}").choices(_WORDS, k=40 * self.paragraphs)
+        starts = range(0, len(words), 40)
+        paragraphs = "".join(f"<p>The {' '.join(words[n : n + 40])}.</p>" for n in starts)
         links = "".join(f'<li><a href="/{child}">Page {child}</a>' for child in children)
         title = " ".join(words[:4])
         body = f"<title>{title}</title><article>{paragraphs}</article><nav>{links}</nav>".encode()

@@ -73,6 +73,11 @@ class UrlParts(NamedTuple):
         return self.path + self.query
 
 
+@lru_cache(maxsize=256)  # Each step of a page's way asks.
+def _is_already_a_key(url: str) -> bool:
+    return _ALREADY_A_KEY.fullmatch(url) is not None
+
+
 def resolve(reference: str, base: str | None = None) -> str | None:
     """Return the absolute URL that a browser makes of the reference, or None if it is invalid."""
     try:
@@ -95,7 +100,7 @@ def web_url(
     reference: str, base: str | None = None, other_schemes: Sequence[str] = ()
 ) -> str | None:
     """Resolve a reference to a URL that can be requested, or return None."""
-    if len(reference) <= MAX_URL_LENGTH and _ALREADY_A_KEY.fullmatch(reference):
+    if len(reference) <= MAX_URL_LENGTH and _is_already_a_key(reference):
         return reference
     url = resolve(reference, base)
     return fetchable(url, other_schemes) if url and len(url) <= MAX_URL_LENGTH else None
@@ -150,7 +155,7 @@ def duplicate_key(url: str) -> str:
 
 
 def _whole_key(url: str) -> str:
-    if _ALREADY_A_KEY.fullmatch(url):
+    if _is_already_a_key(url):
         return url
     resolved = web_url(url)
     if resolved is None:

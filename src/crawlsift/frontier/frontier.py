@@ -378,7 +378,8 @@ class Frontier:
         notices += [answer for answer in answers if isinstance(answer, Notice)]
         further = [answer for answer in answers if isinstance(answer, Request)]
         # A probe goes first, so that its answer is there for the page.
-        self.add(request for request in further if request.role is Role.PROBE)
+        if probes := [request for request in further if request.role is Role.PROBE]:
+            self.add(probes)
         others = (self.scope.check(r) for r in further if r.role is not Role.PROBE)
         self._enqueue([*result.links, *others], result)
 

@@ -1,5 +1,6 @@
 """What the tables need of a database, be it one process's SQLite or a shared PostgreSQL."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
@@ -10,6 +11,8 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 
 LONGEST_NAME = 600
 """Characters of a text that is indexed. PostgreSQL takes 2,700 bytes there."""
+
+compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class StoreUnreachableError(CollectionError):

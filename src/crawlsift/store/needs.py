@@ -7,7 +7,7 @@ from enum import IntEnum
 from crawlsift.analysis.completeness.verdict import Gap, Lack
 from crawlsift.analysis.needs import Need, Weight
 from crawlsift.page import MissingResource
-from crawlsift.store.database import Database, Frequent
+from crawlsift.store.database import Database, Frequent, compact_json
 from crawlsift.urls import duplicate_key
 from crawlsift.wire.compression import zstd
 
@@ -34,7 +34,7 @@ class NeedTable:
         self._compressor = zstd.ZstdCompressor(level=1)
 
     def put(self, seq: int, needs: Sequence[Need], *, is_page: bool) -> None:
-        data = json.dumps(needs, separators=(",", ":")).encode()
+        data = compact_json(needs).encode()
         self._database.execute_soon(
             _PUT,
             (

@@ -12,13 +12,12 @@ from crawlsift.analysis.settings import Favor
 from crawlsift.capture import Original
 from crawlsift.labels import Correction
 from crawlsift.page import Kind, Page, Sign, signs_of, with_signs
-from crawlsift.store.database import Database
+from crawlsift.store.database import Database, compact_json
 from crawlsift.store.needs import NeedState, read_missing
 from crawlsift.store.spellings import UNMARKED_SIGNS
 from crawlsift.values import changed
 from crawlsift.wire.compression import zstd
 
-_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 _SELECT = f"""
 SELECT seq, key, fetched_us, warc_id, length, pictures, favor, likeness, certainty,
     correction, duplicate_of, record, data,
@@ -107,7 +106,7 @@ def read_rows(database: Database, condition: str, parameters: Mapping[str, objec
 def pack_page(page: Page) -> str:
     """Return the column ``record``: the page record without its text, and with its signs."""
     signs = {"signs": signs_of(page)} if page._signs else {}
-    return _COMPACT.encode(page.to_dict() | {"text": None, "missing": None, **signs})
+    return compact_json(page.to_dict() | {"text": None, "missing": None, **signs})
 
 
 def _unpack_page(record: dict[str, Any]) -> Page:

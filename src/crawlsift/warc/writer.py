@@ -211,7 +211,7 @@ def packed_record(fields: Mapping[str, str | None], *block: bytes) -> bytes:
 
 
 def field_lines(fields: Mapping[str, str | None]) -> bytes:
-    return "".join(f"{name}: {value}\r\n" for name, value in fields.items() if value).encode()
+    return "".join([f"{name}: {value}\r\n" for name, value in fields.items() if value]).encode()
 
 
 def warcinfo_block(info: Iterable[tuple[str, str]]) -> bytes:
