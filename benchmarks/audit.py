@@ -37,9 +37,9 @@ def write_warc(data: Path, path: Path) -> int:
     head = StatusAndHeaders("200 OK", [("Content-Type", "text/html; charset=utf-8")], "HTTP/1.1")
     with path.open("wb") as file:
         writer = WARCWriter(file)
-        for record in records:
+        for number, record in enumerate(records):
             body = io.BytesIO(record["html"].encode(errors="replace"))
-            url = record["url"] or "http://unknown.test/"
+            url = record["url"] or f"http://unknown.test/{number}"
             writer.write_record(writer.create_warc_record(url, "response", body, http_headers=head))
     return len(records)
 
