@@ -41,7 +41,9 @@ def python_interface():
         thing = getattr(crawlsift, name)
         if inspect.isfunction(thing) or name in ("Document", "Problem", "Resource"):
             yield from parameters(name, thing)
-        for member, value in vars(thing).items() if inspect.isclass(thing) else ():
+        # A field without a default is no attribute of its class.
+        fields = getattr(thing, "__dataclass_fields__", {})
+        for member, value in (fields | vars(thing)).items() if inspect.isclass(thing) else ():
             if not member.startswith("_"):
                 yield f"{name}.{member}"
                 if inspect.isfunction(value):

@@ -20,16 +20,6 @@ _MOST_RESOURCES = 500
 TEMPLATE_SAMPLE, _FRAME_SAMPLE = 300, 40
 _MOST_FRAMES = 256
 
-_MARK_STALE = Frequent("""
-INSERT INTO sites (origin) VALUES (?)
-ON CONFLICT (origin) DO UPDATE SET stale = TRUE WHERE NOT sites.stale""")
-_LOOKALIKES = Frequent(f"""
-SELECT DISTINCT key FROM records INDEXED BY lookalikes
-WHERE likeness = :likeness AND {_OF_ORIGIN}
-    AND abs(fetched_us - :at) <= {soft_errors.PERIOD.total_seconds() * 1e6}
-    AND (:is_crawled OR pictures = (SELECT pictures FROM records WHERE id = :id))
-ORDER BY key LIMIT {_MOST_LOOKALIKES}""")
-
 # These lead to a site's few pages in question without reading the records of all the others.
 _REDIRECTS_AND_LOOKALIKES = f"""
 SELECT seq FROM records WHERE origin = :origin AND outcome = 'redirect' AND role = 'page'
@@ -44,6 +34,16 @@ UNION SELECT seq FROM records WHERE key IN (
     SELECT page FROM loads WHERE page >= :origin || '/' AND page < :origin || '0'
     UNION SELECT key FROM records WHERE origin = :origin AND role = 'rendering'
 )"""
+
+_MARK_STALE = Frequent("""
+INSERT INTO sites (origin) VALUES (?)
+ON CONFLICT (origin) DO UPDATE SET stale = TRUE WHERE NOT sites.stale""")
+_LOOKALIKES = Frequent(f"""
+SELECT DISTINCT key FROM records INDEXED BY lookalikes
+WHERE likeness = :likeness AND {_OF_ORIGIN}
+    AND abs(fetched_us - :at) <= {soft_errors.PERIOD.total_seconds() * 1e6}
+    AND (:is_crawled OR pictures = (SELECT pictures FROM records WHERE id = :id))
+ORDER BY key LIMIT {_MOST_LOOKALIKES}""")
 
 
 def _renders(page: str) -> str:
