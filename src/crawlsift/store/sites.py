@@ -38,11 +38,13 @@ UNION SELECT seq FROM records WHERE key IN (
 _MARK_STALE = Frequent("""
 INSERT INTO sites (origin) VALUES (?)
 ON CONFLICT (origin) DO UPDATE SET stale = TRUE WHERE NOT sites.stale""")
-_LOOKALIKES = Frequent(f"""
+_ALIKE = f"""
 SELECT DISTINCT key FROM records INDEXED BY lookalikes
 WHERE likeness = :likeness AND {_OF_ORIGIN}
-    AND abs(fetched_us - :at) <= {soft_errors.PERIOD.total_seconds() * 1e6}
-    AND (:is_crawled OR pictures = (SELECT pictures FROM records WHERE id = :id))
+    AND abs(fetched_us - :at) <= {soft_errors.PERIOD.total_seconds() * 1e6}"""
+_LOOKALIKES = Frequent(f"{_ALIKE} ORDER BY key LIMIT {_MOST_LOOKALIKES}")
+_LOOKALIKES_WITH_ITS_PICTURES = Frequent(f"""{_ALIKE}
+    AND pictures = (SELECT pictures FROM records WHERE id = :id)
 ORDER BY key LIMIT {_MOST_LOOKALIKES}""")
 
 
@@ -146,10 +148,9 @@ class SiteTable:
         In another tool's archive no probe can clear a gallery, so there its pictures do.
         """
         rows = self._database.execute(
-            _LOOKALIKES,
+            _LOOKALIKES if page.seed is not None else _LOOKALIKES_WITH_ITS_PICTURES,
             {
                 "id": page.id,
-                "is_crawled": page.seed is not None,
                 "origin": origin,
                 "likeness": soft_errors.likeness(page),
                 "at": microseconds(page.fetched_at),
