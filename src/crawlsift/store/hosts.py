@@ -6,10 +6,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from crawlsift.store.database import Database
+from crawlsift.store.database import Database, Frequent
 from crawlsift.store.spellings import THROTTLE, HostStatus
 
 _IS_FREE = "leased_by IS NULL AND trouble IS NULL"
+_DUE = Frequent("SELECT id FROM hosts WHERE ready_at <= ? ORDER BY ready_at LIMIT ?")
+_WAKE = Frequent(f"""
+UPDATE hosts SET ready_at = CASE WHEN rest_until > :at THEN rest_until ELSE :at END
+WHERE id = :id AND {_IS_FREE} AND (ready_at IS NULL OR ready_at > :at AND ready_at > rest_until)""")
 
 
 class Lease(NamedTuple):
@@ -52,12 +56,7 @@ class HostTable:
 
     def wake(self, host_ids: Iterable[int], at: float = 0) -> None:
         """Note that hosts have work from some time on."""
-        self._database.executemany(
-            f"""UPDATE hosts SET ready_at = CASE WHEN rest_until > :at THEN rest_until ELSE :at END
-                WHERE id = :id AND {_IS_FREE}
-                AND (ready_at IS NULL OR ready_at > :at AND ready_at > rest_until)""",
-            ({"id": host_id, "at": at} for host_id in host_ids),
-        )
+        self._database.executemany(_WAKE, ({"id": host_id, "at": at} for host_id in host_ids))
 
     def wake_all(self) -> None:
         self._database.execute(
@@ -67,8 +66,7 @@ class HostTable:
         )
 
     def lease(self, now: float, most: int) -> list[Lease]:
-        query = "SELECT id FROM hosts WHERE ready_at <= ? ORDER BY ready_at LIMIT ?"
-        due = [str(host_id) for (host_id,) in self._database.execute(query, (now, most))]
+        due = [str(host_id) for (host_id,) in self._database.execute(_DUE, (now, most))]
         if not due:
             return []
         rows = self._database.execute(

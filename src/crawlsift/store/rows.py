@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import chain
 from typing import Any, NamedTuple, Self
@@ -13,9 +12,10 @@ from crawlsift.analysis.settings import Favor
 from crawlsift.capture import Original
 from crawlsift.labels import Correction
 from crawlsift.page import Kind, Page, Sign, signs_of, with_signs
-from crawlsift.store.database import Database
+from crawlsift.store.database import Database, compact_json
 from crawlsift.store.needs import NeedState, read_missing
 from crawlsift.store.spellings import UNMARKED_SIGNS
+from crawlsift.values import changed
 from crawlsift.wire.compression import zstd
 
 _SELECT = f"""
@@ -97,7 +97,7 @@ def read_rows(database: Database, condition: str, parameters: Mapping[str, objec
         text = None if data is None else unpack_text(data)
         page = _unpack_page(json.loads(record) | {"text": text, "duplicate_of": duplicate_of})
         if (missing := read_missing(database, columns[0], state, needs)) is not None:
-            page = replace(page, missing=missing)
+            page = changed(page, missing=missing)
         overlay = correction and Overlay.unpack(correction)
         rows.append(Row._make([*columns, overlay, page, overlay.over(page) if overlay else page]))
     return rows
@@ -106,9 +106,7 @@ def read_rows(database: Database, condition: str, parameters: Mapping[str, objec
 def pack_page(page: Page) -> str:
     """Return the column ``record``: the page record without its text, and with its signs."""
     signs = {"signs": signs_of(page)} if page._signs else {}
-    return json.dumps(
-        page.to_dict() | {"text": None, "missing": None} | signs, separators=(",", ":")
-    )
+    return compact_json(page.to_dict() | {"text": None, "missing": None, **signs})
 
 
 def _unpack_page(record: dict[str, Any]) -> Page:
