@@ -10,13 +10,11 @@ import gzip
 import json
 import os
 import statistics
-import time
 from pathlib import Path
 
 import numpy as np
 
 from crawlsift.features.recrawl import freshness
-from crawlsift.features.recrawl.queries import RecrawlQueries
 from crawlsift.store.history import ChangeRecord
 
 DAY = 86400
@@ -72,10 +70,10 @@ class Replay:
             weight=np.ones(len(alive)),
         )
         if policy == "proportional":
-            return np.argsort(-waited * freshness.change_rates(pages))[:most]
+            return np.argsort(-waited * freshness.Survey.of(pages).change_rates(pages))[:most]
         if policy == "nutch":
             return np.argsort(-waited / self.nutch_interval[alive])[:most]
-        return freshness.choose(pages, policy, most)
+        return freshness.best(freshness.Survey.of(pages).gains(pages, policy), most)
 
     def _visit(self, row, now):
         has_changed = bool(self.next_change[row] <= now)
@@ -116,34 +114,6 @@ def compare(folder, policies, scored_days):
     print(f"Age under {policies[-1]}, relative to uniform: median {statistics.median(ratios):.2f}")
 
 
-def time_choice(count=1_000_000):
-    """On made-up pages in a real collection."""
-    from crawlsift.store.collection import Collection
-
-    chance, now = np.random.default_rng(0), time.time()
-    with Collection.open_to_write(None) as collection:
-        database = collection._database
-        database.executemany(
-            """INSERT INTO urls (id, key, state, vouched, role, host_id, seed_id, rank, depth, hops)
-               VALUES (?, ?, 5, 1, 3, ?, 1, 1, 1, 0)""",
-            ((n, f"https://site-{n % 5000}.test/{n}", n % 5000) for n in range(count)),
-        )
-        database.executemany(
-            """INSERT INTO histories VALUES
-               (?, 'ok', 'new', ?, NULL, NULL, NULL, NULL, ?, ?, ?, NULL, NULL, NULL, 0, 0)""",
-            (
-                (n, now - ago * 30 * DAY, changes, changes * 9 * DAY, 90 * DAY)
-                for n, (ago, changes) in enumerate(chance.random((count, 2)).tolist())
-            ),
-        )
-        began = time.process_time()
-        stock = RecrawlQueries(collection).candidates(now)
-        collection.queue.plan_revisits(
-            stock.ids[freshness.choose(stock.pages, "age", 10_000)].tolist()
-        )
-        print(f"Choosing and queueing 10,000 of {count:,}: {time.process_time() - began:.1f} CPU s")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first-year", action="store_true")
@@ -154,4 +124,3 @@ if __name__ == "__main__":
         compare(folder, ("uniform", "age"), range(180, 365))
     else:
         compare(folder, POLICIES, range(365, 1094))
-        time_choice()

@@ -1,13 +1,15 @@
 """Crawling small made-up pages into a new collection, one of 100,000 pages, and one of a million.
 
 Between the runs the state is multiplied in SQL: each row gets copies with other keys, hashes and
-ids. That takes minutes, where crawling them would take hours.
+ids. That takes minutes, where crawling them would take hours. At each size a long run shows what a
+page costs. A short one then shows what closing and `report` cost, and a recrawl its memory.
 
-python -m benchmarks.scale
+python -m benchmarks.scale [ROWS]
 """
 
 import json
 import math
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -15,6 +17,7 @@ import tempfile
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -22,39 +25,63 @@ from benchmarks.made_up_web import Web, serving
 from benchmarks.measure import measure
 
 HOSTS = 50
-PAGES_PER_RUN = 12_500
+LONG_RUN, SHORT_RUN = 11_500, 1000
 FACTORS = (8, 9)
+COMMAND = (sys.executable, "-m", "crawlsift")
 
 
 def start(seeds: list[str], folder: str, limit: int) -> psutil.Popen:
     flags = ["-c", folder, "--delay=0", f"--page-limit={limit}", "--json"]
-    command = [sys.executable, "-m", "crawlsift", "crawl", *seeds, *flags]
+    command = [*COMMAND, "crawl", *seeds, *flags]
     return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
 
-def run(seeds: list[str], folder: str, web: Web, limit: int) -> str:
-    """Return a row of the table."""
-    began, first, peak = time.monotonic(), web.pages_served, 0
+class Run(NamedTuple):
+    summary: dict
+    first_request_after: float
+    crawling_cpu: float
+    closing_cpu: float
+    crawling_peak: float
+    peak: float
+
+
+def run(seeds: list[str], folder: str, web: Web, pages: int, limit: int) -> Run:
+    began, first, peak, cpu_seen = time.monotonic(), web.pages_served, 0, {}
     with start(seeds, folder, limit) as crawl:
 
-        def await_pages(count: float) -> tuple[float, float]:
+        def await_pages(count: float) -> float:
             nonlocal peak
-            cpu = 0.0
-            with suppress(psutil.Error):
-                while web.pages_served < first + count and crawl.poll() is None:
-                    peak = max(peak, crawl.memory_info().rss)
-                    time.sleep(0.05)
-                cpu = sum(sum(each.cpu_times()[:2]) for each in (crawl, *crawl.children()))
-            return time.monotonic(), cpu
+            while web.pages_served < first + count and crawl.poll() is None:
+                with suppress(psutil.Error):
+                    peak = max(peak, crawl.memory_info().rss / 1e6)
+                    family = crawl, *crawl.children()
+                    cpu_seen.update((each.pid, sum(each.cpu_times()[:2])) for each in family)
+                time.sleep(0.05)
+            return sum(cpu_seen.values())
 
-        (started, cpu_before), (ended, cpu) = await_pages(1), await_pages(PAGES_PER_RUN)
-        peak_while_crawling, (closed, _) = peak, await_pages(math.inf)
+        at_start, waited = await_pages(1), time.monotonic() - began
+        at_last_page, crawling_peak = await_pages(pages), peak
+        closing_cpu = await_pages(math.inf) - at_last_page
         summary = json.loads(crawl.stdout.read())
+    return Run(summary, waited, at_last_page - at_start, closing_cpu, crawling_peak, peak)
+
+
+def row(seeds: list[str], folder: str, web: Web, turn: int) -> str:
+    limit = (turn + 1) * (LONG_RUN + SHORT_RUN)
+    long = run(seeds, folder, web, LONG_RUN, limit - SHORT_RUN)
+    short = run(seeds, folder, web, SHORT_RUN, limit)
+    report = measure([*COMMAND, "report", folder])
+    pages, queued = short.summary["pages"], short.summary["queued"]
     state = sum(file.stat().st_size for file in Path(folder, "state").iterdir())
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(folder, Path(scratch, "c"))
+        flags = ["--delay=0", "--workers=0", f"--page-limit={SHORT_RUN}"]
+        recrawl = measure([*COMMAND, "recrawl", copy, *flags])
     return (
-        f"| {summary['pages']:,} | {summary['queued']:,} | {started - began:.1f} s"
-        f" | {PAGES_PER_RUN / (cpu - cpu_before):.0f} | {closed - ended:.0f} s"
-        f" | {peak_while_crawling / 1e6:.0f}, {peak / 1e6:.0f} | {state / summary['pages']:,.0f} |"
+        f"| {pages:,} | {queued:,} | {short.first_request_after:.1f} s"
+        f" | {LONG_RUN / long.crawling_cpu:.0f} | {long.closing_cpu:.1f} | {short.closing_cpu:.1f}"
+        f" | {report.cpu_seconds:.1f} | {short.crawling_peak:.0f}, {short.peak:.0f}"
+        f" | {recrawl.cpu_seconds:.0f}, {recrawl.peak_megabytes:.0f} | {state / pages:,.0f} |"
     )
 
 
@@ -86,21 +113,22 @@ def multiply(folder: str, factor: int, turn: int) -> None:
         database.commit()
 
 
-def main() -> None:
+def main(rows: int) -> None:
     web = Web(HOSTS, links_per_page=11)
     print(
-        "| Pages | Queued | First request after | Pages per CPU second | Closing"
-        " | Main process, peak MB: crawling, closing | Bytes of state a page |"
+        "| Pages | Queued | First request after | Pages per CPU second | Closing the long run, CPU s"
+        " | The short run | `report` | Main process, peak MB: crawling, closing"
+        " | Recrawl: CPU s, peak MB | Bytes of state a page |"
     )
     with serving(web) as seeds, tempfile.TemporaryDirectory() as folder:
-        print(run(seeds, folder, web, PAGES_PER_RUN), flush=True)
-        for turn, factor in enumerate(FACTORS, start=1):
+        print(row(seeds, folder, web, 0), flush=True)
+        for turn, factor in enumerate(FACTORS[: rows - 1], start=1):
             multiply(folder, factor, turn)
-            print(run(seeds, folder, web, (turn + 1) * PAGES_PER_RUN), flush=True)
+            print(row(seeds, folder, web, turn), flush=True)
         for url in ("1000", "1000/1-7/2-8", "never-seen"):
-            cost = measure([sys.executable, "-m", "crawlsift", "why", folder, seeds[-1] + url])
+            cost = measure([*COMMAND, "why", folder, seeds[-1] + url])
             print(f"why {url}: {cost.wall_seconds:.2f} s, {cost.cpu_seconds:.2f} of them CPU")
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]) if sys.argv[1:] else 3)

@@ -27,6 +27,14 @@ def known(evidence, waited, **columns):
     )
 
 
+def change_rates(pages):
+    return freshness.Survey.of(pages).change_rates(pages)
+
+
+def choose(pages, policy, most):
+    return freshness.best(freshness.Survey.of(pages).gains(pages, policy), most)
+
+
 def steady_frequencies(gain, rates, budget):
     """Those at which fetching the page with the highest gain settles: all gains are equal."""
     intervals = np.geomspace(1e-3, 1e5, 20_000)
@@ -76,7 +84,7 @@ def test_a_rate_is_recovered_although_visits_miss_changes(changes_a_day):
         for changes in chance.poisson(changes_a_day, 60):
             evidence = evidence.after(DAY, has_changed=bool(changes))
         histories.append(evidence)
-    rates = freshness.change_rates(known(histories, DAY)) * DAY
+    rates = change_rates(known(histories, DAY)) * DAY
     assert np.median(rates) == pytest.approx(changes_a_day, rel=0.1)
 
 
@@ -84,14 +92,14 @@ def test_a_new_page_starts_from_its_site_and_its_sitemap():
     busy, quiet, new = (9, 9 * DAY, DAY), (0, 0, 300 * DAY), (0, 0, 0)
     hints = [np.nan] * 4 + [1 / DAY]
     pages = known([busy, quiet, new, new, new], DAY, site=[0, 1, 0, 1, 1], hinted_rate=hints)
-    *_, on_busy, on_quiet, hinted = freshness.change_rates(pages)
+    *_, on_busy, on_quiet, hinted = change_rates(pages)
     assert on_busy > hinted > on_quiet
 
 
 def test_only_the_freshness_policy_gives_up_on_a_restless_page():
     pages = known([(30, 30 * DAY, 0), (2, 20 * DAY, 40 * DAY)], 20 * DAY)
-    assert freshness.choose(pages, "age", 1).tolist() == [0]
-    assert freshness.choose(pages, "freshness", 1).tolist() == [1]
+    assert choose(pages, "age", 1).tolist() == [0]
+    assert choose(pages, "freshness", 1).tolist() == [1]
 
 
 @given(st.lists(st.lists(st.tuples(st.floats(0, 1e9), st.booleans()), max_size=5), min_size=1))
@@ -102,5 +110,5 @@ def test_any_history_gives_a_positive_rate(visits_by_page):
         for gap, has_changed in visits:
             evidence = evidence.after(gap, has_changed=has_changed)
         histories.append(evidence)
-    rates = freshness.change_rates(known(histories, 0))
+    rates = change_rates(known(histories, 0))
     assert (np.isfinite(rates) & (rates > 0)).all()

@@ -2,6 +2,7 @@
 
 import math
 import shutil
+from collections import Counter
 from collections.abc import Generator, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -20,8 +21,8 @@ from crawlsift.options.crawl_order import NO_SEEDS
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import analysis_settings
 from crawlsift.seeds import ScopeRules, ScopeType
-from crawlsift.store.census import record_groups
 from crawlsift.store.collection import Collection
+from crawlsift.store.counting import counted
 from crawlsift.store.spellings import ARCHIVE
 from crawlsift.summary.counts import summarize_audit
 from crawlsift.units import format_count
@@ -87,11 +88,15 @@ def _fetch(
 
 def _refusals(workplace: Collection) -> Iterable[Notice]:
     """They leave no trace in a WARC."""
-    for group in record_groups(workplace.database):
-        if group.reason and group.is_current:
-            step = "; --allow-private permits that" * (group.reason == Reason.PRIVATE_ADDRESS)
-            count = format_count(group.size, "resource")
-            yield Notice("patch", f"{count} of {group.site} not fetched: {group.reason}{step}")
+    refused = Counter[tuple[str, str]]()
+    with counted(workplace) as current:
+        for group in current.census.groups():
+            if group.is_content and group.reason and group.is_current:
+                refused[group.site, group.reason] += group.size
+    for (site, reason), size in refused.items():
+        step = "; --allow-private permits that" * (reason == Reason.PRIVATE_ADDRESS)
+        count = format_count(size, "resource")
+        yield Notice("patch", f"{count} of {site} not fetched: {reason}{step}")
 
 
 def _take_patches(collection: Collection) -> list[Path]:

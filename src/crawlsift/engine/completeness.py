@@ -7,6 +7,7 @@ from crawlsift.analysis.completeness.verdict import Lack, find_gaps, incompleten
 from crawlsift.analysis.needs import Need
 from crawlsift.page import Kind, MissingResource, Page, junk_kinds
 from crawlsift.store.collection import Collection
+from crawlsift.store.counting import count_changes
 from crawlsift.store.holdings import Holdings
 from crawlsift.store.needs import NeedState, all_missing
 from crawlsift.store.spellings import Note
@@ -21,6 +22,7 @@ class CompletenessCheck:
         self._wants_assets = {seed.url: seed.rules.assets for seed in collection.seeds.all()}
 
     def run(self, should_stop: Callable[[], bool]) -> None:
+        count_changes(self._collection)  # The holdings go by its totals.
         needs, notes = self._collection.needs, self._collection.notes
         checked, last = notes.get(Note.GAPS_CHECKED) or 0, self._holdings.last_seq()
         needs.reopen(checked, has_new_assets=self._holdings.has_assets_after(checked))

@@ -5,6 +5,7 @@ the page's site, people's corrections and its duplicates. ``finalize`` goes over
 more, so that the order of its pages leaves no trace.
 """
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -24,9 +25,11 @@ from crawlsift.errors import CollectionError
 from crawlsift.events import Notice
 from crawlsift.page import Kind, Outcome, Page, Role
 from crawlsift.store.collection import Collection
+from crawlsift.store.counting import count_changes
 from crawlsift.store.models import keep_model
 from crawlsift.store.omissions import RepeatedBlocks
 from crawlsift.store.rereading import reread, with_context
+from crawlsift.store.rows import pack_page
 from crawlsift.urls import duplicate_key, origin_of
 
 
@@ -92,7 +95,9 @@ class Recorder:
             self.forget_sites()
             for origin in takewhile(lambda _: not should_stop(), self._sites.stale_origins()):
                 self._analyze_with_new_context(origin)
-                self._review_site(origin)
+                self._judge_by_site(origin)
+                self._learn_template(origin)
+                self._sites.mark_reviewed(origin)
             self._take_new_labels()
             self._corrector.apply_all(self.collection)
             if not should_stop():
@@ -128,16 +133,32 @@ class Recorder:
             assert item.analysis is not None
             self.save(item.capture, item.analysis)
 
-    def _review_site(self, origin: str) -> None:
-        probes = (probe.page for probe in self._site(origin).probes)
+    def _judge_by_site(self, origin: str) -> None:
+        """Pages that were judged by the same probes and home pages need not be so again."""
+        site, memos, name = self._site(origin), self.collection.memos, f"judged {origin}"
+        probes = [probe.page for probe in site.probes]
         is_soft = any(p.outcome is Outcome.CONTENT and (p.status or 0) < 400 for p in probes)
-        for row in self._sites.suspects(origin, answers_made_up_urls=is_soft):
+        evidence = [
+            sorted((pack_page(p.page), p.page.text or "", p.length) for p in site.probes),
+            sorted(site.homes),
+            self._settings.thresholds.get(Kind.ERROR),
+        ]
+        stamp = hashlib.sha256(ascii(evidence).encode()).hexdigest()
+        turn = count_changes(self.collection)
+        since = memos.value(name) if memos.stamp(name) == stamp else 0
+        for row in self._sites.suspects(origin, since, answers_made_up_urls=is_soft):
             page = self._in_site(row.analysis, self.site_of(row.uncorrected))
             if row.uncorrected.ok and not page.ok:
                 self.collection.histories.note_late_junk(page.id)
-        repeated = learn_site_template({p.url: p.text for p in self._sites.sample_texts(origin)})
-        self.collection.omissions.leave_out(RepeatedBlocks(origin, repeated))
-        self._sites.mark_reviewed(origin)
+        memos.put(name, stamp, turn)
+
+    def _learn_template(self, origin: str) -> None:
+        memos, name = self.collection.memos, f"learnt {origin}"
+        stamp = self._sites.sample_stamp(origin)
+        if memos.stamp(name) != stamp:
+            texts = {page.url: page.text for page in self._sites.sample_texts(origin)}
+            self.collection.omissions.leave_out(RepeatedBlocks(origin, learn_site_template(texts)))
+            memos.put(name, stamp)
 
 
 def read_site(collection: Collection, origin: str) -> SiteContext:

@@ -10,6 +10,7 @@ from crawlsift.errors import CollectionError, UsageError, require_extra
 from crawlsift.labels import LABELS_FILE
 from crawlsift.store import sqlite
 from crawlsift.store.address import StoreAddress
+from crawlsift.store.census import Census
 from crawlsift.store.cookies import CookieTable
 from crawlsift.store.corrections import CorrectionTable
 from crawlsift.store.database import Database
@@ -20,6 +21,7 @@ from crawlsift.store.files import ArchiveLedger, SourceLedger
 from crawlsift.store.histories import HistoryTable
 from crawlsift.store.hosts import HostTable
 from crawlsift.store.links import LinkTable
+from crawlsift.store.memos import Memos
 from crawlsift.store.needs import NeedTable
 from crawlsift.store.notes import NoteTable
 from crawlsift.store.omissions import Omissions
@@ -66,6 +68,8 @@ class Collection:
         self.failures = FailureTable(database)
         self.histories = HistoryTable(database)
         self.notes = NoteTable(database)
+        self.memos = Memos(database)
+        self.census = Census(database, self.memos)
         self.exclusions = StandingExclusions(database, self.notes, path)
         self.cookies = CookieTable(database)
         self.sites = SiteTable(database)

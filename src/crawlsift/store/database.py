@@ -35,6 +35,7 @@ class Database(Protocol):
     """
 
     is_shared: bool
+    takes_writes: bool
     run: int
     """Names this connection. What it takes or leases is its own for as long as it lives."""
     clock_lead: tuple[float, float]
@@ -55,3 +56,6 @@ class Database(Protocol):
 
     def locked(self, key: int) -> AbstractContextManager[None]:
         """Keep other runs out of a block that has the same key."""
+
+    def scratch(self, tables: Sequence[str]) -> AbstractContextManager[None]:
+        """Let a reader write to some tables: to private copies, unless it may change the store."""

@@ -14,8 +14,8 @@ _BATCH_SIZE = 5000
 _FAILURES = f"""
 SELECT records.seq, record, correction, coalesce(urls.url, urls.key), urls.role, seed_id, depth,
     urls.id, attempts, histories.digest IS NOT NULL
-FROM records JOIN urls ON urls.key = records.key JOIN hosts ON hosts.id = host_id
-    LEFT JOIN histories ON url_id = urls.id
+FROM records INDEXED BY setbacks JOIN urls ON urls.key = records.key
+    JOIN hosts ON hosts.id = host_id LEFT JOIN histories ON url_id = urls.id
 WHERE records.seq > :last AND NOT ok AND records.role IN ('page', 'file', 'asset', 'sitemap')
     AND (outcome = 'failed' OR status IN (403, 408, 429) OR status >= 500
         OR (status = 200 AND kinds NOT IN ('', 'error')))

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from crawlsift.page import MissingResource
-from crawlsift.store.census import IS_CURRENT
+from crawlsift.store.census import IS_CURRENT, STANDS
 from crawlsift.store.database import Database
 from crawlsift.store.needs import NeedState, all_missing, unpack_needs
 
 _BATCH_SIZE = 2000
+# A page whose last visit failed is still exported and replayed, with what it lacks.
+_COUNTS = f"({IS_CURRENT} OR {STANDS})"
 
 
 class PageGap(NamedTuple):
@@ -26,7 +28,7 @@ class Gaps:
         """``with_stand_ins`` adds where each redirects to, and a picture's other sizes."""
         query = f"""SELECT gaps.seq, position, records.key, site, url, kind, gaps.reason, is_major
             FROM gaps JOIN records ON records.seq = gaps.seq
-            WHERE (gaps.seq, position) > (:seq, :position) AND {IS_CURRENT}
+            WHERE (gaps.seq, position) > (:seq, :position) AND {_COUNTS}
             {"" if with_stand_ins else "AND kind IS NOT NULL"}
             ORDER BY gaps.seq, position LIMIT {_BATCH_SIZE}"""
         last = {"seq": 0, "position": 0}
@@ -37,7 +39,7 @@ class Gaps:
 
     def of_archives_without_assets(self) -> Iterator[PageGap]:
         query = f"""SELECT needs.seq, key, site, data FROM needs JOIN records USING (seq)
-            WHERE state = {NeedState.WITHOUT_ASSETS} AND needs.seq > :seq AND {IS_CURRENT}
+            WHERE state = {NeedState.WITHOUT_ASSETS} AND needs.seq > :seq AND {_COUNTS}
             ORDER BY needs.seq LIMIT {_BATCH_SIZE}"""
         seq = 0
         while rows := self._database.execute(query, {"seq": seq}).fetchall():

@@ -81,7 +81,8 @@ class Holdings:
 
     @cached_property
     def _counts(self) -> dict[str, int]:
-        query = "SELECT role, count(*) FROM records WHERE role IN ('page', 'asset') GROUP BY role"
+        """The census must be up to date."""
+        query = "SELECT role, CAST(sum(size) AS BIGINT) FROM totals GROUP BY role"
         return defaultdict(int, self._database.execute(query).fetchall())
 
     @cached_property

@@ -36,15 +36,7 @@ class LinkTable:
 
     def of_page(self, key: str) -> list[str]:
         row = self._database.execute("SELECT data FROM links WHERE key = ?", (key,)).fetchone()
-        return zstd.decompress(row[0]).decode().split("\n") if row else []
-
-    def by_page(self) -> Iterator[tuple[str, list[str]]]:
-        """Yield the key of each page with the URLs that it links to or loads."""
-        query = f"SELECT key, data FROM links WHERE key > ? ORDER BY key LIMIT {_BATCH_SIZE}"
-        key = ""
-        while rows := self._database.execute(query, (key,)).fetchall():
-            for key, data in rows:
-                yield key, zstd.decompress(data).decode().split("\n")
+        return unpack_links(row[0]) if row else []
 
     def redirects(self) -> Iterator[Redirect]:
         """Yield the URLs that last redirected; newest first, so a chain comes end first."""
@@ -57,3 +49,7 @@ class LinkTable:
             for _, key, text in rows:
                 record = json.loads(text)
                 yield Redirect(key, record["url"], record["location"] or "")
+
+
+def unpack_links(data: bytes) -> list[str]:
+    return zstd.decompress(data).decode().split("\n")

@@ -11,7 +11,7 @@ import math
 import re
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import islice
@@ -42,6 +42,10 @@ _SPELLINGS = {
     "BLOB": "BYTEA",
     "WITHOUT ROWID": "",
 }
+_TRIGGER = re.compile(r"CREATE TRIGGER (\w+) ([^;]*?) (BEGIN\n.*?)END;", re.DOTALL)
+_TRIGGER_WITH_FUNCTION = r"""
+CREATE FUNCTION \1() RETURNS trigger LANGUAGE plpgsql AS $$ \3 RETURN NULL; END $$;
+CREATE TRIGGER \1 \2 EXECUTE FUNCTION \1();"""
 _SESSION = """
 SET search_path = crawlsift; SET jit = off; SET client_min_messages = error;
 -- The defaults, which the server, the role or PGOPTIONS may have changed. Runs wait for each
@@ -55,6 +59,7 @@ SET synchronous_commit = off
 
 class PostgresDatabase:
     is_shared = True
+    takes_writes = False
 
     def __init__(self, address: StoreAddress) -> None:
         self.run = 0
@@ -135,7 +140,25 @@ class PostgresDatabase:
         finally:
             self._send(f"SELECT pg_advisory_unlock({keys})")
 
+    @contextmanager
+    def scratch(self, tables: Sequence[str]) -> Iterator[None]:
+        """A temporary table hides the stored one of its name."""
+        query = "SELECT has_table_privilege(?, 'INSERT')"
+        try:
+            for table in tables:
+                if not self.execute(query, (table,)).fetchone()[0]:
+                    self._send(
+                        f"""CREATE TEMP TABLE {table} (LIKE crawlsift.{table} INCLUDING ALL);
+                            INSERT INTO pg_temp.{table} SELECT * FROM crawlsift.{table}"""
+                    )
+            self.takes_writes = True
+            yield
+        finally:
+            self.takes_writes = False
+            self._send("DISCARD TEMP")
+
     def _join(self) -> None:
+        self.takes_writes = True
         self._send(f"SET idle_session_timeout = '{LEASE_SECONDS}s'")
         while not self.run:
             run = SystemRandom().randrange(1, 2**31)
@@ -168,6 +191,7 @@ class PostgresDatabase:
         with self.locked(_MIGRATION):
             for version, script in schema.migrations_after(self._version(), self._url):
                 respelt = re.sub("|".join(_SPELLINGS), lambda word: _SPELLINGS[word[0]], script)
+                respelt = _TRIGGER.sub(_TRIGGER_WITH_FUNCTION, respelt)
                 self._send(
                     f"""CREATE SCHEMA IF NOT EXISTS crawlsift;
                         CREATE TABLE IF NOT EXISTS format AS SELECT 0 AS version;
@@ -225,6 +249,7 @@ def _template(statement: str) -> str:
             return "%s"
         return "" if hint_for_sqlite else match[0]
 
+    statement = statement.replace("group_concat(", "string_agg(")
     return _PLACEHOLDER.sub(respell, statement.replace("%", "%%"))
 
 

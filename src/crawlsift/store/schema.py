@@ -257,7 +257,101 @@ CREATE TABLE cookies (
     is_secure      BOOLEAN NOT NULL,
     expires_at     REAL
 );
+
+CREATE INDEX setbacks ON records (seq)
+    WHERE NOT ok AND (outcome = 'failed' OR status IN (403, 408, 429) OR status >= 500
+        OR (status = 200 AND kinds NOT IN ('', 'error')));
+CREATE INDEX revisited ON histories (url_id) WHERE changed_time + unchanged_time > 0;
+
+-- All that follows is derived from the tables above, and can be made again. See census.py.
+CREATE TABLE changes (
+    seq      INTEGER,
+    cluster  TEXT, -- the one that it was in before
+    is_taken BOOLEAN DEFAULT FALSE
+);
+CREATE TRIGGER new_record AFTER INSERT ON records FOR EACH ROW BEGIN
+    INSERT INTO changes (seq) VALUES (NEW.seq);
+END;
+CREATE TRIGGER changed_record AFTER UPDATE ON records FOR EACH ROW BEGIN
+    INSERT INTO changes (seq, cluster) VALUES (OLD.seq, OLD.cluster);
+END;
+CREATE TRIGGER new_links AFTER INSERT ON links FOR EACH ROW BEGIN
+    INSERT INTO changes (seq) SELECT seq FROM records WHERE key = NEW.key;
+END;
+CREATE TRIGGER changed_links AFTER UPDATE ON links FOR EACH ROW BEGIN
+    INSERT INTO changes (seq) SELECT seq FROM records WHERE key = NEW.key;
+END;
+CREATE TRIGGER reopened_url AFTER UPDATE OF state, refusal, role ON urls
+FOR EACH ROW WHEN (OLD.state >= 3) BEGIN
+    INSERT INTO changes (seq) SELECT seq FROM records WHERE key = OLD.key;
+END;
+CREATE TRIGGER new_mirror AFTER INSERT ON mirrors FOR EACH ROW BEGIN
+    INSERT INTO changes (seq)
+    SELECT seq FROM records WHERE key >= NEW.copy AND key < rtrim(NEW.copy, '/') || '0';
+END;
+CREATE TRIGGER dropped_mirror AFTER DELETE ON mirrors FOR EACH ROW BEGIN
+    INSERT INTO changes (seq)
+    SELECT seq FROM records WHERE key >= OLD.copy AND key < rtrim(OLD.copy, '/') || '0';
+END;
+
+-- A row for each record, and the number of those that are alike. See census.Group.
+CREATE TABLE census (
+    seq        INTEGER PRIMARY KEY,
+    turn       INTEGER NOT NULL, -- the update that last counted it
+    fetched_us INTEGER NOT NULL,
+    site TEXT, origin TEXT, role TEXT, outcome TEXT, reason TEXT, ok BOOLEAN, kinds TEXT,
+    is_page BOOLEAN, is_current BOOLEAN, rejection TEXT, is_fate BOOLEAN, is_visit BOOLEAN,
+    url_state INTEGER, copy_of TEXT
+);
+CREATE INDEX census_by_turn ON census (turn);
+CREATE INDEX census_by_origin ON census (origin, turn);
+CREATE INDEX census_by_time ON census (ok, fetched_us, kinds, is_page) WHERE is_page;
+CREATE INDEX visits ON census (site, fetched_us) WHERE is_visit;
+CREATE INDEX unsettled ON census (seq) WHERE url_state = 0;
+CREATE TABLE totals (
+    site TEXT, origin TEXT, role TEXT, outcome TEXT, reason TEXT, ok BOOLEAN, kinds TEXT,
+    is_page BOOLEAN, is_current BOOLEAN, rejection TEXT, is_fate BOOLEAN, is_visit BOOLEAN,
+    url_state INTEGER, copy_of TEXT,
+    size INTEGER NOT NULL,
+    PRIMARY KEY (
+        site, origin, role, outcome, reason, ok, kinds, is_page, is_current, rejection, is_fate,
+        is_visit, url_state, copy_of
+    )
+) WITHOUT ROWID;
+CREATE INDEX empty_totals ON totals (size) WHERE size = 0;
+
+-- See memos.py. Both values are JSON.
+CREATE TABLE memos (name TEXT PRIMARY KEY, stamp TEXT NOT NULL, value TEXT NOT NULL);
+
+-- The report's long lists. See features/report/listing.py and link_index.py.
+CREATE TABLE listed_faults (
+    seq           INTEGER PRIMARY KEY,
+    key           TEXT NOT NULL,
+    url           TEXT,
+    site          TEXT NOT NULL,
+    cause         TEXT,    -- why a link to it is broken
+    look          INTEGER, -- see lookalikes.problem_group
+    kind          TEXT NOT NULL,
+    has_rendering BOOLEAN NOT NULL,
+    line          BLOB NOT NULL -- of problems.csv
+);
+CREATE TABLE listed_redirects (
+    seq INTEGER PRIMARY KEY, key TEXT NOT NULL, url TEXT NOT NULL, target TEXT NOT NULL
+);
+CREATE INDEX redirects_by_target ON listed_redirects (target);
+CREATE TABLE broken_links (
+    target INTEGER, -- see link_index.number_of
+    page   TEXT,
+    PRIMARY KEY (target, page)
+) WITHOUT ROWID;
+CREATE INDEX broken_links_by_page ON broken_links (page);
+CREATE TABLE link_index (block INTEGER PRIMARY KEY, entries BLOB NOT NULL);
 """
+
+DERIVED_TABLES = (
+    *("changes", "census", "totals", "memos"),
+    *("listed_faults", "listed_redirects", "broken_links", "link_index"),
+)
 
 _MIGRATIONS = (_VERSION_1, _VERSION_2)
 FORMAT_VERSION = len(_MIGRATIONS)

@@ -1,5 +1,6 @@
 """What the records of one origin say together. Origins are spelled as in duplicate keys."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -20,13 +21,25 @@ _MOST_RESOURCES = 500
 TEMPLATE_SAMPLE, _FRAME_SAMPLE = 300, 40
 _MOST_FRAMES = 256
 
+_CHANGED = "SELECT seq FROM census WHERE origin = :origin AND turn > :since"
 # These lead to a site's few pages in question without reading the records of all the others.
-_REDIRECTS_AND_LOOKALIKES = f"""
-SELECT seq FROM records WHERE origin = :origin AND outcome = 'redirect' AND role = 'page'
-UNION SELECT seq FROM records WHERE origin = :origin AND likeness IS NOT NULL AND likeness IN (
-    SELECT likeness FROM records WHERE origin = :origin AND likeness IS NOT NULL
+_REDIRECTS = "SELECT seq FROM records WHERE origin = :origin AND outcome = 'redirect'"
+_CHANGED_REDIRECTS = f"{_CHANGED} AND outcome = 'redirect'"
+_WITH_MANY_LOOKALIKES = f"""
+SELECT seq FROM records WHERE origin = :origin AND likeness IS NOT NULL AND likeness IN (
+    SELECT likeness FROM records WHERE origin = :origin AND likeness IS NOT NULL AND {{}}
     GROUP BY likeness HAVING count(*) >= {soft_errors.FEWEST_UNRELATED_URLS}
 )"""
+_MAY_BE_SOFT_ERROR = "role = 'page' AND coalesce(status, 200) < 400"
+_IS_LIKE_A_CHANGED_PAGE = f"""likeness IN (
+    SELECT likeness FROM records WHERE seq IN ({_CHANGED}) AND {_MAY_BE_SOFT_ERROR})"""
+_SAMPLE = f"""SELECT (
+    SELECT seq FROM records INDEXED BY lookalikes
+    WHERE likeness = chosen.likeness AND {_OF_ORIGIN} AND ok ORDER BY key, fetched_us LIMIT 1
+) FROM (
+    SELECT DISTINCT likeness FROM records WHERE origin = :origin AND likeness IS NOT NULL AND ok
+    ORDER BY likeness LIMIT :most
+) AS chosen"""
 _KEPT_EXITS = "kept_links JOIN exits USING (key) WHERE kept_links.origin = :origin"
 _WITH_CONTEXT = f"""
 SELECT seq FROM records WHERE id IN (SELECT record FROM {_KEPT_EXITS})
@@ -73,17 +86,7 @@ class SiteTable:
         """Return some good pages, one of a URL. Likeness is a hash, so order plays no part."""
         rows = self._database.execute(
             f"""SELECT key, record, data FROM records JOIN texts ON texts.id = text_id
-                WHERE seq IN (
-                    SELECT (
-                        SELECT seq FROM records INDEXED BY lookalikes
-                        WHERE likeness = chosen.likeness AND {_OF_ORIGIN} AND ok
-                        ORDER BY key, fetched_us LIMIT 1
-                    ) FROM (
-                        SELECT DISTINCT likeness FROM records
-                        WHERE origin = :origin AND likeness IS NOT NULL AND ok
-                        ORDER BY likeness LIMIT :most
-                    ) AS chosen
-                ) ORDER BY key, fetched_us""",
+                WHERE seq IN ({_SAMPLE}) ORDER BY key, fetched_us""",
             {"origin": origin, "most": most},
         )
         latest = {key: (record, data) for key, record, data in rows}
@@ -91,6 +94,14 @@ class SiteTable:
             SampleText(key, json.loads(record)["title"] or "", unpack_text(data))
             for key, (record, data) in latest.items()
         ]
+
+    def sample_stamp(self, origin: str) -> str:
+        """Return what tells one sample for a template from another, without reading its texts."""
+        rows = self._database.execute(
+            f"SELECT seq, text_id FROM records WHERE seq IN ({_SAMPLE}) ORDER BY seq",
+            {"origin": origin, "most": TEMPLATE_SAMPLE},
+        )
+        return hashlib.sha256(repr(rows.fetchall()).encode()).hexdigest()
 
     def frame_of(self, page: Page) -> SiteFrame:
         """Return what a page's site puts around its texts, as far as that is known by now."""
@@ -155,10 +166,21 @@ class SiteTable:
         )
         return [key for (key,) in rows]
 
-    def suspects(self, origin: str, *, answers_made_up_urls: bool) -> Iterator[Row]:
-        """Yield the pages about which the site may have something to say."""
-        every_page = f"SELECT seq FROM records WHERE {_OF_ORIGIN} AND role = 'page'"
-        return self._each(every_page if answers_made_up_urls else _REDIRECTS_AND_LOOKALIKES, origin)
+    def suspects(self, origin: str, since: int, *, answers_made_up_urls: bool) -> Iterator[Row]:
+        """Yield the pages about which the site may have something to say.
+
+        With a turn of the census as ``since``, only those for which that may be news.
+        """
+        if since:
+            own = _CHANGED if answers_made_up_urls else _CHANGED_REDIRECTS
+        elif answers_made_up_urls:
+            own = f"SELECT seq FROM records WHERE {_OF_ORIGIN}"
+        else:
+            own = _REDIRECTS
+        alike = _WITH_MANY_LOOKALIKES.format(_IS_LIKE_A_CHANGED_PAGE if since else "TRUE")
+        query = f"""SELECT seq FROM records WHERE seq IN ({own} UNION {alike})
+                    AND {_MAY_BE_SOFT_ERROR} ORDER BY seq"""
+        return self._each(query, origin, since=since)
 
     def put_kept_links(self, origin: str, record_id: str, urls: Iterable[str]) -> None:
         self._database.executemany(
@@ -217,6 +239,6 @@ class SiteTable:
     def _column(self, query: str, **parameters: str | None) -> Sequence[str]:
         return [value for (value,) in self._database.execute(query, parameters)]
 
-    def _each(self, query: str, origin: str) -> Iterator[Row]:
-        for (seq,) in self._database.execute(query, {"origin": origin}).fetchall():
+    def _each(self, query: str, origin: str, **values: int) -> Iterator[Row]:
+        for (seq,) in self._database.execute(query, {"origin": origin, **values}).fetchall():
             yield from read_rows(self._database, "seq = :seq", {"seq": seq})

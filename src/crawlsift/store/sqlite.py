@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path, PurePath
 from random import SystemRandom
@@ -18,6 +18,7 @@ _LEAST_VERSION = (3, 35)  # For RETURNING.
 
 class SqliteDatabase(sqlite3.Connection):
     is_shared = False
+    takes_writes = False
     clock_lead = (0.0, 0.0)
     run = 0
 
@@ -30,6 +31,26 @@ class SqliteDatabase(sqlite3.Connection):
     def locked(self, key: int) -> AbstractContextManager[None]:
         return nullcontext()
 
+    @contextmanager
+    def scratch(self, tables: Sequence[str]) -> Iterator[None]:
+        """A temporary table hides the stored one of its name."""
+        self.execute("BEGIN")  # The copies must be of one moment.
+        try:
+            for table in tables:
+                query = "SELECT sql FROM main.sqlite_master WHERE tbl_name = ? AND sql IS NOT NULL"
+                creation, *indexes = (sql for (sql,) in self.execute(query, (table,)))
+                self.execute(creation.replace("TABLE", "TEMP TABLE", 1))
+                for index in indexes:
+                    self.execute(index.replace("INDEX ", "INDEX temp.", 1))
+                self.execute(f"INSERT INTO temp.{table} SELECT * FROM main.{table}")
+            self.takes_writes = True
+            yield
+        finally:
+            self.takes_writes = False
+            self.commit()
+            for table in tables:
+                self.execute(f"DROP TABLE IF EXISTS temp.{table}")
+
     def needs_migration(self, name: str) -> bool:
         return bool(schema.migrations_after(self.version(), name))
 
@@ -41,6 +62,7 @@ class SqliteDatabase(sqlite3.Connection):
         """Return a copy in a temporary file, which vanishes on closing."""
         copy = _connect(None)
         self.backup(copy)
+        copy.takes_writes = True
         return copy
 
     def version(self) -> int:
@@ -57,6 +79,7 @@ def open_to_write(file: Path, name: str, *, is_temporary: bool) -> Iterator[Sqli
         database.execute(f"PRAGMA synchronous = {'OFF' if is_temporary else 'NORMAL'}")
         database.execute("PRAGMA cache_size = -32000")
         database.migrate(name)
+        database.takes_writes = True
         yield database
 
 

@@ -16,8 +16,8 @@ from crawlsift.options.gates import BAD_SEEDS, JUNK, Gate
 from crawlsift.page import Kind, Outcome, Page, junk_kinds
 from crawlsift.request import FilterReason
 from crawlsift.seeds import BadSeed
-from crawlsift.store.census import record_groups
 from crawlsift.store.collection import Collection
+from crawlsift.store.counting import counted
 from crawlsift.store.spellings import BLOCKED_POST
 from crawlsift.summary.left_out import LeftOut, failures_by_seed
 from crawlsift.summary.missing_archives import missing_archives
@@ -292,7 +292,9 @@ def _learnt(collection: Collection, kind: Reason) -> list[LearntRule]:
 def _tally(collection: Collection) -> tuple[Tally, dict[str, Tally]]:
     total = Tally()
     by_site: dict[str, Tally] = defaultdict(Tally)
-    for group in record_groups(collection.database):
+    with counted(collection) as current:
+        groups = [group for group in current.census.groups() if group.is_content]
+    for group in groups:
         total.add_records(group)
         by_site[group.site].add_records(group)
     return total, by_site

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawlsift.page import Outcome, Role
-from crawlsift.store.census import RecordGroup
+from crawlsift.store.census import Group
 from crawlsift.store.selection import RejectReason
 
 _SET_ASIDE = (RejectReason.DUPLICATE, RejectReason.NOINDEX)
@@ -44,13 +44,13 @@ class Tally:
     """In a crawl, the good pages that still stand, though an error or a wall came after them."""
     of_several_kinds: int = 0
 
-    def add_records(self, group: RecordGroup) -> None:
+    def add_records(self, group: Group) -> None:
         if group.is_page and group.ok:
             self._follow_to_export(group)
         if group.is_current:
             self._count(group)
 
-    def _count(self, group: RecordGroup) -> None:
+    def _count(self, group: Group) -> None:
         if group.is_page:
             self.pages += group.size
             self.ok += group.size * group.ok
@@ -59,7 +59,7 @@ class Tally:
         elif group.outcome == Outcome.REDIRECT:
             self.redirects += group.size
             self.dead_redirects += group.size * bool(group.kinds)
-        elif group.reason is not None:
+        elif group.reason:
             reasons = self.skipped if group.outcome == Outcome.SKIPPED else self.failed
             reasons[group.reason] += group.size
         elif not group.ok:
@@ -69,15 +69,15 @@ class Tally:
         else:
             self.assets += group.size
 
-    def _follow_to_export(self, group: RecordGroup) -> None:
+    def _follow_to_export(self, group: Group) -> None:
         if group.rejection and group.rejection not in _SET_ASIDE:
             if group.is_current:
-                self.outdated[str(group.rejection)] += group.size
+                self.outdated[group.rejection] += group.size
             return
         self.earlier += group.size * (not group.is_current)
-        self.noindex += group.size * (group.rejection is RejectReason.NOINDEX)
-        self.duplicates += group.size * (group.rejection is RejectReason.DUPLICATE)
-        if group.rejection is None:
+        self.noindex += group.size * (group.rejection == RejectReason.NOINDEX)
+        self.duplicates += group.size * (group.rejection == RejectReason.DUPLICATE)
+        if not group.rejection:
             self.kept += group.size
             self.kept_problems.update(dict.fromkeys(group.kinds.split(), group.size))
 

@@ -1,18 +1,21 @@
 """What a contact sheet must not show, and a report that may be mailed not spell out or link to."""
 
+from collections import Counter
 from functools import cached_property
 
-from crawlsift.page import Kind
+from crawlsift.page import Kind, Role
 from crawlsift.store.collection import Collection
 from crawlsift.urls import duplicate_key, origin_of
 
 # One explicit page does not take a newspaper's links away.
 _SHARE_OF_AN_ADULT_SITE = 0.25
-_IS_ADULT = f"(kinds != '' OR outcome = 'failed') AND kinds LIKE '%{Kind.ADULT}%'"
 
 
 class Veil:
-    """It covers adult pages, what redirects to them, and all of a site that has many."""
+    """It covers adult pages, what redirects to them, and all of a site that has many.
+
+    The collection must be :func:`~crawlsift.store.counting.counted`.
+    """
 
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
@@ -36,10 +39,10 @@ class Veil:
     @cached_property
     def _origins(self) -> dict[str | None, bool]:
         """Those with an adult page, and whether they are covered as a whole."""
-        rows = self._collection.database.execute(
-            f"""SELECT origin, avg(CASE WHEN {_IS_ADULT} THEN 1.0 ELSE 0.0 END) FROM records
-                WHERE role = 'page' AND (ok OR {_IS_ADULT}) AND coalesce(origin, '') IN (
-                    SELECT coalesce(origin, '') FROM records WHERE {_IS_ADULT}
-                ) GROUP BY origin"""
-        )
-        return {origin: share >= _SHARE_OF_AN_ADULT_SITE for origin, share in rows}
+        adult, pages = Counter[str | None](), Counter[str | None]()
+        for group in self._collection.census.groups():
+            is_adult = Kind.ADULT in group.kinds.split()
+            if group.role == Role.PAGE and (group.ok or is_adult):
+                pages[group.origin or None] += group.size
+                adult[group.origin or None] += group.size * is_adult
+        return {o: count >= _SHARE_OF_AN_ADULT_SITE * pages[o] for o, count in (+adult).items()}

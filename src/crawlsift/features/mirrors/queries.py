@@ -1,7 +1,7 @@
 """The records as replica detection sees them, and the mirrors that a crawl skips."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from itertools import groupby
 
 from crawlsift.capture import Reason
@@ -29,9 +29,11 @@ class MirrorQueries:
     def __init__(self, collection: Collection) -> None:
         self._database = collection.database
 
-    def sites(self) -> Iterator[Site]:
+    def sites(self, hosts: Set[str] | None = None) -> Iterator[Site]:
         """Yield each host with the latest answer for each path, whatever the scheme."""
-        for _, origins in groupby(self._origins(), key=lambda origin: origin.partition("//")[2]):
+        for host, origins in groupby(self._origins(), key=lambda origin: origin.partition("//")[2]):
+            if hosts is not None and host not in hosts:
+                continue
             pages: dict[str, int | None] = {}
             best, most, address = "", 0, None
             for origin in origins:
@@ -41,9 +43,6 @@ class MirrorQueries:
                     best, most, address = origin, len(rows), rows[-1][2]
             if pages:
                 yield Site(best, pages, address)
-
-    def has_several_hosts(self) -> bool:
-        return len({origin.partition("//")[2] for origin in self._origins()}) > 1
 
     def answers(self, root: Root, most: int) -> dict[str, int | None]:
         return {path: value for path, value, _ in self._answers_under(root.url, most)}

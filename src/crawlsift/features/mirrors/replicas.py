@@ -1,6 +1,6 @@
 """Which sites of a collection copy each other, and which of each pair to keep."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,11 +29,15 @@ class Replica:
 
 
 def find_replicas(
-    collection: Collection, findings: Iterable[ReplicaPair] | None = None, keep: Sequence[str] = ()
+    collection: Collection,
+    findings: Iterable[ReplicaPair] | None = None,
+    keep: Sequence[str] = (),
+    *,
+    hosts: Set[str] | None = None,
 ) -> Iterator[Replica]:
-    """Without ``findings``, go by the pages that the collection holds."""
+    """Without ``findings``, go by the pages that the collection holds, or holds of some hosts."""
     if findings is None:
-        suspects = detect(list(MirrorQueries(collection).sites()))
+        suspects = detect(list(MirrorQueries(collection).sites(hosts)))
         findings = map(TextComparison(collection).verified, suspects)
     skipped = {
         frozenset((m.copy.host, m.kept.host)): m for m in MirrorQueries(collection).mirrors()

@@ -4,6 +4,7 @@ A page's changes are taken to be a Poisson process. Rates are per second.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,36 +38,74 @@ class KnownPages:
     weight: Floats
 
 
-def choose(pages: KnownPages, policy: str, most: int) -> Indices:
-    """Return the rows whose fetch gains most, best first. Those whose weight is NaN come last."""
-    gain = pages.weight * pages.waited if policy == "uniform" else _weighted_gain(pages, policy)
-    best = np.argpartition(-gain, most)[:most] if most < len(gain) else np.arange(len(gain))
-    return best[np.argsort(-gain[best], kind="stable")]
+class Survey:
+    """The sums over all pages that each page's estimate needs. They are added a batch at a time."""
+
+    def __init__(self, sites: int) -> None:
+        self._by_site = np.zeros((5, sites))
+        self._waited = 0.0
+
+    @classmethod
+    def of(cls, pages: KnownPages) -> Self:
+        survey = cls(int(pages.site.max()) + 1)
+        survey.add(pages)
+        return survey
+
+    def add(self, pages: KnownPages) -> None:
+        self._waited += float(pages.waited.sum())
+        evidence = (pages.changes, pages.changed_time, pages.unchanged_time)
+        for sums, column in zip(self._by_site, (*evidence, _hints(pages), None), strict=True):
+            sums += np.bincount(pages.site, column, len(sums))
+
+    @property
+    def pages(self) -> int:
+        return int(self._by_site[-1].sum())
+
+    @property
+    def sites(self) -> int:
+        return int(self._by_site.shape[1])
+
+    def change_rates(self, pages: KnownPages) -> Floats:
+        """Estimate the collection's rate, from it each site's, and from that each page's."""
+        gap = max(self._waited / self.pages, 1e-3)
+        changes, changed_time, unchanged_time = self._by_site[:3].sum(axis=1, keepdims=True)
+        overall = np.array([_RATE_OF_THE_UNKNOWN])
+        if changed_time + unchanged_time > 0:
+            overall = _likeliest_rate(changes + 1, changed_time + gap, unchanged_time + gap)
+        *of_site, hints, size = self._by_site[:, pages.site]
+        site_rates = _shrunk(*of_site, prior=overall, gap=gap, weight=_WEIGHT_OF_THE_COLLECTION)
+        # Once a site's rate is measured, hints only rank its pages.
+        typical_hint = hints / np.maximum(size, 1) * (of_site[1] + of_site[2] > 0)
+        prior = site_rates * np.exp(_hints(pages) - typical_hint)
+        # Young pages change more than the old ones that set their site's rate, and a visit too
+        # many costs little. So a page starts halfway, by ratio, between that and one a visit.
+        prior = np.maximum(prior, np.sqrt(prior / gap))
+        evidence = (pages.changes, pages.changed_time, pages.unchanged_time)
+        return _shrunk(*evidence, prior=prior, gap=gap, weight=_WEIGHT_OF_THE_PRIOR)
+
+    def gains(self, pages: KnownPages, policy: str) -> Floats:
+        """A change that is announced is certain, which takes each gain to its limit."""
+        if policy == "uniform":
+            return pages.weight * pages.waited
+        rate = self.change_rates(pages)
+        if policy == "freshness":
+            gain, limit = freshness_gain(rate, pages.waited), 1 / rate
+        else:
+            gain, limit = age_gain(rate, pages.waited), pages.waited**2 / 2
+        return pages.weight * np.where(pages.is_announced, limit, gain)
+
+
+def best(gains: Floats, most: int) -> Indices:
+    """Return the rows whose fetch gains most, best first; of equal ones, the earlier."""
+    return np.argsort(-gains, kind="stable")[:most]
 
 
 def outlook(pages: KnownPages, counted: NDArray[np.bool_]) -> Outlook:
-    rate, waited = change_rates(pages)[counted], pages.waited[counted]
+    rate, waited = Survey.of(pages).change_rates(pages)[counted], pages.waited[counted]
     is_announced = pages.is_announced[counted]
     stale = -np.expm1(-rate * waited)
     age = np.where(is_announced, waited / 2, np.maximum(waited - stale / rate, 0))
     return Outlook(1 - float(np.maximum(stale, is_announced).mean()), float(age.mean()))
-
-
-def change_rates(pages: KnownPages) -> Floats:
-    """Estimate the collection's rate, from it each site's, and from that each page's."""
-    evidence = (pages.changes, pages.changed_time, pages.unchanged_time)
-    gap = max(float(pages.waited.mean()), 1e-3)
-    changes, changed_time, unchanged_time = (np.array([column.sum()]) for column in evidence)
-    overall = np.array([_RATE_OF_THE_UNKNOWN])
-    if changed_time + unchanged_time > 0:
-        overall = _likeliest_rate(changes + 1, changed_time + gap, unchanged_time + gap)
-    by_site = [np.bincount(pages.site, column).astype(np.float64) for column in evidence]
-    site_rates = _shrunk(*by_site, prior=overall, gap=gap, weight=_WEIGHT_OF_THE_COLLECTION)
-    prior = site_rates[pages.site] * _hint_factors(pages, is_measured=by_site[1] + by_site[2] > 0)
-    # Young pages change more than the old ones that set their site's rate, and a visit too many
-    # costs little. So a page starts halfway, by ratio, between that rate and one change a visit.
-    prior = np.maximum(prior, np.sqrt(prior / gap))
-    return _shrunk(*evidence, prior=prior, gap=gap, weight=_WEIGHT_OF_THE_PRIOR)
 
 
 def age_gain(rate: Floats, waited: Floats) -> Floats:
@@ -81,16 +120,6 @@ def freshness_gain(rate: Floats, waited: Floats) -> Floats:
     expected = rate * waited
     exact = (-np.expm1(-expected) - expected * np.exp(-expected)) / rate
     return np.where(expected < 1e-5, expected * waited / 2, exact)
-
-
-def _weighted_gain(pages: KnownPages, policy: str) -> Floats:
-    """A change that is announced is certain, which takes each gain to its limit."""
-    rate = change_rates(pages)
-    if policy == "freshness":
-        gain, limit = freshness_gain(rate, pages.waited), 1 / rate
-    else:
-        gain, limit = age_gain(rate, pages.waited), pages.waited**2 / 2
-    return pages.weight * np.where(pages.is_announced, limit, gain)
 
 
 def _likeliest_rate(changes: Floats, changed_time: Floats, unchanged_time: Floats) -> Floats:
@@ -117,10 +146,7 @@ def _shrunk(
     )
 
 
-def _hint_factors(pages: KnownPages, is_measured: NDArray[np.bool_]) -> Floats:
-    """Hints are half believed. Once a site's rate is measured, they only rank its pages."""
-    hint = np.nan_to_num(np.log(pages.hinted_rate / _RATE_OF_THE_UNKNOWN) / 2)
-    hint = hint.clip(-_STRONGEST_HINT, _STRONGEST_HINT)
-    typical = np.bincount(pages.site, hint) / np.maximum(np.bincount(pages.site), 1)
-    factors: Floats = np.exp(hint - (typical * is_measured)[pages.site])
-    return factors
+def _hints(pages: KnownPages) -> Floats:
+    """Return the logarithm of the factor by which each hint moves a rate. It is half believed."""
+    hints: Floats = np.nan_to_num(np.log(pages.hinted_rate / _RATE_OF_THE_UNKNOWN) / 2)
+    return hints.clip(-_STRONGEST_HINT, _STRONGEST_HINT)

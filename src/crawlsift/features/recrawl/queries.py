@@ -2,12 +2,12 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
 import numpy as np
 
-from crawlsift.features.recrawl.freshness import Floats, Indices, KnownPages, outlook
+from crawlsift.features.recrawl.freshness import Floats, Indices, KnownPages, Survey, outlook
 from crawlsift.page import Outcome, Role
 from crawlsift.store.collection import Collection
 from crawlsift.store.history import LastStatus, VisitOutcome
@@ -17,7 +17,10 @@ from crawlsift.store.spellings import ROLES, UrlState
 from crawlsift.summary.counts import Outlook
 from crawlsift.urls import duplicate_key
 
-_BATCH_SIZE = 50_000
+_BATCH_SIZE = 5000
+_SAMPLE_FOR_AN_OUTLOOK = 50_000
+# A stride of the golden ratio spreads a sample evenly over any run of ids.
+_SPAN, _STRIDE = 2**31, 1327217885
 _DAY = 86400
 _SECONDS_BETWEEN_CHANGES = {
     "always": 600,
@@ -46,12 +49,13 @@ SELECT url_id, host_id, visited_at, changes, changed_time, unchanged_time, visit
         * CASE standing {_cases(_WEIGHTS)} ELSE {_WEIGHT_OF_THE_ABSENT} END,
     standing = '{LastStatus.OK}', state IN ({UrlState.DONE}, {UrlState.REDIRECTED})
 FROM histories JOIN urls ON urls.id = url_id
-WHERE url_id > :last ORDER BY url_id LIMIT {_BATCH_SIZE}
+WHERE url_id > :last AND host_id < :sites AND url_id % {_SPAN} * {_STRIDE} % {_SPAN} < :bound
+ORDER BY url_id LIMIT {_BATCH_SIZE}
 """
 
 
 class RecrawlCandidates(NamedTuple):
-    """All pages that have a history, as columns."""
+    """Some of the pages that have a history, as columns."""
 
     ids: Indices
     pages: KnownPages
@@ -78,35 +82,40 @@ class RecrawlQueries:
                 GROUP BY urls.id ON CONFLICT DO NOTHING"""
         )
 
-    def candidates(self, now: float) -> RecrawlCandidates:
-        batches, last = [np.zeros((0, 12))], -1
-        while rows := self._database.execute(_CANDIDATES, {"now": now, "last": last}).fetchall():
-            batches.append(np.array(rows, dtype=np.float64))
-            last = rows[-1][0]
-        ids, host, visited_at, *evidence, trust, pause, announced, weight, ok, idle = (
-            np.concatenate(batches).T
-        )
-        pages = KnownPages(
-            site=host.astype(np.intp),
-            waited=np.maximum(now - visited_at, 0),
-            changes=evidence[0],
-            changed_time=evidence[1],
-            unchanged_time=evidence[2],
-            hinted_rate=1 / np.maximum(pause, 600),
-            is_announced=announced == 1,
-            weight=weight,
-        )
-        return RecrawlCandidates(ids.astype(np.intp), pages, trust, ok, idle)
+    def survey(self, now: float) -> Survey:
+        survey = Survey(self._count_sites())
+        for batch in self.candidates(now, survey.sites):
+            survey.add(batch.pages)
+        return survey
 
-    def visited(self) -> Iterable[tuple[int, str, int]]:
-        """Return the id, the URL and the seed's id of each page that has a history."""
+    def candidates(self, now: float, sites: int) -> Iterator[RecrawlCandidates]:
+        """Yield them in batches, by their ids. Another run may add hosts beyond ``sites``."""
+        return (_candidates(rows, now) for rows in self._rows(now, sites, share=1))
+
+    def visited(self, first_id: int, last_id: int) -> Iterable[tuple[int, str, int]]:
+        """Return the id, the URL and the seed's id of some pages that have a history."""
         return self._database.execute(
-            "SELECT id, coalesce(url, key), seed_id FROM histories JOIN urls ON id = url_id"
+            """SELECT id, coalesce(url, key), seed_id FROM histories JOIN urls ON id = url_id
+               WHERE url_id BETWEEN ? AND ?""",
+            (first_id, last_id),
         )
 
     def outlook(self, now: float) -> Outlook | None:
-        candidates = self.candidates(now)
-        return outlook(candidates.pages, candidates.is_ok == 1) if candidates.is_ok.any() else None
+        """It changes with the clock and cannot be kept, so a large collection's is a sample's."""
+        (size,) = self._database.execute("SELECT count(*) FROM histories").fetchone()
+        share = _SAMPLE_FOR_AN_OUTLOOK / max(size, _SAMPLE_FOR_AN_OUTLOOK)
+        batches = [np.zeros((0, 12)), *self._rows(now, self._count_sites(), share)]
+        sample = _candidates(np.concatenate(batches), now)
+        return outlook(sample.pages, sample.is_ok == 1) if sample.is_ok.any() else None
+
+    def _rows(self, now: float, sites: int, share: float) -> Iterator[Floats]:
+        values = {"now": now, "sites": sites, "bound": round(share * _SPAN), "last": -1}
+        while rows := self._database.execute(_CANDIDATES, values).fetchall():
+            values["last"] = rows[-1][0]
+            yield np.array(rows, dtype=np.float64)
+
+    def _count_sites(self) -> int:
+        return int(self._database.execute("SELECT max(id) FROM hosts").fetchone()[0] or 0) + 1
 
     def findings(self, since: float) -> Counter[str]:
         query = "SELECT finding, count(*) FROM histories WHERE visited_at >= ? GROUP BY finding"
@@ -148,3 +157,18 @@ class RecrawlQueries:
                 AND role != {ROLES.index(Role.SITEMAP)} AND NOT {IS_REVISIT} ORDER BY id"""
         )
         return [key for (key,) in rows]
+
+
+def _candidates(rows: Floats, now: float) -> RecrawlCandidates:
+    ids, host, visited_at, *evidence, trust, pause, announced, weight, ok, idle = rows.T
+    pages = KnownPages(
+        site=host.astype(np.intp),
+        waited=np.maximum(now - visited_at, 0),
+        changes=evidence[0],
+        changed_time=evidence[1],
+        unchanged_time=evidence[2],
+        hinted_rate=1 / np.maximum(pause, 600),
+        is_announced=announced == 1,
+        weight=weight,
+    )
+    return RecrawlCandidates(ids.astype(np.intp), pages, trust, ok, idle)

@@ -1,16 +1,16 @@
 """The strategy of a recrawl: sitemaps first, then one round of revisits, or round after round."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from crawlsift.features.recrawl import freshness
 from crawlsift.features.recrawl.assets import AssetChecks
+from crawlsift.features.recrawl.freshness import Indices, Survey
 from crawlsift.features.recrawl.gaps import gaps_to_fill, queue_gaps
-from crawlsift.features.recrawl.queries import RecrawlCandidates, RecrawlQueries
+from crawlsift.features.recrawl.queries import RecrawlQueries
+from crawlsift.features.recrawl.shortlist import Shortlist, Visits
 from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.plugin import CrawlPlugin, Result
 from crawlsift.frontier.priority import Strategy, recrawl_priority
@@ -22,7 +22,8 @@ _LONGEST_INTERRUPTION = 24 * 3600
 _SITEMAP_LIFETIME = 6 * 3600
 _LONGEST_WAIT_FOR_SITEMAPS = 120
 _SHORTEST_ROUND = 1.0
-_ROUND_PER_PLANNING_TIME = 50
+_ROUND_PER_SURVEY_TIME = 100  # Choosing takes as long again.
+_REVISITS_AT_ONCE = 20_000
 _TRUSTED_PER_CHECK = 20
 _TRUSTED_BEFORE_FIRST_CHECK = 3
 
@@ -114,66 +115,67 @@ class Recrawl(Strategy):
 
     def _begin_round(self, now: float) -> None:
         self._frontier.cancel_revisits()
-        candidates = self._queries.candidates(now)
-        limit, rate = self._options.page_limit or len(candidates.ids), self._options.rate
+        survey = self._queries.survey(now)
+        limit, rate = self._options.page_limit or survey.pages, self._options.rate
         self._next_round_at = math.inf
         if rate is not None:
             seconds = max(
-                _SHORTEST_ROUND, _ROUND_PER_PLANNING_TIME * (self._frontier.clock.time() - now)
+                _SHORTEST_ROUND, _ROUND_PER_SURVEY_TIME * (self._frontier.clock.time() - now)
             )
             limit = math.ceil(rate * seconds)
             self._next_round_at = now + limit / rate
             self._frontier.allow_pages(limit)
         self._turn_of_links = 1 - self._turn_of_links
         self._new_links = self._line_up_new_links(self._turn_of_links)
-        chosen, turn = self._choose(candidates, now, limit), 1 - self._turn_of_links
-        self._frontier.revisit(
-            (url_id, recrawl_priority(n, turn)) for n, url_id in enumerate(chosen)
-        )
+        chosen, turn = self._choose(survey, now, limit), 1 - self._turn_of_links
+        in_full = chosen["id"] if self._options.only else self._spot_checks(chosen)
+        for start in range(0, len(in_full), _REVISITS_AT_ONCE):
+            self._collection.histories.demand_bodies(in_full[start : start + _REVISITS_AT_ONCE])
+        for start in range(0, max(len(chosen), 1), _REVISITS_AT_ONCE):
+            ids = chosen["id"][start : start + _REVISITS_AT_ONCE].tolist()
+            self._frontier.revisit(
+                (url_id, recrawl_priority(n, turn)) for n, url_id in enumerate(ids, start)
+            )
         self.cutoff = Priority.RECRAWL[-1]
 
-    def _choose(self, candidates: RecrawlCandidates, now: float, limit: int) -> list[int]:
-        options, pages = self._options, candidates.pages
-        is_wanted = candidates.is_idle == 1
-        if not options.continuous:
-            is_wanted &= pages.waited > now - self.began_at
-        if options.only:
-            is_wanted &= np.isin(candidates.ids, list(self._queries.with_faults(self._faults)))
-        is_wanted &= ~np.isin(candidates.ids, self._excluded())
-        if not is_wanted.any():
-            return []
+    def _choose(self, survey: Survey, now: float, limit: int) -> Visits:
+        options = self._options
         # Where a seed's limit may bar some, the others must be there to take their places.
-        most = min(
-            int(is_wanted.sum()), len(candidates.ids) if options.page_limit_per_seed else limit
-        )
-        self.left_work = most < is_wanted.sum()
-        weight = np.where(is_wanted, pages.weight, np.nan)
-        rows = freshness.choose(replace(pages, weight=weight), options.policy, most)
-        in_full = rows if options.only else self._spot_checks(candidates, rows)
-        self._collection.histories.demand_bodies(candidates.ids[in_full])
-        return list(map(int, candidates.ids[rows]))
+        shortlist = Shortlist(survey.pages if options.page_limit_per_seed else limit)
+        faulty = np.fromiter(self._queries.with_faults(self._faults) if options.only else (), int)
+        for batch in self._queries.candidates(now, survey.sites) if survey.pages else ():
+            is_wanted = (batch.is_idle == 1) & ~np.isin(batch.ids, self._excluded(batch.ids))
+            if not options.continuous:
+                is_wanted &= batch.pages.waited > now - self.began_at
+            if options.only:
+                is_wanted &= np.isin(batch.ids, faulty)
+            shortlist.offer(batch, survey.gains(batch.pages, options.policy), is_wanted)
+        chosen = shortlist.best_first()
+        if shortlist.offered:
+            self.left_work = len(chosen) < shortlist.offered
+        return chosen
 
-    def _excluded(self) -> list[int]:
+    def _excluded(self, ids: Indices) -> list[int]:
         """They grow ever older, and would else take the whole budget."""
         scope = self._frontier.scope
         has_own = any(seed.rules.exclude for seed in scope.seeds.values())
-        visited = self._queries.visited() if has_own or any(scope.exclusions.listed) else ()
+        if not (has_own or any(scope.exclusions.listed)):
+            return []
+        visited = self._queries.visited(int(ids[0]), int(ids[-1]))
         return [n for n, url, seed in visited if scope.exclusion_of(url, scope.seeds.get(seed))]
 
-    def _spot_checks(self, candidates: RecrawlCandidates, rows: freshness.Indices) -> list[int]:
+    def _spot_checks(self, chosen: Visits) -> Indices:
         """Pick pages to fetch in full although their server would say that they are unchanged."""
-        on_trust = rows[candidates.visits_on_trust[rows] > 0]
-        by_host = defaultdict(list)
-        for row in on_trust[
-            np.argsort(-candidates.visits_on_trust[on_trust], kind="stable")
-        ].tolist():
-            by_host[int(candidates.pages.site[row])].append(row)
-        checks: list[int] = rows[candidates.pages.is_announced[rows]].tolist()
-        for host, longest_first in by_host.items():
+        on_trust = chosen[chosen["on_trust"] > 0]
+        on_trust = on_trust[np.lexsort((-on_trust["on_trust"], on_trust["site"]))]
+        hosts, starts = np.unique(on_trust["site"], return_index=True)
+        checks = [chosen["id"][chosen["is_announced"]]]
+        by_host = np.split(on_trust["id"], starts)[1:]
+        for host, longest_first in zip(hosts.tolist(), by_host, strict=True):
             done = _checks_due(self._trusted[host])
             self._trusted[host] += len(longest_first)
-            checks += longest_first[: _checks_due(self._trusted[host]) - done]
-        return checks
+            checks.append(longest_first[: _checks_due(self._trusted[host]) - done])
+        return np.concatenate(checks)
 
     def _priority(self, request: Request) -> int:
         if request.role is Role.SITEMAP:

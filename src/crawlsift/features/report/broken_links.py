@@ -2,26 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import filterfalse, groupby
 from typing import Any
 
-from crawlsift.capture import Reason
-from crawlsift.features.report.lookalikes import major_problems
-from crawlsift.features.report.queries import ProblemRecord
-from crawlsift.page import Kind, Outcome, Page
-from crawlsift.store.links import LinkTable
-from crawlsift.urls import duplicate_key
+from crawlsift.features.report.link_index import BLOCK, LinkIndex, number_of
+from crawlsift.features.report.listing import CHANGED, Fault, Listing
+from crawlsift.store.database import Database
+from crawlsift.store.links import unpack_links
 
 _MOST_EXAMPLES = 3
-_MOST_REMEMBERED = 200_000
-# These say something about the crawler or its welcome, and nothing about the link.
-_REFUSING_STATUSES = (401, 403, 407, 429, 451)
-_OWN_FAILURES = (
-    Reason.ANALYSIS,
-    Reason.TOO_LARGE,
-    Reason.DECODE,
-    Reason.PROXY,
-    Reason.ROBOTS_UNAVAILABLE,
-)
+_TARGETS_AT_ONCE = 500
+_HOLDERS = f"""SELECT target, group_concat(page, :separator) FROM broken_links WHERE target > :last
+    GROUP BY target ORDER BY target LIMIT {_TARGETS_AT_ONCE}"""
 
 
 @dataclass(slots=True)
@@ -45,52 +37,80 @@ class BrokenLink:
 
 
 class BrokenLinks:
-    def __init__(self) -> None:
+    """The table ``broken_links`` has each dead URL, by its number, with each page that names it."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._index = LinkIndex(database)
         self._dead: dict[str, BrokenLink] = {}
+        self._by_number: dict[int, BrokenLink] = {}
 
-    def consider(self, fault: ProblemRecord) -> None:
-        if fault.is_latest and (cause := _cause(fault.page)):
-            self._dead[fault.key] = BrokenLink(fault.page.url or fault.key, cause)
+    def consider(self, fault: Fault) -> None:
+        if fault.cause:
+            self._dead[fault.key] = BrokenLink(fault.url or fault.key, fault.cause)
 
-    def trace(self, links: LinkTable) -> Iterator[tuple[BrokenLink, str]]:
-        """Yield each broken link with each page that holds it, once all faults are considered."""
-        if not self._dead:
-            return
-        for key, url, location in links.redirects():
-            if key not in self._dead and (end := self._dead.get(duplicate_key(location))):
-                self._dead[key] = BrokenLink(url, end.fault, is_redirect=True)
-        sound: set[str] = set()  # Most links are a site's navigation, and need one look only.
-        for page, urls in links.by_page():
-            keys = {url: duplicate_key(url) for url in urls if url not in sound}
-            if len(sound) > _MOST_REMEMBERED:
-                sound.clear()
-            sound.update(url for url, key in keys.items() if key not in self._dead)
-            if page not in self._dead:
-                yield from ((self._held(key, page), page) for key in self._dead_among(keys))
+    def follow_redirects(self, listing: Listing) -> None:
+        """Once all faults are considered."""
+        ends = list(self._dead)
+        while ends:
+            redirects, ends = listing.redirects_to(ends), []
+            for key, url, target in redirects:
+                if key not in self._dead:
+                    self._dead[key] = BrokenLink(url, self._dead[target].fault, is_redirect=True)
+                    ends.append(key)
+        self._by_number = {number_of(key): link for key, link in self._dead.items()}
+
+    def update(self, since: int, were_dead: set[int]) -> list[int]:
+        """Read the links of the pages that changed after a turn, or whose targets have died.
+
+        Return the numbers of the URLs that are dead by now.
+        """
+        dead = self._by_number.keys()
+        self._database.executemany(
+            "DELETE FROM broken_links WHERE target = ?", [(each,) for each in were_dead - dead]
+        )
+        changed = {seq for (seq,) in self._database.execute(CHANGED, {"since": since})}
+        pages = sorted(changed.union(self._index.may_link_to(dead - were_dead)))
+        for block, numbers in groupby(pages, key=lambda seq: seq // BLOCK):
+            in_block = list(numbers)
+            targets = self._trace(in_block)
+            if not changed.isdisjoint(in_block):
+                self._index.add(block, targets)
+        return list(dead)
+
+    def holders(self) -> Iterator[tuple[BrokenLink, list[str]]]:
+        """Yield each broken link with the pages that hold it, and are not dead themselves."""
+        values = {"last": -1, "separator": "\n"}
+        while rows := self._database.execute(_HOLDERS, values).fetchall():
+            values["last"] = rows[-1][0]
+            for target, keys in rows:
+                pages = sorted(filterfalse(self._dead.__contains__, keys.split("\n")))
+                if pages and (link := self._by_number.get(target)):
+                    link.pages, link.examples = len(pages), pages[:_MOST_EXAMPLES]
+                    yield link, pages
 
     def most_linked(self) -> list[BrokenLink]:
         linked = (link for link in self._dead.values() if link.pages)
         return sorted(linked, key=lambda link: (-link.pages, link.url))
 
-    def _dead_among(self, keys: dict[str, str]) -> list[str]:
-        return [key for key in dict.fromkeys(keys.values()) if key in self._dead]
-
-    def _held(self, key: str, page: str) -> BrokenLink:
-        link = self._dead[key]
-        link.pages += 1
-        if len(link.examples) < _MOST_EXAMPLES:
-            link.examples.append(page)
-        return link
-
-
-def _cause(page: Page) -> str | None:
-    if page.outcome is Outcome.FAILED:
-        return None if page.reason in _OWN_FAILURES else page.reason
-    kinds = {problem.kind for problem in major_problems(page)}
-    if page.status in _REFUSING_STATUSES or kinds & {Kind.CAPTCHA, Kind.LOGIN_WALL}:
-        return None
-    if (page.status or 200) >= 400:
-        return f"HTTP {page.status}"
-    if Kind.PLACEHOLDER in kinds:
-        return "placeholder"
-    return "soft error" if Kind.ERROR in kinds else None
+    def _trace(self, numbers: list[int]) -> list[tuple[int, set[int]]]:
+        """Store the broken links of some records' URLs. Return the targets of all their links."""
+        records = f"records WHERE seq IN ({', '.join(map(str, numbers))})"
+        rows = self._database.execute(
+            f"""SELECT seq, key, data
+                FROM (SELECT min(seq) AS seq, key FROM {records} GROUP BY key) AS pages
+                JOIN links USING (key)"""
+        ).fetchall()
+        targets = [set(map(self._index.number_of_url, unpack_links(data))) for *_, data in rows]
+        self._database.execute(
+            f"DELETE FROM broken_links WHERE page IN (SELECT key FROM {records})"
+        )
+        self._database.executemany(
+            "INSERT INTO broken_links VALUES (?, ?)",
+            [
+                (target, key)
+                for (_, key, _), own in zip(rows, targets, strict=True)
+                for target in filter(self._by_number.__contains__, own)
+            ],
+        )
+        return [(row[0], own) for row, own in zip(rows, targets, strict=True)]

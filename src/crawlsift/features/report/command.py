@@ -25,11 +25,10 @@ def report(collection: Path, store: str | None, output: Path | None, as_json: bo
     from crawlsift.engine.corrections import open_corrected
     from crawlsift.features.report.text import describe_report
     from crawlsift.features.report.writing import write_report
-    from crawlsift.summary.counts import summarize_collection
     from crawlsift.writers.json_lines import json_line
 
     with open_corrected(attach(collection, store)) as opened:
-        written = write_report(opened, summarize_collection(opened), output)
+        written = write_report(opened, folder=output)
     click.echo(
         json_line(written.to_dict()) if as_json else describe_report(written), nl=not as_json
     )

@@ -3,24 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from crawlsift.features.report.advice import Adviser
 from crawlsift.features.report.broken_links import BrokenLink
 from crawlsift.features.report.funnel import Funnel
 from crawlsift.features.report.lookalikes import Lookalikes
+from crawlsift.features.report.mirrors import MirrorPair
 from crawlsift.features.report.missing import Missing
 from crawlsift.features.report.repeated_blocks import RepeatedBlock
 from crawlsift.features.report.timeline import Column, Downturn
 from crawlsift.summary.counts import Outlook, Summary
-
-
-class MirrorPair(NamedTuple):
-    sites: tuple[str, str]
-    evidence: tuple[str, ...]
-
-    def __str__(self) -> str:
-        return f"{self.sites[0]} and {self.sites[1]}: {self.evidence[0]}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,8 +6,9 @@ from enum import StrEnum
 from itertools import takewhile
 from typing import Any, Self
 
-from crawlsift.features.report.queries import Fate, ReportQueries
+from crawlsift.features.report.queries import ReportQueries
 from crawlsift.page import Outcome, Role
+from crawlsift.store.census import Group
 from crawlsift.store.lookalikes import leading_kind
 from crawlsift.summary.tally import Tally
 
@@ -32,7 +33,7 @@ class Funnel:
     def of(cls, queries: ReportQueries, total: Tally) -> Self:
         losses: dict[Stage, Counter[str]] = {stage: Counter() for stage in Stage}
         losses[Stage.NOT_FETCHED].update(queries.urls_without_record())
-        for fate in queries.urls_without_text():
+        for fate in (group for group in queries.groups if group.is_fate):
             stage, reason = _loss(fate)
             losses[stage][reason] += fate.size
         losses[Stage.SET_ASIDE] = total.set_aside
@@ -54,8 +55,8 @@ class Funnel:
         return {"seen": self.seen, **losses, "kept": self.kept}
 
 
-def _loss(fate: Fate) -> tuple[Stage, str]:
-    if fate.reason is not None:
+def _loss(fate: Group) -> tuple[Stage, str]:
+    if fate.reason:
         return Stage.NOT_FETCHED if fate.outcome == Outcome.SKIPPED else Stage.FAILED, fate.reason
     if fate.outcome == Outcome.REDIRECT:
         return Stage.NOT_A_PAGE, fate.outcome

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from crawlsift.analysis.template import split_off_template
@@ -24,10 +25,23 @@ class RepeatedBlock(NamedTuple):
 
 def repeated_blocks(collection: Collection) -> Iterator[RepeatedBlock]:
     """Only hashes are stored, so the words come from the pages that they were learnt on."""
-    query = "SELECT origin FROM sites WHERE template != '' ORDER BY origin"
-    for (origin,) in collection.database.execute(query).fetchall():
-        template = collection.omissions.repeated_blocks(origin)
-        sample = collection.sites.sample_texts(origin)
-        removed = (dict.fromkeys(split_off_template(page.text, template)[1]) for page in sample)
-        for text, count in Counter(block for blocks in removed for block in blocks).most_common():
-            yield RepeatedBlock(f"{origin}/", text, count, len(sample))
+    query = "SELECT origin, template FROM sites WHERE template != '' ORDER BY origin"
+    memos, census = collection.memos, collection.census
+    for origin, template in collection.database.execute(query).fetchall():
+        sample = memos.recall(
+            f"sample {origin}",
+            census.turn_of(origin),
+            partial(collection.sites.sample_stamp, origin),
+        )
+        read = partial(_read, collection, origin)
+        yield from map(
+            RepeatedBlock._make, memos.recall(f"blocks {origin}", [template, sample], read)
+        )
+
+
+def _read(collection: Collection, origin: str) -> list[RepeatedBlock]:
+    template = collection.omissions.repeated_blocks(origin)
+    sample = collection.sites.sample_texts(origin)
+    removed = (dict.fromkeys(split_off_template(page.text, template)[1]) for page in sample)
+    counts = Counter(block for blocks in removed for block in blocks)
+    return [RepeatedBlock(f"{origin}/", *each, len(sample)) for each in counts.most_common()]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from itertools import groupby
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from crawlsift.features.report.queries import Period, ReportQueries
@@ -53,51 +53,58 @@ def timeline(queries: ReportQueries) -> list[Column]:
     """Count the captures of pages in periods of a round length, empty ones included."""
     if (span := queries.span()) is None:
         return []
-    starts, precision = _column_starts(*map(from_microseconds, span))
-    columns, bounds = list(map(Column, starts)), list(map(microseconds, starts))
-    for period in queries.periods(precision * 10**6):
-        column = columns[max(0, sum(bound <= period.start_us for bound in bounds) - 1)]
-        if period.ok:
-            column.ok += period.size
-        else:
-            column.junk[leading_kind(period.kinds)] += period.size
+    columns = list(map(Column, _column_starts(*map(from_microseconds, span))))
+    bounds = [span[0], *(microseconds(column.start) for column in columns[1:]), span[1] + 1]
+    for column, (start, end) in zip(columns, pairwise(bounds), strict=True):
+        column.ok, junk = queries.pages_between(start, end)
+        for kinds, size in junk.items():
+            column.junk[leading_kind(kinds)] += size
     return columns
 
 
-def _column_starts(first: datetime, last: datetime) -> tuple[list[datetime], int]:
-    """Return them with a number of seconds that divides them all."""
+def _column_starts(first: datetime, last: datetime) -> list[datetime]:
     for seconds in _SECONDS_IN_A_COLUMN:
         step = timedelta(seconds=seconds)
         start = first - (first - from_microseconds(0)) % step
         if (count := (last - start) // step + 1) <= _MOST_COLUMNS:
-            return [start + number * step for number in range(count)], seconds
+            return [start + number * step for number in range(count)]
     begin, end = (12 * moment.year + moment.month - 1 for moment in (first, last))
     length = next(n for n in _MONTHS_IN_A_COLUMN if end // n - begin // n < _MOST_COLUMNS)
     months = (max(12, month) for month in range(begin - begin % length, end + 1, length))
-    return [datetime(n // 12, n % 12 + 1, 1, tzinfo=first.tzinfo) for n in months], _DAY
+    return [datetime(n // 12, n % 12 + 1, 1, tzinfo=first.tzinfo) for n in months]
 
 
 def downturns(queries: ReportQueries) -> list[Downturn]:
     """Return the sites that were good and have stayed bad since some date, worst first."""
-    by_site = groupby(queries.periods_by_site(_MINUTE * 10**6), key=lambda period: period.site)
-    found = (turn for _, periods in by_site for turn in _downturn(list(periods)))
+    good, junk = Counter[str](), Counter[str]()
+    for group in queries.groups:
+        (good if group.ok else junk)[group.site] += group.size * group.is_visit
+    found: list[Downturn] = []
+    for site in sorted(good & junk):
+        # All of a site's junk could not outweigh more good pages than these.
+        periods = queries.last_periods(site, _MINUTE * 10**6, junk[site] // _JUNK_PER_GOOD_PAGE)
+        found += _downturn(site, periods, good[site], good[site] + junk[site])
     return sorted(found, key=lambda turn: -turn.junk)
 
 
-def _downturn(periods: Sequence[Period]) -> Iterator[Downturn]:
+def _downturn(
+    site: str, periods: Sequence[Period], all_good: int, all_pages: int
+) -> Iterator[Downturn]:
     """Split where the captures that follow are most clearly junk."""
     lead, best_lead, turn = 0, -1, 0
     for position, period in reversed(list(enumerate(periods))):
         lead += -_JUNK_PER_GOOD_PAGE * period.size if period.ok else period.size
         if lead > best_lead:
             best_lead, turn = lead, position
-    before, junk = periods[:turn], [period for period in periods[turn:] if not period.ok]
-    good = [period for period in before if period.ok]
-    if 2 * _size(good) <= _size(before):
+    junk = [period for period in periods[turn:] if not period.ok]
+    before = all_pages - _size(periods[turn:])
+    good = all_good - _size(period for period in periods[turn:] if period.ok)
+    if best_lead < 0 or 2 * good <= before:
         return
-    last_good, first_bad = good[-1].end_us, junk[0].start_us
+    last_good = [period for period in periods[:turn] if period.ok][-1].end_us
+    first_bad = junk[0].start_us
     # The last few pages of a crawl may be bad by chance, the more so the more were bad before.
-    usual_share = 1 - (_size(good) + 1) / (_size(before) + 2)
+    usual_share = 1 - (good + 1) / (before + 2)
     chance = usual_share ** _size(junk)
     is_long_run = _size(junk) >= _FEWEST_IN_ONE_SITTING and chance < _MOST_CHANCE_OF_A_RUN
     is_later_visit = first_bad - last_good >= _DAY * 10**6
@@ -106,7 +113,7 @@ def _downturn(periods: Sequence[Period]) -> Iterator[Downturn]:
         for period in junk:
             kinds[leading_kind(period.kinds)] += period.size
         dates = from_microseconds(last_good), from_microseconds(first_bad)
-        yield Downturn(junk[0].site, *dates, kinds.most_common(1)[0][0], _size(junk))
+        yield Downturn(site, *dates, kinds.most_common(1)[0][0], _size(junk))
 
 
 def _size(periods: Iterable[Period]) -> int:

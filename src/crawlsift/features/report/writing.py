@@ -7,21 +7,22 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from crawlsift.errors import CrawlsiftError
-from crawlsift.features.mirrors.queries import MirrorQueries
 from crawlsift.features.report import missing
 from crawlsift.features.report.advice import Adviser
 from crawlsift.features.report.broken_links import BrokenLinks
 from crawlsift.features.report.contact_sheet import contact_sheet
-from crawlsift.features.report.contents import MirrorPair, Report
+from crawlsift.features.report.contents import Report
 from crawlsift.features.report.funnel import Funnel
-from crawlsift.features.report.lookalikes import Grouping, major_problems
+from crawlsift.features.report.listing import FAULT_COLUMNS, Listing
+from crawlsift.features.report.lookalikes import Grouping
+from crawlsift.features.report.mirrors import mirror_pairs
 from crawlsift.features.report.page import render
-from crawlsift.features.report.queries import ProblemRecord, ReportQueries
+from crawlsift.features.report.queries import ReportQueries
 from crawlsift.features.report.repeated_blocks import RepeatedBlock, repeated_blocks
 from crawlsift.features.report.screenshots import thumbnails
 from crawlsift.features.report.timeline import downturns, timeline
 from crawlsift.store.collection import Collection
-from crawlsift.store.lookalikes import is_grouped_by_problem
+from crawlsift.store.counting import counted
 from crawlsift.summary.counts import Outlook, Summary, summarize_collection
 from crawlsift.summary.tally import Tally
 from crawlsift.summary.veil import Veil
@@ -31,22 +32,25 @@ from crawlsift.writers.spreadsheet import CsvWriter
 
 _MOST_GROUPS = 24
 _SEED_COLUMNS = ("seed", "outcome", "reason", "next_step", *Tally().to_dict())
-_FAULT_COLUMNS = (
-    "url",
-    "site",
-    "fetched_at",
-    "role",
-    "status",
-    "problem",
-    "title",
-    "evidence",
-    "id",
-)
+_LISTED = "listed"
+_LISTS = ("listed_faults", "listed_redirects", "broken_links", "link_index")
 
 
-def write_report(collection: Collection, summary: Summary, folder: Path | None = None) -> Report:
-    if not summary.is_of_crawl and collection.seeds.all():  # A crawl was scored again.
-        summary = summarize_collection(collection)
+def write_report(
+    collection: Collection, summary: Summary | None = None, folder: Path | None = None
+) -> Report:
+    with counted(collection, _has_unlisted_records) as current:
+        # With an audit's summary and seeds, a crawl was scored again.
+        if summary is None or (not summary.is_of_crawl and current.seeds.all()):
+            summary = summarize_collection(current)
+        return _write(current, summary, folder)
+
+
+def _has_unlisted_records(collection: Collection) -> bool:
+    return bool(collection.memos.stamp(_LISTED) != collection.census.turn)
+
+
+def _write(collection: Collection, summary: Summary, folder: Path | None) -> Report:
     folder = folder or collection.report_folder
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -55,18 +59,19 @@ def write_report(collection: Collection, summary: Summary, folder: Path | None =
     grouping, broken = _list_faults(collection, folder)
     with _sheet(folder / "missing.csv", missing.COLUMNS) as sheet:
         lacked = missing.Missing.gather(collection, sheet.write)
+    queries = ReportQueries(collection)
     report = Report(
         name=collection.path.resolve().name,
         file=folder / "report.html",
         summary=summary,
         adviser=Adviser(collection.path, summary.total, can_recrawl=summary.is_of_crawl),
-        funnel=Funnel.of(ReportQueries(collection), summary.total),
-        timeline=timeline(ReportQueries(collection)),
-        downturns=downturns(ReportQueries(collection)),
+        funnel=Funnel.of(queries, summary.total),
+        timeline=timeline(queries),
+        downturns=downturns(queries),
         lookalikes=grouping.largest(_MOST_GROUPS),
         broken_links=broken.most_linked(),
         missing=lacked,
-        mirrors=_mirrors(collection),
+        mirrors=mirror_pairs(collection, queries.groups),
         repeated_blocks=list(repeated_blocks(collection)),
         outlook=summary.recrawl.outlook if summary.recrawl else _outlook(collection),
     )
@@ -84,25 +89,26 @@ def write_report(collection: Collection, summary: Summary, folder: Path | None =
 
 def _list_faults(collection: Collection, folder: Path) -> tuple[Grouping, BrokenLinks]:
     """These two lists can be as long as the collection, so they are written as they are read."""
-    grouping, broken = Grouping(), BrokenLinks()
-    with _sheet(folder / "problems.csv", _FAULT_COLUMNS) as sheet:
-        for fault in ReportQueries(collection).faults():
-            sheet.write(_fault_row(fault))
+    database, memos = collection.database, collection.memos
+    listing, grouping, broken = Listing(database), Grouping(database), BrokenLinks(database)
+    if is_due := database.takes_writes and _has_unlisted_records(collection):
+        since, were_dead = memos.stamp(_LISTED) or 0, memos.value(_LISTED) or ()
+        memos.put(_LISTED, None)  # So that after a crash from here on, all is listed anew.
+        for table in () if since else _LISTS:
+            database.execute(f"DELETE FROM {table}")
+        listing.update(since)
+    with _sheet(folder / "problems.csv", FAULT_COLUMNS) as sheet:
+        for fault in listing.faults():
+            sheet.write_line(fault.line)
             broken.consider(fault)
-            if is_grouped_by_problem(fault.page):
-                grouping.add(fault)
+            grouping.add(fault)
+    broken.follow_redirects(listing)
+    if is_due:
+        memos.put(_LISTED, collection.census.turn, broken.update(since, set(were_dead)))
     with _sheet(folder / "broken-links.csv", ("url", "cause", "on_page")) as sheet:
-        for link, page in broken.trace(collection.links):
-            sheet.write((link.url, link.cause, page))
+        for link, pages in broken.holders():
+            sheet.write_with_each((link.url, link.cause), pages)
     return grouping, broken
-
-
-def _fault_row(fault: ProblemRecord) -> tuple[object, ...]:
-    page, problems = fault.page, major_problems(fault.page)
-    moment = page.fetched_at and f"{page.fetched_at.isoformat()[:19]}Z"
-    what = page.reason or " ".join(problem.kind for problem in problems)
-    evidence = page.detail or "; ".join(line for problem in problems for line in problem.evidence)
-    return page.url, fault.site, moment, page.role, page.status, what, page.title, evidence, page.id
 
 
 def _short_lists(report: Report) -> Iterator[tuple[str, Sequence[str], Iterable[Iterable[object]]]]:
@@ -127,26 +133,6 @@ def _seed_cells(seed: Mapping[str, object]) -> Iterator[object]:
     """This list is read by people, so counts by kind are words here and JSON only in --json."""
     for cell in map(seed.get, _SEED_COLUMNS):
         yield breakdown(Counter(cell)) if isinstance(cell, dict) else cell
-
-
-def _mirrors(collection: Collection) -> list[MirrorPair]:
-    pairs = {
-        frozenset((mirror.kept.host, mirror.copy.host)): MirrorPair(
-            (mirror.kept.url, mirror.copy.url),
-            (f"only the first is crawled, because {mirror.reason}",),
-        )
-        for mirror in MirrorQueries(collection).mirrors()
-    }
-    if not MirrorQueries(collection).has_several_hosts():
-        return list(pairs.values())
-    # Detection needs numpy, which a crawl's own process does without until now.
-    from crawlsift.features.mirrors.replicas import find_replicas
-
-    for replica in find_replicas(collection):
-        kept, copy = replica.mirror.kept, replica.mirror.copy
-        pair = MirrorPair((kept.url, copy.url), replica.evidence)
-        pairs.setdefault(frozenset((kept.host, copy.host)), pair)
-    return list(pairs.values())
 
 
 def _outlook(collection: Collection) -> Outlook | None:

@@ -5,6 +5,7 @@ from typing import Any
 from crawlsift.features.review import views
 from crawlsift.media import may_be_html
 from crawlsift.store.collection import Collection
+from crawlsift.store.counting import counted
 from crawlsift.store.rows import Row
 from crawlsift.summary.counts import summarize_collection
 from crawlsift.summary.covers import Cover, cover_of, first_screen
@@ -15,10 +16,10 @@ _THUMBNAIL_WIDTH = 560
 
 
 def contact_sheet(collection: Collection, start: int) -> dict[str, Any]:
-    seeds = summarize_collection(collection).worst_first()
-    veil = Veil(collection)
-    covers = (cover_of(collection, seed, veil) for seed in seeds[start : start + _SEEDS_AT_ONCE])
-    return {"total": len(seeds), "seeds": list(map(_tile, covers))}
+    with counted(collection) as current:
+        seeds, veil = summarize_collection(current).worst_first(), Veil(current)
+        covers = (cover_of(current, seed, veil) for seed in seeds[start : start + _SEEDS_AT_ONCE])
+        return {"total": len(seeds), "seeds": list(map(_tile, covers))}
 
 
 def thumbnail(collection: Collection, row: Row) -> tuple[bytes, str] | None:
