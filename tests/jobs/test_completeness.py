@@ -266,3 +266,15 @@ def test_an_audited_archive_gets_a_patch(serve, tmp_path):
     )
     for folder in ("c", "anew"):
         assert [(r["missing"], r["problems"]) for r in exported(tmp_path / folder)] == [([], [])]
+
+
+def test_a_page_whose_revisit_failed_still_lacks_what_it_lacked(serve, tmp_path):
+    site = serve({"/": article("home", head=SHEET)})
+    run_crawl(site.url, collection=tmp_path)
+    site.routes["/"] = reply("Service unavailable", 503)
+    run_recrawl(tmp_path)
+    missing = printed("report", tmp_path, "--json")[0]["missing"]
+    assert [each["url"] for each in missing["resources"]] == [f"{site.url}a.css"]
+    site.routes["/a.css"] = css()
+    run_recrawl(tmp_path, only=["incomplete"])
+    assert [record["missing"] for record in exported(tmp_path)] == [[]]

@@ -348,10 +348,8 @@ CREATE INDEX broken_links_by_page ON broken_links (page);
 CREATE TABLE link_index (block INTEGER PRIMARY KEY, entries BLOB NOT NULL);
 """
 
-DERIVED_TABLES = (
-    *("changes", "census", "totals", "memos"),
-    *("listed_faults", "listed_redirects", "broken_links", "link_index"),
-)
+REPORT_TABLES = ("listed_faults", "listed_redirects", "broken_links", "link_index")
+DERIVED_TABLES = ("changes", "census", "totals", "memos", *REPORT_TABLES)
 
 _MIGRATIONS = (_VERSION_1, _VERSION_2)
 FORMAT_VERSION = len(_MIGRATIONS)

@@ -23,6 +23,7 @@ from crawlsift.features.report.screenshots import thumbnails
 from crawlsift.features.report.timeline import downturns, timeline
 from crawlsift.store.collection import Collection
 from crawlsift.store.counting import counted
+from crawlsift.store.schema import REPORT_TABLES
 from crawlsift.summary.counts import Outlook, Summary, summarize_collection
 from crawlsift.summary.tally import Tally
 from crawlsift.summary.veil import Veil
@@ -33,7 +34,6 @@ from crawlsift.writers.spreadsheet import CsvWriter
 _MOST_GROUPS = 24
 _SEED_COLUMNS = ("seed", "outcome", "reason", "next_step", *Tally().to_dict())
 _LISTED = "listed"
-_LISTS = ("listed_faults", "listed_redirects", "broken_links", "link_index")
 
 
 def write_report(
@@ -94,7 +94,7 @@ def _list_faults(collection: Collection, folder: Path) -> tuple[Grouping, Broken
     if is_due := database.takes_writes and _has_unlisted_records(collection):
         since, were_dead = memos.stamp(_LISTED) or 0, memos.value(_LISTED) or ()
         memos.put(_LISTED, None)  # So that after a crash from here on, all is listed anew.
-        for table in () if since else _LISTS:
+        for table in () if since else REPORT_TABLES:
             database.execute(f"DELETE FROM {table}")
         listing.update(since)
     with _sheet(folder / "problems.csv", FAULT_COLUMNS) as sheet:
