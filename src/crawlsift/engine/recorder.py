@@ -1,8 +1,8 @@
 """The one place that writes a verdict.
 
 ``save`` stores what the analysis said of a capture alone. ``judge`` adds what the collection knows:
-the page's site, people's corrections and its duplicates. ``finalize`` goes over each site once
-more, so that the order of its pages leaves no trace.
+the page's site, people's corrections and its duplicates. ``finalize`` goes over what is new in
+each site once more, so that the order of its pages leaves no trace.
 """
 
 import hashlib
@@ -14,7 +14,6 @@ from itertools import takewhile
 from crawlsift.analysis.reading import with_reading
 from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.soft_errors import SiteContext, judge_in_site
-from crawlsift.analysis.template import learn_site_template
 from crawlsift.capture import Capture
 from crawlsift.engine.batcher import Batcher
 from crawlsift.engine.completeness import CompletenessCheck
@@ -27,9 +26,9 @@ from crawlsift.page import Kind, Outcome, Page, Role
 from crawlsift.store.collection import Collection
 from crawlsift.store.counting import count_changes
 from crawlsift.store.models import keep_model
-from crawlsift.store.omissions import RepeatedBlocks
 from crawlsift.store.rereading import reread, with_context
 from crawlsift.store.rows import pack_page
+from crawlsift.store.templates import review_template
 from crawlsift.urls import duplicate_key, origin_of
 
 
@@ -96,7 +95,8 @@ class Recorder:
             for origin in takewhile(lambda _: not should_stop(), self._sites.stale_origins()):
                 self._analyze_with_new_context(origin)
                 self._judge_by_site(origin)
-                self._learn_template(origin)
+                count_changes(self.collection)
+                review_template(self.collection, origin)
                 self._sites.mark_reviewed(origin)
             self._take_new_labels()
             self._corrector.apply_all(self.collection)
@@ -151,14 +151,6 @@ class Recorder:
             if row.uncorrected.ok and not page.ok:
                 self.collection.histories.note_late_junk(page.id)
         memos.put(name, stamp, turn)
-
-    def _learn_template(self, origin: str) -> None:
-        memos, name = self.collection.memos, f"learnt {origin}"
-        stamp = self._sites.sample_stamp(origin)
-        if memos.stamp(name) != stamp:
-            texts = {page.url: page.text for page in self._sites.sample_texts(origin)}
-            self.collection.omissions.leave_out(RepeatedBlocks(origin, learn_site_template(texts)))
-            memos.put(name, stamp)
 
 
 def read_site(collection: Collection, origin: str) -> SiteContext:
