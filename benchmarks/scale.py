@@ -117,7 +117,8 @@ def main(rows: int) -> None:
     web = Web(HOSTS, links_per_page=11)
     print(
         "| Pages | Queued | First request after | Pages per CPU second"
-        " | Closing the long run, CPU s | The short run | `report` | Main process, peak MB: crawling, closing"
+        " | Closing the long run, CPU s | The short run | `report`"
+        " | Main process, peak MB: crawling, closing"
         " | Recrawl: CPU s, peak MB | Bytes of state a page |"
     )
     with serving(web) as seeds, tempfile.TemporaryDirectory() as folder:
