@@ -1,8 +1,8 @@
 """Crawling small made-up pages into a new collection, one of 100,000 pages, and one of a million.
 
 Between the runs the state is multiplied in SQL: each row gets copies with other keys, hashes and
-ids. That takes minutes, where crawling them would take hours. At each size a long run shows what a
-page costs. A short one then shows what closing and `report` cost, and a recrawl its memory.
+ids. That takes minutes, where crawling them would take hours. At each size a first run counts the
+copies. A second then shows what closing and `report` cost, and a recrawl its memory.
 
 python -m benchmarks.scale [ROWS]
 """
@@ -25,8 +25,8 @@ from benchmarks.made_up_web import Web, serving
 from benchmarks.measure import measure
 
 HOSTS = 50
-LONG_RUN, SHORT_RUN = 11_500, 1000
-FACTORS = (8, 9)
+FIRST_RUN, SECOND_RUN = 1500, 1000
+FACTORS = (40, 10)
 COMMAND = (sys.executable, "-m", "crawlsift")
 
 
@@ -67,20 +67,20 @@ def run(seeds: list[str], folder: str, web: Web, pages: int, limit: int) -> Run:
 
 
 def row(seeds: list[str], folder: str, web: Web, turn: int) -> str:
-    limit = (turn + 1) * (LONG_RUN + SHORT_RUN)
-    long = run(seeds, folder, web, LONG_RUN, limit - SHORT_RUN)
-    short = run(seeds, folder, web, SHORT_RUN, limit)
+    limit = (turn + 1) * (FIRST_RUN + SECOND_RUN)
+    first = run(seeds, folder, web, FIRST_RUN, limit - SECOND_RUN)
+    second = run(seeds, folder, web, SECOND_RUN, limit)
     report = measure([*COMMAND, "report", folder])
-    pages, queued = short.summary["pages"], short.summary["queued"]
+    pages, queued = second.summary["pages"], second.summary["queued"]
     state = sum(file.stat().st_size for file in Path(folder, "state").iterdir())
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(folder, Path(scratch, "c"))
-        flags = ["--delay=0", "--workers=0", f"--page-limit={SHORT_RUN}"]
+        flags = ["--delay=0", "--workers=0", f"--page-limit={SECOND_RUN}"]
         recrawl = measure([*COMMAND, "recrawl", copy, *flags])
     return (
-        f"| {pages:,} | {queued:,} | {short.first_request_after:.1f} s"
-        f" | {LONG_RUN / long.crawling_cpu:.0f} | {long.closing_cpu:.1f} | {short.closing_cpu:.1f}"
-        f" | {report.cpu_seconds:.1f} | {short.crawling_peak:.0f}, {short.peak:.0f}"
+        f"| {pages:,} | {queued:,} | {second.first_request_after:.1f} s"
+        f" | {FIRST_RUN / first.crawling_cpu:.0f} | {first.closing_cpu:.1f} | {second.closing_cpu:.1f}"
+        f" | {report.cpu_seconds:.1f} | {second.crawling_peak:.0f}, {second.peak:.0f}"
         f" | {recrawl.cpu_seconds:.0f}, {recrawl.peak_megabytes:.0f} | {state / pages:,.0f} |"
     )
 
@@ -117,7 +117,7 @@ def main(rows: int) -> None:
     web = Web(HOSTS, links_per_page=11)
     print(
         "| Pages | Queued | First request after | Pages per CPU second"
-        " | Closing the long run, CPU s | The short run | `report`"
+        " | Closing the first run, CPU s | The second | `report`"
         " | Main process, peak MB: crawling, closing"
         " | Recrawl: CPU s, peak MB | Bytes of state a page |"
     )

@@ -1,9 +1,13 @@
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlsift.features.recrawl import freshness
+from crawlsift.features.recrawl.queries import RecrawlCandidates
+from crawlsift.features.recrawl.shortlist import Shortlist
 from crawlsift.store.history import ChangeRecord
 
 DAY = 86400
@@ -112,3 +116,26 @@ def test_any_history_gives_a_positive_rate(visits_by_page):
         histories.append(evidence)
     rates = change_rates(known(histories, 0))
     assert (np.isfinite(rates) & (rates > 0)).all()
+
+
+@pytest.mark.parametrize("policy", ["age", "freshness", "uniform"])
+def test_choosing_batch_by_batch_is_choosing_among_all(policy):
+    chance, count = np.random.default_rng(0), 500
+    pages = known(
+        chance.uniform((0, DAY, DAY), (3, 9 * DAY, 90 * DAY), (count, 3)),
+        chance.uniform(0, 30 * DAY, count),
+        site=chance.integers(0, 7, count),
+        hinted_rate=1 / chance.uniform(DAY, 99 * DAY, count),
+    )
+    batches = {
+        tuple(ids): freshness.KnownPages(**{n: column[ids] for n, column in asdict(pages).items()})
+        for ids in np.array_split(np.arange(count), 13)
+    }
+    survey, shortlist = freshness.Survey(7), Shortlist(20)
+    for batch in batches.values():
+        survey.add(batch)
+    for ids, batch in batches.items():
+        ones = np.ones(len(ids))
+        candidates = RecrawlCandidates(np.array(ids), batch, ones, ones, ones)
+        shortlist.offer(candidates, survey.gains(batch, policy), ones == 1)
+    assert shortlist.best_first()["id"].tolist() == choose(pages, policy, 20).tolist()

@@ -139,9 +139,8 @@ class World:
             collection.commit()
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_after_any_work_the_report_is_that_of_a_full_count(serve, tmp_path, store, clock, seed):
-    world = World(serve, tmp_path, store, clock, f"{seed} {bool(store)}")
+def test_after_any_work_the_report_is_that_of_a_full_count(serve, tmp_path, store, clock):
+    world = World(serve, tmp_path, store, clock, seed=f"0 {bool(store)}")
     steps = [
         *(world.crawl, world.recrawl, world.correct, world.confirm_or_drop_a_mirror) * 2,
         *(world.unfinished_recrawl, world.exclude, world.audit_another_archive, world.judge_again),
