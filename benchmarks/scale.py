@@ -79,8 +79,9 @@ def row(seeds: list[str], folder: str, web: Web, turn: int) -> str:
         recrawl = measure([*COMMAND, "recrawl", copy, *flags])
     return (
         f"| {pages:,} | {queued:,} | {second.first_request_after:.1f} s"
-        f" | {FIRST_RUN / first.crawling_cpu:.0f} | {first.closing_cpu:.1f} | {second.closing_cpu:.1f}"
-        f" | {report.cpu_seconds:.1f} | {second.crawling_peak:.0f}, {second.peak:.0f}"
+        f" | {FIRST_RUN / first.crawling_cpu:.0f} | {first.closing_cpu:.1f}"
+        f" | {second.closing_cpu:.1f} | {report.cpu_seconds:.1f}"
+        f" | {second.crawling_peak:.0f}, {second.peak:.0f}"
         f" | {recrawl.cpu_seconds:.0f}, {recrawl.peak_megabytes:.0f} | {state / pages:,.0f} |"
     )
 
