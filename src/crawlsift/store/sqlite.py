@@ -21,6 +21,7 @@ class SqliteDatabase(sqlite3.Connection):
     takes_writes = False
     clock_lead = (0.0, 0.0)
     run = 0
+    execute_soon = sqlite3.Connection.execute
 
     def live_runs(self) -> list[int]:
         return [self.run]
