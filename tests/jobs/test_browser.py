@@ -82,6 +82,15 @@ def test_a_crawl_closes_popups_and_says_so(serve):
     assert [(p.kind, p.severity) for p in left_open.problems] == [("popup", "major")]
 
 
+def test_the_routes_of_an_app_whose_shell_answers_any_path_are_real(serve):
+    shell = reply(f"{SHELL}<p>{PROSE}</p>")
+    script = """root.innerHTML = `<h1>${location.pathname}</h1><a href="/team">Team</a>
+        <p>${"Our millers grind rye and spelt on stones, as their parents did. ".repeat(9)}</p>`"""
+    routes = {"/app.js": reply(script, media_type="text/javascript")}
+    result = run_crawl(serve(routes, default=shell, is_soft=True).url, probes=True, browser="auto")
+    assert (result["/team"].ok, result["/team"].rendered) == (True, True)
+
+
 def test_a_script_that_sends_the_visitor_on_is_a_redirect(serve):
     site = serve({"/": reply('<script>location = "/made"</script>'), **app_routes()})
     assert run_crawl(site.url, browser="always").paths == ["/made"]
