@@ -15,6 +15,7 @@ from crawlsift.analysis.document.references import (
     find_references,
 )
 from crawlsift.analysis.document.scanner import Scanner
+from crawlsift.analysis.document.streaming import STREAMING_TAGS, assemble
 from crawlsift.analysis.document.tags import VOID_NAMES
 from crawlsift.analysis.document.typography import TYPOGRAPHIC_TAGS, restate_typography
 from crawlsift.analysis.limits import MAX_BLOCKS, MAX_MARKUP_SIZE, MAX_TAGS, check_count
@@ -25,6 +26,7 @@ _NEVER_TEXT = """head, script, style, template, title, noembed, noframes, basefo
 _TAGS_OF_NOTE = (
     *REFERRING_TAGS,
     *TYPOGRAPHIC_TAGS,
+    *STREAMING_TAGS,
     *("title", "style", "body", "svg", "xmp", "plaintext"),
 )
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
@@ -69,6 +71,8 @@ def parse_document(
     tree = _parse(html, charset)
     root = tree.root or turbohtml.Element("html")
     by_tag = elements_by_tag(root, _TAGS_OF_NOTE)
+    if assemble(root, by_tag):
+        by_tag = elements_by_tag(root, _TAGS_OF_NOTE)
     title = next((e.text for e in by_tag["title"] if not e.closest("svg")), "")
     meta, item_properties = _read_meta(by_tag["meta"])
     script_sources, linked_data, inline_scripts = _read_scripts(by_tag["script"])
