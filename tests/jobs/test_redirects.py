@@ -96,3 +96,15 @@ def test_the_bytes_of_a_location_are_asked_for_as_they_came(serve, sent, asked):
     site = serve({"/": redirect("/b#cher?q=#").replace(b"#", sent)})
     run_crawl(site.url)
     assert site.targets == ["/", f"/b{asked}cher?q={asked}"]
+
+
+def test_redirects_by_script_are_followed_and_their_circles_told(serve):
+    def to(target):
+        return reply(f"<script>location.replace('{target}')</script>")
+
+    routes = {"/old": to("/new"), "/a": to("/b"), "/b": to("/a"), "/self": to("/self")}
+    site = serve({"/": page("/old", "/a", "/self"), "/new": page(), **routes})
+    result = run_crawl(site.url, no_sitemaps=True)
+    assert result["/new"].ok
+    assert result["/self"].problems[0].kind == "error"
+    assert result.summary["failed"] == {"too_many_redirects": 1}

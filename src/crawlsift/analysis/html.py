@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
+from functools import cached_property
 
 from crawlsift.analysis import content, problems
 from crawlsift.analysis.browser_notes import with_browser_notes
 from crawlsift.analysis.completeness.pages import PageNeeds
 from crawlsift.analysis.content.anchors import read_anchors
-from crawlsift.analysis.directives import parse_refresh, robots_directives
+from crawlsift.analysis.directives import Refresh, parse_refresh, robots_directives
 from crawlsift.analysis.document import Document, detect_language, parse_document
 from crawlsift.analysis.duplicates import LONGEST_CAPTION, landmarks
 from crawlsift.analysis.fingerprint import Sketch, sketch
@@ -21,11 +22,22 @@ from crawlsift.analysis.resources.findings import Findings
 from crawlsift.analysis.resources.markup import add_references, links_of_inline_frames
 from crawlsift.analysis.result import Analysis, Form, RenderingNeed
 from crawlsift.analysis.routes import route_links
+from crawlsift.analysis.script_redirects import exits_of_stub
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
 from crawlsift.media import MHTML_TYPE
-from crawlsift.page import Kind, Outcome, Page, Problem, Sign, junk_kinds, signs_of, with_signs
+from crawlsift.page import (
+    Kind,
+    Outcome,
+    Page,
+    Problem,
+    Severity,
+    Sign,
+    junk_kinds,
+    signs_of,
+    with_signs,
+)
 from crawlsift.rendering import Rendering
 from crawlsift.urls import is_http, resolve, web_url
 from crawlsift.version import PRODUCT_TOKEN
@@ -95,11 +107,12 @@ class HtmlPage:
         detection = self._detect(known=page.problems)
         if detection.problems != page.problems:
             page = replace(page, problems=detection.problems)
-        refresh = parse_refresh(headers.get("refresh") or references.refresh or "")
-        if refresh and (target := resolver.resolve(refresh.target.partition("#")[0])):
-            if _is_redirect(refresh.seconds, target, page, is_blank=not len(document.blocks)):
-                return _redirect(page, target)
-            links = [*links, target]
+        for refresh in self._refreshes():
+            if target := resolver.resolve(refresh.target.partition("#")[0]):
+                if _is_redirect(refresh.seconds, target, page, is_blank=not len(document.blocks)):
+                    return _redirect(page, target)
+                links = [*links, target]
+        page = self._with_own_redirect(page, resolver)
 
         extraction = self.extract()
         robots = robots_directives(
@@ -191,6 +204,25 @@ class HtmlPage:
         if not self._settings.with_forms:
             return ()
         return read_forms(self._document.elements, resolver, self._capture.url)
+
+    def _refreshes(self) -> list[Refresh]:
+        declared = self._capture.headers.get("refresh") or self._document.references.refresh
+        return [*filter(None, [parse_refresh(declared or "")]), *self._exits]
+
+    @cached_property
+    def _exits(self) -> list[Refresh]:
+        """A browser has shown where the scripts lead."""
+        return [] if self._rendered else exits_of_stub(self._document, self._capture.url)
+
+    def _with_own_redirect(self, page: Page, resolver: LinkResolver) -> Page:
+        """Nobody gets to read a stub that only leads to itself."""
+        targets = [e.target for e in self._exits if e.seconds <= _LONGEST_REDIRECTING_REFRESH]
+        is_circle = any("#" not in t and resolver.resolve(t) == page.url for t in targets)
+        if not (is_circle and page.url) or junk_kinds(page) - {Kind.UNRENDERED}:
+            return page
+        error = Problem(Kind.ERROR, Severity.MAJOR, 1.0, f"it only redirects to itself: {page.url}")
+        others = (p for p in page.problems if p.kind not in (Kind.ERROR, Kind.UNRENDERED))
+        return replace(page, problems=(error, *others))
 
     def _script_redirect(self) -> str | None:
         """A script that only rewrites the address bar has loaded nothing from there."""
