@@ -377,6 +377,9 @@ def test_adverts_around_an_article_are_no_problem():
     [
         '<meta name="RATING" content="RTA-5042-1996-1400-1577-RTA"><p>Welcome',
         '<meta name="rating" content="adult"><p>Welcome',
+        '<meta name="rating" content="adult">' + in_template("Neu", f"Porno, nackt. {PROSE}"),
+        "<title>Gallery</title>"
+        + "".join(f'<img src={n}.jpg alt="{n} porn pics">' for n in ("milf", "hentai", "bdsm")),
         bare("Warning", "This site contains sexually explicit material. Enter if you are over 18."),
         bare("hotsexdates.test", "You must be over 18 to enter."),
         bare("Free porn videos", "XXX movies, milf and hentai clips, live sex cams."),
@@ -406,3 +409,9 @@ def test_an_adult_page_is_marked_but_stays_ok(html):
 )
 def test_health_dating_and_lingerie_stay_clean(heading, text):
     assert found(bare(heading, text)) == []
+
+
+@pytest.mark.parametrize("rating", ["adult", "Mature"])
+def test_a_blog_behind_a_content_warning_is_not_pornographic(rating):
+    review = f"A sexy, erotic romance novel, now in paperback. Rating: adult. {PROSE} {MORE_PROSE}"
+    assert found(f'<meta name="rating" content="{rating}">{in_template("Review", review)}') == []

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from math import exp
 from urllib.parse import urlsplit
 
+from crawlsift.analysis.literals import Literals
 from crawlsift.analysis.problems.lexicon import Words, find_phrases, words_of
 from crawlsift.analysis.problems.observation import Observation
 from crawlsift.analysis.problems.skim import quote
@@ -16,7 +17,8 @@ from crawlsift.analysis.problems.subject import Subject
 from crawlsift.page import Kind, Problem, Severity
 
 _RTA_LABEL = "rta-5042-1996-1400-1577-rta"
-_ADULT_RATINGS = frozenset({"adult", _RTA_LABEL})
+# Blog software sets these for any post behind a content warning, such as a romance's review.
+_VAGUE_RATINGS = frozenset({"adult", "mature", "restricted", "18+", "adults only"})
 _VOCABULARY = frozenset({"explicit", "suggestive", "adult_notice", "age_check"})
 _ADULT_ADDRESS = re.compile(
     r"porn|xxx(?!x)|hentai|xvideos|xhamster|xnxx|redtube|chaturbate|livejasmin|bongacams|stripchat"
@@ -25,6 +27,23 @@ _ADULT_ADDRESS = re.compile(
 _SEX_IN_A_NAME = re.compile(
     r"porn(?!ic|ogra)|xxx|hentai|fuck|erot[iy][ck]|escort|milf(?!ord)|(?<!es|us|le|ni)se(?:x|ks)(?![tu])"
 )
+# Billing, advertising and labelling services that cater to the trade, in any language.
+_SERVICES = re.compile(
+    r"\b(?:ccbill|segpay|verotel|vendo(?:store|support)|epoch|zombaio|rtalabel|asacp|exoclick|exosrv"
+    r"|realsrv|magsrv|juicyads|trafficjunky|trafficstars|ero-?advertising|plugrush)\.(?:com|org|net)"
+)
+_STEMS = Literals(
+    stem.encode()
+    for stem in (
+        *("porn", "erot", " sex", "seks", "nude", "fuck", "2257"),
+        *("орно", "секс", "Секс", "нтим", "成人", "色情", "アダルト", "風俗"),
+    )
+)
+_FEWEST_STEMS = 3
+_ENDS_OF_A_TEXT = 2000
+_ADULT_ENDINGS = (".xxx", ".porn", ".sex", ".adult")
+_LONGEST_GATE = 300
+_MOST_PICTURES = 100
 _GLANCE = 300
 _SAMPLE = 12_000
 _PRIOR = -3.7
@@ -42,6 +61,7 @@ def adult_problems(observation: Observation, domains: frozenset[str]) -> Iterato
         yield Problem(Kind.ADULT, Severity.MAJOR, 0.99, declared)
     elif _deserves_a_look(observation):
         findings = [*_vocabulary(subject), *_site_name(subject), *_link_targets(subject, domains)]
+        findings += [*_vague_rating(observation), *_services(subject)]
         score = 1 / (1 + exp(-_PRIOR - sum(weight for weight, _ in findings)))
         if evidence := tuple(text for weight, text in sorted(findings, reverse=True) if weight > 0):
             yield Problem(Kind.ADULT, Severity.MAJOR, round(min(score, 0.99), 3), evidence)
@@ -49,12 +69,33 @@ def adult_problems(observation: Observation, domains: frozenset[str]) -> Iterato
 
 def _declarations(subject: Subject, domains: frozenset[str]) -> Iterator[str]:
     for rating in subject.document.meta_contents("rating"):
-        if rating.strip().lower() in _ADULT_RATINGS:
+        if _RTA_LABEL in rating.lower():
             yield quote("rating meta tag", rating)
     if _RTA_LABEL in subject.headers.tokens("rating"):
         yield quote("header", f"Rating: {_RTA_LABEL.upper()}")
     if listed := _listed_domain(subject.url or "", domains):
         yield f"{listed} is on the list of adult domains"
+
+
+def _vague_rating(observation: Observation) -> Iterator[Finding]:
+    """It decides only where there is hardly a word to bear it out or to belie it."""
+    for rating in observation.subject.document.meta_contents("rating"):
+        if rating.strip().lower() in _VAGUE_RATINGS:
+            is_gate = observation.skim.shown_length <= _LONGEST_GATE
+            weight = (4 if is_gate else 2.5) if "adult" in rating.lower() else 1
+            yield weight, quote("rating meta tag", rating)
+            return
+
+
+def _services(subject: Subject) -> Iterator[Finding]:
+    """Sites that share files or films use the same advertisers."""
+    document = subject.document
+    addresses = " ".join([*document.references.links, *document.script_sources])
+    if names := list(dict.fromkeys(_SERVICES.findall(addresses))):
+        yield (
+            min(0.75 + 0.75 * len(names), 3),
+            f"uses services of the trade: {', '.join(names[:4])}",
+        )
 
 
 def _listed_domain(url: str, domains: frozenset[str]) -> str | None:
@@ -77,8 +118,16 @@ def _deserves_a_look(observation: Observation) -> bool:
     addresses = " ".join(links[:: len(links) // _GLANCED_LINKS + 1])
     if "porn" in addresses or any(_site_name(observation.subject)):
         return True
-    texts = document.blocks.text
+    if any(_vague_rating(observation)):
+        return True
+    texts, data = document.blocks.text, document.blocks.utf8
+    ends = data[:_ENDS_OF_A_TEXT] + data[_ENDS_OF_A_TEXT:][-_ENDS_OF_A_TEXT // 2 :]
+    stems = [stem for _, stem in _STEMS.find_all(ends.lower())]
+    if len(stems) >= _FEWEST_STEMS or b"2257" in stems:
+        return True
     spread = " ".join(text[:30] for text in texts[:: len(texts) // 8 + 1])
+    if observation.skim.prose_length <= _LONGEST_GATE:
+        spread += _captions(observation.subject)[:_GLANCE]
     words = words_of(f"{_self_description(observation.subject)[:_GLANCE]} {spread}")
     return any(not _VOCABULARY.isdisjoint(cues) for *_, cues in find_phrases(words))
 
@@ -86,6 +135,9 @@ def _deserves_a_look(observation: Observation) -> bool:
 def _site_name(subject: Subject) -> Iterator[Finding]:
     """Names run their words together, so the vocabulary does not find them."""
     host = (subject.url or "").partition("//")[2].partition("/")[0]
+    if host.endswith(_ADULT_ENDINGS):
+        yield 3, quote("the site's name", host)
+        return
     for word in f"{host} {(subject.document.title or '')[:_GLANCE]}".lower().split():
         if "." in word[:-2] and _SEX_IN_A_NAME.search(word):
             yield 1.5, quote("the site's name", word)
@@ -97,10 +149,19 @@ def _self_description(subject: Subject) -> str:
     return " ".join([document.title or "", *document.meta_contents("description", "keywords")])
 
 
+def _captions(subject: Subject) -> str:
+    """A gallery of thumbnails says little but what is in its pictures."""
+    column = subject.document.elements.attribute("alt")
+    captions = dict.fromkeys(column.values(column.rows[:_MOST_PICTURES], longest=_GLANCE))
+    return " . " + b" . ".join(captions).decode(errors="ignore")
+
+
 def _vocabulary(subject: Subject) -> Iterator[Finding]:
     text = " . ".join(subject.document.blocks.text)
     if len(text) > _SAMPLE:  # Legal notices stand at the very end.
         text = f"{text[: _SAMPLE - 2000]} {text[-2000:]}"
+    if len(text) < _SAMPLE // 4:
+        text += _captions(subject)[: _SAMPLE // 4]
     head, body = words_of(_self_description(subject)[:1000]), words_of(text)
     in_head, found = _phrases(head), _phrases(head + body)
     explicit, suggestive = found["explicit"], found["suggestive"]
