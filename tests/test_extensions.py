@@ -72,7 +72,7 @@ def test_a_detector_adds_a_kind():
     assert not page.ok
     assert [(p.kind, p.severity) for p in page.problems] == [("x_paywall", "major")]
     with pytest.raises(UsageError, match="x_"):
-        Problem("paywall", "major", 1, [])
+        Problem("toll", "major", 1, [])
     with pytest.raises(UsageError, match="no extension"):
         analyze(TEASER, extensions=[print])
 

@@ -53,6 +53,7 @@ class Kind(_Word):
     POPUP = "popup"
     ADULT = "adult"
     INCOMPLETE = "incomplete"
+    PAYWALL = "paywall"
 
     @classmethod
     def _missing_(cls, value: object) -> "Kind | None":

@@ -33,7 +33,9 @@ MAX_REDIRECTS = 20
 """As in browsers (Fetch standard, section 4.4)."""
 
 # Such a page lacks its content, but what links it has are the site's real ones.
-_KINDS_WITH_REAL_LINKS = {Kind.TRUNCATED, Kind.UNRENDERED, Kind.LOGIN_WALL, Kind.CONSENT_WALL}
+_KINDS_WITH_REAL_LINKS = {
+    *(Kind.TRUNCATED, Kind.UNRENDERED, Kind.LOGIN_WALL, Kind.CONSENT_WALL, Kind.PAYWALL)
+}
 # Most links of a page are the site's navigation, which need not reach the database again.
 _RECENT_LINKS = 50_000
 _SITEMAP_BATCH = 500

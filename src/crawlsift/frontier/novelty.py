@@ -12,7 +12,7 @@ from crawlsift.analysis.uses import Use
 from crawlsift.analysis.volatile import CALENDAR_WORDS, WORD, lasting_words
 from crawlsift.frontier.numbered_urls import date_numbers
 from crawlsift.media import role_of_link
-from crawlsift.page import Role
+from crawlsift.page import Kind, Role, junk_kinds
 from crawlsift.urls import domain_of, split
 
 _MOST_REMEMBERED = 150_000
@@ -51,7 +51,8 @@ class SiteMemory:
 
     def judge(self, analysis: Analysis, url: str, *, remember: bool = True) -> News:
         page = analysis.page
-        if not page.ok:
+        # Each teaser has words of its own, so a site full of them is no trap.
+        if not page.ok and junk_kinds(page) != {Kind.PAYWALL}:
             return News(Novelty.NONE)
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.clear()

@@ -28,6 +28,8 @@ def may_be_wall(page: Page) -> bool:
     if page.url and page.location:
         return is_gate_url(page.location) and not is_gate_url(page.url)
     kinds = junk_kinds(page) if page.has_content else set()
+    if Kind.PAYWALL in kinds:  # A teaser is what the host gives everyone, whatever its status.
+        return False
     return bool(kinds & _WALL_KINDS) or (bool(kinds & _REFUSAL_KINDS) and not is_missing(page))
 
 

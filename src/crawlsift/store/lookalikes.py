@@ -19,7 +19,7 @@ IS_GROUPED_BY_PROBLEM = f"kinds != '' AND kinds != '{Kind.INCOMPLETE}' AND {IS_C
 
 _NUMBER = re.compile(r"\d+")
 # A page of these kinds has its own title. One of the others is a notice, whose title tells which.
-_WITH_OWN_TITLE = (Kind.TRUNCATED, Kind.ADS, Kind.POPUP, Kind.ADULT, Kind.UNRENDERED)
+_WITH_OWN_TITLE = (Kind.TRUNCATED, Kind.ADS, Kind.POPUP, Kind.ADULT, Kind.UNRENDERED, Kind.PAYWALL)
 _MOST_REMEMBERED = 500_000
 _RECORDS_AT_ONCE = 500
 

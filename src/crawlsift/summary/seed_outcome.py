@@ -78,6 +78,7 @@ _BY_KIND = {
     Kind.PLACEHOLDER: (SeedOutcome.PARKED, "Look for the site's new address."),
     Kind.CAPTCHA: (SeedOutcome.BLOCKED, _ASK_FOR_ACCESS),
     Kind.LOGIN_WALL: (SeedOutcome.BLOCKED, _LOG_IN),
+    Kind.PAYWALL: (SeedOutcome.BLOCKED, _LOG_IN),
     Kind.CONSENT_WALL: (SeedOutcome.BLOCKED, "Run the same command with --browser always."),
 }
 

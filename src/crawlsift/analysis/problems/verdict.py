@@ -10,20 +10,22 @@ from crawlsift.analysis.problems.endings import broken_endings
 from crawlsift.analysis.problems.learned import learned_problems
 from crawlsift.analysis.problems.model import ProblemModel
 from crawlsift.analysis.problems.observation import Observation
+from crawlsift.analysis.problems.paywalls import paywalls
 from crawlsift.analysis.problems.popups import open_dialogs
 from crawlsift.page import Kind, Problem, Severity
 
 _DEFAULT_THRESHOLD = 0.5
 # A challenge is sent with status 403, and a parked domain with 404: the first word says more.
 _MOST_TELLING_FIRST = (
-    *(Kind.CAPTCHA, Kind.CONSENT_WALL, Kind.PLACEHOLDER, Kind.LOGIN_WALL, Kind.ERROR),
-    *(Kind.TRUNCATED, Kind.ADS, Kind.UNRENDERED, Kind.ADULT, Kind.POPUP),
+    *(Kind.CAPTCHA, Kind.CONSENT_WALL, Kind.PLACEHOLDER, Kind.PAYWALL, Kind.LOGIN_WALL),
+    *(Kind.ERROR, Kind.TRUNCATED, Kind.ADS, Kind.UNRENDERED, Kind.ADULT, Kind.POPUP),
 )
 # What a kind explains: every challenge asks for scripts, and every parked domain has adverts.
 _EXPLAINS = {
     Kind.CAPTCHA: {Kind.ERROR, Kind.PLACEHOLDER, Kind.LOGIN_WALL, Kind.UNRENDERED},
     Kind.CONSENT_WALL: {Kind.LOGIN_WALL, Kind.UNRENDERED, Kind.POPUP},
     Kind.PLACEHOLDER: {Kind.LOGIN_WALL, Kind.UNRENDERED, Kind.ADS},
+    Kind.PAYWALL: {Kind.LOGIN_WALL, Kind.UNRENDERED, Kind.ADS},
     Kind.LOGIN_WALL: {Kind.UNRENDERED},
     Kind.ERROR: {Kind.UNRENDERED, Kind.ADS},
     Kind.TRUNCATED: {Kind.UNRENDERED},
@@ -38,6 +40,7 @@ def suspicions(
     return [
         *(list(_blank_page(observation)) or learned_problems(observation, model)),
         *consent_walls(observation),
+        *paywalls(observation),
         *broken_endings(observation.subject),
         *ad_pages(observation),
         *adult_problems(observation, adult_domains),

@@ -7,6 +7,7 @@ export const KINDS = [
   { kind: "placeholder", key: "p", name: "Placeholder" },
   { kind: "login_wall", key: "l", name: "Login wall" },
   { kind: "consent_wall", key: "w", name: "Consent wall" },
+  { kind: "paywall", key: "m", name: "Paywall" },
   { kind: "unrendered", key: "r", name: "Unrendered" },
   { kind: "truncated", key: "t", name: "Truncated" },
   { kind: "ads", key: "a", name: "Ads" },
