@@ -79,6 +79,12 @@ TEASERS = {
     "has a form to sign in": article(
         LEAD, CLAIM + "<form><input name=user><input type=password><button>Log in</button></form>"
     ),
+    "has its claim in two lines": article(
+        LEAD, "<div><h3>To continue reading</h3><div><a href=/plans>Subscribe</a></div></div>"
+    ),
+    "has links to other stories in it": article(
+        LEAD + "<h4><a href=/mills>The mills</a></h4>" * 3 + LEAD, CLAIM
+    ),
     "is only a headline": article("", CLAIM),
 }
 WHOLE = {
@@ -94,6 +100,14 @@ WHOLE = {
     "with the rest hidden": article(FADING, f"{CLAIM}<div hidden>{REST}</div>", not_free()),
     "with a wall that is not up": article(REST, f"<div class=paywall hidden>{CLAIM}</div>"),
     "long, with a wall for a script to raise": article(LONG_REST, CLAIM, not_free()),
+    "with a box at the start of its rest": article(
+        LEAD,
+        f"<div class=paywall><div class=related><p>{PROSE}</p></div>{REST}</div>",
+        not_free(wordCount=470),
+    ),
+    "with a link to its next page": article(
+        LEAD, "<p><a href=/2>Continue reading</a></p><p><a href=/news>Subscribe</a></p>"
+    ),
     "with closed comments": article(LEAD, "<p>Log in to read more comments.</p>"),
     "that trails off": article(FADING, "<p>Subscribe to our newsletter</p>"),
     "about paywalls": article(f"{LEAD}<p>Many papers say: subscribe to keep reading.</p>{REST}"),

@@ -377,7 +377,8 @@ def test_adverts_around_an_article_are_no_problem():
     [
         '<meta name="RATING" content="RTA-5042-1996-1400-1577-RTA"><p>Welcome',
         '<meta name="rating" content="adult"><p>Welcome',
-        '<meta name="rating" content="adult">' + in_template("Neu", f"Porno, nackt. {PROSE}"),
+        '<meta name="rating" content="adult">'
+        + in_template("Neu", f"Porno, nackt und geil. {PROSE}"),
         "<title>Gallery</title>"
         + "".join(f'<img src={n}.jpg alt="{n} porn pics">' for n in ("milf", "hentai", "bdsm")),
         bare("Warning", "This site contains sexually explicit material. Enter if you are over 18."),

@@ -112,8 +112,8 @@ class _Reader:
                 self._assign(_GLOBAL.sub("", name), [name, "+", *value], moment)
             case [Group("(", inner), *_, Group("(")] if function := self._function(inner):
                 self._enter(function, [], moment)
-            case [Group("(", [*inner, Group("(")])] | [*inner, Group("(")] if function := (
-                len(inner) > 1 and self._function(inner)
+            case [Group("(", [*inner, Group("(")])] | [*inner, Group("(")] if len(inner) > 1 and (
+                function := self._function(inner)
             ):
                 self._enter(function, [], moment)
             case _ if any(item in _CHOICES for item in items if isinstance(item, str)):

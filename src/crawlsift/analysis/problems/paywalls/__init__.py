@@ -106,7 +106,7 @@ def _paid_part(text: Text, cut: Cut) -> Iterator[_Finding]:
     if length > _LONGEST_USUAL_TEASER:
         yield _Finding(-2)
     elif length <= _LONGEST_EMPTY_PART:
-        weight, state = (1.3, "holds no text") if is_named.any() else (0.7, "is absent")
+        weight, state = (1.3, "holds no text") if is_named.any() else (1.1, "is absent")
         yield _Finding(weight, quote(f"the paid part {state}", selectors), shows_loss=True)
 
 

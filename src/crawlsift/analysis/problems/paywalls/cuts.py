@@ -22,6 +22,7 @@ _MOST_PARAGRAPHS = 200
 _MOST_LISTED = 3
 _BLOCKS_OF_AN_ITEM = 3
 _SHORTEST_SEQUEL = 600
+_LONGEST_SIGN_OFF = 140
 _LONGEST_TEXT_WITHOUT_MARKS = 4000
 
 
@@ -97,7 +98,8 @@ class Text:
         is_near[np.add.outer([self.headline, *self.paragraphs], _STEPS)] = True
         is_short = blocks.length <= wording.LONGEST_CLAIM
         rows = (is_near[: len(blocks)] & is_short).nonzero()[0].tolist()
-        return {rows[at]: said for at, said in wording.sayings([blocks.text[row] for row in rows])}
+        texts, links = [blocks.text[row] for row in rows], np.flatnonzero(self._is_link[rows])
+        return {rows[at]: said for at, said in wording.sayings(texts, set(links.tolist()))}
 
     def _marks(self) -> Iterator[tuple[int, bytes, int]]:
         """Yield the first block at or after each marked element, the mark, and the element."""
@@ -136,15 +138,19 @@ class Text:
         texts = self.document.blocks.text
         own = (r for r in self.paragraphs if r > last and not wording.is_small_print(texts[r]))
         later = list(islice(own, 2))
-        if any(self._is_like(row, last) for row in later):
+        if self._length_of([row for row in later if self._is_like(row, last)]) > _LONGEST_SIGN_OFF:
             return False
         later += own
         enough = min(_SHORTEST_SEQUEL, max(self.length_until(last), _SHORTEST_SEQUEL // 2))
         sequels = (run for run in self._runs(later) if self._length_of(run) >= enough)
-        return all(self._is_beside_the_article(run[0]) for run in sequels)
+        longest = (max(run, key=self.skim.length.item) for run in sequels)
+        return all(map(self._is_beside_the_article, longest))
 
     def _is_in_a_list(self, row: int) -> bool:
         """The beginnings of other pages, each under a heading that links to it, are no article."""
+        parents = self.document.elements.parent[self.document.blocks.container]
+        if np.count_nonzero(parents[self.paragraphs] == parents[row]) >= _MOST_LISTED:
+            return False
         titles = np.flatnonzero(self._is_link & _IS_HEADING[self._tag])
         titles = titles[titles > self.headline]
         before = titles[titles < row]

@@ -6,7 +6,7 @@ So wording.toml lists the two apart, and they count where they meet in one short
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from enum import IntEnum
 from functools import cache
 from itertools import product
@@ -52,7 +52,7 @@ MARKS = Literals((*CUT_MARKS, *WALL_MARKS))
 
 _ALTERNATIVES = re.compile(r"\((.*?)\)")
 _REMAINDER = re.compile(r"\d ?(?:%|文?字)")
-_LONGEST_COUNTER = 50
+_LONGEST_LINE = 50
 _OPENING_CUES = ("paying", "entering", "offer", "share")
 
 
@@ -81,16 +81,23 @@ class _Cues:
         return {cue for _, phrase in found for cue in self._of_phrase[phrase]}
 
 
-def sayings(texts: list[str]) -> Iterator[tuple[int, Saying]]:
-    """Yield the index of each text that a wall might say, and what it says."""
+def sayings(texts: list[str], links: Container[int] = ()) -> Iterator[tuple[int, Saying]]:
+    """Yield the index of each text that a wall might say, and what it says.
+
+    A claim may begin in a line above its button, unless that line is one of the ``links``.
+    """
     joined = "\0".join(texts).lower().encode(errors="replace")
     starts = (start for start, _ in _cues(_OPENING_CUES).literals.find_all(joined))
     index, counted, last = 0, 0, -1
     for start in starts:
         index, counted = index + joined.count(b"\0", counted, start), start
-        if index != last and (said := _saying(texts[index])):
+        if index == last:
+            continue
+        last, both = index, texts[index - 1 : index + 1]
+        if said := _saying(texts[index]):
             yield index, said
-        last = index
+        elif index - 1 not in links and _is_one_claim(both):
+            yield index - 1, Saying.PAY
 
 
 def is_small_print(text: str) -> bool:
@@ -98,12 +105,18 @@ def is_small_print(text: str) -> bool:
     return bool(_cues(("paying",)).of(text))
 
 
+def _is_one_claim(lines: list[str]) -> bool:
+    if len(lines) < 2 or " " not in lines[0] or max(map(len, lines)) > _LONGEST_LINE:
+        return False
+    return _saying(" ".join(lines)) is Saying.PAY and not _saying(lines[0])
+
+
 def _saying(text: str) -> Saying:
     cues = _cues().of(text) if len(text) <= LONGEST_CLAIM else set()
     if (
         "share" in cues
         and _REMAINDER.search(text)
-        and ("paying" in cues or len(text) <= _LONGEST_COUNTER)
+        and ("paying" in cues or len(text) <= _LONGEST_LINE)
     ):
         return Saying.REMAINDER
     is_reserved = {"this_text", "reserved"} <= cues
