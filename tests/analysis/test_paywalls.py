@@ -83,7 +83,7 @@ TEASERS = {
         LEAD, "<div><h3>To continue reading</h3><div><a href=/plans>Subscribe</a></div></div>"
     ),
     "has links to other stories in it": article(
-        LEAD + "<h4><a href=/mills>The mills</a></h4>" * 3 + LEAD, CLAIM
+        f"{LEAD}<div><h4><a href=/mills>The mills</a></h4></div>" * 3 + LEAD, CLAIM
     ),
     "is only a headline": article("", CLAIM),
 }
@@ -111,6 +111,7 @@ WHOLE = {
     "with closed comments": article(LEAD, "<p>Log in to read more comments.</p>"),
     "that trails off": article(FADING, "<p>Subscribe to our newsletter</p>"),
     "about paywalls": article(f"{LEAD}<p>Many papers say: subscribe to keep reading.</p>{REST}"),
+    "a flat list of teasers": article(f"<h2><a href=/mill>Mill</a></h2>{FADING}" * 4, CLAIM),
     "a list of teasers": article(
         "".join(f"<div><h2><a href=/{n}>Mill {n}</a></h2>{FADING}{CLAIM}</div>" for n in range(6))
     ),

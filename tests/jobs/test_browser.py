@@ -83,7 +83,7 @@ def test_a_crawl_closes_popups_and_says_so(serve):
 
 
 def test_a_script_that_sends_the_visitor_on_is_a_redirect(serve):
-    site = serve({"/": reply('<script>location = "/made"</script>'), **app_routes()})
+    site = serve({"/": reply('<script>location = "/MADE".toLowerCase()</script>'), **app_routes()})
     assert run_crawl(site.url, browser="always").paths == ["/made"]
 
 

@@ -148,11 +148,12 @@ class Text:
 
     def _is_in_a_list(self, row: int) -> bool:
         """The beginnings of other pages, each under a heading that links to it, are no article."""
-        parents = self.document.elements.parent[self.document.blocks.container]
-        if np.count_nonzero(parents[self.paragraphs] == parents[row]) >= _MOST_LISTED:
-            return False
         titles = np.flatnonzero(self._is_link & _IS_HEADING[self._tag])
         titles = titles[titles > self.headline]
+        parents = self.document.elements.parent[self.document.blocks.container]
+        if np.count_nonzero(parents[self.paragraphs] == parents[row]) >= _MOST_LISTED:
+            # Within an article, links to other stories stand in boxes of their own.
+            titles = titles[parents[titles] == parents[row]]
         before = titles[titles < row]
         is_an_item = len(before) > 0 and row - before[-1] <= _BLOCKS_OF_AN_ITEM
         return len(titles if is_an_item else before) >= _MOST_LISTED
