@@ -29,6 +29,12 @@ EXTREMES = {
 }
 
 
+def analyze_whole(html, url):
+    """A failure is a value, and would pass for speed."""
+    page = analyze(html, url=url)
+    assert page.reason is None, page.detail
+
+
 def cpu_seconds(extractor, pages) -> float:
     started = time.process_time()
     for html, url in pages:
@@ -56,7 +62,7 @@ def compare(title: str, records, extractors) -> None:
 def main() -> None:
     data = data_folder(__doc__)
     print(uncompiled_notice() or "The core is compiled.")
-    extractors = {"crawlsift": lambda html, url: analyze(html, url=url), **installed_peers()}
+    extractors = {"crawlsift": analyze_whole, **installed_peers()}
     for name, every in SETS.items():
         compare(name, islice(records_of(data, name), 0, None, every), extractors)
     for name, make in EXTREMES.items():

@@ -92,7 +92,7 @@ def test_the_routes_of_an_app_whose_shell_answers_any_path_are_real(serve):
 
 
 def test_a_script_that_sends_the_visitor_on_is_a_redirect(serve):
-    site = serve({"/": reply('<script>location = "/made"</script>'), **app_routes()})
+    site = serve({"/": reply('<script>location = "/MADE".toLowerCase()</script>'), **app_routes()})
     assert run_crawl(site.url, browser="always").paths == ["/made"]
 
 
