@@ -215,6 +215,8 @@ class Page:
     """The number of links from the seed."""
     missing: tuple[MissingResource, ...] | None = field(default=None, repr=False)
     """None until a run has ended and checked it, and for a page that is not checked."""
+    comments: str | None = field(default=None, repr=False)
+    """What readers wrote under the main text."""
     links: tuple[str, ...] = field(default=(), repr=False)
     """The page's links in document order, each once. Not part of the record."""
     _reading: MarkdownSource | None = field(default=None, repr=False, compare=False)

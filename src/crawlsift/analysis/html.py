@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from crawlsift.analysis import content, problems
 from crawlsift.analysis.browser_notes import with_browser_notes
@@ -24,7 +24,7 @@ from crawlsift.analysis.result import Analysis, Form, RenderingNeed
 from crawlsift.analysis.routes import route_links
 from crawlsift.analysis.script_redirects import exits_of_stub
 from crawlsift.analysis.served_html import look_of_document
-from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.analysis.settings import NO_SELECTORS, AnalysisSettings, Selectors
 from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
 from crawlsift.media import MHTML_TYPE
@@ -64,12 +64,10 @@ class HtmlPage:
         elif media_type == MHTML_TYPE:
             html = html_of_mhtml(html)
         self._html = html = fit_for_parsing(html)
-        self._document = parse_document(
-            html,
-            charset=charset,
-            is_xhtml=media_type == "application/xhtml+xml",
-            with_assets=settings.with_assets,
-            with_needs=settings.with_needs,
+        is_xhtml = media_type == "application/xhtml+xml"
+        self._parse = partial(parse_document, html, charset=charset, is_xhtml=is_xhtml)
+        self._document = self._parse(
+            with_assets=settings.with_assets, with_needs=settings.with_needs
         )
         self._base_url = _base_url(self._document, url or None)
 
@@ -85,16 +83,21 @@ class HtmlPage:
         )
 
     def extract(self) -> content.Extraction:
+        return self._extract(self._settings.selectors)
+
+    def _extract(self, selectors: Selectors) -> content.Extraction:
+        """Selectors get a parse of their own: what they cut still counts for links and problems."""
         model, residual = self._settings.model, None
         if model.has_say_in_text:
             residual = model.for_text(profile_of(self._document, self._capture.url))
         return content.extract(
-            self._document,
+            self._parse(selectors=selectors) if selectors else self._document,
             base_url=self._base_url,
             favor=self._settings.favor,
             template=self._capture.context.template,
             redirects=self._capture.context.offsite_redirects,
             residual=residual,
+            selectors=selectors,
         )
 
     def analyze(self, page: Page) -> Analysis:
@@ -149,6 +152,7 @@ class HtmlPage:
             look=self._look(),
             suspicion=detection.suspicion,
             favor=self._settings.favor,
+            selectors=self._settings.selectors,
             rendering_need=self._rendering_need(page),
             needs=needs,
         )
@@ -165,6 +169,8 @@ class HtmlPage:
         is_saved = not is_http(capture.url) or capture.headers.media_type == MHTML_TYPE
         if is_saved or junk_kinds(page) - {Kind.UNRENDERED}:
             return None
+        if self._settings.selectors:
+            extraction = self._extract(NO_SELECTORS)
         resolver = LinkResolver(self._base_url, self._document.encoding)
         return PageNeeds(self._document, extraction.chosen, resolver, capture.url).all(
             text_is_scripted=self._is_text_scripted(page),
@@ -256,12 +262,12 @@ class HtmlPage:
         document = self._document
         metadata = content.page_metadata(document, self._base_url)
         rendering = self._capture.rendering or Rendering()
-        notes = [f"no main text: {extraction.empty_reason}"] if extraction.empty_reason else []
         return replace(
             page,
             title=document.title,
             lang=detect_language(extraction.text, declared=document.declared_language),
             text=extraction.text,
+            comments=extraction.comments(),
             author=metadata.author,
             date=metadata.date,
             canonical=metadata.canonical,
@@ -271,7 +277,7 @@ class HtmlPage:
             noindex=noindex,
             model=self._model_versions(),
             links=links,
-            notes=(*page.notes, *notes),
+            notes=(*page.notes, *extraction.notes),
         )
 
     def _detect(self, known: tuple[Problem, ...]) -> problems.Detection:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from crawlsift.analysis.corrections import overrule
-from crawlsift.analysis.settings import AnalysisSettings, Favor
+from crawlsift.analysis.settings import NO_SELECTORS, AnalysisSettings, Favor, Selectors
 from crawlsift.analysis.trained import TrainedModel
 from crawlsift.capture import Capture
 from crawlsift.labels import Correction
@@ -24,12 +24,14 @@ class Reading:
     favor: Favor | None
     correction: Correction = field(default_factory=Correction)
     model: TrainedModel = field(default_factory=TrainedModel)
+    selectors: Selectors = NO_SELECTORS
 
     def html_page(self) -> "HtmlPage":
         from crawlsift.analysis.html import HtmlPage
 
         html = decode_body(self.capture.headers, self.capture.body).data
-        return HtmlPage(self.capture, html, AnalysisSettings(favor=self.favor, model=self.model))
+        settings = AnalysisSettings(favor=self.favor, selectors=self.selectors, model=self.model)
+        return HtmlPage(self.capture, html, settings)
 
     def extraction(self) -> "Extraction":
         return overrule(self.html_page().extract(), self.correction)
@@ -41,7 +43,8 @@ class Reading:
 def with_reading(page: Page, capture: Capture, settings: AnalysisSettings) -> Page:
     if page.text is None or page._reading is not None or not may_be_html(page.media_type):
         return page
-    return changed(page, _reading=Reading(capture, settings.favor, model=settings.model))
+    reading = Reading(capture, settings.favor, model=settings.model, selectors=settings.selectors)
+    return changed(page, _reading=reading)
 
 
 def extraction_of(page: Page) -> "Extraction | None":

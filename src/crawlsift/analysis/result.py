@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from crawlsift.analysis.needs import Need
-from crawlsift.analysis.settings import Favor
+from crawlsift.analysis.settings import NO_SELECTORS, Favor, Selectors
 from crawlsift.analysis.uses import Use
 from crawlsift.page import Page
 
@@ -83,6 +83,7 @@ class Analysis:
     terms: Mapping[str, float] = field(default_factory=dict)
     """Its most frequent words, if there is a topic."""
     favor: Favor | None = None
+    selectors: Selectors = NO_SELECTORS
     rendering_need: RenderingNeed = RenderingNeed.NONE
     needs: tuple[Need, ...] | None = None
     """What it takes to show it, if that was looked for."""

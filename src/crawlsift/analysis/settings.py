@@ -12,12 +12,27 @@ from crawlsift.page import Kind
 Favor = Literal["precision", "recall"]
 
 
+@dataclass(frozen=True, slots=True)
+class Selectors:
+    """CSS selectors that overrule the text model."""
+
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.keep or self.drop)
+
+
+NO_SELECTORS = Selectors()
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AnalysisSettings:
     thresholds: Mapping[Kind, float] = field(default_factory=dict)
     """The score from which a kind counts as major, where it is not the model's own."""
     adult_domains: frozenset[str] = frozenset()
     favor: Favor | None = None
+    selectors: Selectors = NO_SELECTORS
     model: TrainedModel = field(default_factory=TrainedModel)
     captcha_logos: tuple[bytes, ...] = ()
     has_browser: bool = False

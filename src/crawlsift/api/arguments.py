@@ -19,6 +19,8 @@ class _JobArguments(TypedDict, total=False):
     threshold: Mapping[str, float] | str | Iterable[str]
     adult_domains: PathArgument | None
     favor: Favor | None
+    keep_selector: str | Iterable[str]
+    drop_selector: str | Iterable[str]
     model: PathArgument | None
     extensions: Iterable[Extension]
     browser: Literal["never", "auto", "always"] | bool

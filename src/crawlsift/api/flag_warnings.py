@@ -117,6 +117,8 @@ def _judging_flags(settings: AnalysisSettings) -> dict[str, str]:
         "--adult-domains": format_count(domains, "domain") if domains else "",
         "--captcha-logo": format_count(logos, "image") if logos else "",
         "--favor": settings.favor or "",
+        "--keep-selector": ", ".join(settings.selectors.keep),
+        "--drop-selector": ", ".join(settings.selectors.drop),
         "--model": settings.model.name if settings.model else "",
         "--topic": " ".join(terms),
     }

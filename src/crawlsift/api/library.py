@@ -92,6 +92,8 @@ def analyze(
     favor: Favor | None = None,
     model: PathArgument | None = None,
     extensions: Iterable[Extension] = (),
+    keep_selector: str | Iterable[str] = (),
+    drop_selector: str | Iterable[str] = (),
 ) -> Page:
     """Return the verdict and main text of one page. Pure: no network, no files, no state.
 
@@ -120,10 +122,12 @@ def analyze(
     given_options = {
         "threshold": threshold,
         "favor": favor,
+        "keep_selector": keep_selector,
+        "drop_selector": drop_selector,
         "model": model,
         "extensions": list(_flatten([extensions or ()])),
     }
-    if any(given_options.values()) or installed():
+    if any(given_options.values()) or "" in (keep_selector, drop_selector) or installed():
         from crawlsift.options.parsing import parse_options
         from crawlsift.options.settings import analysis_settings
 

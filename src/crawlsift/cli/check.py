@@ -98,4 +98,6 @@ def _describe(page: "Page", extras: dict[str, Any]) -> str:
         lines += ["", *map(_describe_block, extras["blocks"])]
     elif text := extras.get("markdown", page.text):
         lines += ["", printable(text, lines=True)]
+    if page.comments and "blocks" not in extras:
+        lines += ["", click.style("Comments:", bold=True), "", printable(page.comments, lines=True)]
     return "\n".join([*lines, ""])

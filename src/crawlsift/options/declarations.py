@@ -267,6 +267,12 @@ class Options:
     favor: Favor | None = _choice(
         None, _JUDGING, "Leave doubtful blocks out of the text, or in.", "precision", "recall"
     )
+    keep_selector: tuple[str, ...] = _list(
+        _JUDGING, "selectors", "CSS", "Take the text from these elements alone, if a page has any."
+    )
+    drop_selector: tuple[str, ...] = _list(
+        _JUDGING, "selectors", "CSS", "Leave these elements out of the text."
+    )
     model: TrainedModel | None = _option(
         None,
         _JUDGING,

@@ -59,6 +59,17 @@ def patterns(value: object) -> tuple[str, ...]:
     return tuple(sources)
 
 
+def selectors(value: object) -> tuple[str, ...]:
+    sources = tuple(dict.fromkeys(string(each).strip() for each in several(value)))
+    for source in sources:
+        # Imported only now, so that a process which only schedules never loads the parser.
+        from crawlsift.analysis.document.selecting import selector_fault
+
+        if fault := selector_fault(source):
+            raise UsageError(fault)
+    return sources
+
+
 def one_of(choices: Sequence[str], value: object) -> str:
     if (name := str(value).strip().lower()) not in choices:
         raise UsageError(f"{value!r} is not one of {', '.join(choices)}")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 
 from crawlsift.analysis.result import RenderingNeed
-from crawlsift.analysis.settings import AnalysisSettings
+from crawlsift.analysis.settings import AnalysisSettings, Selectors
 from crawlsift.extensions import Detector, Extension, Fetcher, Reader, installed
 from crawlsift.fetch.secrets import Secrets
 from crawlsift.options.declarations import Options
@@ -21,6 +21,7 @@ def analysis_settings(options: Options, *, for_crawl: bool = False) -> AnalysisS
         thresholds=dict(options.threshold),
         adult_domains=options.adult_domains,
         favor=options.favor,
+        selectors=Selectors(options.keep_selector, options.drop_selector),
         model=model_in_force(options.collection) if options.model is None else options.model,
         captcha_logos=options.captcha_logo,
         has_browser=options.browser != "never",

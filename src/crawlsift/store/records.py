@@ -21,6 +21,7 @@ from crawlsift.store.rows import (
     kinds_column,
     microseconds,
     pack_page,
+    pack_selectors,
     page_without_text,
     read_rows,
 )
@@ -86,6 +87,7 @@ class RecordTable:
             "refers_to": capture.refers_to and duplicate_key(capture.refers_to),
             "length": analysis.length,
             "favor": analysis.favor,
+            "selectors": pack_selectors(analysis.selectors),
             "informed": len(capture.context) + (capture.rendering is not None),
             "rendering_need": analysis.rendering_need.value,
             "has_payload": not (capture.is_revisit or capture.lacks_payload or capture.failure),
@@ -265,6 +267,7 @@ class RecordTable:
     def _content_columns(self, page: Page) -> _Columns:
         return _verdict_columns(page) | {
             "text_id": None if page.text is None else self._text_id(page.text),
+            "comments_id": None if page.comments is None else self._text_id(page.comments),
             "likeness": _likeness(page) if page.role is Role.PAGE else None,
         }
 

@@ -98,7 +98,7 @@ def reading_of(collection: Collection, row: Row, *, keep_repeated: bool = False)
     if row.page.ok and not keep_repeated:
         template = collection.omissions.repeated_blocks(origin_of(row.key))
         capture = changed(capture, context=changed(capture.context, template=template))
-    return Reading(capture, original.favor, row.correction, model)
+    return Reading(capture, original.favor, row.correction, model, original.selectors)
 
 
 def source_of(collection: Collection, page: Page) -> InputFile | None:

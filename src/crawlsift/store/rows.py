@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from crawlsift.analysis.corrections import corrected, major_kinds
 from crawlsift.analysis.result import Analysis
-from crawlsift.analysis.settings import Favor
+from crawlsift.analysis.settings import NO_SELECTORS, Favor, Selectors
 from crawlsift.capture import Original
 from crawlsift.labels import Correction
 from crawlsift.page import Kind, Page, Sign, signs_of, with_signs
@@ -20,7 +20,8 @@ from crawlsift.wire.compression import zstd
 
 _SELECT = f"""
 SELECT seq, key, fetched_us, warc_id, length, pictures, favor, likeness, certainty,
-    correction, duplicate_of, record, data,
+    selectors, correction, duplicate_of, record, data,
+    (SELECT data FROM texts WHERE texts.id = comments_id),
     (SELECT state FROM needs WHERE needs.seq = records.seq),
     (SELECT data FROM needs WHERE needs.seq = records.seq AND state = {NeedState.WITHOUT_ASSETS})
 FROM records LEFT JOIN texts ON texts.id = text_id
@@ -65,6 +66,7 @@ class Row(NamedTuple):
     favor: Favor | None
     likeness: int | None
     certainty: int | None
+    selectors: Selectors
     overlay: Overlay | None
     uncorrected: Page
     """What the model said."""
@@ -91,11 +93,15 @@ class Row(NamedTuple):
 def read_rows(database: Database, condition: str, parameters: Mapping[str, object]) -> list[Row]:
     """``condition`` is what follows WHERE."""
     rows = []
-    for *columns, correction, duplicate_of, record, data, state, needs in database.execute(
-        f"{_SELECT} WHERE {condition}", parameters
-    ).fetchall():
-        text = None if data is None else unpack_text(data)
-        page = _unpack_page(json.loads(record) | {"text": text, "duplicate_of": duplicate_of})
+    for found in database.execute(f"{_SELECT} WHERE {condition}", parameters).fetchall():
+        *columns, selectors, correction, duplicate_of, record, text, comments, state, needs = found
+        apart = {
+            "text": text and unpack_text(text),
+            "comments": comments and unpack_text(comments),
+            "duplicate_of": duplicate_of,
+        }
+        page = _unpack_page(json.loads(record) | apart)
+        columns.append(Selectors(*map(tuple, json.loads(selectors))) if selectors else NO_SELECTORS)
         if (missing := read_missing(database, columns[0], state, needs)) is not None:
             page = changed(page, missing=missing)
         overlay = correction and Overlay.unpack(correction)
@@ -104,9 +110,13 @@ def read_rows(database: Database, condition: str, parameters: Mapping[str, objec
 
 
 def pack_page(page: Page) -> str:
-    """Return the column ``record``: the page record without its text, and with its signs."""
+    """Return the column ``record``: the page record without its texts, and with its signs."""
     signs = {"signs": signs_of(page)} if page._signs else {}
-    return compact_json(page.to_dict() | {"text": None, "missing": None, **signs})
+    return compact_json(page.to_dict() | {"text": None, "comments": None, "missing": None, **signs})
+
+
+def pack_selectors(selectors: Selectors) -> str | None:
+    return json.dumps([selectors.keep, selectors.drop]) if selectors else None
 
 
 def _unpack_page(record: dict[str, Any]) -> Page:

@@ -225,6 +225,9 @@ ALTER TABLE records ADD COLUMN hop_path TEXT;
 ALTER TABLE records ADD COLUMN body_size INTEGER;
 ALTER TABLE records ADD COLUMN duration REAL;
 
+ALTER TABLE records ADD COLUMN comments_id INTEGER; -- in `texts`
+ALTER TABLE records ADD COLUMN selectors TEXT;      -- JSON: those to keep, and those to drop
+
 -- What a page or a file needs, and whether that was held against the archive. See needs.py.
 CREATE TABLE needs (
     seq   INTEGER PRIMARY KEY, -- of its record

@@ -82,7 +82,7 @@ def _changes(
             if last.page.ok and last.page.role is not old.page.role and kept is not Selection.KEPT:
                 continue  # It was an asset, and has turned out to be a page.
             # The reader knows the page by its old spelling, and must not take in a 404's text.
-            page = replace(last.page, url=old.page.url, text=None)
+            page = replace(last.page, url=old.page.url, text=None, comments=None)
             yield ExportEntry(last._replace(page=page), change=Change.REMOVED)
 
 

@@ -32,7 +32,7 @@ class ParquetWriter:
     def write(self, record: dict[str, Any]) -> None:
         fetched_at = record["fetched_at"] and datetime.fromisoformat(record["fetched_at"])
         self._rows.append(record | {"fetched_at": fetched_at})
-        self._text_size += len(record["text"] or "")
+        self._text_size += len(record["text"] or "") + len(record["comments"] or "")
         if len(self._rows) >= _MOST_ROWS_IN_GROUP or self._text_size >= _MOST_TEXT_IN_GROUP:
             self._write_group()
 

@@ -8,16 +8,19 @@ import numpy as np
 from crawlsift.analysis.content.adverts import watched_links
 from crawlsift.analysis.content.anchors import Anchor, read_anchors
 from crawlsift.analysis.content.candidates import Candidates, read_candidates
+from crawlsift.analysis.content.comment_bodies import what_readers_wrote
+from crawlsift.analysis.content.comments import comment_threads
 from crawlsift.analysis.content.features import Column
 from crawlsift.analysis.content.markdown import render_markdown
 from crawlsift.analysis.content.model import BlockModel, shipped_model
 from crawlsift.analysis.content.reasons import DropReason, describe_noise
 from crawlsift.analysis.content.reference import with_reference_recognised
 from crawlsift.analysis.content.selection import chances, rule_out, select_blocks
+from crawlsift.analysis.content.selectors import apply_selectors
 from crawlsift.analysis.content.text import join_blocks, template_blocks
 from crawlsift.analysis.document import Document, Indices, Mask
-from crawlsift.analysis.settings import Favor
-from crawlsift.analysis.template import strip_template
+from crawlsift.analysis.settings import NO_SELECTORS, Favor, Selectors
+from crawlsift.analysis.template import PARAGRAPH_BREAK, strip_template
 from crawlsift.analysis.trained import ResidualModel
 from crawlsift.analysis.trained.terms import block_terms
 from crawlsift.urls import duplicate_key
@@ -41,7 +44,9 @@ class _Choice:
     kept: Mask
     explain: Callable[[], tuple[Column, Indices]]
     """Returns each block's score, and the reason that holds if it is not kept."""
+    comments: Mask
     kept_links: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     def log_odds(self) -> Column:
         scores = self.explain()[0]
@@ -55,8 +60,8 @@ class _Choice:
 @dataclass(frozen=True, slots=True)
 class Extraction:
     text: str
-    empty_reason: str | None
-    """Why a page that has text came out empty."""
+    notes: tuple[str, ...]
+    """Of selectors that match nothing, and why a page that has text came out empty."""
     kept_links: tuple[str, ...]
     """URLs of the same host whose blocks would be dropped if they redirected to another site."""
     _document: Document = field(repr=False, compare=False)
@@ -67,6 +72,11 @@ class Extraction:
 
     def markdown(self) -> str:
         return render_markdown(self._document, self._kept(), self._base_url, self._unlinked)
+
+    def comments(self) -> str | None:
+        """Return what readers wrote under the text."""
+        rows = (self._choice.comments & ~self._choice.kept).nonzero()[0].tolist()
+        return PARAGRAPH_BREAK.join([self._document.blocks.text[row] for row in rows]) or None
 
     def blocks(self) -> list[BlockVerdict]:
         scores, reasons = self._choice.explain()
@@ -113,19 +123,34 @@ def extract(
     redirects: frozenset[str] = frozenset(),
     model: BlockModel | None = None,
     residual: ResidualModel | None = None,
+    selectors: Selectors = NO_SELECTORS,
 ) -> Extraction:
-    """``redirects`` holds the duplicate keys of the site's URLs that lead to another site."""
+    """``redirects`` holds the duplicate keys of the site's URLs that lead to another site.
+
+    ``selectors`` are those that the document was parsed with.
+    """
     has_text = len(document.blocks) > 0
     if has_text:
         page = read_candidates(document, base_url, model or shipped_model())
         choice = _choose(with_reference_recognised(page), favor, redirects)
     else:
-        choice = _Choice(np.zeros(0, np.bool_), lambda: (np.zeros(0), np.zeros(0, np.intp)))
+        no_blocks = np.zeros(0, np.bool_)
+        choice = _Choice(no_blocks, lambda: (np.zeros(0), np.zeros(0, np.intp)), no_blocks)
     if residual is not None and has_text:
         choice = _corrected(choice, document, residual)
+    why_empty = "--drop-selector left none" if choice.kept.any() else "all of its text is hidden"
+    if selectors:
+        choice = _selected(choice, document, selectors)
     text = strip_template(join_blocks(document, choice.kept), template)
-    empty_reason = "all of its text is hidden" if has_text and not text else None
-    return Extraction(text, empty_reason, choice.kept_links, document, base_url, template, choice)
+    notes = choice.notes + (f"no main text: {why_empty}",) * (has_text and not text)
+    return Extraction(text, notes, choice.kept_links, document, base_url, template, choice)
+
+
+def _selected(choice: _Choice, document: Document, selectors: Selectors) -> _Choice:
+    scores, reasons = choice.explain()
+    kept, reasons, notes = apply_selectors(document, selectors, choice.kept, reasons)
+    comments = choice.comments & (reasons != DropReason.MATCHES_THE_DROP_SELECTOR)
+    return _Choice(kept, lambda: (scores, reasons), comments, choice.kept_links, notes)
 
 
 def _corrected(choice: _Choice, document: Document, residual: ResidualModel) -> _Choice:
@@ -140,7 +165,8 @@ def _corrected(choice: _Choice, document: Document, residual: ResidualModel) -> 
 
 
 def _choose(page: Candidates, favor: Favor | None, redirects: frozenset[str]) -> _Choice:
-    reasons = rule_out(page, favor)
+    threads = comment_threads(page)
+    reasons = rule_out(page, threads & (favor != "recall"))
     kept = select_blocks(page, reasons == 0, favor)
     watched = watched_links(page, kept)
     adverts = {row for row, url in watched if redirects and duplicate_key(url) in redirects}
@@ -151,4 +177,5 @@ def _choose(page: Candidates, favor: Favor | None, redirects: frozenset[str]) ->
         traits = describe_noise(page.document, page.links, kept.nonzero()[0])
         return chances(page, None), np.where(reasons, reasons, traits)
 
-    return _Choice(kept, explain, tuple(dict.fromkeys(url for row, url in watched if kept[row])))
+    kept_links = tuple(dict.fromkeys(url for row, url in watched if kept[row]))
+    return _Choice(kept, explain, what_readers_wrote(page, threads, reasons), kept_links)

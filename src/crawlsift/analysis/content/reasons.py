@@ -35,6 +35,8 @@ class DropReason(IntEnum):
     CORRECTED_BY_A_PERSON = 21
     LIKE_CORRECTED_BLOCKS = 22
     COMMENTS = 23
+    OUTSIDE_THE_KEEP_SELECTOR = 24
+    MATCHES_THE_DROP_SELECTOR = 25
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", " ")

@@ -8,7 +8,7 @@ from crawlsift.analysis.content.adverts import mark_adverts
 from crawlsift.analysis.content.authorship import authored, dropped_amid, stated_body
 from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.content.clutter import mark_clutter
-from crawlsift.analysis.content.comments import comment_threads
+from crawlsift.analysis.content.embeds import embedded_posts
 from crawlsift.analysis.content.features import Column
 from crawlsift.analysis.content.reasons import DropReason
 from crawlsift.analysis.content.reference import mark_paging_bars, whole_reference
@@ -32,11 +32,10 @@ _LEAST_CELLS = 4
 _LONGEST_CELL = cython.declare(c.Float, 200)
 
 
-def rule_out(page: Candidates, favor: Favor | None) -> Indices:
+def rule_out(page: Candidates, comment_threads: Mask) -> Indices:
     """Return for each block the reason why a rule drops it, if one does."""
     reasons = np.zeros(len(page.log_odds), dtype=np.intp)
-    if favor != "recall":
-        reasons[comment_threads(page)] = DropReason.COMMENTS
+    reasons[comment_threads] = DropReason.COMMENTS
     mark_adverts(page, reasons)
     mark_paging_bars(page, reasons)
     mark_clutter(page, reasons)
@@ -64,6 +63,7 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor | None) -> Mask:
     if _is_only_headings(page, kept):
         # What the heading announces is all there is: a list of links, mostly.
         kept |= (kept.cumsum() > 0) & ~_is_boilerplate(page) & allowed
+    kept |= embedded_posts(page, kept) & allowed
     if favor != "precision":
         kept |= authored(page, kept) & allowed
     if page.page_type == "documentation":

@@ -15,10 +15,12 @@ from crawlsift.analysis.document.references import (
     find_references,
 )
 from crawlsift.analysis.document.scanner import Scanner
+from crawlsift.analysis.document.selecting import mark_matches
 from crawlsift.analysis.document.streaming import STREAMING_TAGS, assemble
 from crawlsift.analysis.document.tags import VOID_NAMES
 from crawlsift.analysis.document.typography import TYPOGRAPHIC_TAGS, restate_typography
 from crawlsift.analysis.limits import MAX_BLOCKS, MAX_MARKUP_SIZE, MAX_TAGS, check_count
+from crawlsift.analysis.settings import NO_SELECTORS, Selectors
 
 _LONGEST_TITLE = 1000
 _NEVER_TEXT = """head, script, style, template, title, noembed, noframes, basefont, datalist,
@@ -51,6 +53,8 @@ class Document:
     references: References
     elements: Elements
     blocks: Blocks
+    unmatched: frozenset[str] = frozenset()
+    """Of the selectors that it was parsed with."""
 
     def meta_contents(self, *names: str) -> list[str]:
         if self.meta_names.isdisjoint(names):
@@ -65,6 +69,7 @@ def parse_document(
     is_xhtml: bool = False,
     with_assets: bool = False,
     with_needs: bool = False,
+    selectors: Selectors = NO_SELECTORS,
 ) -> Document:
     """Parse as a browser does. ``charset`` is the HTTP header's label, valid or not."""
     html, charset = _from_xhtml(html, charset) if is_xhtml else (html, charset)
@@ -72,6 +77,9 @@ def parse_document(
     root = tree.root or turbohtml.Element("html")
     by_tag = elements_by_tag(root, _TAGS_OF_NOTE)
     if assemble(root, by_tag):
+        by_tag = elements_by_tag(root, _TAGS_OF_NOTE)
+    unmatched = mark_matches(root, selectors) if selectors else frozenset()
+    if selectors:
         by_tag = elements_by_tag(root, _TAGS_OF_NOTE)
     title = next((e.text for e in by_tag["title"] if not e.closest("svg")), "")
     meta, item_properties = _read_meta(by_tag["meta"])
@@ -105,6 +113,7 @@ def parse_document(
         references=references,
         elements=elements,
         blocks=blocks,
+        unmatched=unmatched,
     )
 
 

@@ -97,7 +97,11 @@ class Comparison:
 
     def _judged(self, row: Row, reading: Reading, model: TrainedModel) -> Page:
         settings = AnalysisSettings(
-            thresholds=self._thresholds, favor=reading.favor, model=model, with_sketch=False
+            thresholds=self._thresholds,
+            favor=reading.favor,
+            selectors=reading.selectors,
+            model=model,
+            with_sketch=False,
         )
         analysis, own, site = analyze_safely(reading.capture, settings), row.page, SiteContext()
         # A revisit was read from its original, which may have had another URL.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from crawlsift.analysis.settings import NO_SELECTORS
 from crawlsift.analysis.trained import TrainedModel
 from crawlsift.analysis.transport import transport_problems
 from crawlsift.engine.corrections import open_corrected
@@ -152,5 +153,6 @@ def _add(training_set: TrainingSet, collection: Collection, row: Row, said: Corr
     capture = reading.capture
     shown = transport_problems(capture, decode_body(capture.headers, capture.body))
     proven = frozenset(problem.kind for problem in shown if problem.severity is Severity.MAJOR)
-    training_set.add(replace(reading, model=TrainedModel()).html_page(), said, proven)
+    as_shipped = replace(reading, model=TrainedModel(), selectors=NO_SELECTORS)
+    training_set.add(as_shipped.html_page(), said, proven)
     return True
