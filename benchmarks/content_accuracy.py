@@ -1,4 +1,4 @@
-"""Main text beside the peers: F1 on six public sets and on manuals, and adverts removed.
+"""Main text beside the peers: F1 on seven public sets and on manuals, adverts, and comments.
 
 python -m benchmarks.content_accuracy DATA [--cache DIR]
 
@@ -7,6 +7,7 @@ trained in the same way on the other four fifths of the sites takes its place.
 """
 
 import argparse
+import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import partial
@@ -19,12 +20,13 @@ from crawlsift.analysis.content import extract
 from crawlsift.analysis.content.model import BlockModel
 from training.content.corpus import TRAINING_SETS, read_lessons, records_of, train
 from training.content.learning import Lesson
-from training.content.metrics import set_score
+from training.content.metrics import letters, set_score
 from training.data import HELD_OUT_FOLDS, Record, fold_of, parse
 
 SETS = (*TRAINING_SETS, "daniel", "zyte", "manuals")
 # Features, rules and settings were chosen by the scores on these folds.
 TUNING_FOLDS = (0, 1)
+_PARTED_BY = {"wcxb-dev": "page_type", "magichtml": "page_type", "daniel": "lang"}
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,12 @@ class Judges:
     trained_sites: set[str]
     of_fold: list[BlockModel]
 
-    def texts(self, record: Record, favors=(None,)) -> list[str]:
+    def model_for(self, record: Record) -> BlockModel | None:
         is_seen = record["site"] in self.trained_sites
-        model = self.of_fold[fold_of(record["site"])] if is_seen else None
-        document = parse(record)
+        return self.of_fold[fold_of(record["site"])] if is_seen else None
+
+    def texts(self, record: Record, favors=(None,)) -> list[str]:
+        document, model = parse(record), self.model_for(record)
         return [
             extract(document, base_url=record["url"], favor=f, model=model).text for f in favors
         ]
@@ -54,7 +58,7 @@ def print_scores(name: str, records: list[Record], texts: dict[str, list[str]]) 
     for row, record in enumerate(records):
         if fold_of(record["site"]) not in TUNING_FOLDS:
             parts["untouched"].append(row)
-        if key := {"wcxb-dev": "page_type", "daniel": "lang"}.get(name):
+        if key := _PARTED_BY.get(name):
             parts.setdefault(record[key], []).append(row)
     for part, rows in parts.items():
         print(f"{name}, {part}, {len(rows)} pages")
@@ -87,6 +91,25 @@ def report(data: Path, cache: Path, judges: Judges) -> None:
         print(f"adverts, {part}: {extractor:16} {content_adverts.describe(counts)}")
 
 
+def report_comments(data: Path, judges: Judges) -> None:
+    """Count the gold snippets that the saved pages hold: of comments, and of the main text."""
+    labels = map(json.loads, (data / "metadata" / "gold.jsonl").read_bytes().splitlines())
+    gold = {label["id"]: label["comments"] for label in labels if "comments" in label}
+    counts = Counter()
+    for record in records_of(data, "trafilatura"):
+        if fold_of(record["site"]) in TUNING_FOLDS:
+            continue
+        document = parse(record)
+        found = extract(document, base_url=record["url"], model=judges.model_for(record))
+        places = {"page": " ".join(document.blocks.text), "text": found.text}
+        places["comments"] = found.comments() or ""
+        for kind, snippets in (("comment", gold.get(record["id"])), ("text", record["with"])):
+            for place, text in places.items():
+                counts[kind, place] += sum(letters(s) in letters(text) for s in snippets or ())
+    for (kind, place), count in counts.items():
+        print(f"comments, untouched: {count} snippets of {kind} are in the {place}")
+
+
 def report_worth_of_links(data: Path, lessons: list[Lesson]) -> None:
     """Train twins on the tuning folds, with and without link analysis, and judge on the others."""
     lessons = [lesson for lesson in lessons if fold_of(lesson.site) in TUNING_FOLDS]
@@ -113,7 +136,9 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=Path("build/peers"))
     options = parser.parse_args()
     lessons = read_lessons(options.data)
-    report(options.data, options.cache, cross_validated(lessons))
+    judges = cross_validated(lessons)
+    report(options.data, options.cache, judges)
+    report_comments(options.data, judges)
     report_worth_of_links(options.data, lessons)
 
 

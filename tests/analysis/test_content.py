@@ -153,9 +153,9 @@ def test_tiny_pages_keep_their_text(html, text):
 
 
 def test_a_page_comes_out_empty_only_with_a_reason():
-    assert (extracted("<img src=a.png>").empty_reason, extracted("").blocks()) == (None, [])
+    assert (extracted("<img src=a.png>").notes, extracted("").blocks()) == ((), [])
     hidden = extracted("<p hidden>Cheap pills</p>")
-    assert (hidden.text, hidden.empty_reason) == ("", "all of its text is hidden")
+    assert (hidden.text, hidden.notes) == ("", ("no main text: all of its text is hidden",))
 
 
 @given(SOUP, st.sampled_from([None, "precision", "recall"]))

@@ -31,7 +31,9 @@ def kept_beside_the_prose(html, page_type="documentation"):
     texts = np.array(page.document.blocks.text)
     is_prose = np.isin(texts, PARAGRAPHS)
     page = replace(page, log_odds=np.where(is_prose, 6, -8).astype(np.float32))
-    return texts[select_blocks(page, rule_out(page, None) == 0, None) & ~is_prose].tolist()
+    return texts[
+        select_blocks(page, rule_out(page, np.zeros_like(is_prose)) == 0, None) & ~is_prose
+    ].tolist()
 
 
 def test_the_section_with_the_prose_stays_whole_under_its_headline():

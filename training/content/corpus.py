@@ -1,5 +1,6 @@
 """The pages that the block model learns from, as lessons."""
 
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,20 +9,29 @@ import numpy as np
 from crawlsift.analysis.content.features import read_features
 from crawlsift.analysis.content.links import read_links
 from crawlsift.analysis.content.model import BlockModel
-from training.content.labels import importance_of, labels_from_snippets, labels_from_text
+from crawlsift.analysis.document import Document
+from training.content.labels import (
+    importance_of,
+    labels_from_snippets,
+    labels_from_text,
+    left_unsaid,
+)
 from training.content.learning import Lesson, Schedule, fit, untrained_model
 from training.content.manuals import labels_from_markup
 from training.content.translations import with_translated_names
+from training.content.variations import aged, shortened, with_posts_as_comments
 from training.data import Record, parse, read_records
 
-VERSION = "content-3"
-TRAINING_SETS = ("wcxb-dev", "news424", "fundus", "trafilatura")
+VERSION = "content-4"
+TRAINING_SETS = ("wcxb-dev", "news424", "fundus", "trafilatura", "magichtml")
 MANUALS = (Path("/usr/share/doc/python3.11/html"), Path("/usr/share/doc/postgresql-doc-15/html"))
 
 _PAGES_PER_MANUAL = 40
 _LARGEST_MANUAL_PAGE = 150_000
 # Four pages in five are articles, which are also the easiest.
 _IMPORTANCE_OF_OTHER_TYPES = 1.5
+_SHARE_AGED, _SHARE_SHORTENED = 0.7, 0.7
+_NEWS_SETS = ("news424", "fundus", "magichtml")
 
 
 def train(lessons: list[Lesson]) -> BlockModel:
@@ -33,20 +43,39 @@ def records_of(data: Path, name: str) -> Iterator[Record]:
 
 
 def read_lessons(data: Path) -> list[Lesson]:
-    records = (record for name in TRAINING_SETS for record in records_of(data, name))
-    return [*filter(None, map(_lesson, records)), *manual_lessons()]
+    records = (r | {"set": name} for name in TRAINING_SETS for r in records_of(data, name))
+    lessons = (lesson for record in records for lesson in _lessons(record, parse(record)))
+    return [*lessons, *manual_lessons()]
 
 
-def _lesson(record: Record) -> Lesson | None:
-    document = parse(record)
+def _lessons(record: Record, document: Document) -> list[Lesson]:
+    """Return the page as it is, and perhaps a variation of it."""
+    lesson = _lesson(record, document)
+    if lesson is None:
+        return []
+    random = np.random.default_rng(zlib.crc32(record["id"].encode()))
+    variation = None
+    if lesson.page_type == "forum":
+        variation = _lesson(record, with_posts_as_comments(document))
+    elif record["set"] in _NEWS_SETS and random.random() < _SHARE_AGED:
+        if random.random() < _SHARE_SHORTENED:
+            document = shortened(document, lesson.labels, random)
+        url = record["url"] if random.random() < 0.5 else None
+        variation = _lesson(record | {"url": url}, aged(document, random))
+    return [lesson, variation] if variation else [lesson]
+
+
+def _lesson(record: Record, document: Document) -> Lesson | None:
     if not len(document.blocks):
         return None
     features = read_features(document, read_links(document, record["url"]), record["url"])
     if record["text"]:
         labels = labels_from_text(document, record["text"])
         importance = importance_of(features, labels)
+        if record["page_type"] == "forum":
+            importance *= ~left_unsaid(document, features, labels)
     else:
-        snippets = record["with"] or [], record["without"] or []
+        snippets = record.get("with") or [], record.get("without") or []
         labels, importance = labels_from_snippets(document, features, *snippets)
     if labels.max() <= 0.5:
         return None

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from crawlsift.analysis.content.features import Features
+from crawlsift.analysis.content.posts import like_the_posts
 from crawlsift.analysis.document import Document
 from training.content.metrics import letters
 
@@ -57,6 +58,14 @@ def importance_of(features: Features, labels: np.ndarray) -> np.ndarray:
     """Long blocks count more, as in the metrics, but less than in proportion: headings matter."""
     weight = features.size**0.6
     return weight / (weight @ labels + 0.25 * weight @ (1 - labels))
+
+
+def left_unsaid(document: Document, features: Features, labels: np.ndarray) -> np.ndarray:
+    """Some gold texts break off. What goes on in the same markup is then not known to be noise."""
+    is_content = labels > 0.5
+    is_later = is_content.cumsum() == is_content.sum()
+    is_like = like_the_posts(document, features.size * (is_content | ~is_later), is_content)
+    return is_like & is_later & ~is_content
 
 
 def labels_from_snippets(

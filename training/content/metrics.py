@@ -58,7 +58,7 @@ def set_score(name: str, records: Sequence[Record], texts: Sequence[str]) -> Sco
     if name == "trafilatura":
         return _snippet_score(pairs)
     units = {"wcxb-dev": word_bag, "news424": word_runs, "zyte": word_runs}.get(name, letter_runs)
-    scores = [page_score(record["text"], text, units) for record, text in pairs]
+    scores = [page_score(record["text"] or "", text, units) for record, text in pairs]
     if units is not word_runs:
         return Score(*map(fmean, zip(*scores, strict=True)))
     # Here each mean leaves out the pages on which it would divide by zero.

@@ -7,6 +7,8 @@ import numpy as np
 
 from crawlsift.analysis.compiled import native as c
 from crawlsift.analysis.content.candidates import Candidates
+from crawlsift.analysis.content.features import Matrix
+from crawlsift.analysis.content.posts import is_quoted
 from crawlsift.analysis.content.reasons import DropReason
 from crawlsift.analysis.content.words import bags_with, words_of
 from crawlsift.analysis.document import Mask, tag_code, tag_set
@@ -117,13 +119,20 @@ def _cookie_notices(page: Candidates) -> list[int]:
     return [] if is_topic else notices
 
 
+def _odds_as_original(page: Candidates) -> Matrix:
+    """In a forum, a post outranks the reply that quotes it."""
+    if page.page_type != "forum":
+        return page.log_odds
+    return np.where(is_quoted(page.document), page.log_odds - 100, page.log_odds)
+
+
 @cython.cfunc
 def _repeats(page: Candidates, is_hidden: c.Mask) -> list[int]:
     """Of the paragraphs with one text, all but the likeliest go."""
     texts: list[str] = page.document.blocks.text
     size: c.Floats = page.features.size
     is_part: c.Mask = page.is_part
-    odds: c.Singles = page.log_odds
+    odds: c.Singles = _odds_as_original(page)
     best: dict[str, int] = {}
     repeats = []
     for row in range(len(texts)):

@@ -1,6 +1,7 @@
 """What readers wrote in a thread of comments, without its bylines, buttons, forms and rules."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from crawlsift.analysis.document import Indices, Mask, tag_set
 
 _BODY_NAMES = Place.NAME.mark(words_of("content text body message byuser"))
 _BYLINE_NAMES = Place.NAME.mark(
-    words_of("author autor user username avatar meta metadata date datum time timestamp fn")
+    words_of("author autor user username name avatar meta metadata info date datum time timestamp")
 )
 _FRAME_NAMES = Place.NAME.mark(
     words_of("form respond login recent latest akismet policy rules pingback trackback")
@@ -29,6 +30,9 @@ _TIME = re.compile(
 )
 _LONGEST_BYLINE = 80
 _FARTHEST_TEXT = 4
+_DIGITS = re.compile(r"\d+")
+# A short line that comes more often is the template's: "Rating: 3", "Show more".
+_MOST_ALIKE = 3
 
 
 def what_readers_wrote(page: Candidates, threads: Mask, reasons: Indices) -> Mask:
@@ -42,6 +46,7 @@ def what_readers_wrote(page: Candidates, threads: Mask, reasons: Indices) -> Mas
     )
     is_short = page.features.size < _LONGEST_BYLINE
     is_open = threads & (frame <= body) & (reasons != DropReason.HIDDEN)
+    is_open &= reasons != DropReason.REPEATED_ON_THE_PAGE
     is_open &= ~elements.inherit(_IS_CONTROL[elements.tag])[blocks.element]
     is_stamp = _IS_BYLINE[elements.tag[blocks.element]] | _IS_BYLINE[page.tag]
     is_stamp |= (byline > 0) & (byline >= body)
@@ -50,6 +55,9 @@ def what_readers_wrote(page: Candidates, threads: Mask, reasons: Indices) -> Mas
     is_stamp &= is_open & is_short
     is_label = (page.features.cue == Cue.COMMENTS) | (control > 0) & (control >= body)
     is_text = is_open & ~is_stamp & ~(is_short & (is_label | (page.linked > 0.5)))
+    lines = {row: _DIGITS.sub("", blocks.text[row]) for row in (is_text & is_short).nonzero()[0]}
+    counts = Counter(lines.values())
+    is_text[[row for row, line in lines.items() if not line or counts[line] > _MOST_ALIKE]] = False
     return _beside_stamps(page, is_text, is_stamp)
 
 
@@ -79,11 +87,12 @@ def _beside_stamps(page: Candidates, is_text: Mask, is_stamp: Mask) -> Mask:
     texts_before = np.append(0, is_text.cumsum()).tolist()
     in_entry = np.zeros_like(is_text)
     stamps = is_stamp.nonzero()[0]
-    for stamp, entry in zip(stamps.tolist(), outline.section_of_block[stamps].tolist(), strict=True):
+    for stamp, entry in zip(
+        stamps.tolist(), outline.section_of_block[stamps].tolist(), strict=True
+    ):
         while entry and texts_before[start[entry]] == texts_before[stop[entry]]:
             entry = parent[entry]
-        if texts_before[max(stamp - _FARTHEST_TEXT, start[entry])] < texts_before[
-            min(stamp + _FARTHEST_TEXT + 1, stop[entry])
-        ]:
+        first = max(stamp - _FARTHEST_TEXT, start[entry])
+        if texts_before[first] < texts_before[min(stamp + _FARTHEST_TEXT + 1, stop[entry])]:
             in_entry[start[entry] : stop[entry]] = True
     return is_text & in_entry

@@ -13,6 +13,7 @@ from crawlsift.analysis.content.comments import comment_threads
 from crawlsift.analysis.content.features import Column
 from crawlsift.analysis.content.markdown import render_markdown
 from crawlsift.analysis.content.model import BlockModel, shipped_model
+from crawlsift.analysis.content.posts import with_posts_pooled
 from crawlsift.analysis.content.reasons import DropReason, describe_noise
 from crawlsift.analysis.content.reference import with_reference_recognised
 from crawlsift.analysis.content.selection import chances, rule_out, select_blocks
@@ -132,7 +133,7 @@ def extract(
     has_text = len(document.blocks) > 0
     if has_text:
         page = read_candidates(document, base_url, model or shipped_model())
-        choice = _choose(with_reference_recognised(page), favor, redirects)
+        choice = _choose(with_posts_pooled(with_reference_recognised(page)), favor, redirects)
     else:
         no_blocks = np.zeros(0, np.bool_)
         choice = _Choice(no_blocks, lambda: (np.zeros(0), np.zeros(0, np.intp)), no_blocks)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from crawlsift.analysis.compiled import native as c
 from crawlsift.analysis.content.cues import CUE_OF_PHRASE, Cue, opening_cue
+from crawlsift.analysis.content.forums import is_discussion
 from crawlsift.analysis.content.links import SIGNAL_COUNT, Links, Signal
 from crawlsift.analysis.content.outline import Outline, read_outline
 from crawlsift.analysis.content.page_words import describe_page
@@ -54,7 +55,8 @@ _ENDING = cython.declare(c.Int, _AMOUNT + 6)
 _CONTAINER = cython.declare(c.Int, _ENDING + len(_ENDINGS))
 _WIDGET = cython.declare(c.Int, _CONTAINER + len(_CONTAINERS))
 _FORM = cython.declare(c.Int, _WIDGET + len(_WIDGETS))
-_PLACING = cython.declare(c.Int, _FORM + 5)
+_DISCUSSION = _FORM + 5
+_PLACING = cython.declare(c.Int, _FORM + 6)
 LINK_FEATURES = slice(0, _CHARACTERS)
 """The columns of link analysis: signals, and the cues near links."""
 
@@ -119,11 +121,12 @@ def read_features(document: Document, links: Links, base_url: str | None) -> Fea
     _add_widgets(rows, document)
     add_placing(rows, _PLACING, document, outline, prose, headline)
     _add_names(words, document, outline, base_url)
+    rows[:, _DISCUSSION] = says_discussion = is_discussion(document, base_url)
     keys, bags = words.columns()
     return Features(
         outline=outline,
         blocks=rows,
-        sections=section_features(document, outline, size, prose, headline),
+        sections=section_features(document, outline, size, prose, headline, says_discussion),
         size=size,
         words=keys,
         bags=bags,

@@ -16,7 +16,7 @@ _GENERATOR = re.compile(
 _ADDRESS = re.compile(
     r"""//(?:[\w-]+\.)?(?: \w*forums? | foros? | \w*bbs | boards | discuss(?:ions?)? )\.[\w-]+\.
       | /(?: forums? | foros? | bbs | boards | discussions? | threads? )/.*\d
-      | /(?: forums? | discussions? )/(?:[\w-]+/)?(?: topic | thread )
+      | /(?: forums? | discussions? )(?: [/-]topic | /thread | /[\w-]+/\w )
       | /(?: (?:view|show)(?:topic|thread) | thread-\d | t/[^/]+/\d+ | t5/ | r/\w+/comments/ )
       | /(?: topics? | questions? )/\d{2}
       | [?&;](?: topic | threadid )=\d

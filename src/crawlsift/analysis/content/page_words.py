@@ -5,6 +5,7 @@ import re
 from crawlsift.analysis.document import Document
 
 _LINKED_TYPE = re.compile(r'"@type": ?"(\w+)')
+_DISCUSSING = re.compile(r"forum|discuss|topic|thread|question|communit|comments|bbs")
 
 
 def describe_page(document: Document, url: str | None) -> str:
@@ -17,6 +18,7 @@ def describe_page(document: Document, url: str | None) -> str:
         steps = list(filter(None, url[:300].partition("?")[0].split("/")[3:]))
         slug = max((step.count("-") + step.count("_") for step in steps), default=0)
         words += [f"qd{'abcde'[min(len(steps), 4)]}", f"qs{'abccddde'[min(slug, 7)]}"]
+        words += ["qforum"] if _DISCUSSING.search(url, 0, 60) else []
         words += [
             step
             for step in [*steps, *url[:100].partition("//")[2].split(".")[:1]]

@@ -9,7 +9,7 @@ from crawlsift.analysis.content.outline import Outline
 from crawlsift.analysis.content.words import slots
 from crawlsift.analysis.document import Document, Indices
 
-PLACING_FEATURES, _SECTION_FEATURES = 10, 27
+PLACING_FEATURES, _SECTION_FEATURES = 10, 28
 _KIND_BITS = 11
 
 
@@ -106,12 +106,14 @@ def section_features(
     size: NDArray[np.float64],
     prose: NDArray[np.float64],
     headline: c.Int,
+    is_discussion: bool,
 ) -> NDArray[np.float32]:
     result = np.empty((len(outline.start), _SECTION_FEATURES), dtype=np.float32)
     prose_before: c.Floats = _sums_before(prose)
     own: c.Floats = _add_amounts(result, document, outline, size, prose_before)
     _add_position(result, outline, prose, prose_before, headline)
     _add_kinship(result, document, outline, own)
+    result[:, 27] = is_discussion
     return result
 
 

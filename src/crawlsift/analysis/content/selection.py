@@ -10,6 +10,7 @@ from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.content.clutter import mark_clutter
 from crawlsift.analysis.content.embeds import embedded_posts
 from crawlsift.analysis.content.features import Column
+from crawlsift.analysis.content.posts import like_the_posts
 from crawlsift.analysis.content.reasons import DropReason
 from crawlsift.analysis.content.reference import mark_paging_bars, whole_reference
 from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
@@ -66,6 +67,8 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor | None) -> Mask:
     kept |= embedded_posts(page, kept) & allowed
     if favor != "precision":
         kept |= authored(page, kept) & allowed
+    if page.page_type == "forum":
+        kept |= like_the_posts(page.document, page.features.size * allowed, kept) & allowed
     if page.page_type == "documentation":
         is_sure, is_plain = kept & (page.log_odds > _SURE_ODDS), ~_is_boilerplate(page)
         kept = whole_reference(page, kept, is_sure=is_sure, is_plain=is_plain) & allowed

@@ -15,6 +15,7 @@ _BLOCK_LEVEL = ", ".join(name for name, code in TAG_CODES.items() if IS_BLOCK_LE
 
 def selector_fault(selector: str) -> str | None:
     try:
+        selector.encode()  # It will be stored, which a shell's undecodable bytes cannot be.
         turbohtml.Element("html").select(selector)
     except ValueError as error:
         return str(error)
