@@ -1,6 +1,7 @@
 import signal
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 
 
 @click.command()
-@click.argument("collection", metavar="DIR", type=Path)
+@click.argument("collection", nargs=-1, required=True, metavar="DIR...", type=Path)
 @click.option(
     "-o",
     "--output",
@@ -28,6 +29,7 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
     type=click.Choice(_FORMATS, case_sensitive=False),
     help="[default: by the file's extension, or jsonl]",
 )
+@click.option("--shard-size", metavar="SIZE", help="Make -o a folder of files of about this size.")
 @click.option("--latest", is_flag=True, help="The latest record of every URL, ok or not.")
 @click.option("--all", "everything", is_flag=True, help="Every record.")
 @click.option(
@@ -49,10 +51,11 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 @click.option("--keep-repeated", is_flag=True, help="Keep the blocks that a site repeats.")
 @declared_flags("export")
 def export(
-    collection: Path,
+    collection: tuple[Path, ...],
     store: str | None,
     output: str | None,
     format_name: str | None,
+    shard_size: str | None,
     latest: bool,
     everything: bool,
     rejects: str | None,
@@ -63,10 +66,12 @@ def export(
     """Write a collection's pages for other tools.
 
     By default: the latest ok page of each URL, unless it is a duplicate, is since gone, or asks
-    not to be indexed. A name in .gz is compressed. A DATE is like 2026-01-31, or 7d for a week ago.
+    not to be indexed. Several collections count as one. A name in .gz or .zst is compressed.
+    A DATE is like 2026-01-31, or 7d for a week ago.
 
     \b
     crawlsift export docs -o corpus.jsonl.gz --lang en --drop adult
+    crawlsift export docs blog -o corpus.jsonl.zst --shard-size 500MB
     crawlsift export docs -o docs.wacz --rejects left-out.csv
     crawlsift export blog -o posts.parquet --exclude '/(tag|category|author|page)/'
     crawlsift export docs -o pages/ --format markdown
@@ -83,8 +88,10 @@ def export(
 
     if latest and everything:
         raise click.UsageError("Give --latest or --all, not both.")
+    if store and len(collection) > 1:
+        raise click.UsageError("--store belongs to one collection; a folder remembers its store.")
     selection = Selection.ALL if everything else Selection.LATEST if latest else Selection.KEPT
-    target = Target.parse(output, format_name)
+    target = Target.parse(output, format_name, shard_size)
     if target.format is Format.CRAWL_LOG and selection is Selection.KEPT and not filters["since"]:
         selection = Selection.EVERY_URL
     criteria = Criteria.parse(selection, **filters)
@@ -93,8 +100,10 @@ def export(
     # Leaving by an exception takes the unfinished file away.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
-    with open_corrected(attach(collection, store)) as opened:
-        for damage in missing_archives(opened):
+    with ExitStack() as stack:
+        folders = {folder.resolve(): folder for folder in collection}.values()
+        opened = [stack.enter_context(open_corrected(attach(each, store))) for each in folders]
+        for damage in (damage for each in opened for damage in missing_archives(each)):
             click.echo(f"Warning: {damage.file}: {damage.message}", err=True)
         job = Export(opened, criteria, with_markdown=markdown, keep_repeated=keep_repeated)
         result = job.write(target, Target.parse(rejects) if rejects else None)

@@ -167,6 +167,9 @@ class Selections:
         rows = self._read(f"key = :key AND {selection.condition}", _bound(before) | {"key": key})
         return rows[-1] if rows else None
 
+    def with_seq(self, seq: int) -> Row:
+        return self._read("seq = :seq", {"seq": seq})[0]
+
     def reject_reason(self, row: Row) -> RejectReason | None:
         """Say why the default export leaves a page out."""
         query = f"SELECT {Selection.KEPT.reason} FROM records WHERE seq = :seq"

@@ -30,7 +30,8 @@ def open_archive(
         with open_wacz(collection, file) as wacz:
             yield ArchiveOutput(wacz.write, wacz.list_page)
     elif target.format is Format.WARC:
-        with closing(WarcExport(collection, file, is_gzipped=target.is_gzipped)) as warc:
+        is_gzipped = bool(target.compression)
+        with closing(WarcExport(collection, file, is_gzipped=is_gzipped)) as warc:
             yield ArchiveOutput(warc.write)
     else:
         with closing(CdxjIndex()) as index:

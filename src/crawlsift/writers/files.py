@@ -1,6 +1,7 @@
 """Files and folders that appear whole or not at all."""
 
 import errno
+import gzip
 import re
 import shutil
 import sys
@@ -8,14 +9,16 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from crawlsift.errors import CrawlsiftError
 from crawlsift.store.collection import STORAGE_ERRORS
 from crawlsift.store.sqlite import file_lock
+from crawlsift.wire.compression import zstd
 
 _DRAFT_SUFFIX = ".partial"
 _LOCK, _DRAFT = "crawlsift.lock", "draft"
+_REPLACED = "replaced"
 
 
 @contextmanager
@@ -43,6 +46,43 @@ def new_folder(path: Path) -> Iterator[Path]:
             yield partial
             if path.is_dir():
                 path.resolve().rmdir()
+
+
+@contextmanager
+def replacing_folder(path: Path, own_names: re.Pattern[str]) -> Iterator[Path]:
+    """Takes the place of a file, or of a folder that holds only files with such names."""
+
+    def check() -> None:
+        if path.is_dir():
+            for name in (each.name for each in path.iterdir()):
+                if not (own_names.fullmatch(name) or name == ".DS_Store"):
+                    raise CrawlsiftError(f"{path} holds {name}; name a new or empty folder")
+        elif path.exists() and not path.is_file():
+            raise CrawlsiftError(f"{path} is a pipe or a device; name a folder")
+
+    with _naming_failures(path):
+        check()
+        with _taking_the_place_of(path) as partial:
+            partial.mkdir()
+            yield partial
+            check()
+            if path.exists():  # In one step, since half of the old files would pass for all.
+                path.resolve().rename(partial.with_name(_REPLACED))
+
+
+@contextmanager
+def compressing(file: IO[bytes], compression: str) -> Iterator[IO[bytes]]:
+    if compression == ".gz":
+        # Without name and time in the header, the same records give the same bytes.
+        with gzip.GzipFile("", "wb", 6, file, mtime=0) as gzipped:
+            yield cast("IO[bytes]", gzipped)
+    elif compression == ".zst":
+        options: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
+        with zstd.ZstdFile(file, "wb", options=options) as packed:
+            packed.write(b"")  # A file without a frame is an error to the zstd command.
+            yield cast("IO[bytes]", packed)
+    else:
+        yield file
 
 
 @contextmanager

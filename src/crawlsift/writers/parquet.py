@@ -34,14 +34,15 @@ class ParquetWriter:
         self._rows.append(record | {"fetched_at": fetched_at})
         self._text_size += len(record["text"] or "")
         if len(self._rows) >= _MOST_ROWS_IN_GROUP or self._text_size >= _MOST_TEXT_IN_GROUP:
-            self._write_group()
+            self.write_group()
 
     def close(self) -> None:
         with self._writer:
-            if self._rows:
-                self._write_group()
+            self.write_group()
 
-    def _write_group(self) -> None:
+    def write_group(self) -> None:
+        if not self._rows:
+            return
         rows, self._rows, self._text_size = self._rows, [], 0
         try:
             table = pa.Table.from_pylist(rows, self._schema)

@@ -1,11 +1,10 @@
 """An export, from the choice of records to the finished files."""
 
-import gzip
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import IO, cast
+from typing import IO
 
 from crawlsift.errors import UsageError
 from crawlsift.page import Role
@@ -16,12 +15,13 @@ from crawlsift.writers import entries
 from crawlsift.writers.crawl_log import crawl_log_line
 from crawlsift.writers.criteria import Criteria
 from crawlsift.writers.entries import Change, ExportEntry
-from crawlsift.writers.files import new_file, new_folder
+from crawlsift.writers.files import compressing, new_file, new_folder
 from crawlsift.writers.folder import INDEX_NAME, FolderWriter
 from crawlsift.writers.formats import Format, Target
 from crawlsift.writers.tables import Record, open_table
+from crawlsift.writers.union import united
 
-_Sink = Callable[[ExportEntry], str | None]
+_Sink = Callable[[Collection, ExportEntry], str | None]
 """Writes an entry, or says why the format has no place for it."""
 
 NOT_INDEXABLE = "not_indexable"
@@ -40,13 +40,14 @@ class ExportResult:
 class Export:
     def __init__(
         self,
-        collection: Collection,
+        collections: Sequence[Collection],
         criteria: Criteria,
         *,
         with_markdown: bool = False,
         keep_repeated: bool = False,
     ) -> None:
-        self._collection = collection
+        self._collections = collections
+        self._is_union = len(collections) > 1
         self._criteria = criteria
         self._with_markdown = with_markdown
         self._keep_repeated = keep_repeated
@@ -57,14 +58,15 @@ class Export:
         result = self._result
         with ExitStack() as stack:
             if rejects:
-                file = stack.enter_context(_stream(rejects))
-                reject = stack.enter_context(open_table(file, rejects.format, ["rejected"]))
+                columns = ["rejected", *["collection"] * self._is_union]
+                reject = stack.enter_context(open_table(rejects, columns))
             sink = stack.enter_context(self._sink(target))
-            for entry in self._entries(with_omitted=rejects is not None):
-                if rejection := entry.rejection or sink(entry):
+            for collection, entry in self._entries(with_omitted=rejects is not None):
+                if rejection := entry.rejection or sink(collection, entry):
                     result.rejected[rejection] += 1
                     if rejects:
-                        reject(entry.row.page.to_dict() | {"rejected": rejection})
+                        record = entry.row.page.to_dict() | {"rejected": rejection}
+                        reject(record | self._origin(collection))
                 else:
                     result.written += 1
                     result.changes.update([entry.change] if entry.change else [])
@@ -75,21 +77,39 @@ class Export:
             raise UsageError(f"--markdown adds a field, and the format {target.format} has none")
         if rejects and not rejects.format.is_table:
             raise UsageError("--rejects takes a file in .jsonl, .csv or .parquet")
+        if self._is_union and not (target.format.is_table or target.format.is_folder):
+            raise UsageError(f"the format {target.format} takes one collection at a time")
+        if self._is_union and self._criteria.since:
+            raise UsageError("--since takes one collection at a time")
         paths = [each.path and each.path.resolve() for each in (target, rejects) if each]
         if len(set(paths)) < len(paths):
             raise UsageError("the export and its rejects need a file each")
-        audited = self._collection.sources.outside_paths(self._collection.archive_folder.name)
-        for path in filter(None, paths):
-            if path in audited or is_own_file(path, self._collection.path):
-                raise UsageError(f"{path} is among the collection's own files; write elsewhere")
+        if target.shard_size and paths[-1] and paths[0] in paths[-1].parents:
+            raise UsageError("the rejects would pass for a shard; write them outside that folder")
+        for collection in self._collections:
+            audited = collection.sources.outside_paths(collection.archive_folder.name)
+            for path in filter(None, paths):
+                if path in audited or is_own_file(path, collection.path):
+                    raise UsageError(f"{path} is among the collection's own files; write elsewhere")
 
-    def _entries(self, *, with_omitted: bool) -> Iterator[ExportEntry]:
-        database, omissions = self._collection.database, self._collection.omissions
-        selections = Selections(database, omissions, keep_repeated=self._keep_repeated)
+    def _entries(self, *, with_omitted: bool) -> Iterator[tuple[Collection, ExportEntry]]:
+        members = [
+            (each, Selections(each.database, each.omissions, keep_repeated=self._keep_repeated))
+            for each in self._collections
+        ]
+        if self._is_union:
+            return united(members, self._criteria)
+        ((collection, selections),) = members
         if self._criteria.since:
-            return entries.changes(self._collection, selections, self._criteria)
-        choose = entries.candidates if with_omitted else entries.selected
-        return choose(selections, self._criteria)
+            chosen = entries.changes(collection, selections, self._criteria)
+        else:
+            choose = entries.candidates if with_omitted else entries.selected
+            chosen = choose(selections, self._criteria)
+        return ((collection, entry) for entry in chosen)
+
+    def _origin(self, collection: Collection) -> Record:
+        """A record names its WARC by a path inside its collection."""
+        return {"collection": str(collection.path)} if self._is_union else {}
 
     @contextmanager
     def _sink(self, target: Target) -> Iterator[_Sink]:
@@ -104,23 +124,25 @@ class Export:
     def _crawl_log(self, target: Target) -> Iterator[_Sink]:
         with _stream(target) as file:
 
-            def sink(entry: ExportEntry) -> str | None:
+            def sink(collection: Collection, entry: ExportEntry) -> str | None:
                 if entry.row.page.role is Role.RENDERING:
                     return "no_capture"
-                file.write(
-                    crawl_log_line(entry.row, self._collection.records.transfer_of(entry.row))
-                )
+                file.write(crawl_log_line(entry.row, collection.records.transfer_of(entry.row)))
                 return None
 
             yield sink
 
     def _table(self, target: Target) -> Iterator[_Sink]:
-        added = {"change": self._criteria.since, "markdown": self._with_markdown}
+        added = {
+            "change": self._criteria.since,
+            "markdown": self._with_markdown,
+            "collection": self._is_union,
+        }
         columns = [name for name, is_wanted in added.items() if is_wanted]
-        with _stream(target) as file, open_table(file, target.format, columns) as write:
+        with open_table(target, columns) as write:
 
-            def sink(entry: ExportEntry) -> None:
-                write(self._record(entry, with_markdown=self._with_markdown))
+            def sink(collection: Collection, entry: ExportEntry) -> None:
+                write(self._record(collection, entry, with_markdown=self._with_markdown))
 
             yield sink
 
@@ -130,13 +152,13 @@ class Export:
         with new_folder(target.path) as folder, (folder / INDEX_NAME).open("wb") as index:
             writer = FolderWriter(folder, index, as_markdown=as_markdown)
 
-            def sink(entry: ExportEntry) -> str | None:
+            def sink(collection: Collection, entry: ExportEntry) -> str | None:
                 row = entry.row
                 if not (row.page.text or entry.change is Change.REMOVED):
                     return "no_text"
                 # A page keeps its file's name from one export to the next.
                 identity = row.page.id if self._criteria.selection is Selection.ALL else row.key
-                record = self._record(entry, with_markdown=as_markdown)
+                record = self._record(collection, entry, with_markdown=as_markdown)
                 writer.write(record, row.key, identity=identity)
                 return None
 
@@ -146,10 +168,10 @@ class Export:
         from crawlsift.writers.archives import open_archive
         from crawlsift.writers.replay import Replay
 
-        replay = Replay(self._collection, self._criteria)
-        with _stream(target) as file, open_archive(self._collection, file, target) as archive:
+        replay = Replay(self._collections[0], self._criteria)
+        with _stream(target) as file, open_archive(self._collections[0], file, target) as archive:
 
-            def sink(entry: ExportEntry) -> str | None:
+            def sink(collection: Collection, entry: ExportEntry) -> str | None:
                 page = entry.row.page
                 if entry.change is Change.REMOVED:
                     return str(Change.REMOVED)
@@ -168,29 +190,26 @@ class Export:
             yield sink
         self._result.unreadable += replay.unreadable
 
-    def _record(self, entry: ExportEntry, *, with_markdown: bool) -> Record:
+    def _record(self, collection: Collection, entry: ExportEntry, *, with_markdown: bool) -> Record:
         record, text = entry.row.page.to_dict(), entry.row.page.text
         if text and self._keep_repeated and entry.row.has_corrected_text:
             # A corrected text is stored without the template.
-            reading = reading_of(self._collection, entry.row, keep_repeated=True)
+            reading = reading_of(collection, entry.row, keep_repeated=True)
             record["text"] = reading.extraction().text if reading else text
             self._result.unreadable += reading is None and not with_markdown
         if entry.change:
             record["change"] = entry.change.value
         if with_markdown:
             record["markdown"] = text and markdown_of(
-                self._collection, entry.row, keep_repeated=self._keep_repeated
+                collection, entry.row, keep_repeated=self._keep_repeated
             )
             self._result.unreadable += bool(text) and record["markdown"] is None
-        return record
+        return record | self._origin(collection)
 
 
 @contextmanager
 def _stream(target: Target) -> Iterator[IO[bytes]]:
-    with new_file(target.path) as file:
-        if target.is_gzipped and target.format.is_lines:
-            # Without name and time in the header, the same records give the same bytes.
-            with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
-                yield cast("IO[bytes]", packed)
-        else:
-            yield file
+    """A WARC is compressed record by record, by its own writer."""
+    compression = target.compression if target.format.is_lines else ""
+    with new_file(target.path) as file, compressing(file, compression) as lines:
+        yield lines
