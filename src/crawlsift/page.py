@@ -215,6 +215,13 @@ class Page:
     """The number of links from the seed."""
     missing: tuple[MissingResource, ...] | None = field(default=None, repr=False)
     """None until a run has ended and checked it, and for a page that is not checked."""
+    headline: str | None = field(default=None, repr=False)
+    """The page's own heading. ``title`` is the title element."""
+    site_name: str | None = field(default=None, repr=False)
+    license: str | None = field(default=None, repr=False)
+    """The URL of the licence that the page gives for itself."""
+    lang_score: float | None = field(default=None, repr=False)
+    """The confidence in ``lang``, from 0 to 1."""
     links: tuple[str, ...] = field(default=(), repr=False)
     """The page's links in document order, each once. Not part of the record."""
     _reading: MarkdownSource | None = field(default=None, repr=False, compare=False)

@@ -1,25 +1,11 @@
 """The words for months, weekdays and spans of time, in the languages most used on the web."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
 
-_MONTHS = """
-    january february march april may june july august september october november december
-    januar februar märz april mai juni juli august september oktober november dezember
-    janvier février mars avril mai juin juillet août septembre octobre novembre décembre
-    enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre
-    janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro
-    gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre
-    januari februari maart april mei juni juli augustus september oktober november december
-    januari februari mars april maj juni juli augusti september oktober november december
-    januar februar marts april maj juni juli august september oktober november desember
-    januari februari maret april mei juni juli agustus september oktober november desember
-    stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października listopada
-    grudnia
-    ledna února března dubna května června července srpna září října listopadu prosince
-    ocak şubat mart nisan mayıs haziran temmuz ağustos eylül ekim kasım aralık
-    января февраля марта апреля мая июня июля августа сентября октября ноября декабря
-    січня лютого березня квітня травня червня липня серпня вересня жовтня листопада грудня
-"""
+MONTHS_FILE = Path(__file__).with_name("months.txt")
+_MOST_USED = "en de fr es pt it nl sv da no id pl cs tr ru uk"
 _WEEKDAYS = """
     monday tuesday wednesday thursday friday saturday sunday
     montag dienstag mittwoch donnerstag freitag samstag sonntag
@@ -67,5 +53,19 @@ def _numbered(names: str, cycle: int) -> dict[str, set[int]]:
     return dict(numbers)
 
 
+def month_names() -> Iterator[tuple[str, list[str]]]:
+    """Yield each language with its twelve months: spellings between commas, that of dates first."""
+    for line in MONTHS_FILE.read_text(encoding="utf-8").splitlines():
+        if not line.startswith("#"):
+            language, *months = line.split()
+            yield language, months
+
+
+_MONTHS = " ".join(
+    month.partition(",")[0]
+    for language, months in month_names()
+    if language in _MOST_USED.split()
+    for month in months
+)
 MONTHS = _numbered(_MONTHS, 12) | {"mrt": {3}, "mrz": {3}}
 WEEKDAYS = _numbered(_WEEKDAYS, 7)

@@ -15,6 +15,7 @@ from crawlsift.analysis.fingerprint import Sketch, sketch
 from crawlsift.analysis.forms import read_forms
 from crawlsift.analysis.limits import fit_for_parsing
 from crawlsift.analysis.links import LinkResolver
+from crawlsift.analysis.metadata import page_metadata
 from crawlsift.analysis.mhtml import html_of_mhtml
 from crawlsift.analysis.needs import MAX_NEEDS, Need
 from crawlsift.analysis.pictures import pictures_of_caption, pictures_of_text
@@ -254,14 +255,26 @@ class HtmlPage:
         self, page: Page, extraction: content.Extraction, links: tuple[str, ...], *, noindex: bool
     ) -> Page:
         document = self._document
-        metadata = content.page_metadata(document, self._base_url)
+        stated = document.declared_language or self._capture.headers.get("content-language")
+        language = detect_language(extraction.text, declared=stated)
+        metadata = page_metadata(
+            document,
+            extraction.chosen,
+            url=self._capture.url,
+            base_url=self._base_url,
+            language=language.code,
+        )
         rendering = self._capture.rendering or Rendering()
         notes = [f"no main text: {extraction.empty_reason}"] if extraction.empty_reason else []
         return replace(
             page,
             title=document.title,
-            lang=detect_language(extraction.text, declared=document.declared_language),
+            lang=language.code,
+            lang_score=language.score,
             text=extraction.text,
+            headline=metadata.headline,
+            site_name=metadata.site_name,
+            license=metadata.license,
             author=metadata.author,
             date=metadata.date,
             canonical=metadata.canonical,

@@ -4,10 +4,9 @@ Start reading at :func:`crawlsift.analysis.content.extraction.extract`.
 """
 
 from crawlsift.analysis.content.extraction import BlockVerdict, Extraction, extract
-from crawlsift.analysis.content.metadata import Metadata, page_metadata
 from crawlsift.analysis.content.model import shipped_model
 
-__all__ = ["BlockVerdict", "Extraction", "Metadata", "extract", "model_version", "page_metadata"]
+__all__ = ["BlockVerdict", "Extraction", "extract", "model_version"]
 
 
 def model_version() -> str:

@@ -1,31 +1,39 @@
-"""The language of a page's text."""
+"""The language of a page's text, by py3langid.
+
+Its model takes half a second and 75 MB to load. So a process does without it for as long as its
+pages are plainly English, or in the language that they declare.
+"""
 
 import re
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from turbohtml import detect
 
+if TYPE_CHECKING:
+    from py3langid.langid import LanguageIdentifier
+
 _WINDOW = 3000
 _SAMPLE_LINES = 8
-_SAMPLE_LENGTH = 300
-# Trigram statistics need a few sentences before they may overrule what the page says of itself,
-# which is often just its template's default.
-_LENGTH_TO_OVERRULE = 200
-_CONFIDENCE_TO_OVERRULE = 0.95
-_CONFIDENCE_TO_GUESS = 0.2
+_SAMPLE_LENGTH = 400
+# What a page says of itself is often just its template's default, but it takes a few sentences to
+# know better.
+_LENGTH_TO_OVERRULE = 100
+_SCORE_TO_OVERRULE = 0.7
+_SCORE_TO_GUESS = 0.3
+_SCORE_TO_CONFIRM = 0.9
+_SCORE_IF_ONLY_DECLARED = 0.5
+_SCORE_IF_PLAINLY_ENGLISH = 0.99
 _PLAIN_WORD = re.compile(r"\W?[^\W\d_][^\W\d_A-Z]*(?:['’-][^\W\d_]+)*[^\w(]{0,2}")
-_PLAIN_SHARE = 0.7
-_WORDS_PER_LINE = 5
-# About a fifth of English prose is these words, which are rare in any other language.
-_ONLY_ENGLISH = frozenset(
-    "the and with from that this which are not you can be by or it if when of".split()  # noqa: SIM905
-)
-_SURELY_ENGLISH = 0.08
-_LIKELY_ENGLISH = 0.01
+_PLAIN_SHARE = 0.6
+_WORDS_PER_LINE = 4
 # English prose has a "the" or an "and" in about every 80 characters.
-_LETTERS_PER_THE = 160
+_LETTERS_PER_THE = 200
 _PRIMARY_SUBTAG = re.compile(r"\s*([a-z]{2,3})\b", re.IGNORECASE)
-
-_TWO_LETTER_CODES = dict(
+_NO_LANGUAGE = ("und", "zxx", "mul")
+_ALIASES = {"nb": "no", "iw": "he", "in": "id", "fil": "tl"}
+# The parser's own detector knows these, by three letters. It takes any other for a relative.
+_CONFIRMABLE = dict(
     pair.split(":")
     for pair in """
     afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh cym:cy dan:da
@@ -36,62 +44,66 @@ _TWO_LETTER_CODES = dict(
     urd:ur uzb:uz vie:vi yid:yi zul:zu
     """.split()  # noqa: SIM905
 )
-_DETECTABLE = frozenset(_TWO_LETTER_CODES.values())
 
 
-def detect_language(text: str, *, declared: str | None) -> str | None:
-    """Return an ISO 639-1 code where there is one, or None if nothing tells."""
-    subtag = _PRIMARY_SUBTAG.match((declared or "").replace("_", "-"))
-    stated = subtag[1].lower() if subtag else None
-    if stated in ("en", None) and _is_plainly_english(text):
-        return "en"
-    sample = _sample(text)
+class Language(NamedTuple):
+    code: str | None = None
+    """Of ISO 639-1 where there is one, else of ISO 639-3. None if nothing tells."""
+    score: float | None = None
+
+
+def detect_language(text: str, *, declared: str | None) -> Language:
+    stated = _primary_subtag(declared or "")
+    start = max(0, min(len(text) // 8, len(text) - _WINDOW))
+    window = text[start : start + _WINDOW]
+    if stated in ("en", None) and _is_plainly_english(window):
+        return Language("en", _SCORE_IF_PLAINLY_ENGLISH)
+    # The longest lines are sentences, where a page has any.
+    lines = sorted(window.split("\n"), key=len, reverse=True)
+    sample = "\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_LENGTH]
+    if not stated:
+        found = _identify(sample) if sample else Language()
+        least = _SCORE_TO_GUESS if found.code == "en" or _is_prose(sample) else _SCORE_TO_OVERRULE
+        return found if (found.score or 0) >= least else Language()
     match = detect.detect_language(sample)
-    if match.language is None:
-        return stated
-    detected = _TWO_LETTER_CODES.get(match.language, match.language)
-    if detected == stated:
-        return stated
-    if match.script == "Latin" and detected != "en":
-        english = _english_share(text)
-        if english >= _SURELY_ENGLISH:
-            return stated or "en"
-        if not _is_prose(sample):
-            return stated or ("en" if english >= _LIKELY_ENGLISH else None)
-    if stated is None:
-        return detected if match.confidence >= _CONFIDENCE_TO_GUESS else None
-    # The detector mistakes a language that it does not know for a relative, and is sure of it.
-    can_overrule = stated in _DETECTABLE and len(text) >= _LENGTH_TO_OVERRULE
-    can_overrule = can_overrule and (match.script != "Latin" or _is_prose(sample))
-    return detected if can_overrule and match.confidence >= _CONFIDENCE_TO_OVERRULE else stated
+    if _CONFIRMABLE.get(match.language or "") == stated:
+        return Language(stated, round(max(min(match.confidence, 0.99), _SCORE_IF_ONLY_DECLARED), 2))
+    if len(sample) >= _LENGTH_TO_OVERRULE and _is_prose(sample):
+        found = _identify(sample)
+        is_sure = (found.score or 0) >= _SCORE_TO_OVERRULE
+        if is_sure and stated in _identifier().labels:
+            return found
+    return Language(stated, _SCORE_IF_ONLY_DECLARED)
 
 
-def _is_plainly_english(text: str) -> bool:
-    """Counting two words takes a twentieth of the detector's time."""
-    window = _window(text)
+def _primary_subtag(tag: str) -> str | None:
+    subtag = _PRIMARY_SUBTAG.match(tag.replace("_", "-"))
+    code = subtag[1].lower() if subtag else None
+    if code is None or code in _NO_LANGUAGE:
+        return None
+    return _ALIASES.get(code) or _CONFIRMABLE.get(code, code)
+
+
+def _identify(sample: str) -> Language:
+    code, score = _identifier().classify(sample)
+    return Language() if code in _NO_LANGUAGE else Language(code, round(min(score, 1.0), 2))
+
+
+@cache
+def _identifier() -> "LanguageIdentifier":
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+
+
+def _is_plainly_english(window: str) -> bool:
     return (window.count(" the ") + window.count(" and ")) * _LETTERS_PER_THE > len(window)
 
 
-def _window(text: str) -> str:
-    start = max(0, min(len(text) // 8, len(text) - _WINDOW))
-    return text[start : start + _WINDOW]
-
-
-def _sample(text: str) -> str:
-    """Return the start of the longest lines, which are sentences where a page has any."""
-    lines = sorted(_window(text).split("\n"), key=len, reverse=True)
-    return "\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_LENGTH]
-
-
 def _is_prose(sample: str) -> bool:
-    """Trigrams find Latin, French or Danish in code and in lists of English terms, and are sure."""
+    """Detectors find Latin, French or Danish in code and in lists of English terms."""
+    if 4 * len(sample.encode("ascii", "ignore")) < 3 * len(sample):
+        return True
     words = sample.split()
     is_worded = sum(map(bool, map(_PLAIN_WORD.fullmatch, words))) >= _PLAIN_SHARE * len(words)
-    lines = sample.count("\n") + 1
-    has_sentences = len(words) >= _WORDS_PER_LINE * lines or not sample.isascii()
-    return is_worded and has_sentences
-
-
-def _english_share(text: str) -> float:
-    words = text[:_WINDOW].lower().split()
-    return sum(map(_ONLY_ENGLISH.__contains__, words)) / max(len(words), 1)
+    return is_worded and len(words) >= _WORDS_PER_LINE * (sample.count("\n") + 1)

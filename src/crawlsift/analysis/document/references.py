@@ -31,6 +31,7 @@ class References:
     frames: list[str]
     assets: list[Named]
     canonical: str | None
+    license: str | None
     style_sheets: list[str]
     script_sources: list[str]
     """These two are what a browser loads for the screen. They are read only ``with_needs``."""
@@ -59,7 +60,7 @@ def find_references(
 ) -> References:
     links = cast("list[str]", root.xpath("//a/@href"))
     links += [area.attr("href") or "" for area in by_tag["area"]]
-    canonical = None
+    canonical = licence = None
     for element in by_tag["link"]:
         if href := element.attr("href"):
             relations = (element.attr("rel") or "").lower().split()
@@ -67,6 +68,8 @@ def find_references(
                 links.append(href)
             elif "canonical" in relations:
                 canonical = canonical or href
+            elif "license" in relations:
+                licence = licence or href
     scripts, import_maps = _inline_scripts(by_tag["script"] if with_assets else [])
     sources = (frame.attr("srcdoc") for frame in by_tag["iframe"] if nesting < _DEEPEST_SRCDOC)
     return References(
@@ -76,6 +79,7 @@ def find_references(
         frames=[frame.attr("src") or "" for frame in (*by_tag["frame"], *by_tag["iframe"])],
         assets=list(named_in_markup(root)) if with_assets else [],
         canonical=canonical,
+        license=licence,
         style_sheets=list(_style_sheets(by_tag["link"], by_tag["style"])) if with_needs else [],
         script_sources=list(filter(None, map(_source, by_tag["script"]))) if with_needs else [],
         scripts=scripts,
