@@ -21,7 +21,7 @@ THRESHOLDS = {"headline": 0.3, "date": 0.4, "author": 0.4}
 PENALTY = 1.0
 FEWEST_SITES = 4
 # People labelled the first two. A tool drafted the third, and the rest is the pages' own markup.
-TRUST = {"trafilatura": 1.0, "htmldate": 1.0, "wcxb-dev": 0.4}
+TRUST = {"trafilatura": 1.0, "htmldate": 1.0, "wcxb-dev": 0.3}
 TRUST_IN_MARKUP = 0.3
 TRUST_IN_SILENCE = 0.4
 
@@ -54,7 +54,7 @@ class Page:
             return list(map(author_ballot, self.views, self.date_blocks))
         if field == "headline":
             for view in self.views:
-                view.layout.headline = view.layout.first
+                view.layout.place_headline(view.layout.first)
         return list(map(headline_ballot if field == "headline" else date_ballot, self.views))
 
     def settle(self, field, ballots, ranker):
@@ -106,7 +106,7 @@ def _right(field, ballot, gold):
 
 def fit(taught):
     """Maximise the likelihood of the right choices, with a ridge penalty."""
-    taught = [lesson for lesson in taught if lesson.ballot.candidates]
+    taught = [lesson for lesson in taught if lesson.ballot.candidates and not lesson.ballot.is_settled]
     options = [[*(c.features for c in t.ballot.candidates.values()), t.ballot.none] for t in taught]
     names = _common_features(taught, options)
     matrix = _matrix([features for each in options for features in each], names)

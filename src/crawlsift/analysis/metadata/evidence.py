@@ -19,12 +19,16 @@ class Evidence:
         self.document, self.language = document, language
         self.layout = Layout(document, main_text)
         self.linked = LinkedData(document.linked_data)
-        self.meta = document.meta[:_MOST_TAGS] + document.item_properties[:_MOST_TAGS]
+        self.meta = document.meta[:_MOST_TAGS] + _own(document.item_properties[:_MOST_TAGS])
         """Name and content of each ``meta`` element."""
         address = url if url and url.startswith("http") else document.references.canonical
         parts = _URL.match((address or "")[:1000])
         self.host, self.path = parts.groups("") if parts else ("", "")
-        self.is_home = bool(self.host and _HOME.fullmatch(self.path))
+        self.is_home = bool(self.host and _HOME.fullmatch(self.path)) and not (
+            "article" in self.linked.kinds or "article:published_time" in document.meta_names
+        )
+        self.is_one_work = self.linked.kinds.count("article") <= 3
+        """A list of posts may describe each of them."""
 
     def contents(self, *names: str) -> Iterator[str]:
         """Yield what the ``meta`` elements of these names hold, in the order of the names."""
@@ -68,3 +72,11 @@ class Evidence:
             f"page words in path{min(self.path.count('-'), 15).bit_length()}",
             f"page home {self.is_home}",
         ]
+
+
+def _own(properties: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """A property that has many values is one of comments, reviews or teasers."""
+    values: dict[str, list[str]] = {}
+    for name, content in dict.fromkeys(properties):
+        values.setdefault(name, []).append(content)
+    return [(name, contents[0]) for name, contents in values.items() if len(contents) <= 2]

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from crawlsift.analysis.document import tag_code
+from crawlsift.analysis.document import tag_code, tag_set
 from crawlsift.analysis.metadata.evidence import Evidence
 from crawlsift.analysis.metadata.ranking import Ballot, Candidate
 from crawlsift.analysis.metadata.wording import letters, plain
@@ -23,14 +23,18 @@ _MOST_HEADINGS = 4
 _MOST_PARTS = 5
 _WORD_STEPS = (1, 2, 3, 5, 9, 15, 24)
 _WORD = re.compile(r"\w{3,}")
-_PERMALINK = " ¶§🔗\uf0c1"
-_H1, _H2, _H3 = map(tag_code, ("h1", "h2", "h3"))
+_PERMALINK = " |¶§🔗\uf0c1"
+_H1 = tag_code("h1")
+_IS_LESSER_HEADING = tag_set("h2 h3 h4")
 
 
 def headline_ballot(page: Evidence) -> Ballot:
     ballot = Ballot()
     titles = _titles(page)
-    _add_headings(page, ballot)
+    h1_rows = (page.document.elements.tag == _H1).nonzero()[0].tolist() if page.layout.texts else []
+    if len(h1_rows) == 1 and _is_a_title(page, text := _heading(page, h1_rows[0]), titles):
+        return ballot.settled_on(Candidate(text, block=page.layout.block_of(h1_rows[0])))
+    _add_headings(page, ballot, h1_rows)
     for title, sources in titles.items():
         _add_title(page, ballot, title, sources)
     _add_other_blocks(page, ballot)
@@ -47,12 +51,19 @@ def headline_ballot(page: Evidence) -> Ballot:
 def _titles(page: Evidence) -> dict[str, list[str]]:
     stated = [(f"linked {kind}", texts[0]) for kind, texts in page.linked.stated("headline")][:2]
     stated += [(source, t) for name, source in _META_NAMES.items() for t in page.contents(name)]
-    stated.append(("title", plain(page.document.title or "")))
+    stated.append(("title", plain(page.document.title or "").strip(" -–|:")))
     titles: dict[str, list[str]] = {}
     for source, title in stated:
         if 0 < len(title) <= _LONGEST:
             titles.setdefault(title, []).append(source)
     return titles
+
+
+def _is_a_title(page: Evidence, heading: str, titles: dict[str, list[str]]) -> bool:
+    """Whether some title is this heading, alone or with a shorter name after it."""
+    rests = [title[len(heading) :] for title in titles if title.startswith(heading)]
+    is_title = any(not rest or (len(rest) < len(heading) and SEPARATOR.match(rest)) for rest in rests)
+    return is_title and heading.count(" ") > 1 and not page.is_site(letters(heading))
 
 
 def _add_title(page: Evidence, ballot: Ballot, title: str, sources: list[str]) -> None:
@@ -81,22 +92,20 @@ def _cuts(page: Evidence, title: str) -> Iterator[tuple[str, str]]:
             yield after, "longer end" if len(before) < len(after) else "shorter end"
 
 
-def _add_headings(page: Evidence, ballot: Ballot) -> None:
+def _add_headings(page: Evidence, ballot: Ballot, rows: list[int]) -> None:
     layout, tags = page.layout, page.document.elements.tag
     if not layout.texts:
         return
-    rows = (tags == _H1).nonzero()[0].tolist()
     start = page.document.blocks.container.item(layout.first)
     for number, row in enumerate(_around(rows, start, _MOST_HEADINGS, 2)):
         rank = "only h1" if len(rows) == 1 else f"h1 number{min(number, 2)}"
         if not _add_heading(page, ballot, row, ("h1", rank)):
             continue
         # A kicker or a subtitle often shares the heading with the headline.
-        children = (page.document.elements.parent[row : row + 12] == row).nonzero()[0]
-        if len(children) and len(pieces := layout.pieces(layout.block_of(row))) > 1:
-            longest = max((text for text, _ in pieces), key=len)
+        if len(pieces := layout.pieces(layout.block_of(row))) > 1:
+            longest = max((text for text, _ in pieces), key=len)[:_LONGEST]
             ballot.add(letters(longest), longest, ("longest in h1",), layout.block_of(row))
-    lesser = ((tags == _H2) | (tags == _H3)).nonzero()[0].tolist()
+    lesser = _IS_LESSER_HEADING[tags].nonzero()[0].tolist()
     for row in _around(lesser, start, 1 if rows else 3, 0 if rows else 1):
         _add_heading(page, ballot, row, (f"lesser heading, with h1 {bool(rows)}",))
 
@@ -106,9 +115,13 @@ def _around(rows: list[int], start: int, before: int, after: int) -> list[int]:
     return rows[max(0, index - before) : index + after]
 
 
+def _heading(page: Evidence, row: int) -> str:
+    return page.layout.text_of(row).rstrip(_PERMALINK).removesuffix(" #")
+
+
 def _add_heading(page: Evidence, ballot: Ballot, row: int, features: tuple[str, ...]) -> bool:
     layout = page.layout
-    text = layout.text_of(row).rstrip(_PERMALINK).removesuffix(" #")
+    text = _heading(page, row)
     if not (key := letters(text)) or len(text) > _LONGEST:
         return False
     block = layout.block_of(row)
@@ -152,6 +165,8 @@ def _describe(page: Evidence, key: str, candidate: Candidate, words_of_titles: s
         features.add(f"shares with titles{4 * shared // max(len(words), 1)}")
     elif candidate.block is not None:
         features.add("h1 in a title" if "h1" in features else "seen and in a title")
+        if "longest in h1" in features:
+            features.add("piece of h1 in a title")
     in_path = sum(map(page.path.lower().__contains__, words))
     features.add(f"shares with path{3 * in_path // max(len(words), 1)}")
 

@@ -48,10 +48,14 @@ def _licences(page: Evidence) -> Iterator[str]:
         yield from _URL.findall(value)
     elements = page.document.elements
     relations, targets = elements.attribute("rel"), elements.attribute("href")
-    pairs = zip(relations.rows.tolist(), relations.values(relations.rows), strict=True)
-    declared = [row for row, value in pairs if b"license" in value]
-    linked = targets.rows_at([found.start() for found in _COMMONS.finditer(elements.markup.data)])
-    for row in (*declared[:_MOST_LINKS], *linked.tolist()[: -_MOST_LINKS - 1 : -1]):
+    values, declared, linked = relations.values(relations.rows), [], []
+    if b"license" in b"".join(values):
+        pairs = zip(relations.rows.tolist(), values, strict=True)
+        declared = [row for row, value in pairs if b"license" in value]
+    if "creativecommons.org" in "".join(page.document.references.links):
+        starts = [found.start() for found in _COMMONS.finditer(elements.markup.data)]
+        linked = targets.rows_at(starts).tolist()
+    for row in (*declared[:_MOST_LINKS], *linked[: -_MOST_LINKS - 1 : -1]):
         if targets.text(row) and _is_for_the_page(page, row, is_declared=row in declared):
             yield targets.text(row)
 

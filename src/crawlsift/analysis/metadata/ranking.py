@@ -33,6 +33,12 @@ class Ballot:
         self.candidates: dict[str, Candidate] = {}
         self.none = {"none"}
         """The features of the page, which speak for or against its having a value at all."""
+        self.is_settled = False
+
+    def settled_on(self, candidate: Candidate) -> Self:
+        """Most articles leave no doubt, which saves the search for other candidates."""
+        self.candidates, self.is_settled = {candidate.value: candidate}, True
+        return self
 
     def add(
         self, key: str, value: str, features: Iterable[str], block: int | None = None
@@ -52,9 +58,9 @@ class Ranker:
 
     def choose(self, ballot: Ballot) -> Candidate | None:
         """Where the model is unsure, the likeliest of the declared values stands."""
-        if not ballot.candidates:
-            return None
         candidates = list(ballot.candidates.values())
+        if not candidates or ballot.is_settled:
+            return candidates[0] if candidates else None
         scores = [self._score(candidate.features) for candidate in candidates]
         none = self._score(ballot.none)
         top = max(none, *scores)

@@ -54,7 +54,8 @@ class Convention(NamedTuple):
 
 def stated_day(value: str, convention: Convention) -> Day | None:
     """Read a value that is meant to be a date, and so may be a bare number."""
-    value = value[:100].strip()
+    if not (value := value[:100].strip()):
+        return None
     if unix := _UNIX_TIME.fullmatch(value):
         day = datetime.datetime.fromtimestamp(int(unix[1]), datetime.UTC).date()
         return Day(day.isoformat(), 0, len(value), "unix")
@@ -115,6 +116,11 @@ def _read_numbers(match: re.Match[str], convention: Convention) -> Day | None:
     return Day(
         iso, *match.span(), "short" if short else "digits", second if second != iso else None
     )
+
+
+def is_month(word: str) -> bool:
+    """In English or German, whose datelines give a month a capital, as they do a name."""
+    return not _months().get(word.lower().rstrip("."), {}).keys().isdisjoint(("en", "de"))
 
 
 def _month_number(word: str, language: str) -> int:
