@@ -197,7 +197,7 @@ def test_real_manuals_come_out_whole_and_in_english(manual, name, wanted, unwant
     document = parse_document((manuals.MANUALS[manual] / name).read_bytes())
     text = extract(document, base_url=None).text
     assert [part for part in (*wanted, unwanted) if part in text] == list(wanted)
-    assert detect_language(text, declared=document.declared_language) == "en"
+    assert detect_language(text, declared=document.declared_language).code == "en"
 
 
 THREAD = "".join(

@@ -17,8 +17,8 @@ from crawlsift.analysis.metadata.ranking import Ballot, MetadataModel, Ranker
 from crawlsift.analysis.metadata.wording import letters
 from training.metadata.corpus import UNLABELLED, Example, matches
 
-THRESHOLDS = {"headline": 0.3, "date": 0.4, "author": 0.4}
-PENALTY = 1.0
+THRESHOLDS = {"headline": 0.3, "date": 0.35, "author": 0.4}
+PENALTY = 2.0
 FEWEST_SITES = 4
 # People labelled the first two. A tool drafted the third, and the rest is the pages' own markup.
 TRUST = {"trafilatura": 1.0, "htmldate": 1.0, "wcxb-dev": 0.3}
@@ -43,7 +43,7 @@ class Page:
         extraction = content.extract(document, base_url=example.url)
         language = detect_language(extraction.text, declared=document.declared_language).code
         bare = replace(document, meta=[], item_properties=[], linked_data=[], inline_scripts=[])
-        self.example, self.date_blocks = example, [None, None]
+        self.example, self.dates = example, [None, None]
         self.views = [
             Evidence(view, extraction.chosen, example.url, language or "")
             for view in (document, bare)
@@ -51,7 +51,7 @@ class Page:
 
     def ballots(self, field):
         if field == "author":
-            return list(map(author_ballot, self.views, self.date_blocks))
+            return list(map(author_ballot, self.views, self.dates))
         if field == "headline":
             for view in self.views:
                 view.layout.place_headline(view.layout.first)
@@ -59,12 +59,12 @@ class Page:
 
     def settle(self, field, ballots, ranker):
         """Later fields are sought near what the model chose for the earlier ones."""
-        blocks = [chosen and chosen.block for chosen in map(ranker.choose, ballots)]
+        choices = list(map(ranker.choose, ballots))
         if field == "date":
-            self.date_blocks = blocks
+            self.dates = choices
         elif field == "headline":
-            for view, block in zip(self.views, blocks, strict=True):
-                view.layout.place_headline(block)
+            for view, chosen in zip(self.views, choices, strict=True):
+                view.layout.place_headline(chosen and chosen.block)
 
 
 def train(pages):

@@ -3,8 +3,9 @@
 import re
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -25,7 +26,14 @@ _STREAM_START = re.compile(rb">>\s{0,9}stream\r?\n")
 _LONGEST_DICTIONARY = 2000
 # Pictures, fonts, colour profiles and attachments say what they are. A page's content does not.
 _OTHER_STREAM = re.compile(rb"/(?:Type|Subtype|Length1|N|FunctionType|ShadingType)\b")
+_INFORMATION = ("Title", "Author", "Subject", "CreationDate")
 _FORM = re.compile(rb"/Subtype\s*/Form\b")
+
+
+@dataclass(frozen=True)
+class PdfDocument(Document):
+    information: Mapping[str, str] = field(default_factory=dict)
+    """The file's information dictionary: Author, CreationDate and so on."""
 
 
 class PdfReader:
@@ -64,7 +72,8 @@ def _read(body: bytes) -> Document:
             if len(pdf) > MOST_PAGES:
                 raise ValueError(f"it has over {MOST_PAGES:,} pages")
             text = "\n\n".join(filter(None, _page_texts(pdf)))
-            return Document(text, pdf.get_metadata_value("Title"))
+            information = {key: pdf.get_metadata_value(key) for key in _INFORMATION}
+            return PdfDocument(text, information["Title"], information=information)
     except pypdfium2.PdfiumError as error:
         raise ValueError(str(error)) from error
 

@@ -7,7 +7,7 @@ from html import escape
 
 from crawlsift.analysis.directives import robots_directives
 from crawlsift.analysis.links import LinkResolver
-from crawlsift.analysis.pdf import PdfReader
+from crawlsift.analysis.pdf import PdfDocument, PdfReader
 from crawlsift.analysis.result import Analysis, Outlinks
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
@@ -61,12 +61,16 @@ def read_document(
         raise RuntimeError(f"the reader {type(reader).__name__}: {error!r}") from error
     resolver = LinkResolver(capture.url or None, other_schemes=settings.schemes)
     robots = robots_directives(capture.headers.get_all("x-robots-tag"))
+    language = detect_language(text, declared=capture.headers.get("content-language"))
+    if isinstance(document, PdfDocument):
+        page = _with_information(page, document)
     page = replace(
         page,
         role=Role.PAGE,
         title=" ".join(_tidy(document.title or "").split()) or None,
         text=text,
-        lang=detect_language(text, declared=capture.headers.get("content-language")),
+        lang=language.code,
+        lang_score=language.score,
         noindex=robots.noindex,
         links=resolver.resolve_all(document.links),
         notes=page.notes + resolver.notes,
@@ -76,6 +80,19 @@ def read_document(
     summary = sketch(text)
     outlinks = Outlinks(invalid=resolver.invalid, nofollow=robots.nofollow)
     return Analysis(page, outlinks, len(text), fingerprint=summary.simhash, bands=summary.bands)
+
+
+def _with_information(page: Page, document: PdfDocument) -> Page:
+    from crawlsift.analysis.metadata.pdf import pdf_metadata
+
+    found = pdf_metadata(document.information, document.text)
+    return replace(
+        page,
+        headline=found.headline,
+        author=found.author,
+        date=found.date,
+        description=found.description,
+    )
 
 
 def _problems_of_a_notice(

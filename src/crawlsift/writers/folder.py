@@ -12,7 +12,10 @@ from crawlsift.writers.tables import Record
 
 INDEX_NAME = "index.jsonl"
 
-_FRONT_MATTER = ("url", "title", "lang", "author", "date", "fetched_at")
+_FRONT_MATTER = (
+    *("url", "title", "lang", "author", "date", "fetched_at"),
+    *("headline", "site_name", "license"),
+)
 _NOT_IN_A_NAME = re.compile(r"[^\w-]+")
 _NOT_IN_A_HOST = re.compile(r"[^a-z0-9.-]+")
 _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")

@@ -49,7 +49,7 @@ def page_metadata(
     headline = model.headline.choose(headline_ballot(page))
     page.layout.place_headline(headline.block if headline else None)
     date = model.date.choose(date_ballot(page))
-    author = model.author.choose(author_ballot(page, date.block if date else None))
+    author = model.author.choose(author_ballot(page, date))
     canonical = document.references.canonical
     return Metadata(
         headline=headline.value if headline else None,

@@ -17,7 +17,7 @@ _MARKED = frozenset({"own author", "near author", "own byline", "near byline"})
 _MOST_STATED = 10
 
 
-def author_ballot(page: Evidence, date_block: int | None) -> Ballot:
+def author_ballot(page: Evidence, date: Candidate | None) -> Ballot:
     ballot = Ballot()
     for source, names in _stated(page):
         if names and len(ballot.candidates) < _MOST_STATED:
@@ -31,10 +31,10 @@ def author_ballot(page: Evidence, date_block: int | None) -> Ballot:
         if not _OF_A_WORK.isdisjoint(only.features) and _shape(page, only) == "person":
             return ballot.settled_on(only)
     if page.layout.texts:
-        Bylines(page, ballot, date_block).read()
+        Bylines(page, ballot, date).read()
         _drop_parts_of_declared(ballot)
     _compare(page, ballot)
-    ballot.none.update(page.traits, [f"page has a date {date_block is not None}"])
+    ballot.none.update(page.traits, [f"page has a date {date is not None}"])
     return ballot
 
 

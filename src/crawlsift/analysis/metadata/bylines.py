@@ -8,7 +8,7 @@ from crawlsift.analysis.literals import Literals
 from crawlsift.analysis.metadata.evidence import Evidence
 from crawlsift.analysis.metadata.names import credit_in, is_person, names_in
 from crawlsift.analysis.metadata.ranking import Ballot, Candidate
-from crawlsift.analysis.metadata.wording import letters
+from crawlsift.analysis.metadata.wording import is_prose, letters
 
 _MARKS = Literals(
     b"author Author autor Autor auteur byline Byline writer creator username owner".split()
@@ -18,6 +18,7 @@ _OTHER_CREDIT = re.compile(
 )
 _AFTER_DATE = re.compile(r"\d\d(?: Uhr)?\.? ?[-–—|•·/,] ?(?=[^\W\d])")
 _LONGEST_LINE = 160
+_NOWHERE = -9
 _MOST_MARKED = 4
 _MOST_PIECES = 10
 _MOST_NAMES = 50
@@ -31,9 +32,9 @@ def add_names(ballot: Ballot, names: list[str], features: list[str]) -> Candidat
 
 
 class Bylines:
-    def __init__(self, page: Evidence, ballot: Ballot, date_block: int | None) -> None:
+    def __init__(self, page: Evidence, ballot: Ballot, date: Candidate | None) -> None:
         self._page, self._layout, self._ballot = page, page.layout, ballot
-        self._date_block = -9 if date_block is None else date_block
+        self._date_block = _block_of(page, date) if date else _NOWHERE
         self._mentions = 0
 
     def read(self) -> None:
@@ -43,7 +44,7 @@ class Bylines:
         spans += [range(first - 4, first + 2), range(date - 2, date + 3), range(last - 2, last + 5)]
         marked = self._marked()
         for block in dict.fromkeys([*layout.blocks_in(spans), *marked]):
-            if block != headline:
+            if block != headline or block == date:
                 self._read_block(block, is_marked=block in marked)
 
     def _marked(self) -> list[int]:
@@ -57,23 +58,23 @@ class Bylines:
         texts = self._layout.texts
         text = texts[block]
         if len(text) > _LONGEST_LINE and not is_marked:
-            return self._read_paragraph(block)
+            self._read_paragraph(block)
+            return
         before = texts[block - 1] if block and len(texts[block - 1]) < 30 else ""
         follows_credit = (credit := credit_in(before)) is not None and credit.end() == len(before)
         is_likely = is_marked or block == self._date_block
-        if is_likely or follows_credit or credit_in(text[:_LONGEST_LINE]):
+        if is_likely or follows_credit or _has_credit(text):
             self._read_pieces(block, before if follows_credit else "", is_likely=is_likely)
-        elif len(text) < 80 and is_person(line := text.partition("\n")[0].partition(",")[0]):
-            self._mention(names_in(text.partition("\n")[0]) or names_in(line), block, ["bare line"])
+        elif len(text) < 80 and is_person(text.partition("\n")[0].partition(",")[0]):
+            self._mention(names_in(text), block, ["bare line"])
         elif abs(block - self._date_block) == 1 and " " not in text:
             self._mention(names_in(text), block, ["bare word"])
-        return None
 
     def _read_paragraph(self, block: int) -> None:
         """A teaser or a last paragraph may end in "By Ann Miller", and a first start so."""
         text = self._layout.texts[block]
         if "\n" in text[:80] and (credit := credit_in(text[:20])) and not credit.start():
-            self._mention(names_in(text.partition("\n")[0]), block, ["after credit", "paragraph"])
+            self._mention(names_in(text[:80]), block, ["after credit", "paragraph"])
         end = text[-50:]
         if (credit := credit_in(end)) and credit[0][0].isupper():
             names = [name for name in names_in(end[credit.start() :]) if is_person(name)]
@@ -102,19 +103,38 @@ class Bylines:
         if not names:
             return
         layout = self._layout
+        row = self._page.document.blocks.element.item(block) if row is None else row
+        surroundings = layout.surroundings(row)
+        # A box about the author may be an aside too.
+        is_box = "around author" in surroundings and "around comment" not in surroundings
+        if self._page.is_elsewhere(block, surroundings) and not is_box:
+            return
         candidate = add_names(self._ballot, names, [*features, "seen"])
         if candidate.block not in (None, block):
             candidate.features.add("seen again")
             return
-        candidate.block = block
-        row = self._page.document.blocks.element.item(block) if row is None else row
-        rest = len(layout.texts[block]) - len(candidate.value)
-        candidate.features.update(layout.position(block), layout.surroundings(row))
+        candidate.block, rest = block, len(layout.texts[block]) - len(candidate.value)
+        candidate.features.update(layout.position(block), surroundings)
         candidate.features.add(f"rest{bisect_left(_LENGTH_STEPS, rest)}")
         candidate.features.add(f"mention{min(self._mentions, 4)}")
         if abs(block - self._date_block) <= 2:
             candidate.features.add(f"date{block - self._date_block}")
         self._mentions += 1
+
+
+def _block_of(page: Evidence, date: Candidate) -> int:
+    """A date that markup has settled was not sought on the page."""
+    if date.block is not None:
+        return date.block
+    layout, year = page.layout, date.value[:4]
+    near = layout.blocks_in([range(layout.headline + 1, layout.headline + 7)])
+    lines = (block for block in near if len(layout.texts[block]) < _LONGEST_LINE)
+    return next((block for block in lines if year in layout.texts[block]), _NOWHERE)
+
+
+def _has_credit(line: str) -> bool:
+    credit = credit_in(line)
+    return credit is not None and not (credit[0].islower() and is_prose(line))
 
 
 def _credited(pieces: list[str], open_credit: str) -> Iterator[tuple[int, str, list[str]]]:

@@ -8,6 +8,7 @@ from crawlsift.analysis.document import tag_code
 from crawlsift.analysis.metadata.evidence import Evidence
 from crawlsift.analysis.metadata.ranking import Ballot
 from crawlsift.analysis.metadata.spelled_dates import Convention, Day, days_in, stated_day
+from crawlsift.analysis.metadata.wording import is_prose
 
 _LABELS = {
     "updated": """updat modifi edited revis review aktualis geändert bearbeit stand: zuletzt jour
@@ -23,8 +24,10 @@ _LABELS = {
 _LABEL_OF = {word: label for label, words in _LABELS.items() for word in words.split()}
 _LABEL = re.compile("|".join(_LABEL_OF))
 _MAY_HOLD_DATE = re.compile(r"\d(?:\d\d\d|[./-]\d\d?[./-]\d\d)")
+# Before the date with which a press release starts: "Berlin, den", "OSLO (AP) -".
+_PLACE = re.compile(r"(?:.{0,50}[,(/:–—-] ?(?:den |le )?)?|\S+ ")
 _CLOCK = re.compile(r"\d[:h]\d\d")
-_FOR_MACHINES = ("datetime", "content", "data-timestamp", "data-time", "data-date")
+_FOR_MACHINES = ("datetime", "content", "data-timestamp", "data-time", "data-date", "title")
 _LONGEST_LINE = 250
 _MOST_MARKED = 50
 _LENGTH_STEPS = (2, 12, 30, 60, 120)
@@ -73,11 +76,15 @@ def _places(page: Evidence, *, is_wide: bool) -> list[range]:
 
 def _marked(page: Evidence) -> dict[int, list[int]]:
     """Return by block the elements that give a date to machines."""
+    elements, layout = page.document.elements, page.layout
     marked: dict[int, list[int]] = {}
     for name in _FOR_MACHINES:
-        for row in page.document.elements.attribute(name).rows[:_MOST_MARKED].tolist():
-            if name != "content" or b"date" in page.layout.start_tag(row):
-                marked.setdefault(page.layout.block_of(row), []).append(row)
+        rows = elements.attribute(name).rows
+        if name == "title":  # That of hAtom's <abbr>, for which the table has no code.
+            rows = rows[elements.tag[rows] == 0]
+        for row in rows[:_MOST_MARKED].tolist():
+            if name != "content" or b"date" in layout.start_tag(row):
+                marked.setdefault(layout.block_of(row), []).append(row)
     return marked
 
 
@@ -101,6 +108,8 @@ def _spelled(page: Evidence, block: int, line: str, convention: Convention) -> I
     if not (days := list(days_in(text, convention))) and text != line:
         text, days = line, list(days_in(line, convention))
     position, element = 0, page.document.blocks.element.item(block)
+    if is_prose(texts[block]):
+        days = [day for day in days if _PLACE.fullmatch(text, 0, day.start)]
     for day in days:
         rest = len(texts[block]) - (day.stop - day.start)
         features = [f"form {day.form}", f"rest{bisect_left(_LENGTH_STEPS, rest)}"]
@@ -135,7 +144,8 @@ def _add_mention(page: Evidence, ballot: Ballot, block: int, mention: _Mention) 
         day = day._replace(iso=day.other_reading or "", other_reading=None)
     known = ballot.candidates.get(day.iso)
     if known is None or known.block in (None, block):
-        features += page.layout.position(block) + page.layout.surroundings(row)
-        add_day(ballot, day, features, block)
+        surroundings = page.layout.surroundings(row)
+        if not page.is_elsewhere(block, surroundings):
+            add_day(ballot, day, features + page.layout.position(block) + surroundings, block)
     else:
         known.features.add("seen again")

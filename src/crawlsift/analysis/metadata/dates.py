@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from crawlsift.analysis.metadata.datelines import add_datelines, add_day
 from crawlsift.analysis.metadata.evidence import Evidence
-from crawlsift.analysis.metadata.ranking import Ballot
+from crawlsift.analysis.metadata.ranking import Ballot, Candidate
 from crawlsift.analysis.metadata.spelled_dates import Convention, Day, iso_day, stated_day
+from crawlsift.analysis.metadata.wording import plain
 
 _META_ROLES = {
     "": r"expir|valid|start|end_?date|build|cache|current|render|event|copyright|review|^i18n",
@@ -26,6 +27,8 @@ _LINKED_ROLES = {
 }
 _PLAIN_NAMES = ("date", "dc.date", "dc:date", "dcterms.date", "sailthru.date")
 _BEYOND_DOUBT = ("linked article published", "meta published")
+_UTC_TIME = re.compile(r"[T ](\d\d):\d\d[:.\d]* ?(?:Z|UTC|GMT|\+00:?00)$")
+_LAST_HOUR_BEFORE, _FIRST_HOUR_AFTER = 7, 20
 _IN_PATH = re.compile(r"(?<!\d)((?:19|20)\d\d)([-/_]?)(\d\d?|[a-z]{3})\2(\d\d?)(?![\da-z])")
 _MONTH_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-]?([01]\d)?(?=/)")
 _YEAR_LAST_IN_PATH = re.compile(r"(?<!\d)\d\d[-.]\d\d[-.]20\d\d(?!\d)")
@@ -39,13 +42,10 @@ _DAY_FIRST_HOSTS = (".uk", ".au", ".nz", ".ie", ".in", ".za", ".ng", ".ke", ".sg
 
 def date_ballot(page: Evidence) -> Ballot:
     ballot, convention = Ballot(), _convention(page)
-    days: dict[str, Day | None] = {}
-    for value, source, is_declared in _stated(page):
-        if day := days.get(value) or days.setdefault(value, stated_day(value, convention)):
-            add_day(ballot, day, [source, f"stated {source.split()[-1]}"])
-            ballot.candidates[day.iso].is_declared |= is_declared
+    local_days = _add_stated(page, ballot, convention)
     declared = [candidate for candidate in ballot.candidates.values() if candidate.is_declared]
-    if len(declared) == 1 and not declared[0].features.isdisjoint(_BEYOND_DOUBT):
+    is_sure = len(declared) == 1 and not declared[0].features.isdisjoint(_BEYOND_DOUBT)
+    if is_sure and not local_days:
         return ballot.settled_on(declared[0])
     if not declared and (day := stated_day(_in_scripts(page), convention)):
         add_day(ballot, day, ["script"])
@@ -53,9 +53,43 @@ def date_ballot(page: Evidence) -> Ballot:
         add_day(ballot, day, ["path"])
     if page.layout.texts:
         add_datelines(page, ballot, convention, is_wide=not declared)
+    for local in sorted(local_days & ballot.candidates.keys()):
+        if _is_shown_as_published(ballot.candidates[local]):
+            return ballot.settled_on(ballot.candidates[local])
+    if is_sure:
+        return ballot.settled_on(declared[0])
     _compare(page, ballot, bool(declared))
     ballot.none.update(page.traits, [f"page dates{min(len(ballot.candidates), 5)}"])
     return ballot
+
+
+def _add_stated(page: Evidence, ballot: Ballot, convention: Convention) -> set[str]:
+    """Return the days that the declared times may be where the page was published."""
+    days: dict[str, Day | None] = {}
+    local_days = set()
+    for value, source, is_declared in _stated(page):
+        if day := days.get(value) or days.setdefault(value, stated_day(value, convention)):
+            add_day(ballot, day, [source, f"stated {source.split()[-1]}"])
+            ballot.candidates[day.iso].is_declared |= is_declared
+            if is_declared and (local := _possible_local_day(value, day)):
+                local_days.add(local)
+    return local_days
+
+
+def _possible_local_day(value: str, day: Day) -> str | None:
+    """At night in UTC it is still the day before in America, and in Asia soon the day after."""
+    utc = _UTC_TIME.search(value, 0, 50)
+    hour = int(utc[1]) if utc else 12
+    if _LAST_HOUR_BEFORE < hour < _FIRST_HOUR_AFTER:
+        return None
+    shift = datetime.timedelta(days=1 if hour > 12 else -1)
+    return (datetime.date.fromisoformat(day.iso) + shift).isoformat()
+
+
+def _is_shown_as_published(candidate: Candidate) -> bool:
+    features = candidate.features
+    is_in_dateline = "first by the headline" in features and "label updated" not in features
+    return candidate.is_declared or is_in_dateline or "path" in features
 
 
 def _convention(page: Evidence) -> Convention:
@@ -66,14 +100,15 @@ def _convention(page: Evidence) -> Convention:
 
 def _stated(page: Evidence) -> Iterator[tuple[str, str, bool]]:
     """Yield values, their sources, and whether they are declared as the day of publication."""
-    for name, role in _LINKED_ROLES.items():
+    # The markup of a home page tells when the site was set up, or was last changed.
+    for name, role in () if page.is_home else _LINKED_ROLES.items():
         for number, (kind, values) in enumerate(page.linked.stated(name)):
-            is_declared = role != "modified" and page.is_one_work and not page.is_home
+            is_declared = role != "modified" and page.is_one_work
             yield values[0], f"linked {kind} {'later ' * (number > 1)}{role}", is_declared
     for name, content in page.meta:
         if role := _role_of(name[:60]):
             is_declared = role in ("published", "created") or name in _PLAIN_NAMES
-            yield content, f"meta {role}", is_declared and not page.is_home
+            yield plain(content), f"meta {role}", is_declared and not page.is_home
 
 
 @lru_cache(maxsize=1024)
@@ -84,7 +119,7 @@ def _role_of(name: str) -> str:
 def _in_scripts(page: Evidence) -> str:
     """Applications carry their data as JSON, and some JSON-LD is past mending."""
     document = page.document
-    scripts = [*document.linked_data * (not page.linked.kinds), *document.inline_scripts[:100]]
+    scripts = [*document.linked_data * page.linked.is_unread, *document.inline_scripts[:100]]
     found = _IN_SCRIPT.search("".join([script[:5000] for script in scripts]), 0, 30_000)
     return found[1].rstrip(",} ") if found else ""
 

@@ -10,6 +10,9 @@ from crawlsift.analysis.metadata.linked_data import LinkedData
 from crawlsift.analysis.metadata.wording import letters, plain
 
 _MOST_TAGS = 500
+_ELSEWHERE = frozenset(
+    f"around {name}" for name in ("<aside", "<nav", "comment", "related", "recent", "teaser")
+)
 _URL = re.compile(r"(?:https?://(?:www\.)?([^/:?#]*)[^/?#]*)?([^#]*)")
 _HOME = re.compile(r"(?:/[a-z]{2}(?:[-_][a-zA-Z]{2})?)?/?(?:(?:index|default|home)(?:\.\w+)?)?")
 
@@ -51,6 +54,10 @@ class Evidence:
             *self.contents("application-name", "apple-mobile-web-app-title", "publisher"),
         ]
         return [name for name in names if "://" not in name and len(name) <= 100]
+
+    def is_elsewhere(self, block: int, surroundings: list[str]) -> bool:
+        """Whether a line belongs to a comment, a teaser or a side bar after the text has begun."""
+        return block > self.layout.first and not _ELSEWHERE.isdisjoint(surroundings)
 
     def is_site(self, key: str) -> bool:
         """Whether the letters of a name are those of the site's name or of its host."""

@@ -13,10 +13,12 @@ Item = dict[str, Any]
 _LARGEST_SOURCE = 500_000
 _MOST_SOURCES = 20
 _MOST_ITEMS = 100
-_OPENING = re.compile(r'\{\s*["&]|\[\s*\{')
+_OPENING = re.compile(r'\{\s*["&]|(?<!CDATA)\[\s*\{')
 _GAP = re.compile(r"[\s,;]*")
 # A string is matched too, so that nothing inside of one is taken for a fault.
-_FAULT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[]}])|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_STRING = r'("(?:[^"\\]|\\.)*+"?)'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[]}}])", re.DOTALL)
 _ESCAPE = re.compile(r'(\\["\\/bfnrtu])|\\')
 _ARTICLES = ("Article", "Posting", "Report", "Recipe", "Question", "HowTo", "Episode", "Thesis")
 _OTHER_WORKS = ("Comment", "ImageObject", "Answer", "BreadcrumbList", "ItemList", "Book", "Movie")
@@ -29,6 +31,7 @@ class LinkedData:
 
     def __init__(self, sources: list[str]) -> None:
         items = list(_items(sources)) if sources else []
+        self.is_unread = not items
         self._by_id: dict[str, Item] = {}
         for item in items:
             if isinstance(identifier := item.get("@id"), str):
@@ -109,7 +112,7 @@ def _mended(source: str) -> str:
     """Templates escape JSON as HTML or as JavaScript, and leave comments and last commas in it."""
     if '"' not in source:
         source = unescaped(source)
-    return _FAULT.sub(r"\1", _ESCAPE.sub(r"\1", source))
+    return _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", _ESCAPE.sub(r"\1", source)))
 
 
 def _kind(item: Item) -> str | None:

@@ -25,7 +25,7 @@ _LEADING_LABEL = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _END = re.compile(
-    r"""[|•·(\[（【;:»›<\n]
+    r"""[|•·(\[（【;:：»›<\n]
     | [ ](?:[-–—/]+(?:[ ]|$) | [\d@] | \S+@ | https?: | (?:Updated|Published|Posted|Last|Aktualisiert
         |Veröffentlicht|Publié|Fotos?|Photos?|Photographs?|Illustration(?:s|en)?)\b)""",
     re.VERBOSE,
@@ -132,7 +132,7 @@ def is_person(text: str) -> bool:
         return False
     for word in words:
         is_capital = word[0].isupper() or (word[0] > _FIRST_WITHOUT_CASE and word[0].isalpha())
-        if not (is_capital or word in _PARTICLES) or word[-1] in ":!?0123456789":
+        if not (is_capital or word in _PARTICLES) or word[-1] in ":：!?0123456789":
             return False
     return True
 

@@ -8,23 +8,25 @@ from typing import NamedTuple
 
 from crawlsift.analysis.calendar_names import month_names
 
-_YEAR = r"(?:1[5-9]|2[05])\d\d"
 # Vowel signs are no letters to Python. Thai abbreviates with dots inside, Arabic has two words.
-_MONTH = r"(?:(?:كانون|تشرين)[ ])?[^\s\d,./|:()\[\]'’–-]{2,15}+(?:\.[ก-๎]\.)?"
-_ORDINAL = r"(?:st|nd|rd|th|er|\.?[º°]|-?го|-?е|\.)?"
+_MONTH = r"(?:(?:كانون|تشرين)[ ])?[^\s\d,./|:()\[\]'’–-]{1,15}+(?:\.[ก-๎]\.)?"
+_ORDINAL = r"(?:st|nd|rd|th|er|\.?[º°]|-?го|-?е|\.)?+"
+_END = r"(?:(?!\d)|(?=\d\d?:))"
+"""A time may follow without a space."""
+# The groups of each form are numbered alike. In the last, the month stands before the match.
 _DATE = re.compile(
     rf"""(?=\d)(?<!\d)(?:
-      (?P<y1>{_YEAR}) (?P<mark>[-/.])[ ]? (?P<m1>\d\d?) (?P=mark)[ ]? (?P<d1>\d\d?)
-        (?:(?!\d)|(?=\d\d:))
-    | (?P<y2>{_YEAR}) [ ]?[年년][ ]? (?P<m2>\d\d?) [ ]?[月월][ ]? (?P<d2>\d\d?)
-    | (?<![\d][./-]) (?P<d3>\d\d?) (?P<sign>[-/.])[ ]? (?P<m3>\d\d?) (?P=sign)
-        (?:[ ]?(?P<y3>{_YEAR})(?:(?!\d)|(?=\d\d?:)) | (?P<short>\d\d)(?![.-]?\d))
-    | (?P<d4>\d\d?) [ ]tháng[ ] (?P<m4>\d\d?) (?:,|[ ]năm)?[ ] (?P<y4>{_YEAR})
+      (?P<y1>\d{{4}}) (?P<mark>[-/.])[ ]? (?P<m1>\d\d?) (?P=mark)[ ]? (?P<d1>\d\d?) {_END}
+    | (?P<y2>\d{{4}}) [ ]?[年년][ ]? (?P<m2>\d\d?) [ ]?[月월][ ]? (?P<d2>\d\d?)
+    | (?<!\d[./-]) (?P<d3>\d\d?) (?P<sign>[-/.])[ ]? (?P<m3>\d\d?) (?P=sign)
+        (?:[ ]?(?P<y3>\d{{4}}) {_END} | (?P<short>\d\d)(?![.-]?\d))
+    | (?P<d4>\d\d?) [ ]tháng[ ] (?P<m4>\d\d?) (?:,|[ ]năm)?[ ] (?P<y4>\d{{4}})
     | (?P<d5>\d\d?) {_ORDINAL} [ /-]? (?:of[ ]|de[ ]|d['’])? (?P<m5>{_MONTH}) [.,]{{0,2}} [ /-]?
-        (?:del?[ ])? (?P<y5>{_YEAR})(?:(?!\d)|(?=\d\d?:))
-    | (?P<y6>{_YEAR}) (?:\.|[ ]m\.|\.[ ]gada)?[ /-] (?P<m6>{_MONTH}) \.?[ /-] (?P<d6>\d\d?)(?![\d:])
-    | (?P<d7>\d\d?) {_ORDINAL} (?:[ ]?,[ ]?|[ /-]) (?:\d\d:\d\d:\d\d[ ](?:[A-Z]{{3,4}}[ ])?)?
-        (?P<y7>{_YEAR})(?:(?!\d)|(?=\d\d?:))
+        (?:del?[ ])? (?P<y5>\d{{4}}) {_END}
+    | (?P<y6>\d{{4}}) (?:\.|[ ]m\.)?[ /-] (?!gada)(?P<m6>{_MONTH}) \.?[ /-] (?P<d6>\d\d?)(?![\d:])
+    | (?P<y7>\d{{4}}) \.[ ]gada[ ] (?P<d7>\d\d?) \.[ ] (?P<m7>{_MONTH})
+    | (?P<d8>\d\d?) {_ORDINAL} (?:[ ]?,[ ]?|[ /-]) (?:\d\d:\d\d:\d\d[ ](?:[A-Z]{{3,4}}[ ])?)?
+        (?P<y8>\d{{4}}) {_END}
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -32,6 +34,7 @@ _MONTH_BEFORE = re.compile(r"([^\s\d,./|:()\[\]'’–-]+)[.,]?[ /-]{0,2}$")
 _COMPACT = re.compile(r"(?:D:)?((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6})?(?!\d)")
 # From 1995 to 2033, in seconds or milliseconds. Later ones would look like 2024030112.
 _UNIX_TIME = re.compile(r"(?:/Date\(|@)?([89]\d{8}|1\d{9})(?:\d{3}|\.\d+)?(?:\)/)?")
+_MAIL_YEAR = re.compile(r"(?<=\d[ -][A-Z][a-z]{2})[ -](\d\d)(?= \d\d:)")
 _BUDDHIST_ERA = 543
 _UNACCENTED = str.maketrans("éûçάέίόύΐ", "eucαειουι")
 # What stands for "unknown" in Unix, .NET, spreadsheets and databases.
@@ -63,7 +66,15 @@ def stated_day(value: str, convention: Convention) -> Day | None:
         iso := iso_day(*map(int, compact.groups()))
     ):
         return Day(iso, 0, len(value), "compact")
-    return next(days_in(value, convention), None)
+    return next(days_in(_MAIL_YEAR.sub(_in_full, value), convention), None)
+
+
+def _in_full(short: re.Match[str]) -> str:
+    return f" {_full_year(int(short[1]))}"
+
+
+def _full_year(short: int) -> int:
+    return short + (1900 if short > 90 else 2000)
 
 
 def days_in(text: str, convention: Convention) -> Iterator[Day]:
@@ -80,14 +91,14 @@ def iso_day(year: int, month: int, day: int) -> str | None:
         iso = datetime.date(year - _BUDDHIST_ERA * (2500 < year < 2600), month, day).isoformat()
     except ValueError:
         return None
-    return iso if iso not in _PLACEHOLDERS and iso < "2100" else None
+    return iso if iso not in _PLACEHOLDERS and "1500" < iso < "2100" else None
 
 
 def _read(match: re.Match[str], convention: Convention) -> Day | None:
     if match["d3"]:
         return _read_numbers(match, convention)
     form, start = (match.lastgroup or "")[1], match.start()
-    if form != "7":
+    if form != "8":
         month = match[f"m{form}"]
     elif before := _MONTH_BEFORE.search(match.string, max(0, start - 20), start):
         month, start = before[1], before.start()
@@ -103,14 +114,14 @@ def _read_numbers(match: re.Match[str], convention: Convention) -> Day | None:
     if short := match["short"]:
         if match["sign"] != "/" and len(match["m3"]) + len(match["d3"]) < 4:
             return None  # As in "version 1.2.10".
-        year = int(short) + (1900 if int(short) > 90 else 2000)
+        year = _full_year(int(short))
     else:
         year = int(match["y3"])
     first, second = iso_day(year, month, day), iso_day(year, day, month)
-    if convention.is_month_first:
+    if match["sign"] == ".":
+        second = None if first else second
+    elif convention.is_month_first:
         first, second = second, first
-    elif match["sign"] == "." and first:
-        second = None
     if (iso := first or second) is None:
         return None
     return Day(

@@ -11,6 +11,8 @@ _UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 # Only with its semicolon, or "R&D&copy" and a URL's "&reg=" would suffer.
 _ENTITY = re.compile(r"&(?:\w{2,31}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
+_WORDS_OF_A_SENTENCE = 10
+_POSTED = re.compile(r"[Pp]osted|[Pp]ubb?li|[Ww]ritten|[Vv]eröffentl|[Vv]erfasst|eschr[ie]+[bv]en| [|·•] ")
 _NO_LETTER = re.compile(r"[\W_]+")
 
 
@@ -36,3 +38,9 @@ def tidy(text: str) -> str:
 def letters(text: str) -> str:
     """Return what two spellings of one headline or name have in common."""
     return _NO_LETTER.sub("", text.casefold())
+
+
+def is_prose(line: str) -> bool:
+    """Whether it is a sentence about something else than who posted the page, and when."""
+    is_sentence = line.endswith((".", "!", "?")) and line.count(" ") >= _WORDS_OF_A_SENTENCE
+    return is_sentence and not _POSTED.search(line)
