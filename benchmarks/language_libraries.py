@@ -53,7 +53,7 @@ def _messages(folder):
 
 
 def crawlsift():
-    from crawlsift.analysis.metadata.language import detect_language
+    from crawlsift.analysis.document import detect_language
 
     return lambda text: detect_language(text, declared=None).code
 

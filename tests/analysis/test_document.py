@@ -68,11 +68,33 @@ TERMS = "\n".join(
         ("川は村の上の丘に源を発し、三日かけて海に達する。", None, "ja"),
         (TERMS, "en", "en"),
         (f"{TERMS}\n{GERMAN}\n{TERMS}", None, "de"),
+        ("Mto huu unaanzia kwenye vilima vilivyo juu ya kijiji na hufika baharini.", None, "sw"),
+        ("Áin á upptök sín í hæðunum fyrir ofan þorpið og rennur þaðan til sjávar.", None, "is"),
+        (
+            "Ibaia herriaren gaineko mendietan sortzen da eta itsasoraino iristen da. " * 2,
+            "en",
+            "eu",
+        ),
+        (
+            "Elva har sitt utspring i åsene over bygda, og bruker tre dager til havet. " * 2,
+            "nb",
+            "nb",
+        ),
+        (GERMAN, "gsw", "gsw"),
+        (GERMAN, "und", "de"),
+        ("12 + 7 = 19", None, None),
         ("", None, None),
     ],
 )
 def test_only_prose_tells_the_language(text, declared, language):
-    assert detect_language(text, declared=declared) == language
+    code, score = detect_language(text, declared=declared)
+    assert code == language
+    assert score is None if language is None else 0.4 <= score <= 1
+
+
+def test_a_language_that_is_only_declared_has_a_lower_score():
+    assert detect_language("Menu", declared="de").score == 0.5
+    assert detect_language(GERMAN, declared="de").score > 0.9
 
 
 TAGS = "p div a b br td table li svg math link mi select img template xmp iframe bgsoundx a<b"

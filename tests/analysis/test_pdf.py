@@ -6,6 +6,9 @@ from importlib.util import find_spec
 import pytest
 
 from crawlsift.analysis import pdf
+from crawlsift.analysis.pipeline import analyze_capture
+from crawlsift.capture import Capture
+from crawlsift.wire.head import Headers
 from tests.support.needs import require
 
 LINE = b"BT /F1 9 Tf 20 700 Td (The river rises in the hills.) Tj ET\n"
@@ -24,7 +27,7 @@ def document(drawing, pages=1, other=b"null"):
         *[page] * pages,
     ]
     numbered = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
-    return b"%PDF-1.4\n" + numbered + b"trailer <</Root 1 0 R>>\n"
+    return b"%PDF-1.4\n" + numbered + b"trailer <</Root 1 0 R/Info 5 0 R>>\n"
 
 
 def text_of(body):
@@ -78,3 +81,31 @@ def test_threads_get_what_one_thread_gets():
     """In a process of its own, as a fault in PDFium ends it."""
     require(find_spec("pypdfium2"), "needs the pdf extra")
     subprocess.run([sys.executable, "-c", THREADS], input=document(LINE, pages=20), check=True)
+
+
+@pytest.mark.parametrize(
+    ("line", "information", "expected"),
+    [
+        (
+            b"The river, 2019",
+            b"/Title(The River)/Author(Ann Miller and Bo Berg)/CreationDate(D:20190806+02'00')",
+            ("The River", "Ann Miller; Bo Berg", "2019-08-06"),
+        ),
+        (
+            b"The river, 1931",
+            b"/Title(Microsoft Word - a.doc)/Author(Windows User)/CreationDate(D:20190806144000Z)",
+            (None, None, None),
+        ),
+        (b"The river", b"/Author(amiller2)/CreationDate(D:19700101000000Z)", (None, None, None)),
+    ],
+    ids=["sound", "by programs", "placeholders"],
+)
+def test_its_own_metadata_counts_where_it_is_sound(line, information, expected):
+    require(find_spec("pypdfium2"), "needs the pdf extra")
+    body = document(b"BT /F1 9 Tf 20 700 Td (%s) Tj ET" % line, other=b"<<%s>>" % information)
+    headers = Headers((("content-type", "application/pdf"),))
+    capture = Capture(
+        record_id="x", url="https://a.test/a.pdf", status=200, headers=headers, body=body
+    )
+    page = analyze_capture(capture).page
+    assert (page.headline, page.author, page.date) == expected

@@ -17,13 +17,13 @@ from crawlsift.analysis.metadata.ranking import Ballot, MetadataModel, Ranker
 from crawlsift.analysis.metadata.wording import letters
 from training.metadata.corpus import UNLABELLED, Example, matches
 
-THRESHOLDS = {"headline": 0.3, "date": 0.35, "author": 0.4}
+THRESHOLDS = {"headline": 0.4, "date": 0.35, "author": 0.4}
 PENALTY = 2.0
 FEWEST_SITES = 4
 # People labelled the first two. A tool drafted the third, and the rest is the pages' own markup.
 TRUST = {"trafilatura": 1.0, "htmldate": 1.0, "wcxb-dev": 0.3}
 TRUST_IN_MARKUP = 0.3
-TRUST_IN_SILENCE = 0.4
+TRUST_IN_SILENCE = 0.2
 
 
 @dataclass
@@ -85,12 +85,16 @@ def lessons(field, example, ballot, bare):
         gold = _declared(field, ballot)
     elif gold:
         yield Lesson(example, ballot, _right(field, ballot, gold), trust)
-    elif field != "headline" and (example.is_no_article or (example.gold and trust == 1)):
-        if example.source != "htmldate":
-            for each in (ballot, bare):
-                yield Lesson(example, each, [False] * len(each.candidates), TRUST_IN_SILENCE / 2)
+    elif field != "headline" and _is_silent(example):
+        for each in (ballot, bare):
+            yield Lesson(example, each, [False] * len(each.candidates), TRUST_IN_SILENCE)
     if gold and any(right := _right(field, bare, gold)):
         yield Lesson(example, bare, right, min(trust, TRUST_IN_MARKUP))
+
+
+def _is_silent(example):
+    """Where people labelled a page's other fields, they mostly found no value for this one."""
+    return example.is_no_article or (example.source == "trafilatura" and bool(example.gold))
 
 
 def _declared(field, ballot):
@@ -106,7 +110,9 @@ def _right(field, ballot, gold):
 
 def fit(taught):
     """Maximise the likelihood of the right choices, with a ridge penalty."""
-    taught = [lesson for lesson in taught if lesson.ballot.candidates and not lesson.ballot.is_settled]
+    taught = [
+        lesson for lesson in taught if lesson.ballot.candidates and not lesson.ballot.is_settled
+    ]
     options = [[*(c.features for c in t.ballot.candidates.values()), t.ballot.none] for t in taught]
     names = _common_features(taught, options)
     matrix = _matrix([features for each in options for features in each], names)

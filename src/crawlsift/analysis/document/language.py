@@ -5,6 +5,7 @@ pages are plainly English, or in the language that they declare.
 """
 
 import re
+from collections import defaultdict
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,12 +19,11 @@ _SAMPLE_LINES = 8
 _SAMPLE_LENGTH = 400
 # What a page says of itself is often just its template's default, but it takes a few sentences to
 # know better.
-_LENGTH_TO_OVERRULE = 100
+_LENGTH_TO_OVERRULE = 80
 _SCORE_TO_OVERRULE = 0.7
-_SCORE_TO_GUESS = 0.3
-_SCORE_TO_CONFIRM = 0.9
+_SCORE_TO_GUESS = 0.4
 _SCORE_IF_ONLY_DECLARED = 0.5
-_SCORE_IF_PLAINLY_ENGLISH = 0.99
+_SCORE_IF_PLAIN = 0.99
 _PLAIN_WORD = re.compile(r"\W?[^\W\d_][^\W\d_A-Z]*(?:['’-][^\W\d_]+)*[^\w(]{0,2}")
 _PLAIN_SHARE = 0.6
 _WORDS_PER_LINE = 4
@@ -31,7 +31,23 @@ _WORDS_PER_LINE = 4
 _LETTERS_PER_THE = 200
 _PRIMARY_SUBTAG = re.compile(r"\s*([a-z]{2,3})\b", re.IGNORECASE)
 _NO_LANGUAGE = ("und", "zxx", "mul")
-_ALIASES = {"nb": "no", "iw": "he", "in": "id", "fil": "tl"}
+# Outdated codes, and varieties for which the model often takes the standard language.
+_SAME_AS = {
+    "nb": "no",
+    "iw": "he",
+    "in": "id",
+    "fil": "tl",
+    "kik": "ki",
+    "gug": "gn",
+    "fuv": "ff",
+    "wuu": "zh",
+    "yue": "zh",
+    "ary": "ar",
+    "arz": "ar",
+    "pcm": "en",
+    "hbo": "he",
+    "uzs": "uz",
+}
 # The parser's own detector knows these, by three letters. It takes any other for a relative.
 _CONFIRMABLE = dict(
     pair.split(":")
@@ -53,40 +69,47 @@ class Language(NamedTuple):
 
 
 def detect_language(text: str, *, declared: str | None) -> Language:
-    stated = _primary_subtag(declared or "")
+    subtag = _PRIMARY_SUBTAG.match((declared or "").replace("_", "-"))
+    stated = subtag[1].lower() if subtag and subtag[1].lower() not in _NO_LANGUAGE else None
     start = max(0, min(len(text) // 8, len(text) - _WINDOW))
     window = text[start : start + _WINDOW]
     if stated in ("en", None) and _is_plainly_english(window):
-        return Language("en", _SCORE_IF_PLAINLY_ENGLISH)
+        return Language("en", _SCORE_IF_PLAIN)
     # The longest lines are sentences, where a page has any.
     lines = sorted(window.split("\n"), key=len, reverse=True)
     sample = "\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_LENGTH]
-    if not stated:
-        found = _identify(sample) if sample else Language()
-        least = _SCORE_TO_GUESS if found.code == "en" or _is_prose(sample) else _SCORE_TO_OVERRULE
-        return found if (found.score or 0) >= least else Language()
+    if stated is not None:
+        return _checked(_CONFIRMABLE.get(stated, stated), sample)
+    if not any(map(str.isalpha, sample)):
+        return Language()
+    code, score = _likeliest(sample)
+    least = _SCORE_TO_GUESS if code == "en" or _is_prose(sample) else _SCORE_TO_OVERRULE
+    return Language(code, score) if score >= least and code not in _NO_LANGUAGE else Language()
+
+
+def _checked(stated: str, sample: str) -> Language:
+    standard = _SAME_AS.get(stated, stated)
     match = detect.detect_language(sample)
-    if _CONFIRMABLE.get(match.language or "") == stated:
-        return Language(stated, round(max(min(match.confidence, 0.99), _SCORE_IF_ONLY_DECLARED), 2))
-    if len(sample) >= _LENGTH_TO_OVERRULE and _is_prose(sample):
-        found = _identify(sample)
-        is_sure = (found.score or 0) >= _SCORE_TO_OVERRULE
-        if is_sure and stated in _identifier().labels:
-            return found
+    if _CONFIRMABLE.get(match.language or "") == standard:
+        score = min(round(match.confidence, 2), _SCORE_IF_PLAIN)
+        return Language(stated, max(score, _SCORE_IF_ONLY_DECLARED))
+    if len(sample.encode(errors="replace")) >= _LENGTH_TO_OVERRULE and _is_prose(sample):
+        code, score = _likeliest(sample)
+        if code == standard:
+            return Language(stated, max(score, _SCORE_IF_ONLY_DECLARED))
+        # A language that the model does not know is taken for a relative, and with confidence.
+        least = _SCORE_TO_GUESS if stated == "en" else _SCORE_TO_OVERRULE
+        if score >= least and code not in _NO_LANGUAGE and standard in _identifier().labels:
+            return Language(code, score)
     return Language(stated, _SCORE_IF_ONLY_DECLARED)
 
 
-def _primary_subtag(tag: str) -> str | None:
-    subtag = _PRIMARY_SUBTAG.match(tag.replace("_", "-"))
-    code = subtag[1].lower() if subtag else None
-    if code is None or code in _NO_LANGUAGE:
-        return None
-    return _ALIASES.get(code) or _CONFIRMABLE.get(code, code)
-
-
-def _identify(sample: str) -> Language:
-    code, score = _identifier().classify(sample)
-    return Language() if code in _NO_LANGUAGE else Language(code, round(min(score, 1.0), 2))
+def _likeliest(sample: str) -> tuple[str, float]:
+    scores: defaultdict[str, float] = defaultdict(float)
+    for code, score in _identifier().rank(sample)[:5]:
+        scores[_SAME_AS.get(code, code)] += score
+    code = max(scores, key=scores.__getitem__)
+    return code, round(min(scores[code], 1.0), 2)
 
 
 @cache

@@ -63,6 +63,6 @@ def page_metadata(
 
 
 def _description(page: Evidence) -> str | None:
-    linked = (texts[0] for kind, texts in page.linked.stated("description") if kind == "article")
+    linked = (texts[0] for _, texts in page.linked.stated("description", of="article"))
     description = next(page.contents(*_DESCRIPTION_NAMES), None) or next(linked, "")
     return description[:_LONGEST_DESCRIPTION] or None

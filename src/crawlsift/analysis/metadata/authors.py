@@ -11,7 +11,9 @@ from crawlsift.analysis.metadata.ranking import Ballot, Candidate
 from crawlsift.analysis.metadata.wording import letters, plain
 
 _META_NAME = re.compile(r"(?:authors?|(?<!twitter:)(?<!verse:)creator|^byl|byline)(?:[._]?name)?$")
-_TEAM = re.compile(r"team|staff|reda[kc]|editor|news|media|press|online|gmbh|magazin|\binc\b|\.\w\w")
+_TEAM = re.compile(
+    r"team|staff|reda[kc]|editor|news|media|press|online|gmbh|magazin|\binc\b|\.\w\w"
+)
 _OF_A_WORK = frozenset({"linked article", "meta citation"})
 _MARKED = frozenset({"own author", "near author", "own byline", "near byline"})
 _MOST_STATED = 10

@@ -15,6 +15,7 @@ _MARKS = Literals(
 )
 _OTHER_CREDIT = re.compile(
     r"photo|foto|image|bild|illustr|review|edit|check|power|design|sponsor|theme|translat|übersetz"
+    r"|generat|built|hosted"
 )
 _AFTER_DATE = re.compile(r"\d\d(?: Uhr)?\.? ?[-–—|•·/,] ?(?=[^\W\d])")
 _LONGEST_LINE = 160
@@ -100,7 +101,7 @@ class Bylines:
     def _mention(
         self, names: list[str], block: int, features: list[str], row: int | None = None
     ) -> None:
-        if not names:
+        if not names or "other credit" in features:
             return
         layout = self._layout
         row = self._page.document.blocks.element.item(block) if row is None else row

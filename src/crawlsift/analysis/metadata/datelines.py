@@ -31,7 +31,7 @@ _FOR_MACHINES = ("datetime", "content", "data-timestamp", "data-time", "data-dat
 _LONGEST_LINE = 250
 _MOST_MARKED = 50
 _LENGTH_STEPS = (2, 12, 30, 60, 120)
-_TIME = tag_code("time")
+_TIME, _PRE = tag_code("time"), tag_code("pre")
 
 _Mention = tuple[Day, int, list[str]]
 """With its element and its features."""
@@ -52,7 +52,7 @@ def add_datelines(page: Evidence, ballot: Ballot, convention: Convention, *, is_
         mentions = list(_spelled(page, block, line, convention))[:3]
         if block in marked:
             mentions += _for_machines(page, marked[block], "" if mentions else line, convention)
-        if not mentions or _is_build_stamp(page, block, mentions):
+        if not mentions or _is_listing(page, block) or _is_build_stamp(page, block, mentions):
             continue
         for day, row, features in mentions:
             features += (f"mention{min(lines, 3)}", "seen")
@@ -127,6 +127,10 @@ def _spelled(page: Evidence, block: int, line: str, convention: Convention) -> I
 
 def _labels(text: str) -> list[str]:
     return [f"label {_LABEL_OF[word]}" for word in _LABEL.findall(text.lower())]
+
+
+def _is_listing(page: Evidence, block: int) -> bool:
+    return bool(page.document.elements.tag[page.document.blocks.container[block]] == _PRE)
 
 
 def _is_build_stamp(page: Evidence, block: int, mentions: list[_Mention]) -> bool:

@@ -14,7 +14,7 @@ from crawlsift.analysis.metadata.wording import plain
 _META_ROLES = {
     "": r"expir|valid|start|end_?date|build|cache|current|render|event|copyright|review|^i18n",
     "modified": r"modif|updat|moddate|revis|changed",
-    "published": r"publi\w*[-_.:]?(?:date|time|at|on)|pub[-_.]?date|published$|issued|^citation_date",
+    "published": r"pub(?:li\w*)?[-_.:]?(?:date|time)|published(?:_?at|_?on)?$|issued|citation_date",
     "created": r"created|creation|release|original|online_date|available|^pdate$",
     "date": r"(?<!vali)date|time",
 }

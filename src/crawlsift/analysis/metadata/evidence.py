@@ -48,7 +48,7 @@ class Evidence:
         linked = self.linked
         names = [
             *self.contents("og:site_name", "og:sitename", "site_name", "sitename"),
-            *(names[0] for kind, names in linked.stated("name") if kind == "site"),
+            *(names[0] for _, names in linked.stated("name", of="site")),
             *(names[0] for _, names in linked.stated("publisher")),
             *self.contents("citation_journal_title", "dc.publisher", "dcterms.publisher"),
             *self.contents("application-name", "apple-mobile-web-app-title", "publisher"),

@@ -62,7 +62,9 @@ def _titles(page: Evidence) -> dict[str, list[str]]:
 def _is_a_title(page: Evidence, heading: str, titles: dict[str, list[str]]) -> bool:
     """Whether some title is this heading, alone or with a shorter name after it."""
     rests = [title[len(heading) :] for title in titles if title.startswith(heading)]
-    is_title = any(not rest or (len(rest) < len(heading) and SEPARATOR.match(rest)) for rest in rests)
+    is_title = any(
+        not rest or (len(rest) < len(heading) and SEPARATOR.match(rest)) for rest in rests
+    )
     return is_title and heading.count(" ") > 1 and not page.is_site(letters(heading))
 
 
@@ -116,7 +118,12 @@ def _around(rows: list[int], start: int, before: int, after: int) -> list[int]:
 
 
 def _heading(page: Evidence, row: int) -> str:
-    return page.layout.text_of(row).rstrip(_PERMALINK).removesuffix(" #")
+    layout = page.layout
+    text = layout.text_of(row).rstrip(_PERMALINK)
+    # The "#" of a permalink is an element of its own, and that of "C#" is not.
+    if text.endswith("#") and any(piece == "#" for piece, _ in layout.pieces(layout.block_of(row))):
+        return text[:-1].rstrip()
+    return text
 
 
 def _add_heading(page: Evidence, ballot: Ballot, row: int, features: tuple[str, ...]) -> bool:

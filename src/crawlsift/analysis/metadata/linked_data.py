@@ -13,6 +13,8 @@ Item = dict[str, Any]
 _LARGEST_SOURCE = 500_000
 _MOST_SOURCES = 20
 _MOST_ITEMS = 100
+_MOST_STATEMENTS = 4
+_MOST_VALUES = 50
 _OPENING = re.compile(r'\{\s*["&]|(?<!CDATA)\[\s*\{')
 _GAP = re.compile(r"[\s,;]*")
 # A string is matched too, so that nothing inside of one is taken for a fault.
@@ -40,19 +42,22 @@ class LinkedData:
         self._items = sorted(kinded, key=lambda pair: _KINDS.index(pair[0]))
         self.kinds = [kind for kind, _ in self._items]
 
-    def stated(self, name: str, *, key: str = "name") -> Iterator[tuple[str, list[str]]]:
+    def stated(
+        self, name: str, *, of: str | None = None, key: str = "name"
+    ) -> Iterator[tuple[str, list[str]]]:
         """Yield the kind of each item with this property, and the values. Of things, their key."""
-        for kind, item in self._items:
-            if (value := item.get(name)) and (texts := list(self._texts(value, key))):
+        having = [pair for pair in self._items if name in pair[1] and of in (None, pair[0])]
+        for kind, item in having[:_MOST_STATEMENTS]:
+            if texts := list(self._texts(item[name], key)):
                 yield kind, texts
 
     def _texts(self, values: object, key: str) -> Iterator[str]:
-        for value in _as_list(values)[:_MOST_ITEMS]:
+        for value in _as_list(values)[:_MOST_VALUES]:
             if isinstance(value, str) and key == "name":
                 value = self._by_id.get(value, value)
             if isinstance(value, dict):
                 value = self._of_thing(value, key)
-            if isinstance(value, str | int) and (text := plain(str(value))):
+            if type(value) in (str, int) and (text := plain(str(value))):
                 yield text
 
     def _of_thing(self, thing: Item, key: str) -> object:

@@ -9,9 +9,9 @@ _MADE = """written|posted|published|story|words|text|article|reported|reporting|
     |geschrieben|verfasst|erstellt|veröffentlicht|gepostet
     |(?:ein[ ])?(?:gast)?(?:beitrag|artikel|kommentar|bericht|interview)
     |écrit|publié|rédigé|posté|escrito|publicado|scritto|geschreven|skrivet|skrevet"""
-_MAKER = r"""author(?:s|\(s\))?|autor(?:in|en|innen|a|es|e|[/*:]in)?|auteure?s?|autrice|verfasser(?:in)?
-    |interview|redaktion(?=:)|texte?|tekst|texto|byline|reporter|writer|yazar|szerző|penulis|автор
-    |текст|(?:责任)?编辑|作者|记者|記者|撰文|文"""
+_MAKER = r"""author(?:s|\(s\))?|autor(?:in|en|innen|a|es|e|[/*:]in)?|auteure?s?|autrice
+    |verfasser(?:in)?|interview|redaktion(?=:)|texte?|tekst|texto|byline|reporter|writer|yazar
+    |szerző|penulis|автор|текст|(?:责任)?编辑|作者|记者|記者|撰文|文"""
 _CREDIT = re.compile(
     rf"(?<!\w)(?:(?:(?:{_MADE})[ ])?(?:{_BY})(?::[ ]?|\s|$)|(?:{_MAKER})[ ]?(?:[:：/／|]\s?|$))",
     re.VERBOSE | re.IGNORECASE,
@@ -26,8 +26,8 @@ _LEADING_LABEL = re.compile(
 )
 _END = re.compile(
     r"""[|•·(\[（【;:：»›<\n]
-    | [ ](?:[-–—/]+(?:[ ]|$) | [\d@] | \S+@ | https?: | (?:Updated|Published|Posted|Last|Aktualisiert
-        |Veröffentlicht|Publié|Fotos?|Photos?|Photographs?|Illustration(?:s|en)?)\b)""",
+    | [ ](?:[-–—/]+(?:[ ]|$) | [\d@] | \S+@ | https?: | (?:Updated|Published|Posted|Last
+        |Aktualisiert|Veröffentlicht|Publié|Fotos?|Photos?|Photographs?|Illustration(?:s|en)?)\b)""",
     re.VERBOSE,
 )
 _GOES_ON = re.compile(r"/| (?:on|am|at|in|le|em|op|for|für|from|aus|is|ist|um|vom|un[dt]er)(?: |$)")
@@ -45,7 +45,7 @@ _NOBODY = re.compile(
     |name|about|by|von|[\W\d]*|[\da-f-]{24,}""",
     re.VERBOSE | re.IGNORECASE,
 )
-_NO_NAME = re.compile(r"[{}<>=%\\]|www\.|\w@\w+\.")
+_NO_NAME = re.compile(r"[{}<>=%\\]|\d\.\d|www\.|\w@\w+\.")
 _SUFFIXES = frozenset({"Jr", "Jr.", "Sr", "Sr.", "II", "III", "Inc", "Inc.", "LLC", "Ltd", "Ltd."})
 _PARTICLES = frozenset(
     "de del della der den van von vom zu da di do dos du la le bin al el v. ten ter".split()  # noqa: SIM905

@@ -11,7 +11,9 @@ from crawlsift.analysis.metadata.wording import letters, plain
 _FRONT = 3000
 _LONGEST_DESCRIPTION = 1000
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
-_ACCOUNT = re.compile(r"\b(?:user|benutzer|utilisateur|usuario|customer|microsoft)\b", re.IGNORECASE)
+_ACCOUNT = re.compile(
+    r"\b(?:user|benutzer|utilisateur|usuario|customer|microsoft)\b", re.IGNORECASE
+)
 
 
 def pdf_metadata(information: Mapping[str, str], text: str) -> Metadata:

@@ -20,7 +20,7 @@ _CREDIT = re.compile(
     re.IGNORECASE,
 )
 _OF_THE_PAGE = re.compile(
-    r"\b(?:this (?:work|article|post|page|site|website)|content|text|inhalte?|dieses werk|artikel)\b",
+    r"\b(?:this (?:work|article|post|page|\w*site)|content|text|inhalte?|dieses werk|artikel)\b",
     re.IGNORECASE,
 )
 _OTHER_WORK = frozenset(

@@ -12,7 +12,9 @@ _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 # Only with its semicolon, or "R&D&copy" and a URL's "&reg=" would suffer.
 _ENTITY = re.compile(r"&(?:\w{2,31}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 _WORDS_OF_A_SENTENCE = 10
-_POSTED = re.compile(r"[Pp]osted|[Pp]ubb?li|[Ww]ritten|[Vv]eröffentl|[Vv]erfasst|eschr[ie]+[bv]en| [|·•] ")
+_POSTED = re.compile(
+    r"[Pp]osted|[Pp]ubb?li|[Ww]ritten|[Vv]eröffentl|[Vv]erfasst|eschr[ie]+[bv]en| [|·•] "
+)
 _NO_LETTER = re.compile(r"[\W_]+")
 
 
