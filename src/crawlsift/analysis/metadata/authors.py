@@ -32,7 +32,8 @@ def author_ballot(page: Evidence, date: Candidate | None) -> Ballot:
         (only,) = ballot.candidates.values()
         if not _OF_A_WORK.isdisjoint(only.features) and _shape(page, only) == "person":
             return ballot.settled_on(only)
-    if page.layout.texts:
+    # The bylines of a home page are those of its teasers, unless it is one dated text.
+    if page.layout.texts and (date or not page.is_home):
         Bylines(page, ballot, date).read()
         _drop_parts_of_declared(ballot)
     _compare(page, ballot)

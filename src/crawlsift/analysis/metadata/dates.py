@@ -47,7 +47,7 @@ def date_ballot(page: Evidence) -> Ballot:
     is_sure = len(declared) == 1 and not declared[0].features.isdisjoint(_BEYOND_DOUBT)
     if is_sure and not local_days:
         return ballot.settled_on(declared[0])
-    if not declared and (day := stated_day(_in_scripts(page), convention)):
+    if not (declared or page.is_home) and (day := stated_day(_in_scripts(page), convention)):
         add_day(ballot, day, ["script"])
     if day := _in_path(page.path, convention):
         add_day(ballot, day, ["path"])
@@ -58,6 +58,8 @@ def date_ballot(page: Evidence) -> Ballot:
             return ballot.settled_on(ballot.candidates[local])
     if is_sure:
         return ballot.settled_on(declared[0])
+    if page.is_home and len(ballot.candidates) > 1:
+        return Ballot()  # They are the dates of its posts.
     _compare(page, ballot, bool(declared))
     ballot.none.update(page.traits, [f"page dates{min(len(ballot.candidates), 5)}"])
     return ballot
@@ -106,7 +108,7 @@ def _stated(page: Evidence) -> Iterator[tuple[str, str, bool]]:
             is_declared = role != "modified" and page.is_one_work
             yield values[0], f"linked {kind} {'later ' * (number > 1)}{role}", is_declared
     for name, content in page.meta:
-        if role := _role_of(name[:60]):
+        if (role := _role_of(name[:60])) and not (page.is_home and role == "modified"):
             is_declared = role in ("published", "created") or name in _PLAIN_NAMES
             yield plain(content), f"meta {role}", is_declared and not page.is_home
 
