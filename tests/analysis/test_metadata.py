@@ -287,6 +287,7 @@ BY = "https://creativecommons.org/licenses/by/4.0/"
             {"top": f'<figure>Bo Lens, <a rel="license" href="{BY}">CC BY</a></figure>'},
             None,
         ),
+        ({"end": f'<div id="credits"><a href="/web/20190806144000/{BY}">CC BY</a></div>'}, BY),
         ({"end": f'<p>Photo: Bo Lens, <a href="{BY}">CC BY</a>'}, None),
         ({"head": linked({"@type": "ImageObject", "license": BY})}, None),
         ({"head": '<link rel="license" href="javascript:a()">'}, None),

@@ -51,7 +51,7 @@ def date_ballot(page: Evidence) -> Ballot:
         add_day(ballot, day, ["script"])
     if day := _in_path(page.path, convention):
         add_day(ballot, day, ["path"])
-    if page.layout.texts:
+    if page.layout.texts and not (page.is_home and _leads_with_teaser(page)):
         add_datelines(page, ballot, convention, is_wide=not declared)
     for local in sorted(local_days & ballot.candidates.keys()):
         if _is_shown_as_published(ballot.candidates[local]):
@@ -92,6 +92,11 @@ def _is_shown_as_published(candidate: Candidate) -> bool:
     features = candidate.features
     is_in_dateline = "first by the headline" in features and "label updated" not in features
     return candidate.is_declared or is_in_dateline or "path" in features
+
+
+def _leads_with_teaser(page: Evidence) -> bool:
+    layout = page.layout
+    return layout.paragraphs < 2 or bool(page.document.blocks.link_length[layout.headline])
 
 
 def _convention(page: Evidence) -> Convention:

@@ -13,6 +13,8 @@ _LICENCE_NAMES = (
     *("dc.rights", "dcterms.rights", "citation_license", "cc:license", "copyright"),
 )
 _URL = re.compile(r"""(?:https?:)?//[^\s"'<>]*[^\s"'<>.,;)]""")
+_REPLAYED = re.compile(r"^.{0,100}?/\d{14}/(?=https?://)")
+"""What a web archive puts before each link of a page that it replays."""
 _COMMONS = re.compile(rb"creativecommons\.org/(?:licenses|publicdomain)/[\w-]+/\d")
 _CREDIT = re.compile(
     r"\b(?:photo|foto|image|imagen|picture|bild|titelbild|beitragsbild|grafik|illustration|icon|musi[ck]"
@@ -23,9 +25,9 @@ _OF_THE_PAGE = re.compile(
     r"\b(?:this (?:work|article|post|page|\w*site)|content|text|inhalte?|dieses werk|artikel)\b",
     re.IGNORECASE,
 )
-_OTHER_WORK = frozenset(
-    f"around {name}" for name in ("<figure", "caption", "credit", "photo", "image", "comment")
-)
+_OTHER_WORK = frozenset({"around <figure", "around caption", "around comment"})
+# In a side bar or a footer, these name the licence's badge and the site's own credits.
+_PICTURE = frozenset({"around credit", "around photo", "around image"})
 _MOST_LINKS = 20
 
 
@@ -57,7 +59,7 @@ def _licences(page: Evidence) -> Iterator[str]:
         linked = targets.rows_at(starts).tolist()
     for row in (*declared[:_MOST_LINKS], *linked[: -_MOST_LINKS - 1 : -1]):
         if targets.text(row) and _is_for_the_page(page, row, is_declared=row in declared):
-            yield targets.text(row)
+            yield _REPLAYED.sub("", targets.text(row))
 
 
 def _is_for_the_page(page: Evidence, row: int, *, is_declared: bool) -> bool:
@@ -67,7 +69,9 @@ def _is_for_the_page(page: Evidence, row: int, *, is_declared: bool) -> bool:
         return is_declared
     block = layout.block_of(row)
     line = layout.texts[block][:500]
-    if not _OTHER_WORK.isdisjoint(layout.surroundings(row)):
+    around = layout.surroundings(row)
+    is_by_text = layout.headline - 2 <= block <= layout.last
+    if not _OTHER_WORK.isdisjoint(around) or (is_by_text and not _PICTURE.isdisjoint(around)):
         return False
     if _OF_THE_PAGE.search(line):
         return is_declared or not layout.first <= block < layout.last - 5
