@@ -15,6 +15,7 @@ from crawlsift.analysis.fingerprint import Sketch, sketch
 from crawlsift.analysis.forms import read_forms
 from crawlsift.analysis.limits import fit_for_parsing
 from crawlsift.analysis.links import LinkResolver
+from crawlsift.analysis.metadata import page_metadata
 from crawlsift.analysis.mhtml import html_of_mhtml
 from crawlsift.analysis.needs import MAX_NEEDS, Need
 from crawlsift.analysis.pictures import pictures_of_caption, pictures_of_text
@@ -118,12 +119,13 @@ class HtmlPage:
                 links = [*links, target]
         page = self._with_own_redirect(page, resolver)
 
-        extraction = self.extract()
+        by_model = self._extract(NO_SELECTORS)
+        extraction = self.extract() if self._settings.selectors else by_model
         robots = robots_directives(
             [*headers.get_all("x-robots-tag"), *document.meta_contents("robots", PRODUCT_TOKEN)]
         )
         urls = self._with_routes(resolver.resolve_all(links), links)
-        page = self._described(page, extraction, urls, noindex=robots.noindex)
+        page = self._described(page, extraction, by_model, urls, noindex=robots.noindex)
         page = with_browser_notes(page, self._capture.rendering)
         if robots.nofollow:
             page = with_signs(
@@ -137,7 +139,7 @@ class HtmlPage:
             anchors=self._anchors(),
             forms=self._forms(resolver),
         )
-        needs = self._needs(page, extraction) if self._settings.with_needs else None
+        needs = self._needs(page, by_model) if self._settings.with_needs else None
         if notes := findings.notes + (_MANY_NEEDS,) * (len(needs or ()) == MAX_NEEDS):
             page = replace(page, notes=page.notes + notes)
         summary = sketch(extraction.text) if self._settings.with_sketch else Sketch(0, ())
@@ -169,8 +171,6 @@ class HtmlPage:
         is_saved = not is_http(capture.url) or capture.headers.media_type == MHTML_TYPE
         if is_saved or junk_kinds(page) - {Kind.UNRENDERED}:
             return None
-        if self._settings.selectors:
-            extraction = self._extract(NO_SELECTORS)
         resolver = LinkResolver(self._base_url, self._document.encoding)
         return PageNeeds(self._document, extraction.chosen, resolver, capture.url).all(
             text_is_scripted=self._is_text_scripted(page),
@@ -257,17 +257,35 @@ class HtmlPage:
         return RenderingNeed.LIKELY if is_likely else RenderingNeed.POSSIBLE
 
     def _described(
-        self, page: Page, extraction: content.Extraction, links: tuple[str, ...], *, noindex: bool
+        self,
+        page: Page,
+        extraction: content.Extraction,
+        by_model: content.Extraction,
+        links: tuple[str, ...],
+        *,
+        noindex: bool,
     ) -> Page:
         document = self._document
-        metadata = content.page_metadata(document, self._base_url)
+        stated = document.declared_language or self._capture.headers.get("content-language")
+        language = detect_language(extraction.text, declared=stated)
+        metadata = page_metadata(
+            document,
+            by_model.chosen,
+            url=self._capture.url,
+            base_url=self._base_url,
+            language=language.code,
+        )
         rendering = self._capture.rendering or Rendering()
         return replace(
             page,
             title=document.title,
-            lang=detect_language(extraction.text, declared=document.declared_language),
+            lang=language.code,
+            lang_score=language.score,
             text=extraction.text,
             comments=extraction.comments(),
+            headline=metadata.headline,
+            site_name=metadata.site_name,
+            license=metadata.license,
             author=metadata.author,
             date=metadata.date,
             canonical=metadata.canonical,
