@@ -40,10 +40,11 @@ def test_the_text_is_what_is_kept_less_what_is_dropped(keep, drop, text):
 
 
 def test_dropping_leaves_the_rest_of_the_text_and_the_links():
-    whole, page = crawlsift.analyze(HTML), crawlsift.analyze(HTML, drop_selector=[".note", "sup"])
-    assert page.text == whole.text.replace("The weir[1] is closed today.\n\n", "") != whole.text
+    whole, page = crawlsift.analyze(HTML), crawlsift.analyze(HTML, drop_selector=["h1 + p", "nav"])
+    assert page.text == whole.text.replace(f"{PARAGRAPHS[0]}\n\n", "")
+    assert PARAGRAPHS[0] in whole.text
     assert page.links == whole.links
-    assert "closed" not in page.markdown
+    assert PARAGRAPHS[0] not in page.markdown
 
 
 def test_the_verdict_rests_on_the_whole_page():

@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from crawlsift.analysis.content.candidates import Candidates
-from crawlsift.analysis.document import Document, Indices, Mask, tag_code
+from crawlsift.analysis.document import Document, Indices, Mask, tag_code, tag_set
 
 _PARAGRAPH, _QUOTATION = tag_code("p"), tag_code("blockquote")
+_IS_MARGIN = tag_set("nav aside footer button label")
 _PULL_OF_THE_KIND = 0.5
 _LEAST_SHARE_KEPT, _LEAST_SHARE_OF_THE_LARGEST = 0.25, 0.3
 
@@ -19,9 +20,12 @@ def with_posts_pooled(page: Candidates) -> Candidates:
     """Draw each block's odds towards the mean of its kind."""
     if page.page_type != "forum":
         return page
-    kind = block_kinds(page.document)
+    elements = page.document.elements
+    # On a page without classes, all blocks are of one kind.
+    is_margin = elements.inherit(_IS_MARGIN[elements.tag])[page.document.blocks.element]
+    kind = 2 * block_kinds(page.document) + is_margin
     weight = np.sqrt(page.features.size) * np.where(page.document.blocks.hidden, 1e-6, 1)
-    mean = (np.bincount(kind, weight * page.log_odds) / np.bincount(kind, weight))[kind]
+    mean = np.bincount(kind, weight * page.log_odds)[kind] / np.bincount(kind, weight)[kind]
     pooled = page.log_odds + _PULL_OF_THE_KIND * (mean - page.log_odds)
     return replace(page, log_odds=pooled.astype(np.float32))
 

@@ -68,7 +68,8 @@ def select_blocks(page: Candidates, allowed: Mask, favor: Favor | None) -> Mask:
     if favor != "precision":
         kept |= authored(page, kept) & allowed
     if page.page_type == "forum":
-        kept |= like_the_posts(page.document, page.features.size * allowed, kept) & allowed
+        is_like = like_the_posts(page.document, page.features.size * allowed, kept)
+        kept |= is_like & allowed & ~_is_boilerplate(page)
     if page.page_type == "documentation":
         is_sure, is_plain = kept & (page.log_odds > _SURE_ODDS), ~_is_boilerplate(page)
         kept = whole_reference(page, kept, is_sure=is_sure, is_plain=is_plain) & allowed
