@@ -24,8 +24,9 @@ from crawlsift.analysis.resources.markup import add_references, links_of_inline_
 from crawlsift.analysis.result import Analysis, Form, RenderingNeed
 from crawlsift.analysis.routes import route_links
 from crawlsift.analysis.script_redirects import exits_of_stub
+from crawlsift.analysis.selectors import NO_SELECTORS, Selectors
 from crawlsift.analysis.served_html import look_of_document
-from crawlsift.analysis.settings import NO_SELECTORS, AnalysisSettings, Selectors
+from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.analysis.trained.terms import profile_of
 from crawlsift.capture import Capture
 from crawlsift.media import MHTML_TYPE

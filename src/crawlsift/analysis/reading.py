@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from crawlsift.analysis.corrections import overrule
-from crawlsift.analysis.settings import NO_SELECTORS, AnalysisSettings, Favor, Selectors
+from crawlsift.analysis.selectors import NO_SELECTORS, Selectors
+from crawlsift.analysis.settings import AnalysisSettings, Favor
 from crawlsift.analysis.trained import TrainedModel
 from crawlsift.capture import Capture
 from crawlsift.labels import Correction

@@ -6,7 +6,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from crawlsift.analysis.needs import Need
-from crawlsift.analysis.settings import NO_SELECTORS, Favor, Selectors
+from crawlsift.analysis.selectors import NO_SELECTORS, Selectors
+from crawlsift.analysis.settings import Favor
 from crawlsift.analysis.uses import Use
 from crawlsift.page import Page
 

@@ -4,26 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from crawlsift.analysis.selectors import NO_SELECTORS, Selectors
 from crawlsift.analysis.topic import Topic
 from crawlsift.analysis.trained import TrainedModel
 from crawlsift.extensions import Detector, Reader
 from crawlsift.page import Kind
 
 Favor = Literal["precision", "recall"]
-
-
-@dataclass(frozen=True, slots=True)
-class Selectors:
-    """CSS selectors that overrule the text model."""
-
-    keep: tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
-
-    def __bool__(self) -> bool:
-        return bool(self.keep or self.drop)
-
-
-NO_SELECTORS = Selectors()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import fields
 
 from crawlsift.analysis.result import RenderingNeed
-from crawlsift.analysis.settings import AnalysisSettings, Selectors
+from crawlsift.analysis.selectors import Selectors
+from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.extensions import Detector, Extension, Fetcher, Reader, installed
 from crawlsift.fetch.secrets import Secrets
 from crawlsift.options.declarations import Options

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Self
 
 from crawlsift.analysis.corrections import corrected, major_kinds
 from crawlsift.analysis.result import Analysis
-from crawlsift.analysis.settings import NO_SELECTORS, Favor, Selectors
+from crawlsift.analysis.selectors import NO_SELECTORS, Selectors
+from crawlsift.analysis.settings import Favor
 from crawlsift.capture import Original
 from crawlsift.labels import Correction
 from crawlsift.page import Kind, Page, Sign, signs_of, with_signs

@@ -20,7 +20,8 @@ from crawlsift.analysis.content.selection import chances, rule_out, select_block
 from crawlsift.analysis.content.selectors import apply_selectors
 from crawlsift.analysis.content.text import join_blocks, template_blocks
 from crawlsift.analysis.document import Document, Indices, Mask
-from crawlsift.analysis.settings import NO_SELECTORS, Favor, Selectors
+from crawlsift.analysis.selectors import NO_SELECTORS, Selectors
+from crawlsift.analysis.settings import Favor
 from crawlsift.analysis.template import PARAGRAPH_BREAK, strip_template
 from crawlsift.analysis.trained import ResidualModel
 from crawlsift.analysis.trained.terms import block_terms

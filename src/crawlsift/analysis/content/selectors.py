@@ -1,4 +1,4 @@
-"""``--keep-selector`` and ``--drop-selector``: a user's word on where a site's text is."""
+"""How ``--keep-selector`` and ``--drop-selector`` overrule the model."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from crawlsift.analysis.content.reasons import DropReason
 from crawlsift.analysis.document import Document, Indices, Mask
 from crawlsift.analysis.document.selecting import DROP_MARK, KEEP_MARK, within_marked
-from crawlsift.analysis.settings import Selectors
+from crawlsift.analysis.selectors import Selectors
 
 
 class Selection(NamedTuple):

@@ -20,7 +20,7 @@ from crawlsift.analysis.document.streaming import STREAMING_TAGS, assemble
 from crawlsift.analysis.document.tags import VOID_NAMES
 from crawlsift.analysis.document.typography import TYPOGRAPHIC_TAGS, restate_typography
 from crawlsift.analysis.limits import MAX_BLOCKS, MAX_MARKUP_SIZE, MAX_TAGS, check_count
-from crawlsift.analysis.settings import NO_SELECTORS, Selectors
+from crawlsift.analysis.selectors import NO_SELECTORS, Selectors
 
 _LONGEST_TITLE = 1000
 _NEVER_TEXT = """head, script, style, template, title, noembed, noframes, basefont, datalist,

@@ -6,7 +6,7 @@ import turbohtml
 from crawlsift.analysis.document.elements import Elements
 from crawlsift.analysis.document.markup import Mask
 from crawlsift.analysis.document.tags import IS_BLOCK_LEVEL, TAG_CODES
-from crawlsift.analysis.settings import Selectors
+from crawlsift.analysis.selectors import Selectors
 
 KEEP_MARK, DROP_MARK = "data-crawlsift-keep", "data-crawlsift-drop"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from crawlsift.analysis.settings import NO_SELECTORS
+from crawlsift.analysis.selectors import NO_SELECTORS
 from crawlsift.analysis.trained import TrainedModel
 from crawlsift.analysis.transport import transport_problems
 from crawlsift.engine.corrections import open_corrected
