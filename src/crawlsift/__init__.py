@@ -10,7 +10,7 @@ from crawlsift.errors import CollectionError, CrawlsiftError, UsageError
 from crawlsift.version import __version__
 
 if TYPE_CHECKING:
-    from crawlsift.api.library import Pages, analyze, audit, crawl, recrawl
+    from crawlsift.api.library import Pages, analyze, audit, crawl, export, recrawl
     from crawlsift.extensions import Detector, Document, Fetcher, Reader, Resource
     from crawlsift.page import Page, Problem
 
@@ -30,6 +30,7 @@ __all__ = [
     "analyze",
     "audit",
     "crawl",
+    "export",
     "recrawl",
 ]
 _MODULES = {

@@ -17,6 +17,10 @@ class CollectionError(CrawlsiftError):
     """A collection is missing, in use, too new, or cannot be written."""
 
 
+class CallbackError(CrawlsiftError):
+    """Carries what a caller's function raised past the handlers for defects and storage."""
+
+
 def require_extra(extra: str, *modules: str, needed_by: str) -> None:
     from importlib.util import find_spec
 

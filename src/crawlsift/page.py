@@ -10,6 +10,7 @@ from typing import Any, Protocol, Self, cast
 
 from crawlsift.errors import UsageError
 from crawlsift.values import changed
+from crawlsift.wire.head import HeaderMap, Headers
 
 
 class _Word(StrEnum):
@@ -170,6 +171,12 @@ class MarkdownSource(Protocol):
     def markdown(self) -> str: ...
 
 
+class ResponseSource(Protocol):
+    def headers(self) -> Headers: ...
+
+    def html(self) -> str | None: ...
+
+
 @dataclass(frozen=True, kw_only=True)
 class Page:
     """The verdict on one capture, with its main text. What does not apply is None."""
@@ -218,6 +225,7 @@ class Page:
     links: tuple[str, ...] = field(default=(), repr=False)
     """The page's links in document order, each once. Not part of the record."""
     _reading: MarkdownSource | None = field(default=None, repr=False, compare=False)
+    _response: ResponseSource | None = field(default=None, repr=False, compare=False)
     _signs: tuple[tuple[Sign, str], ...] = field(default=(), repr=False, compare=False)
     """Each with the line that tells of it."""
 
@@ -230,6 +238,16 @@ class Page:
     def markdown(self) -> str | None:
         """The main text with headings, lists, tables, code and links. Worked out on each use."""
         return self._reading.markdown() if self._reading and self.text else self.text
+
+    @property
+    def html(self) -> str | None:
+        """The document that was judged: as served, or as rendered. Decoded on each use."""
+        return self._response.html() if self._response else None
+
+    @property
+    def headers(self) -> HeaderMap:
+        """Those of the response. Empty if there was none."""
+        return HeaderMap(self._response.headers() if self._response else Headers())
 
     def to_dict(self) -> dict[str, Any]:
         """Return the page record, ready for ``json.dumps``."""
@@ -263,7 +281,7 @@ class Page:
 
 
 _RECORD_FIELDS = tuple(
-    entry.name for entry in fields(Page) if entry.name not in ("links", "_reading", "_signs")
+    entry.name for entry in fields(Page) if entry.name != "links" and entry.name[0] != "_"
 )
 _record_values = attrgetter(*_RECORD_FIELDS)
 

@@ -46,6 +46,8 @@ class FilterReason(StrEnum):
     """An error page's relative link, which names another URL wherever that page is shown."""
     WALL_TARGET = "wall_target"
     """Where a host sent a URL while it was putting up walls."""
+    DECLINED = "declined"
+    """By the caller's ``follow``. It holds for that run alone."""
 
 
 UNFOLLOWED = (

@@ -4,7 +4,13 @@ from typing import get_type_hints
 
 import pytest
 
-from crawlsift.api.arguments import AuditArguments, CrawlArguments, RecrawlArguments
+from crawlsift.api.arguments import (
+    AuditArguments,
+    CrawlArguments,
+    ExportArguments,
+    RecrawlArguments,
+)
+from crawlsift.cli import main
 from crawlsift.options import readers
 from crawlsift.options.declarations import DECLARATIONS, Options, options_of
 from crawlsift.options.parsing import parse_options, positive_name
@@ -22,6 +28,12 @@ from crawlsift.seeds import ScopeType
 def test_the_library_has_a_keyword_for_each_option(command, keywords, besides):
     names = set(map(positive_name, get_type_hints(keywords)))
     assert names ^ options_of(command).keys() == besides
+
+
+def test_the_librarys_export_has_a_keyword_for_each_flag():
+    flags = {max(flag.opts, key=len) for flag in main.commands["export"].params}
+    keywords = {f"--{name.replace('_', '-')}" for name in get_type_hints(ExportArguments)}
+    assert flags == keywords | {"collection", "--output"}
 
 
 def test_each_declaration_names_a_reader():

@@ -46,7 +46,9 @@ def test_the_words_and_numbers_of_format_1():
 
 
 def test_the_words_that_format_2_adds():
-    assert " ".join([*FilterReason][5:]) == "stream_limit nofollow captcha_link invalid wall_target"
+    assert " ".join([*FilterReason][5:]) == (
+        "stream_limit nofollow captcha_link invalid wall_target declined"
+    )
     assert [*Note][5:] == [
         *("user agent suffix", "warc info", "exclude flags", "standing exclusions"),
         *("applied exclusions", "gaps checked", "import maps", "wall looks"),

@@ -1,8 +1,9 @@
 """The keywords of the library, typed. A test holds them to the declarations of the options."""
 
 import os
-from collections.abc import Iterable, Mapping
-from datetime import timedelta
+import re
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date, timedelta
 from typing import Literal, TypedDict
 
 from crawlsift.analysis.settings import Favor
@@ -37,6 +38,7 @@ class AuditArguments(_JobArguments, total=False):
 
 
 class _FetchArguments(_JobArguments, total=False):
+    follow: Callable[[str], object] | None
     no_sitemaps: bool
     no_guessing: bool
     skip_mirrors: bool
@@ -87,3 +89,23 @@ class RecrawlArguments(_FetchArguments, total=False):
     only: str | Iterable[str]
     continuous: bool
     rate: str
+
+
+class ExportArguments(TypedDict, total=False):
+    """The flags of ``crawlsift export``."""
+
+    format: str | None
+    latest: bool
+    all: bool
+    since: str | date | None
+    lang: str | Iterable[str]
+    host: str | Iterable[str]
+    exclude: str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
+    kind: str | Iterable[str]
+    drop: str | Iterable[str]
+    after: str | date | None
+    before: str | date | None
+    rejects: PathArgument | None
+    markdown: bool
+    keep_repeated: bool
+    store: str | None

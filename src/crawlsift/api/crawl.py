@@ -8,6 +8,7 @@ from functools import partial
 from crawlsift.api.browsers import browser_for
 from crawlsift.api.check import check
 from crawlsift.api.flag_warnings import changes_from_last_run, misfits_of_crawl
+from crawlsift.api.follow import asking
 from crawlsift.api.job import Job
 from crawlsift.api.patch import patch_job
 from crawlsift.engine.assembly import open_engine
@@ -128,8 +129,9 @@ class _Crawl:
         workers = max(1, usable_cores() - 1) if options.workers is None else options.workers
         with open_engine(collection, settings, workers, clock, progress) as (engine, recorder):
             changes = list(changes_from_last_run(collection, seeds, options)) if job else []
+            follow = asking(options.follow, job) if options.follow is not None else None
             frontier = start_frontier(
-                collection, seeds, options, clock, strategy=strategy, plugins=plugins
+                collection, seeds, options, clock, strategy=strategy, plugins=plugins, follow=follow
             )
             self._keep_for_the_next_run(collection)
             yield from changes

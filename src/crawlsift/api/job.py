@@ -1,12 +1,16 @@
 """What the command line and the library see of any job."""
 
 from collections.abc import Callable, Generator
+from typing import TYPE_CHECKING
 
 from crawlsift.events import Event, Progress
 from crawlsift.features.report.contents import Report
 from crawlsift.features.report.writing import write_report
 from crawlsift.store.collection import Collection
 from crawlsift.summary.counts import Summary
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
 
 
 class Job:
@@ -18,6 +22,8 @@ class Job:
         """There once the events have run out."""
         self.report: Report | None = None
         """Likewise, if the collection is kept."""
+        self.loop: AbstractEventLoop | None = None
+        """That of the caller's ``async for``."""
         self._work = work
         self._is_interrupted = False
 

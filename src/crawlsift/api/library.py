@@ -7,14 +7,22 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from crawlsift.analysis.reading import with_reading
+from crawlsift.analysis.response import with_response
 from crawlsift.analysis.safety import analyze_safely
 from crawlsift.analysis.settings import AnalysisSettings, Favor
-from crawlsift.api.arguments import AuditArguments, CrawlArguments, PathArgument, RecrawlArguments
+from crawlsift.api.arguments import (
+    AuditArguments,
+    CrawlArguments,
+    ExportArguments,
+    PathArgument,
+    RecrawlArguments,
+)
 from crawlsift.capture import Capture, content_id
-from crawlsift.errors import CrawlsiftError, UsageError
+from crawlsift.errors import CallbackError, CrawlsiftError, UsageError
+from crawlsift.events import Event
 from crawlsift.extensions import Extension, installed
 from crawlsift.page import Page, Role
 from crawlsift.terminal import printable
@@ -25,11 +33,12 @@ if TYPE_CHECKING:
     from crawlsift.options.declarations import Options
 
 HeadersArgument = Mapping[Any, Any] | Iterable[tuple[str | bytes, str | bytes]]
-
+_Collections = PathArgument | Iterable[PathArgument]
 
 _log = logging.getLogger("crawlsift")
 # HTTP clients hand over a decoded body, but leave these standing.
 _CODING_FIELDS = ("content-encoding", "transfer-encoding")
+_OF_FILES = ("format", "rejects", "since")
 _FOR_ONE_PAGE = AnalysisSettings(with_sketch=False)
 
 
@@ -58,6 +67,7 @@ class Pages:
         import asyncio
 
         pages = iter(self)
+        self._job.loop = asyncio.get_running_loop()
         with ThreadPoolExecutor(1, "crawlsift") as thread:
             try:
                 while page := await asyncio.wrap_future(thread.submit(next, pages, None)):
@@ -70,7 +80,7 @@ class Pages:
     def _pages(self) -> Generator[Page, None, None]:
         has_yielded = False
         with closing(self._job.events()) as events:
-            for event in events:
+            for event in _with_callers_errors(events):
                 if isinstance(event, Page):
                     has_yielded = True
                     yield event
@@ -131,7 +141,7 @@ def analyze(
             analysis_settings(parse_options(given_options, "audit")), with_sketch=False
         )
     analysis = analyze_safely(capture, settings)
-    return with_reading(analysis.page, capture, settings)
+    return with_reading(with_response(analysis.page, capture, given), capture, settings)
 
 
 def crawl(*urls: str | Iterable[str], **options: Unpack[CrawlArguments]) -> Pages:
@@ -182,6 +192,42 @@ def audit(
     listed = config.options.pop("paths", ())
     inputs = [Path(path).expanduser() for path in _flatten(paths or [listed])]
     return Pages(audit_job(inputs, _anchored(parse_options(config.options, "audit"))))
+
+
+@overload
+def export(
+    collection: _Collections, output: None = None, **options: Unpack[ExportArguments]
+) -> Generator[Page, None, None]: ...
+@overload
+def export(
+    collection: _Collections, output: PathArgument, **options: Unpack[ExportArguments]
+) -> dict[str, Any]: ...
+def export(
+    collection: _Collections, output: PathArgument | None = None, **options: Unpack[ExportArguments]
+) -> Generator[Page, None, None] | dict[str, Any]:
+    """Write the pages of one collection or several to ``output``, and return the counts.
+
+    Options are the command's flags, as in ``lang="en"`` and ``drop="opt-out"``. Without
+    ``output``, the same pages are yielded instead.
+    """
+    from crawlsift.api.export import ExportOrder
+
+    def warn(message: str) -> None:
+        _log.warning("export: %s", printable(message))
+
+    if output is None and (names := [name for name in _OF_FILES if options.get(name)]):
+        raise UsageError(f"{names[0]}= is about written files; give output=, or '-' for stdout")
+    order = ExportOrder.parse(collection, output, options)
+    return order.pages(warn) if output is None else order.write(warn).to_dict()
+
+
+def _with_callers_errors(events: Iterable[Event]) -> Iterator[Event]:
+    try:
+        yield from events
+        return
+    except CallbackError as wrapped:
+        (error,) = wrapped.args
+    raise error
 
 
 def _anchored(options: "Options") -> "Options":

@@ -35,6 +35,7 @@ def crawl(
     crawlsift crawl https://example.org/docs/ -c docs
     crawlsift crawl --seed-file seeds.txt -c night --time-limit 10h
     crawlsift crawl -c night
+    crawlsift crawl https://example.org/ -c news --scope-type page --include 'org/news/'
     crawlsift crawl https://example.org/ -c site --exclude '\\?sort=' --fail-on 'junk>5%'
     """
     from crawlsift.api.crawl import crawl_job

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from crawlsift.options.flags import attach, declared_flags
+from crawlsift.options.flags import declared_flags
 
 if TYPE_CHECKING:
     from crawlsift.writers.run import ExportResult
@@ -24,12 +24,11 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 )
 @click.option(
     "--format",
-    "format_name",
     type=click.Choice(_FORMATS, case_sensitive=False),
     help="[default: by the file's extension, or jsonl]",
 )
 @click.option("--latest", is_flag=True, help="The latest record of every URL, ok or not.")
-@click.option("--all", "everything", is_flag=True, help="Every record.")
+@click.option("--all", is_flag=True, help="Every record.")
 @click.option(
     "--since",
     metavar="DATE",
@@ -48,18 +47,7 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 @click.option("--markdown", is_flag=True, help="Add the main text as Markdown; reads the archives.")
 @click.option("--keep-repeated", is_flag=True, help="Keep the blocks that a site repeats.")
 @declared_flags("export")
-def export(
-    collection: Path,
-    store: str | None,
-    output: str | None,
-    format_name: str | None,
-    latest: bool,
-    everything: bool,
-    rejects: str | None,
-    markdown: bool,
-    keep_repeated: bool,
-    **filters: Any,
-) -> None:
+def export(collection: Path, output: str | None, **flags: Any) -> None:
     """Write a collection's pages for other tools.
 
     By default: the latest ok page of each URL, unless it is a duplicate, is since gone, or asks
@@ -73,40 +61,19 @@ def export(
     crawlsift export docs -o crawl.log
     crawlsift export docs --since 2026-01-31 | jq '{change, url}'
     """
-    from crawlsift.engine.corrections import open_corrected
-    from crawlsift.store.selection import Selection
-    from crawlsift.summary.missing_archives import missing_archives
-    from crawlsift.units import format_count
-    from crawlsift.writers.criteria import Criteria
-    from crawlsift.writers.formats import Format, Target
-    from crawlsift.writers.run import NOT_INDEXABLE, Export
+    from crawlsift.api.export import ExportOrder
 
-    if latest and everything:
-        raise click.UsageError("Give --latest or --all, not both.")
-    selection = Selection.ALL if everything else Selection.LATEST if latest else Selection.KEPT
-    target = Target.parse(output, format_name)
-    if target.format is Format.CRAWL_LOG and selection is Selection.KEPT and not filters["since"]:
-        selection = Selection.EVERY_URL
-    criteria = Criteria.parse(selection, **filters)
+    order = ExportOrder.parse(collection, output, flags)
+    target = order.target
     if target.path is None and not target.format.is_lines and sys.stdout.isatty():
         raise click.UsageError(f"The format {target.format} is not for a terminal; give -o FILE.")
     # Leaving by an exception takes the unfinished file away.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
-    with open_corrected(attach(collection, store)) as opened:
-        for damage in missing_archives(opened):
-            click.echo(f"Warning: {damage.file}: {damage.message}", err=True)
-        job = Export(opened, criteria, with_markdown=markdown, keep_repeated=keep_repeated)
-        result = job.write(target, Target.parse(rejects) if rejects else None)
-    for line in _account(result, target.path, rejects):
+    result = order.write(lambda warning: click.echo(f"Warning: {warning}", err=True))
+    for line in _account(result, target.path, flags["rejects"]):
         click.echo(line, err=True)
-    if count := result.rejected[NOT_INDEXABLE]:
-        cause = "replay tools cannot seek in their files; export a WARC or WACZ instead"
-        click.echo(f"Warning: {format_count(count, 'record')} not indexed: {cause}", err=True)
-    if result.unreadable:
-        lost = format_count(result.unreadable, "capture")
-        click.echo(f"Warning: {lost} not read: an archive has moved or changed", err=True)
-    sys.exit(4 if result.unreadable or result.rejected[NOT_INDEXABLE] else 0)
+    sys.exit(4 if result.lacks_captures else 0)
 
 
 def _account(result: "ExportResult", path: Path | None, rejects: str | None) -> Iterator[str]:

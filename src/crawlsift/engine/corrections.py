@@ -15,6 +15,7 @@ from crawlsift.engine.duplicates import assign_group
 from crawlsift.errors import CollectionError
 from crawlsift.labels import Correction, LabelFile
 from crawlsift.page import Kind, Page
+from crawlsift.store.address import StoreAddress
 from crawlsift.store.collection import Collection
 from crawlsift.store.rereading import reading_of
 from crawlsift.store.rows import Overlay, Row
@@ -25,9 +26,9 @@ _PATIENCE, _PAUSE = 3.0, 0.1
 
 
 @contextmanager
-def open_corrected(path: Path) -> Iterator[Collection]:
+def open_corrected(path: Path, store: StoreAddress | None = None) -> Iterator[Collection]:
     """Open a collection to read, with every label in effect."""
-    with Collection.open_to_read(path) as collection:
+    with Collection.open_to_read(path, store) as collection:
         corrector = Corrector(path)
         deadline = time.monotonic() + _PATIENCE
         while not (is_current := corrector.try_to_apply(collection)):

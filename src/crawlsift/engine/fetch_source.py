@@ -185,6 +185,8 @@ class FetchSource:
             page.role is Role.PAGE or request.is_seed
         )
         is_told = is_told and not self.frontier.has_failed_again(request, page)
+        if is_told and page.role is not Role.PAGE:
+            page = self._recorder.as_told(page, item.capture)
         return [page, *notices] if is_told else [*notices]
 
     def _note_blocked_posts(self, request: Request, page: Page) -> None:

@@ -12,6 +12,7 @@ from functools import lru_cache, partial
 from itertools import takewhile
 
 from crawlsift.analysis.reading import with_reading
+from crawlsift.analysis.response import has_html, with_response
 from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.soft_errors import SiteContext, as_wall, judge_in_site
 from crawlsift.capture import Capture
@@ -28,6 +29,7 @@ from crawlsift.store.collection import Collection
 from crawlsift.store.counting import count_changes
 from crawlsift.store.models import keep_model
 from crawlsift.store.rereading import reread, with_context
+from crawlsift.store.responses import with_archived_response
 from crawlsift.store.rows import pack_page
 from crawlsift.store.templates import review_template
 from crawlsift.urls import duplicate_key, origin_of
@@ -70,7 +72,14 @@ class Recorder:
             page = self._corrector.apply_to(self.collection, page)
         elif page.ok:
             page = assign_group(self.collection, page)
+        page = self.as_told(page, capture)
         return with_reading(page, capture, self._settings) if capture and capture.body else page
+
+    def as_told(self, page: Page, capture: Capture | None) -> Page:
+        """Add to a saved record what its caller may ask of it."""
+        if capture is None or capture.lacks_payload or (has_html(page) and not capture.body):
+            return with_archived_response(self.collection, page)
+        return with_response(page, capture)
 
     def mark_as_wall(self, record_id: str) -> None:
         """For a capture that passed for its URL's own when it came."""

@@ -170,15 +170,8 @@ class Frontier:
                 if any(request.seed_id not in self.scope.seeds for request in leased.requests):
                     raise SeedsChangedError
             request = leased.requests[0] if leased.requests else None
-            if request and self.scope.excludes(request):  # It may be so only since it was queued.
-                self.rescoping.take_out(
-                    [self.pop(host_id)._replace(filtered=FilterReason.EXCLUDED)]
-                )
-                continue
-            if request and self._links.streams.is_spent_for(request):
-                self.rescoping.take_out(
-                    [self.pop(host_id)._replace(filtered=FilterReason.STREAM_LIMIT)]
-                )
+            if request and (reason := self._late_filter(request)):
+                self.rescoping.take_out([self.pop(host_id)._replace(filtered=reason)])
                 continue
             if (
                 not request
@@ -188,6 +181,14 @@ class Frontier:
                 return request
             leased.spent_seeds.add(request.seed_id)
             self._queue.move([leased.requests.popleft()], UrlState.QUEUED)
+
+    def _late_filter(self, request: Request) -> FilterReason | None:
+        """It may have come to apply only since the URL was queued."""
+        if self.scope.excludes(request):
+            return FilterReason.EXCLUDED
+        if self._links.streams.is_spent_for(request):
+            return FilterReason.STREAM_LIMIT
+        return FilterReason.DECLINED if self.scope.is_declined(request) else None
 
     def pop(self, host_id: int) -> Request:
         return self._leased[host_id].requests.popleft()

@@ -34,6 +34,15 @@ class Rescoping:
             self._judge_again(FilterReason.EXCLUDED)
             notes.put(Note.APPLIED_EXCLUSIONS, listed)
 
+    def apply_follow(self) -> None:
+        """What an earlier run's function has turned down is for this run to decide."""
+        notes = self._collection.notes
+        if notes.get(Note.HAD_FOLLOW):
+            self._judge_again(FilterReason.DECLINED)
+        # In a shared store, a run that has one may still be at work.
+        if self._scope.follow or (notes.get(Note.HAD_FOLLOW) and not self._collection.is_shared):
+            notes.put(Note.HAD_FOLLOW, self._scope.follow is not None)
+
     def apply_ignored_robots(self) -> None:
         if self._options.ignore_robots:
             self._judge_again(FilterReason.NOFOLLOW)

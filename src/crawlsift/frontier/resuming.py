@@ -1,6 +1,6 @@
 """Bringing what earlier runs left in line with this command."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from crawlsift.capture import GUESSES, Reason
 from crawlsift.clock import Clock
@@ -23,6 +23,7 @@ def start_frontier(
     *,
     strategy: StrategyFactory | None = None,
     plugins: Sequence[PluginFactory] = (),
+    follow: Callable[[str], bool] | None = None,
 ) -> Frontier:
     if reclaim_from_dead_runs(collection, clock.time()) == 1:
         _retry_deferred_seeds(collection)
@@ -35,10 +36,12 @@ def start_frontier(
     rules = (scope_rules(options, seeds.settings.get(url, {})) for url in seeds.urls)
     has_new_seeds = sum(map(collection.seeds.put, seeds.urls, rules)) > 0
     frontier = Frontier(collection, options, clock, strategy)
+    frontier.scope.follow = follow
     if has_new_seeds:
         frontier.requeue("", is_prefix=True)
         frontier.rescoping.apply_scope()
     frontier.rescoping.apply_exclusions()
+    frontier.rescoping.apply_follow()
     _lift_restrictions(frontier)
     # In a shared store, whoever brought the seeds may have died before queueing them.
     frontier.starts_seeds = has_new_seeds or collection.is_shared

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from crawlsift.analysis.side_effects import is_unsafe_link
 from crawlsift.fetch.secrets import Secrets
@@ -106,6 +106,8 @@ class Scope:
         self.seeds = {seed.id: seed for seed in seeds}
         self.seed_at = {seed.url: seed for seed in self.seeds.values()}
         self.secrets = secrets
+        self.follow: Callable[[str], bool] | None = None
+        """The caller's say in which links are followed."""
         self._by_site: dict[str, list[Seed]] = defaultdict(list)
         for seed in self.seeds.values():
             self._by_site[seed.site].append(seed)
@@ -129,7 +131,15 @@ class Scope:
             return request._replace(filtered=FilterReason.UNSAFE)
         if request.tunnelling_depth > MAX_TUNNELLING_DEPTH:
             return request._replace(filtered=FilterReason.OFF_TOPIC)
+        if self.is_declined(request):
+            return request._replace(filtered=FilterReason.DECLINED)
         return request
+
+    def is_declined(self, request: Request) -> bool:
+        """The caller has named the seeds, and a page that it wants needs its assets."""
+        if self.follow is None or request.is_seed or not request.may_be_page:
+            return False
+        return not self.follow(request.url)
 
     def exclusion_of(self, url: str, seed: Seed | None) -> str | None:
         """Name the exclusion that forbids a request, be it in the queue or not."""

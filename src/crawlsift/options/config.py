@@ -21,7 +21,7 @@ from crawlsift.wire.text import decode_typed_text
 
 _INPUTS = {"crawl": {"seeds", "seed_file"}, "recrawl": set(), "audit": {"paths"}}
 _KEYS_OF_COMMAND = {
-    command: options_of(command).keys() - {"extensions"} | inputs | {"json"}
+    command: options_of(command).keys() - {"extensions", "follow"} | inputs | {"json"}
     for command, inputs in _INPUTS.items()
 }
 _KEYS = {key for keys in _KEYS_OF_COMMAND.values() for key in keys}

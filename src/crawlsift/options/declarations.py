@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from crawlsift.version import PRODUCT_TOKEN, SOFTWARE
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from pathlib import Path
 
     from crawlsift.analysis.settings import Favor
@@ -89,6 +90,9 @@ class Options:
     # Each command takes its collection in its own way.
     collection: Path | None = _option(None, _JOBS, "path", "DIR", "", no_flag_in=_JOBS)
     extensions: tuple[Extension, ...] = _option((), _JOBS, "extensions", None, "", no_flag_in=_JOBS)
+    follow: Callable[[str], object] | None = _option(
+        None, _CRAWLS, "function", None, "", no_flag_in=_CRAWLS
+    )
     policy: str = _choice(
         "age", _RECRAWL, "What to spend the budget on.", "age", "freshness", "uniform"
     )
@@ -112,7 +116,12 @@ class Options:
         per_seed=True,
     )
     include: tuple[str, ...] = _list(
-        _CRAWL, "patterns", "RE", "Also crawl URLs that match.", per_seed=True
+        _CRAWL,
+        "patterns",
+        "RE",
+        "Also crawl URLs that match. It only widens the scope; for nothing but these and the"
+        " seeds, add --scope-type page.",
+        per_seed=True,
     )
     exclude: tuple[str, ...] = _list(
         _CRAWL, "patterns", "RE", "Never fetch URLs that match, assets included.", per_seed=True

@@ -21,7 +21,7 @@ _HEADING = """\
 
 """
 # The collection keeps its store and its topic itself. The others are secrets, or objects.
-_NOT_KEPT = ("collection", "store", "topic", "auth", "extensions")
+_NOT_KEPT = ("collection", "store", "topic", "auth", "extensions", "follow")
 _LOGIN_IN_A_PROXY = re.compile(r"[^/]*@")
 
 

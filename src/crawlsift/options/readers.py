@@ -104,6 +104,12 @@ def extensions(value: object) -> tuple[Extension, ...]:
     return tuple(map(checked, several(value)))
 
 
+def function(value: object) -> Callable[..., object]:
+    if not callable(value):
+        raise UsageError(f"takes a function, not {type(value).__name__}")
+    return value
+
+
 def header_text(value: object) -> str:
     if not (text := string(value)).isprintable():
         raise UsageError(f"{value!r} holds control characters")

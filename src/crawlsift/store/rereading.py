@@ -13,7 +13,7 @@ from crawlsift.store.models import model_that_judged
 from crawlsift.store.rows import Row
 from crawlsift.urls import origin_of
 from crawlsift.values import changed
-from crawlsift.warc.sources import InputFile
+from crawlsift.warc.sources import InputFile, Segments
 from crawlsift.warc.writer import OPEN_SUFFIX
 from crawlsift.wire.codings import decode_body
 from crawlsift.wire.head import Headers
@@ -22,10 +22,12 @@ from crawlsift.wire.head import Headers
 def reread(collection: Collection, page: Page) -> Capture | None:
     """Return a record's capture, or None if its file has gone or changed."""
     source = source_of(collection, page)
-    if source is None:
-        return None
+    return read_capture(source, page, collection.sources.segments) if source else None
+
+
+def read_capture(source: InputFile, page: Page, among: Segments | None) -> Capture | None:
     name, offset = (page.warc.file, page.warc.offset) if page.warc else (None, 0)
-    with closing(source.read(offset, name=name, among=collection.sources.segments)) as items:
+    with closing(source.read(offset, name=name, among=among)) as items:
         for item in items:
             if isinstance(item, Capture) and item.id == page.id:
                 # Its own request may lie before it, so that the next one's was taken for it.

@@ -226,13 +226,13 @@ class SiteTable:
         )
         return PageContext(offsite_redirects=frozenset(exits), resources=tuple(resources))
 
-    def rendering_of(self, capture: Capture) -> Page | None:
+    def rendering_of(self, capture: Capture | Page) -> Page | None:
         rows = read_rows(
             self._database,
             f"{_renders(':')} ORDER BY refers_to IS NULL, abs(fetched_us - :fetched_us) LIMIT 1",
             {
                 "id": capture.id,
-                "key": duplicate_key(capture.url),
+                "key": duplicate_key(capture.url or ""),
                 "fetched_us": microseconds(capture.fetched_at),
             },
         )

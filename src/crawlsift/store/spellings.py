@@ -53,6 +53,7 @@ class Note(StrEnum):
     EXCLUDE_FLAGS = "exclude flags"
     STANDING_EXCLUSIONS = "standing exclusions"
     APPLIED_EXCLUSIONS = "applied exclusions"
+    HAD_FOLLOW = "had follow"
     GAPS_CHECKED = "gaps checked"
     IMPORT_MAPS = "import maps"
     WALL_LOOKS = "wall looks"

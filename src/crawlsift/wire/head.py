@@ -1,7 +1,7 @@
 """The status line and header fields of an HTTP response, read as leniently as browsers do."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -74,6 +74,31 @@ class Headers:
     @property
     def is_chunked(self) -> bool:
         return "chunked" in self.tokens("transfer-encoding")
+
+
+class HeaderMap(Mapping[str, str]):
+    """Header fields as HTTP clients offer them: by a name in any case, repeated ones joined."""
+
+    def __init__(self, headers: Headers) -> None:
+        self._headers = headers
+
+    def __getitem__(self, name: str) -> str:
+        if not (values := self.get_all(name)):
+            raise KeyError(name)
+        return ", ".join(values)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict(self._headers.fields))
+
+    def __len__(self) -> int:
+        return len(dict(self._headers.fields))
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def get_all(self, name: str) -> list[str]:
+        """For Set-Cookie, whose values cannot be told apart once they are joined."""
+        return self._headers.get_all(name.lower())
 
 
 @dataclass(frozen=True, slots=True)

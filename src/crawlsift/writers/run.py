@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from crawlsift.errors import UsageError
-from crawlsift.page import Role
+from crawlsift.page import Page, Role
 from crawlsift.store.collection import Collection, is_own_file
 from crawlsift.store.rereading import markdown_of, reading_of
+from crawlsift.store.responses import stored_page
 from crawlsift.store.selection import Selection, Selections
 from crawlsift.writers import entries
 from crawlsift.writers.crawl_log import crawl_log_line
@@ -35,6 +36,18 @@ class ExportResult:
     """Complete only if the rejects were asked for."""
     unreadable: int = 0
     """Captures that were needed, but whose archive has moved or changed."""
+
+    @property
+    def lacks_captures(self) -> bool:
+        return bool(self.unreadable or self.rejected[NOT_INDEXABLE])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "written": self.written,
+            "changes": dict(self.changes),
+            "rejected": dict(self.rejected),
+            "unreadable": self.unreadable,
+        }
 
 
 class Export:
@@ -69,6 +82,12 @@ class Export:
                     result.written += 1
                     result.changes.update([entry.change] if entry.change else [])
         return result
+
+    def pages(self) -> Iterator[Page]:
+        """Yield what would be written, as pages that can read their captures."""
+        for entry in self._entries(with_omitted=False):
+            if not entry.rejection:
+                yield stored_page(self._collection, entry.row, keep_repeated=self._keep_repeated)
 
     def _check(self, target: Target, rejects: Target | None) -> None:
         if self._with_markdown and not (target.format.is_table or target.format is Format.MARKDOWN):

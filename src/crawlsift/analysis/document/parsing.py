@@ -122,6 +122,13 @@ def parse_tree(html: bytes, *, charset: str | None, is_xhtml: bool) -> turbohtml
     return _parse(html, charset, attach_shadows=False)
 
 
+def decode_html(html: bytes, *, charset: str | None, is_xhtml: bool) -> str:
+    """Return the source as the parser reads it. Only a parse finds a late declaration."""
+
+    encoding = parse_tree(html, charset=charset, is_xhtml=is_xhtml).encoding or "utf-8"
+    return html.decode(f"whatwg-{encoding}", errors="replace").removeprefix("\ufeff")
+
+
 def _from_xhtml(xhtml: bytes, charset: str | None) -> tuple[bytes, str | None]:
     declaration = _XML_ENCODING.match(xhtml)
     charset = charset or (declaration[1].decode() if declaration else None)

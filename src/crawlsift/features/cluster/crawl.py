@@ -15,6 +15,7 @@ from crawlsift.options.declarations import Options
 from crawlsift.page import Page
 from crawlsift.store.address import StoreAddress
 from crawlsift.store.collection import Collection
+from crawlsift.store.responses import with_archived_response
 
 # What a run has learnt of traps and walls but not yet stored ends with it, so slices are long.
 _SLICE_SECONDS = 300
@@ -63,7 +64,10 @@ def run_slices(
                 running.remove(future)
                 events, stopped_by = future.result()
                 progress.problems += sum(isinstance(e, Page) and not e.ok for e in events)
-                yield from events
+                for event in events:
+                    if isinstance(event, Page):
+                        event = with_archived_response(collection, event)
+                    yield event
                 if stop is None and stopped_by is not Stop.TIME_LIMIT:
                     stop = stopped_by
         return stop
@@ -92,8 +96,9 @@ def run_slice(crawl: CrawlFunction, options: Options, halt_name: str) -> Slice:
     try:
         while True:
             event = next(run)
-            # A page's reading holds its whole capture, which need not travel.
-            events.append(replace(event, _reading=None) if isinstance(event, Page) else event)
+            if isinstance(event, Page):  # These hold its whole capture, which need not travel.
+                event = replace(event, _reading=None, _response=None)
+            events.append(event)
     except StopIteration as end:
         return Slice(events, end.value)
     finally:

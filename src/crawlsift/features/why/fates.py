@@ -22,6 +22,7 @@ _FILTERS_IN_WORDS = {
     FilterReason.UNSAFE: "it may sign out or delete in the user's name; --include overrides that",
     FilterReason.NOFOLLOW: "the page that links to it asks that its links not be followed",
     FilterReason.WALL_TARGET: "only a wall redirected to it, and the walled URL was queued again",
+    FilterReason.DECLINED: "the program's follow function turned it down; the next run asks anew",
     FilterReason.CAPTCHA_LINK: "only a CAPTCHA page links to it",
     FilterReason.INVALID: "it is an error page's relative link, which changes with that page's URL",
 }
