@@ -10,10 +10,10 @@ from crawlsift.analysis.changes import Comparison, Version
 from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
-from crawlsift.frontier.robots import RobotsRules
 from crawlsift.frontier.sitemaps import read_sitemap
 from crawlsift.options.url_lists import list_entries
 from crawlsift.page import Role
+from crawlsift.robots import RobotsRules
 from crawlsift.seeds import parse_seeds
 from crawlsift.urls import duplicate_key
 from crawlsift.warc.captures import read_captures

@@ -5,6 +5,7 @@ import re
 from crawlsift.capture import Capture
 from crawlsift.page import Role
 
+TDMREP_PATH = "/.well-known/tdmrep.json"
 MHTML_TYPE = "multipart/related"
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml", MHTML_TYPE})
 _MEANINGLESS_TYPES = frozenset({None, "unknown/unknown", "application/unknown", "*/*"})
@@ -43,7 +44,7 @@ def guess_role(url: str) -> Role:
     """Return what a URL most likely is, going by its path alone."""
     match = _PATH.match(url)
     path = match[1].lower() if match else ""
-    if path == "/robots.txt":
+    if path in ("/robots.txt", TDMREP_PATH):
         return Role.ROBOTS
     if _SITEMAP_PATH.search(path):
         return Role.SITEMAP

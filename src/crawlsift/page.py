@@ -29,6 +29,7 @@ class Role(_Word):
     ASSET = "asset"
     """Needed to replay a page: an image, style sheet, script or font."""
     ROBOTS = "robots"
+    """A site's rules for crawlers: its robots.txt or its tdmrep.json."""
     SITEMAP = "sitemap"
     PROBE = "probe"
     """Asked for only to see how the host answers."""
@@ -222,12 +223,17 @@ class Page:
     """The number of links from the seed."""
     missing: tuple[MissingResource, ...] | None = field(default=None, repr=False)
     """None until a run has ended and checked it, and for a page that is not checked."""
+    opt_out: tuple[str, ...] | None = None
+    """The signals by which it or its site objects to AI training or text mining. Empty if none
+    does, and None if that is not known."""
     links: tuple[str, ...] = field(default=(), repr=False)
     """The page's links in document order, each once. Not part of the record."""
     _reading: MarkdownSource | None = field(default=None, repr=False, compare=False)
     _response: ResponseSource | None = field(default=None, repr=False, compare=False)
     _signs: tuple[tuple[Sign, str], ...] = field(default=(), repr=False, compare=False)
     """Each with the line that tells of it."""
+    _stated: tuple[str, ...] | None = field(default=None, repr=False, compare=False)
+    """What the capture itself says of opt-outs: its signals or, for a site's file, its rules."""
 
     @property
     def has_content(self) -> bool:
@@ -260,6 +266,7 @@ class Page:
             "notes": list(self.notes),
             "warc": self.warc and self.warc.to_dict(),
             "missing": None if self.missing is None else [each.to_dict() for each in self.missing],
+            "opt_out": None if self.opt_out is None else list(self.opt_out),
         }
 
     @classmethod
@@ -277,6 +284,8 @@ class Page:
         }
         if (missing := record.get("missing")) is not None:
             known["missing"] = tuple(MissingResource(**each) for each in missing)
+        if (opt_out := record.get("opt_out")) is not None:
+            known["opt_out"] = tuple(opt_out)
         return cls(**known)
 
 

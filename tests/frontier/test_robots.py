@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlsift.frontier.robots import RobotsRules
+from crawlsift.robots import RobotsRules
 from crawlsift.urls import web_url
 
 

@@ -51,7 +51,7 @@ def test_the_words_that_format_2_adds():
     )
     assert [*Note][5:] == [
         *("user agent suffix", "warc info", "exclude flags", "standing exclusions"),
-        *("applied exclusions", "gaps checked", "import maps", "wall looks"),
+        *("applied exclusions", "had follow", "gaps checked", "import maps", "wall looks"),
     ]
     assert [*Weight] == [0, 1, 2]
     assert [state.name for state in NeedState] == [

@@ -19,12 +19,12 @@ from crawlsift.analysis.resources.import_maps import MappedImports
 from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.capture import Capture
 from crawlsift.errors import UsageError
-from crawlsift.frontier.robots import RobotsRules
 from crawlsift.frontier.sitemaps import read_sitemap, unpack_sitemap
 from crawlsift.options.config import read_config
 from crawlsift.options.credentials import cookie_file
 from crawlsift.options.url_lists import list_entries
 from crawlsift.page import Role
+from crawlsift.robots import RobotsRules
 from crawlsift.seeds import parse_seeds
 from crawlsift.units import parse_count, parse_duration, parse_moment, parse_rate, parse_size
 from crawlsift.urls import duplicate_key, split, web_url

@@ -113,7 +113,7 @@ class Site(socketserver.ThreadingTCPServer):
     @property
     def targets(self):
         """What was asked for, in order, but for what every crawl asks."""
-        routine = ("/robots.txt", "/sitemap.xml")
+        routine = ("/robots.txt", "/.well-known/tdmrep.json", "/sitemap.xml")
         targets = (request.target for request in self.requests)
         return [
             target for target in targets if target not in routine and "no-such-page" not in target

@@ -1,10 +1,12 @@
 """Instructions that a page can give in a header or in a meta element."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from crawlsift.version import PRODUCT_TOKEN
+
+OWN_NAMES = ("robots", PRODUCT_TOKEN)
 
 _RULES_WITH_VALUE = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
 _BOT_NAME = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)")
@@ -25,17 +27,21 @@ class Refresh(NamedTuple):
 
 
 def robots_directives(values: Iterable[str]) -> RobotsDirectives:
-    """Add up X-Robots-Tag values and robots meta contents. ``botname:`` scopes what follows."""
-    rules: set[str] = set()
-    for value in values:
-        addressed = True
-        for rule in value.lower().split(","):
-            scoped = _BOT_NAME.match(rule)
-            if scoped and scoped[1] not in _RULES_WITH_VALUE:
-                addressed, rule = scoped[1] in (PRODUCT_TOKEN, "robots"), scoped[2]
-            if addressed and ":" not in rule:
-                rules.update(rule.replace(";", " ").split())
+    """Add up X-Robots-Tag values and robots meta contents."""
+    rules = {
+        rule for value in values for agent, rule in addressed_rules(value) if agent in OWN_NAMES
+    }
     return RobotsDirectives(bool(rules & {"noindex", "none"}), bool(rules & {"nofollow", "none"}))
+
+
+def addressed_rules(value: str, agent: str = "robots") -> Iterator[tuple[str, str]]:
+    """Yield each rule with the agent that it is for. ``botname:`` scopes what follows."""
+    for rules in value.lower().split(","):
+        scoped = _BOT_NAME.match(rules)
+        if scoped and scoped[1] not in _RULES_WITH_VALUE:
+            agent, rules = scoped[1], scoped[2]
+        if ":" not in rules:
+            yield from ((agent, rule) for rule in rules.replace(";", " ").split())
 
 
 def parse_refresh(value: str) -> Refresh | None:

@@ -17,6 +17,7 @@ from crawlsift.analysis.limits import fit_for_parsing
 from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.mhtml import html_of_mhtml
 from crawlsift.analysis.needs import MAX_NEEDS, Need
+from crawlsift.analysis.opt_outs.pages import stated_in_meta
 from crawlsift.analysis.pictures import pictures_of_caption, pictures_of_text
 from crawlsift.analysis.resources.findings import Findings
 from crawlsift.analysis.resources.markup import add_references, links_of_inline_frames
@@ -271,6 +272,7 @@ class HtmlPage:
             noindex=noindex,
             model=self._model_versions(),
             links=links,
+            _stated=stated_in_meta(document.meta),
             notes=(*page.notes, *notes),
         )
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from crawlsift import media
 from crawlsift.analysis.completeness.files import needs_of_file
 from crawlsift.analysis.limits import TooLargeError
+from crawlsift.analysis.opt_outs.captures import with_statements
 from crawlsift.analysis.readers import read_document, reader_for
 from crawlsift.analysis.resources.formats import Reader, is_style_sheet, read_resource, reader_of
 from crawlsift.analysis.result import Analysis
@@ -14,6 +15,7 @@ from crawlsift.analysis.transport import transport_problems, with_transport_sign
 from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.page import Outcome, Page, Problem, Role, Severity
 from crawlsift.urls import web_url
+from crawlsift.values import changed
 from crawlsift.wire.codings import Content, decode_body
 
 _DEFAULT_SETTINGS = AnalysisSettings()
@@ -29,7 +31,8 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
     if capture.lacks_payload:
         # The store lends it the verdict and text of its original.
         reason = Reason.ORIGINAL_MISSING.value
-        return Analysis(replace(page, outcome=Outcome.UNCHANGED, reason=reason))
+        page = replace(page, outcome=Outcome.UNCHANGED, reason=reason)
+        return Analysis(with_statements(page, capture, b""))
     is_read = _is_judged_by_body(capture, settings)
     content = decode_body(capture.headers, capture.body) if is_read else Content(b"")
     if content.error:
@@ -50,6 +53,7 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
         analysis = _read(capture, content.data, with_transport_signs(page, capture), settings)
     except TooLargeError as error:
         return failed_analysis(capture, Failure(Reason.TOO_LARGE, str(error)))
+    analysis = changed(analysis, page=with_statements(analysis.page, capture, content.data))
     if page.role not in (Role.PAGE, Role.PROBE) and (reader := _resource_reader(capture, settings)):
         analysis = _with_resources(analysis, reader, capture, content if is_read else None)
     if analysis.page.role is Role.PAGE and analysis.page.text is not None:

@@ -71,6 +71,7 @@ def _fetch(urls: list[str], options: Options, environment: "Environment | None")
     # A saved page needs neither the crawler nor a store, and somebody is waiting.
     from crawlsift.engine.crawl import Environment, fetch_pages
     from crawlsift.store.collection import Collection
+    from crawlsift.store.opt_outs import OptOuts
 
     if len({split(url).host for url in urls}) == len(urls):
         options = replace(options, delay=0)
@@ -80,9 +81,10 @@ def _fetch(urls: list[str], options: Options, environment: "Environment | None")
             scratch, urls, options, environment or Environment(), browser.live if browser else None
         )
         chains = {url: scratch.records.redirect_chain(url) for url in urls}
-    # Unlike the stored records, these can show their blocks and their Markdown.
-    by_id = {page.id: page for page in pages}
-    return {url: by_id.get(hops[-1].id, hops[-1]) for url, hops in chains.items() if hops}
+        # Unlike the stored records, these can show their blocks and their Markdown.
+        by_id, opt_outs = {page.id: page for page in pages}, OptOuts(scratch)
+        ends = {url: by_id.get(hops[-1].id, hops[-1]) for url, hops in chains.items() if hops}
+        return {url: opt_outs.on_page(page) for url, page in ends.items()}
 
 
 def _events(settings: AnalysisSettings, entries: list[Entry]) -> Iterator[Event]:

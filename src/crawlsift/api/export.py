@@ -63,6 +63,9 @@ class ExportOrder:
         if result.unreadable:
             lost = format_count(result.unreadable, "capture")
             warn(f"{lost} not read: an archive has moved or changed")
+        if result.opt_out_unknown:
+            unknown = format_count(result.opt_out_unknown, "record")
+            warn(f"{unknown} written with opt_out null: a site's file or a capture is not at hand")
         return result
 
     def pages(self, warn: Warn) -> Generator[Page, None, None]:

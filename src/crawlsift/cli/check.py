@@ -84,6 +84,7 @@ def _describe(page: "Page", extras: dict[str, Any]) -> str:
         "language": page.lang,
         "author": page.author,
         "date": page.date,
+        "opt-out": ", ".join(page.opt_out or ()),
         "actions": "; ".join(page.actions),
         "notes": "; ".join(page.notes),
         "redirect": page.location,

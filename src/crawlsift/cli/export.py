@@ -39,7 +39,10 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 @click.option("--exclude", multiple=True, metavar="RE", help="Leave out URLs that match.")
 @click.option("--kind", multiple=True, metavar="KIND", help="Only pages with this major problem.")
 @click.option(
-    "--drop", multiple=True, metavar="KIND", help="Leave out pages with this major problem."
+    "--drop",
+    multiple=True,
+    metavar="KIND",
+    help="Leave out pages with this major problem; opt-out is those that object to AI or mining.",
 )
 @click.option("--after", metavar="DATE", help="Only what was captured from then on.")
 @click.option("--before", metavar="DATE", help="The collection as it stood then.")

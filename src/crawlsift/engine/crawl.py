@@ -48,6 +48,9 @@ class Environment:
 class _OneVisit(Strategy):
     retries_failures = False  # Somebody is waiting.
 
+    def __init__(self, *, reads_tdmrep: bool) -> None:
+        self.reads_tdmrep = reads_tdmrep
+
 
 def run_crawl(
     engine: Engine,
@@ -100,6 +103,8 @@ def fetch_pages(
     options: Options,
     environment: Environment,
     browser: BrowserFactory | None = None,
+    *,
+    reads_tdmrep: bool = True,
 ) -> list[Page]:
     """Fetch single pages into a scratch collection, under robots.txt, politeness and the guard."""
     options = replace(options, scope_type=ScopeType.PAGE, depth=0, assets=False, probes=False)
@@ -113,7 +118,8 @@ def fetch_pages(
         return Stop.TIME_LIMIT if clock.time() >= deadline else None
 
     with open_engine(collection, settings, 0, clock, Progress()) as (engine, recorder):
-        frontier = start_frontier(collection, seeds, options, clock, strategy=lambda _: _OneVisit())
+        visit = _OneVisit(reads_tdmrep=reads_tdmrep)
+        frontier = start_frontier(collection, seeds, options, clock, strategy=lambda _: visit)
         events = list(
             run_crawl(engine, frontier, environment, browser=browser, should_stop=should_stop)
         )

@@ -28,6 +28,7 @@ from crawlsift.page import Kind, Outcome, Page, Role
 from crawlsift.store.collection import Collection
 from crawlsift.store.counting import count_changes
 from crawlsift.store.models import keep_model
+from crawlsift.store.opt_outs import OptOuts
 from crawlsift.store.rereading import reread, with_context
 from crawlsift.store.responses import with_archived_response
 from crawlsift.store.rows import pack_page
@@ -48,18 +49,23 @@ class Recorder:
         self._corrector.refresh(collection)
         self._corrector.apply_new(collection)
         self._complaint = ""
+        self._opt_outs = OptOuts(collection)
 
     def save(self, capture: Capture, analysis: Analysis) -> None:
         self.collection.records.put(capture, analysis)
         page = analysis.page
         if page.role is Role.PROBE or (page.location and capture.url.endswith("/")):
             self.forget_sites()
+        if page.role is Role.ROBOTS:
+            self._opt_outs.site.cache_clear()
         if page.role is Role.PROBE and page.status == 200:
             self._served.hold(capture)
 
     def resolve_revisit(self, analysis: Analysis) -> Analysis:
         """Lend a saved 304 or revisit the verdict and text of its original, if that is known."""
         row = self.collection.records.resolve_revisit(analysis.page.id)
+        if row.page.role is Role.ROBOTS:
+            self._opt_outs.site.cache_clear()
         return replace(analysis, page=row.page, length=row.length, pictures=row.pictures)
 
     def judge(
@@ -77,6 +83,7 @@ class Recorder:
 
     def as_told(self, page: Page, capture: Capture | None) -> Page:
         """Add to a saved record what its caller may ask of it."""
+        page = self._opt_outs.on_page(page)
         if capture is None or capture.lacks_payload or (has_html(page) and not capture.body):
             return with_archived_response(self.collection, page)
         return with_response(page, capture)
@@ -107,6 +114,8 @@ class Recorder:
 
     def commit(self) -> list[Notice]:
         notices = self._take_new_labels()
+        if self.collection.is_shared:  # Other runs fetch the sites' files too.
+            self._opt_outs.site.cache_clear()
         self.collection.commit()
         return notices
 

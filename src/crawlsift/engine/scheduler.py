@@ -17,6 +17,7 @@ from itertools import count
 from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.engine.host_monitor import HostMonitor
 from crawlsift.engine.robots_detours import RobotsDetours
+from crawlsift.engine.tdmrep import TdmrepRequests
 from crawlsift.engine.wakeup import Wakeup
 from crawlsift.engine.work import WorkItem
 from crawlsift.events import Notice
@@ -26,10 +27,10 @@ from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.membership import Membership
 from crawlsift.frontier.plugin import Skip
 from crawlsift.frontier.politeness import LONG_REST, LONGEST_WAIT, Throttle, rest_asked_for
-from crawlsift.frontier.robots import MAX_ROBOTS_SIZE, RobotsRules
 from crawlsift.options.settings import ignores_robots_of
 from crawlsift.page import Page, Role
 from crawlsift.request import Request
+from crawlsift.robots import MAX_ROBOTS_SIZE, RobotsRules
 from crawlsift.store.hosts import Lease
 from crawlsift.store.queue import QueueWindow
 from crawlsift.store.spellings import HostStatus
@@ -81,6 +82,7 @@ class Scheduler:
         self._answered: deque[tuple[Future[Capture], float]] = deque()
         self._unjudged: dict[str, set[WorkItem]] = {}
         self._detours = RobotsDetours(frontier.robots, self._rouse)
+        self._tdmrep = TdmrepRequests(frontier, self.request_out_of_turn)
         self._untrusted_hosts: Counter[str] = Counter()
         self._outbox: deque[WorkItem | Notice] = deque()
 
@@ -202,6 +204,11 @@ class Scheduler:
             self._out_of_turn.pop(host, None)
         return waiting[0][0] if waiting else None
 
+    def _answer_to(self, request: Request, host: str) -> Future[Capture] | None:
+        """Only a request out of turn has one."""
+        waiting = self._out_of_turn.get(host)
+        return waiting[0][1] if waiting and waiting[0][0] is request else None
+
     def _next_queued_request(self, slot: _HostSlot, now: float) -> Request | None:
         # Lease little where requests are slow, so that new assets and hops need not wait.
         gap = slot.throttle.gap(Role.PAGE, self._options.delay)
@@ -271,6 +278,8 @@ class Scheduler:
             # A browser's request must not wait out the longer gap before a page.
             is_browsing = self._options.browser != "never" and due_at <= slot.ends_at
             self._wait(slot, min(due_at, now + _SHORT_WAIT) if is_browsing else due_at)
+        elif self._tdmrep.ask_before(request, now):
+            self._wait(slot, now)
         elif not self._frontier.reserve(request):
             self._wait(slot, now + _SHORT_WAIT)
         else:
@@ -290,7 +299,7 @@ class Scheduler:
         host = slot.lease.host
         slot.throttle.answered_at = now
         slot.throttle.observe(capture, now, attempt=request.attempts)
-        if request.role is Role.ROBOTS:
+        if request.role is Role.ROBOTS and not self._answer_to(request, host):
             self._frontier.robots.receive(slot.robots_origin, capture, now)
             self._detours.pass_on(slot.robots_origin, host)
         if asks_for_rest := bool(rest_asked_for(capture, now)):
@@ -317,10 +326,8 @@ class Scheduler:
             item.request = self._frontier.pop(slot.lease.host_id)
             if not item.skip:
                 self._unjudged.setdefault(slot.lease.host, set()).add(item)
-        elif request.role is not Role.ROBOTS:
-            answer = self._out_of_turn[slot.lease.host][0][1]
-            if not answer.done():
-                answer.set_result(item.capture)
+        elif (answer := self._answer_to(request, slot.lease.host)) and not answer.done():
+            answer.set_result(item.capture)
         self._monitor.expect_verdict(item)
         self._outbox.append(item)
 

@@ -31,6 +31,8 @@ class Strategy:
     """Whether the limits on pages and size are this run's, as opposed to the collection's."""
     retries_failures = True
     """Whether what may pass is tried once more at the end of the run."""
+    reads_tdmrep = True
+    """Whether an origin is asked for its tdmrep.json before its first page."""
     cutoff = Priority.BREADTH_FIRST[-1]
     """URLs further back than this wait for now."""
     last_cutoff = Priority.BREADTH_FIRST[-1]

@@ -3,25 +3,24 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from crawlsift.capture import Capture, Failure, Reason, Truncation
+from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.clock import Clock
 from crawlsift.discovery import OF_A_SEED, Hop
 from crawlsift.frontier.politeness import back_off, is_worth_retrying
-from crawlsift.frontier.robots import (
-    MAX_ROBOTS_REDIRECTS,
-    MAX_ROBOTS_SIZE,
-    ROBOTS_LIFETIME,
-    RobotsRules,
-)
 from crawlsift.frontier.scope import Scope
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import ignores_robots_of
 from crawlsift.page import Role
 from crawlsift.request import Request
+from crawlsift.robots import (
+    MAX_ROBOTS_REDIRECTS,
+    ROBOTS_LIFETIME,
+    RobotsRules,
+    robots_content,
+)
 from crawlsift.store.collection import Collection
 from crawlsift.store.spellings import rule_name
 from crawlsift.urls import is_http, split
-from crawlsift.wire.codings import decode_body
 
 _CACHE_SIZE = 2000
 # A host's whole queue hangs on this one file, so a server that is only unwell gets extra chances.
@@ -84,7 +83,7 @@ class RobotsCache:
                 url=target, hops=request.hops + 1, discovery=discovery
             )
             return
-        content = _robots_content(capture)
+        content = robots_content(capture)
         if isinstance(content, Failure) and self._may_retry(request, capture):
             not_before = now + back_off(request.attempts)
             self._wanted[origin] = request._replace(
@@ -154,23 +153,3 @@ class RobotsCache:
         if len(self._known) >= _CACHE_SIZE:
             del self._known[next(iter(self._known))]
         self._known[origin] = (expires, answer)
-
-
-def _robots_content(capture: Capture) -> bytes | Failure:
-    """A missing file allows everything; a failing one allows nothing."""
-    if capture.failure is not None:
-        return capture.failure
-    status = capture.status or 0
-    if status >= 500 or status == 429:
-        return Failure(Reason.ROBOTS_UNAVAILABLE, f"robots.txt answers with status {status}")
-    if status >= 300:
-        return b""
-    content = decode_body(capture.headers, capture.body)
-    if capture.truncated is Truncation.TIME:
-        return Failure(Reason.TIMEOUT, "robots.txt did not arrive in time")
-    if content.error or capture.truncated is Truncation.DISCONNECT:
-        return Failure(Reason.ROBOTS_UNAVAILABLE, f"robots.txt: {content.error or 'cut off'}")
-    if capture.truncated or len(content.data) > MAX_ROBOTS_SIZE:
-        # Half a rule says something else than the whole.
-        return content.data[:MAX_ROBOTS_SIZE].rpartition(b"\n")[0]
-    return content.data

@@ -134,7 +134,10 @@ class HostTable:
         return int(self._database.execute(query, (until, most)).fetchone()[0])
 
     def robots(self, origin: str) -> tuple[float, bytes] | None:
-        """Return when an origin's robots.txt was fetched, and what it said."""
+        """Return when an origin's robots.txt was fetched, and what it said.
+
+        Its tdmrep.json expires in the same way, and so has a row too: by its URL, without content.
+        """
         query = "SELECT fetched_at, content FROM robots WHERE origin = ?"
         row: tuple[float, bytes] | None = self._database.execute(query, (origin,)).fetchone()
         return row

@@ -9,6 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from crawlsift.analysis.corrections import certainty
+from crawlsift.analysis.opt_outs.pages import as_revisited
 from crawlsift.analysis.result import Analysis, RenderingNeed
 from crawlsift.analysis.soft_errors import likeness, without_site_findings
 from crawlsift.capture import Capture
@@ -319,6 +320,12 @@ def _assignments(columns: _Columns) -> str:
     return ", ".join(f"{name} = :{name}" for name in columns if name != "id")
 
 
+def _stated_by_revisit(original: Page, revisit: Page) -> tuple[str, ...] | None:
+    if Role.ROBOTS in (original.role, revisit.role):
+        return original._stated if original.role is revisit.role else None
+    return as_revisited(original._stated, revisit._stated, is_304=revisit.status in (None, 304))
+
+
 def _revisit_of(original: Page, revisit: Page) -> Page:
     own = without_site_findings(original)
     return replace(
@@ -336,5 +343,6 @@ def _revisit_of(original: Page, revisit: Page) -> Page:
         notes=revisit.notes,
         warc=revisit.warc,
         missing=None,
+        _stated=_stated_by_revisit(original, revisit),
         problems=tuple(p for p in own.problems if p.kind is not Kind.INCOMPLETE),
     )

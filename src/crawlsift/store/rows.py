@@ -106,11 +106,15 @@ def read_rows(database: Database, condition: str, parameters: Mapping[str, objec
 def pack_page(page: Page) -> str:
     """Return the column ``record``: the page record without its text, and with its signs."""
     signs = {"signs": signs_of(page)} if page._signs else {}
-    return compact_json(page.to_dict() | {"text": None, "missing": None, **signs})
+    record = page.to_dict() | {"text": None, "missing": None, **signs, "stated": page._stated}
+    del record["opt_out"]  # It depends on the site's files; see opt_outs.py.
+    return compact_json(record)
 
 
 def _unpack_page(record: dict[str, Any]) -> Page:
     page = Page.from_dict(record)
+    if (stated := record.get("stated")) is not None:
+        page = changed(page, _stated=tuple(stated))
     if "signs" in record:
         signs = {Sign(name): line for name, line in record["signs"].items()}
     else:

@@ -1,6 +1,6 @@
 """Which records stand for their URLs, now or at an earlier time, and why the others do not."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from enum import Enum, StrEnum
@@ -132,8 +132,14 @@ class Selections:
     """
 
     def __init__(
-        self, database: Database, omissions: Omissions, *, keep_repeated: bool = False
+        self,
+        database: Database,
+        omissions: Omissions,
+        *,
+        keep_repeated: bool = False,
+        with_opt_out: Callable[[Row], Row] = lambda row: row,
     ) -> None:
+        self._with_opt_out = with_opt_out
         self._database = database
         self._omissions = omissions
         self._keep_repeated = keep_repeated
@@ -167,11 +173,30 @@ class Selections:
         rows = self._read(f"key = :key AND {selection.condition}", _bound(before) | {"key": key})
         return rows[-1] if rows else None
 
+    def with_seq(self, seq: int) -> Row:
+        return self._read("seq = :seq", {"seq": seq})[0]
+
     def reject_reason(self, row: Row) -> RejectReason | None:
         """Say why the default export leaves a page out."""
         query = f"SELECT {Selection.KEPT.reason} FROM records WHERE seq = :seq"
         (name,) = self._database.execute(query, NOW | {"seq": row.seq}).fetchone()
         return RejectReason(name) if name else None
+
+    def cluster_of(self, row: Row) -> str:
+        query = "SELECT cluster FROM records WHERE seq = ?"
+        return str(self._database.execute(query, (row.seq,)).fetchone()[0])
+
+    def best_first(self, cluster: str, before: datetime | None) -> Iterator[Row]:
+        """Yield the duplicates that could be kept, in the order of their claim to that."""
+        query = f"""SELECT seq FROM records WHERE cluster = :cluster AND NOT noindex
+                    AND {stands("records")} ORDER BY {_precedence("records")[1:-1]}"""
+        for (seq,) in self._database.execute(
+            query, _bound(before) | {"cluster": cluster}
+        ).fetchall():
+            yield self.with_seq(seq)
+
+    def of_url(self, key: str) -> list[Row]:
+        return self._read("key = :key", {"key": key})
 
     def _batches(self, condition: str, parameters: Mapping[str, int]) -> Iterator[list[Row]]:
         condition = f"seq > :seq AND {condition} ORDER BY seq LIMIT {_BATCH_SIZE}"
@@ -181,7 +206,7 @@ class Selections:
             yield rows
 
     def _read(self, condition: str, parameters: Mapping[str, object]) -> list[Row]:
-        rows = read_rows(self._database, condition, parameters)
+        rows = list(map(self._with_opt_out, read_rows(self._database, condition, parameters)))
         return rows if self._keep_repeated else list(map(self._without_template, rows))
 
     def _without_template(self, row: Row) -> Row:

@@ -16,6 +16,7 @@ from crawlsift.options.gates import BAD_SEEDS, JUNK, Gate
 from crawlsift.page import Kind, Outcome, Page, junk_kinds
 from crawlsift.request import FilterReason
 from crawlsift.seeds import BadSeed
+from crawlsift.store import opt_out_counts
 from crawlsift.store.collection import Collection
 from crawlsift.store.counting import counted
 from crawlsift.store.spellings import BLOCKED_POST
@@ -292,9 +293,13 @@ def _learnt(collection: Collection, kind: Reason) -> list[LearntRule]:
 def _tally(collection: Collection) -> tuple[Tally, dict[str, Tally]]:
     total = Tally()
     by_site: dict[str, Tally] = defaultdict(Tally)
-    with counted(collection) as current:
+    with counted(collection, opt_out_counts.is_behind) as current:
         groups = [group for group in current.census.groups() if group.is_content]
+        opt_outs = list(opt_out_counts.opt_out_groups(current))
     for group in groups:
         total.add_records(group)
         by_site[group.site].add_records(group)
+    for pages in opt_outs:
+        total.add_opt_outs(pages)
+        by_site[pages.site].add_opt_outs(pages)
     return total, by_site

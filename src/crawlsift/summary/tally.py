@@ -6,6 +6,7 @@ from typing import Any
 
 from crawlsift.page import Outcome, Role
 from crawlsift.store.census import Group
+from crawlsift.store.opt_out_counts import OptOutGroup
 from crawlsift.store.selection import RejectReason
 
 _SET_ASIDE = (RejectReason.DUPLICATE, RejectReason.NOINDEX)
@@ -43,6 +44,17 @@ class Tally:
     earlier: int = 0
     """In a crawl, the good pages that still stand, though an error or a wall came after them."""
     of_several_kinds: int = 0
+    opt_out: int = 0
+    """The ok pages that object to AI training or text mining."""
+    opt_out_signals: Counter[str] = field(default_factory=Counter)
+    opt_out_unknown: int = 0
+
+    def add_opt_outs(self, group: OptOutGroup) -> None:
+        if group.kinds is None:
+            self.opt_out_unknown += group.size
+        else:
+            self.opt_out += group.size
+            self.opt_out_signals.update(dict.fromkeys(group.kinds, group.size))
 
     def add_records(self, group: Group) -> None:
         if group.is_page and group.ok:

@@ -60,6 +60,7 @@ def _tally_lines(tally: Tally) -> Iterator[str]:
         "pages": f"{pages} (not exported: {left_out})" if left_out else pages,
         "export": describe_kept(tally) if left_out or tally.earlier else "",
         "problems": _problems(tally),
+        "opt-out": describe_opt_outs(tally) if tally.opt_out else "",
         "failed": breakdown(tally.failed),
         "skipped": breakdown(tally.skipped),
         "archived": ", ".join(format_count(count, noun) for noun, count in others.items() if count),
@@ -74,6 +75,11 @@ def describe_kept(tally: Tally) -> str:
         return kept
     earlier = format_count(tally.earlier, "URL")
     return f"{kept}; for {earlier} whose latest capture is not ok, an earlier one stands"
+
+
+def describe_opt_outs(tally: Tally) -> str:
+    unknown = f"; not known of {tally.opt_out_unknown:,}" if tally.opt_out_unknown else ""
+    return f"{tally.opt_out:,} of the ok pages ({breakdown(tally.opt_out_signals)}){unknown}"
 
 
 def _problems(tally: Tally) -> str:

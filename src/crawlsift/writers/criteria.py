@@ -15,6 +15,8 @@ from crawlsift.store.selection import Selection
 from crawlsift.units import parse_moment, parse_pattern
 from crawlsift.urls import duplicate_key, origin_of, split, web_url
 
+OPT_OUT = "opt_out"
+
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_]\w+)*")
 
 
@@ -28,6 +30,7 @@ class Criteria:
     exclude: tuple[re.Pattern[str], ...] = ()
     kinds: frozenset[Kind] = frozenset()
     drop: frozenset[Kind] = frozenset()
+    drops_opt_outs: bool = False
     after: datetime | None = None
     before: datetime | None = None
     since: datetime | None = None
@@ -56,13 +59,15 @@ class Criteria:
         before: str | None = None,
         since: str | None = None,
     ) -> Self:
+        dropped = {name.lower().replace("-", "_") for name in _listed(drop)}
         return cls(
             selection=selection,
             languages=frozenset(map(_language, _listed(lang))),
             hosts=frozenset(map(_host, _listed(host))),
             exclude=tuple(map(_pattern, exclude)),
             kinds=frozenset(map(Kind.parse, _listed(kind))),
-            drop=frozenset(map(Kind.parse, _listed(drop))),
+            drop=frozenset(map(_dropped_kind, sorted(dropped - {OPT_OUT}))),
+            drops_opt_outs=OPT_OUT in dropped,
             after=_moment("--after", after),
             before=_moment("--before", before),
             since=_moment("--since", since),
@@ -83,6 +88,8 @@ class Criteria:
         return self.dropped_kind(row.page)
 
     def dropped_kind(self, page: Page) -> str | None:
+        if self.drops_opt_outs and page.opt_out:
+            return OPT_OUT
         return min(map(str, major_kinds(page).intersection(self.drop)), default=None)
 
     def _is_on_a_host(self, key: str) -> bool:
@@ -95,6 +102,13 @@ class Criteria:
 
 def _listed(values: Iterable[str]) -> Iterator[str]:
     return (part.strip() for value in values for part in value.split(",") if part.strip())
+
+
+def _dropped_kind(name: str) -> Kind:
+    try:
+        return Kind.parse(name)
+    except UsageError as error:
+        raise UsageError(f"--drop: {error}, nor opt-out") from None
 
 
 def _language(text: str) -> str:

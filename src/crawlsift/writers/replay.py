@@ -1,7 +1,7 @@
 """The captures that it takes to replay a page."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,11 +12,12 @@ from crawlsift.capture import Capture, Reason
 from crawlsift.media import role_of_link
 from crawlsift.page import Page, Role
 from crawlsift.store.collection import Collection
+from crawlsift.store.opt_outs import OptOuts
 from crawlsift.store.rereading import reread, with_context
 from crawlsift.store.rows import Row
 from crawlsift.store.selection import Selection
 from crawlsift.urls import duplicate_key
-from crawlsift.writers.criteria import Criteria
+from crawlsift.writers.criteria import OPT_OUT, Criteria
 from crawlsift.writers.earlier_requests import EarlierRequests
 
 _WITH_ASSETS = AnalysisSettings(with_assets=True)
@@ -43,11 +44,15 @@ class _Need(NamedTuple):
 class Replay:
     """Gives out each capture once."""
 
-    def __init__(self, collection: Collection, criteria: Criteria) -> None:
+    def __init__(
+        self, collection: Collection, criteria: Criteria, withhold: Callable[[Row], None]
+    ) -> None:
+        """``withhold`` is told of the files and assets that are left out for their opt-out."""
         self.unreadable = 0
         """How many of the needed captures are no longer in their place."""
         self._collection = collection
         self._criteria = criteria
+        self._withhold, self._opt_outs = withhold, OptOuts(collection, criteria.before)
         self._requests = EarlierRequests(collection)
         self._taken = bytearray()
         self._imports = MappedImports()
@@ -93,11 +98,20 @@ class Replay:
     def _meeting(self, needs: Iterator[_Need], row: Row) -> Iterator[tuple[Row, bool]]:
         for key, may_be_page in dict.fromkeys(needs):
             found = self._collection.records.nearest(key, row.page.fetched_at)
-            if found is None or self._criteria.dropped_kind(found.page):
+            if found is None or self._is_dropped(found):
                 continue
             # A missing image that is answered with a page must not bring that page in.
             if may_be_page or found.page.role is not Role.PAGE or found.page.location:
                 yield found, may_be_page
+
+    def _is_dropped(self, row: Row) -> bool:
+        row = self._opt_outs.on_row(row) if self._criteria.drops_opt_outs else row
+        reason = self._criteria.dropped_kind(row.page)
+        # Of the others the selection tells itself.
+        is_untold = self._criteria.selection is Selection.KEPT and row.page.role is not Role.PAGE
+        if reason == OPT_OUT and is_untold and self._take(row):
+            self._withhold(row)
+        return reason is not None
 
     def _needs(self, page: Page, capture: Capture, *, may_lead_to_page: bool) -> Iterator[_Need]:
         if page.location:

@@ -5,17 +5,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import IO, Any, cast
 
+from crawlsift.analysis.opt_outs.captures import can_object
 from crawlsift.errors import UsageError
 from crawlsift.page import Page, Role
 from crawlsift.store.collection import Collection, is_own_file
 from crawlsift.store.rereading import markdown_of, reading_of
 from crawlsift.store.responses import stored_page
-from crawlsift.store.selection import Selection, Selections
+from crawlsift.store.rows import Row
+from crawlsift.store.selection import Selection
 from crawlsift.writers import entries
 from crawlsift.writers.crawl_log import crawl_log_line
-from crawlsift.writers.criteria import Criteria
+from crawlsift.writers.criteria import OPT_OUT, Criteria
 from crawlsift.writers.entries import Change, ExportEntry
 from crawlsift.writers.files import new_file, new_folder
 from crawlsift.writers.folder import INDEX_NAME, FolderWriter
@@ -36,6 +39,8 @@ class ExportResult:
     """Complete only if the rejects were asked for."""
     unreadable: int = 0
     """Captures that were needed, but whose archive has moved or changed."""
+    opt_out_unknown: int = 0
+    """Records that were written in spite of ``--drop opt-out``, for lack of evidence."""
 
     @property
     def lacks_captures(self) -> bool:
@@ -64,6 +69,8 @@ class Export:
         self._with_markdown = with_markdown
         self._keep_repeated = keep_repeated
         self._result = ExportResult()
+        self._withheld: list[ExportEntry] = []
+        """What pages in an archive need, and go without for its own opt-out."""
 
     def write(self, target: Target, rejects: Target | None = None) -> ExportResult:
         self._check(target, rejects)
@@ -73,13 +80,14 @@ class Export:
                 file = stack.enter_context(_stream(rejects))
                 reject = stack.enter_context(open_table(file, rejects.format, ["rejected"]))
             sink = stack.enter_context(self._sink(target))
-            for entry in self._entries(with_omitted=rejects is not None):
+            for entry in chain(self._entries(with_omitted=rejects is not None), self._withheld):
                 if rejection := entry.rejection or sink(entry):
                     result.rejected[rejection] += 1
                     if rejects:
                         reject(entry.row.page.to_dict() | {"rejected": rejection})
                 else:
                     result.written += 1
+                    result.opt_out_unknown += self._may_object(entry)
                     result.changes.update([entry.change] if entry.change else [])
         return result
 
@@ -88,6 +96,11 @@ class Export:
         for entry in self._entries(with_omitted=False):
             if not entry.rejection:
                 yield stored_page(self._collection, entry.row, keep_repeated=self._keep_repeated)
+
+    def _may_object(self, entry: ExportEntry) -> bool:
+        page = entry.row.page
+        is_open = page.opt_out is None and can_object(page) and entry.change is not Change.REMOVED
+        return self._criteria.drops_opt_outs and is_open
 
     def _check(self, target: Target, rejects: Target | None) -> None:
         if self._with_markdown and not (target.format.is_table or target.format is Format.MARKDOWN):
@@ -103,10 +116,11 @@ class Export:
                 raise UsageError(f"{path} is among the collection's own files; write elsewhere")
 
     def _entries(self, *, with_omitted: bool) -> Iterator[ExportEntry]:
-        database, omissions = self._collection.database, self._collection.omissions
-        selections = Selections(database, omissions, keep_repeated=self._keep_repeated)
+        collection, keep_repeated = self._collection, self._keep_repeated
         if self._criteria.since:
-            return entries.changes(self._collection, selections, self._criteria)
+            return entries.changes(collection, self._criteria, keep_repeated=keep_repeated)
+        before = self._criteria.before
+        selections = entries.selections_of(collection, before, keep_repeated=keep_repeated)
         choose = entries.candidates if with_omitted else entries.selected
         return choose(selections, self._criteria)
 
@@ -165,7 +179,10 @@ class Export:
         from crawlsift.writers.archives import open_archive
         from crawlsift.writers.replay import Replay
 
-        replay = Replay(self._collection, self._criteria)
+        def withhold(row: Row) -> None:
+            self._withheld.append(ExportEntry(row, OPT_OUT))
+
+        replay = Replay(self._collection, self._criteria, withhold)
         with _stream(target) as file, open_archive(self._collection, file, target) as archive:
 
             def sink(entry: ExportEntry) -> str | None:

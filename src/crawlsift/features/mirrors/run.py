@@ -92,7 +92,9 @@ def _confirmed(
     with Collection.open_to_write(None) as scratch:
         if urls:
             patterns = scope.exclusions.patterns
-            fetch_pages(scratch, urls, replace(options, exclude=patterns), environment)
+            fetch_pages(
+                scratch, urls, replace(options, exclude=patterns), environment, reads_tdmrep=False
+            )
         answers = {site.host: site for site in MirrorQueries(scratch).sites()}
 
         def updated(site: Site) -> Site:

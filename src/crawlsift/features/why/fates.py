@@ -7,10 +7,10 @@ from typing import NamedTuple
 from crawlsift.capture import Reason
 from crawlsift.features.why.queries import QueueState, WhyQueries
 from crawlsift.fetch.secrets import Secrets
-from crawlsift.frontier.robots import RobotsRules
 from crawlsift.frontier.scope import Scope, Seed
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.request import FilterReason, Priority, Request
+from crawlsift.robots import RobotsRules
 from crawlsift.store.collection import Collection
 from crawlsift.store.rows import Row
 from crawlsift.store.selection import RejectReason

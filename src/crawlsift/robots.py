@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
+from crawlsift.capture import Capture, Failure, Reason, Truncation
 from crawlsift.urls import normalize_escapes, split, web_url
 from crawlsift.version import PRODUCT_TOKEN
+from crawlsift.wire.codings import decode_body
 
 MAX_ROBOTS_SIZE = 2**20
 """Section 2.5 asks for at least 500 KiB."""
@@ -28,11 +30,11 @@ _FIELDS = {
     **dict.fromkeys(("disallow", "dissallow", "dissalow", "disalow", "diasllow"), "disallow"),
     **dict.fromkeys(("sitemap", "site-map", "sitemaps"), "sitemap"),
     **dict.fromkeys(("crawl-delay", "crawldelay"), "crawl-delay"),
-    "allow": "allow",
+    **{name: name for name in ("allow", "content-signal", "content-usage")},
 }
 
 
-class _Rule(NamedTuple):
+class Rule(NamedTuple):
     """Of those that match, the greatest wins: the longest, and of equals an Allow."""
 
     length: int
@@ -43,7 +45,7 @@ class _Rule(NamedTuple):
 
     @classmethod
     def parse(cls, name: str, value: str) -> Self:
-        """A final ``$`` stays, and matches the one that ``_spelled_for_rules`` adds."""
+        """A final ``$`` stays, and matches the one that ``spelled_for_rules`` adds."""
         anchor = "$" if value.endswith("$") else ""
         pattern = normalize_escapes(value.removesuffix("$")).replace("$", "%24") + anchor
         return cls(len(pattern), name == "allow", pattern.split("*"), f"{name.title()}: {value}")
@@ -60,8 +62,10 @@ class _Rule(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Group:
+class Group:
     agents: set[str] = field(default_factory=set)
+    names: list[str] = field(default_factory=list)
+    """As they are written. A product token ends before a digit, as some real names do not."""
     lines: list[tuple[str, str]] = field(default_factory=list)
 
 
@@ -69,14 +73,16 @@ class RobotsRules:
     """What one robots.txt says to one crawler. An empty file allows everything."""
 
     def __init__(self, content: bytes = b"", agent: str = PRODUCT_TOKEN) -> None:
-        lines = list(_lines(content))
+        lines = list(read_lines(content))
         # Only a rule ends a run of User-agent lines (section 2.2.4).
-        groups = _groups([line for line in lines if line[0] in ("user-agent", "allow", "disallow")])
+        groups = read_groups(
+            [line for line in lines if line[0] in ("user-agent", "allow", "disallow")]
+        )
         token = agent.lower() if any(agent.lower() in group.agents for group in groups) else "*"
-        self._rules = sorted(_rules(_lines_for(token, groups)), reverse=True)
+        self._rules = sorted(read_rules(_lines_for(token, groups)), reverse=True)
         self._sitemaps = [value for name, value in lines if name == "sitemap" and value]
         # The RFC has no Crawl-delay. It is meant for the agents right above it, and for no others.
-        self.crawl_delay = max(_delays(_lines_for(token, _groups(lines))), default=0.0)
+        self.crawl_delay = max(_delays(_lines_for(token, read_groups(lines))), default=0.0)
 
     def allows(self, url: str) -> bool:
         return self.rule_against(url) is None
@@ -85,7 +91,7 @@ class RobotsRules:
         """Return the line that forbids a URL."""
         if not self._rules or (target := split(url).target) == "/robots.txt":
             return None
-        target = _spelled_for_rules(target)
+        target = spelled_for_rules(target)
         rule = next((rule for rule in self._rules if rule.matches(target)), None)
         return None if rule is None or rule.allows else rule.line
 
@@ -93,12 +99,32 @@ class RobotsRules:
         return [url for value in self._sitemaps if (url := web_url(value, origin))]
 
 
-def _spelled_for_rules(target: str) -> str:
+def robots_content(capture: Capture) -> bytes | Failure:
+    """A missing file allows everything; a failing one allows nothing."""
+    if capture.failure is not None:
+        return capture.failure
+    status = capture.status or 0
+    if status >= 500 or status == 429:
+        return Failure(Reason.ROBOTS_UNAVAILABLE, f"robots.txt answers with status {status}")
+    if status >= 300:
+        return b""
+    content = decode_body(capture.headers, capture.body)
+    if capture.truncated is Truncation.TIME:
+        return Failure(Reason.TIMEOUT, "robots.txt did not arrive in time")
+    if content.error or capture.truncated is Truncation.DISCONNECT:
+        return Failure(Reason.ROBOTS_UNAVAILABLE, f"robots.txt: {content.error or 'cut off'}")
+    if capture.truncated or len(content.data) > MAX_ROBOTS_SIZE:
+        # Half a rule says something else than the whole.
+        return content.data[:MAX_ROBOTS_SIZE].rpartition(b"\n")[0]
+    return content.data
+
+
+def spelled_for_rules(target: str) -> str:
     """Escapes of reserved characters and of bytes beyond ASCII stay (sections 2.2.2 and 2.2.3)."""
     return normalize_escapes(target).replace("*", "%2A").replace("$", "%24") + "$"
 
 
-def _lines(content: bytes) -> Iterator[tuple[str, str]]:
+def read_lines(content: bytes) -> Iterator[tuple[str, str]]:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         content = content.decode("utf-16", errors="replace").encode()
     if mark := _PARTIAL_BYTE_ORDER_MARK.match(content):
@@ -111,30 +137,31 @@ def _lines(content: bytes) -> Iterator[tuple[str, str]]:
             yield _FIELDS.get(line[1].lower(), "other"), line[3].strip()
 
 
-def _groups(lines: list[tuple[str, str]]) -> list[_Group]:
-    groups = [_Group()]  # Takes what comes before any User-agent line, and binds nobody.
+def read_groups(lines: list[tuple[str, str]]) -> list[Group]:
+    groups = [Group()]  # Takes what comes before any User-agent line, and binds nobody.
     for name, value in lines:
         if name != "user-agent":
             groups[-1].lines.append((name, value))
             continue
         if groups[-1].lines:
-            groups.append(_Group())
+            groups.append(Group())
         if token := _PRODUCT_TOKEN.match(value.lower()):
             groups[-1].agents.add(token[0])
+        groups[-1].names.append(value)
     return groups
 
 
-def _lines_for(token: str, groups: list[_Group]) -> list[tuple[str, str]]:
+def _lines_for(token: str, groups: list[Group]) -> list[tuple[str, str]]:
     return [line for group in groups if token in group.agents for line in group.lines]
 
 
-def _rules(lines: list[tuple[str, str]]) -> Iterator[_Rule]:
+def read_rules(lines: list[tuple[str, str]]) -> Iterator[Rule]:
     for name, value in lines:
         if value:
-            yield _Rule.parse(name, value)
+            yield Rule.parse(name, value)
         # As for Google, a folder's index page stands for the folder too.
         if name == "allow" and value.endswith("/index.html"):
-            yield _Rule.parse(name, value.removesuffix("index.html") + "$")
+            yield Rule.parse(name, value.removesuffix("index.html") + "$")
 
 
 def _delays(lines: list[tuple[str, str]]) -> Iterator[float]:
