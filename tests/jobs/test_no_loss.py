@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from crawlsift.store.collection import Collection
 from tests.support.prose import article, prose
 from tests.support.running import invoke, run_crawl, run_recrawl
 from tests.support.server import HANG_UP, in_turn, reply
@@ -225,3 +226,15 @@ def test_a_page_that_broke_off_makes_its_seed_partial_until_it_is_fetched(serve,
     site.routes["/ch/9"] = routes["/ch/9"]
     again = run_recrawl(tmp_path, clock, only="truncated")
     assert (again.summary["ok"], seed_of(again)["outcome"]) == (41, "complete")
+
+
+@pytest.mark.parametrize("path", ["/", "/a"])
+def test_a_body_that_broke_off_gets_a_last_try(serve, clock, tmp_path, path):
+    site = serve({"/": article("home", "/a"), "/a": article("a")})
+    whole = site.routes[path]
+    site.routes[path] = in_turn([whole[:-200], HANG_UP], whole)
+    crawled = run_crawl(site.url, collection=tmp_path, clock=clock, page_limit=3)
+    assert len(site.requests_for(path)) == 2
+    assert (crawled.summary["ok"], crawled.summary["seeds"][0]["outcome"]) == (2, "complete")
+    with Collection.open_to_read(tmp_path) as collection:
+        assert sum(collection.seeds.pages().values()) == 2

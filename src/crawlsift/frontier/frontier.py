@@ -34,6 +34,7 @@ from crawlsift.frontier.priority import (
 from crawlsift.frontier.rescoping import Rescoping, as_seed
 from crawlsift.frontier.robots_cache import RobotsCache
 from crawlsift.frontier.scope import Scope
+from crawlsift.frontier.walls import may_be_wall
 from crawlsift.media import role_of_link
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import secrets_of
@@ -349,7 +350,8 @@ class Frontier:
     def _take_back(self, request: Request) -> None:
         """Undo a visit that brought no page."""
         self.changes.forget(request)
-        if request.depth and (page := self.collection.records.latest(request.url)):
+        page = self.collection.records.latest(request.url)
+        if page and (request.depth or not may_be_wall(page)):  # A walled seed was never counted.
             self._count(request, page, -1)
 
     def find_queued(self, capture: Capture) -> Request | None:

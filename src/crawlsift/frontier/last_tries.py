@@ -25,6 +25,7 @@ def may_pass(page: Page) -> bool:
         return False
     return (
         page.reason in _PASSING_REASONS
+        or Sign.CONNECTION_LOST in signs_of(page)
         or page.status in (403, 408, 429)
         or (page.status or 0) >= 500
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from crawlsift.capture import GUESSES, Reason
 from crawlsift.frontier.last_tries import LAST_TRIES, may_pass
-from crawlsift.page import Kind, Outcome, Page, Role, Sign, junk_kinds, signs_of
+from crawlsift.page import Kind, Outcome, Page, Role, junk_kinds
 from crawlsift.request import FilterReason
 from crawlsift.store.collection import Collection
 from crawlsift.summary.tls_advice import tls_advice
@@ -101,5 +101,4 @@ def failures_by_seed(collection: Collection) -> dict[int, Failures]:
 def _has_cost_a_page(role: Role, page: Page) -> bool:
     if role is Role.SITEMAP:
         return may_pass(page) and page.status not in _STATUSES_OF_NO_SITEMAP
-    is_lost = page.outcome is Outcome.FAILED or Sign.CONNECTION_LOST in signs_of(page)
-    return page.role is not Role.ASSET and (is_lost or may_pass(page))
+    return page.role is not Role.ASSET and (page.outcome is Outcome.FAILED or may_pass(page))
