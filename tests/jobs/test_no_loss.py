@@ -221,7 +221,7 @@ def test_a_page_that_broke_off_makes_its_seed_partial_until_it_is_fetched(serve,
     routes = chapters()
     site = serve(routes | {"/ch/9": [routes["/ch/9"][:-300], HANG_UP]})
     seed = seed_of(run_crawl(site.url, collection=tmp_path, clock=clock))
-    assert (seed["outcome"], "--only truncated" in seed["next_step"]) == ("partial", True)
+    assert (seed["outcome"], "tries the failures again" in seed["next_step"]) == ("partial", True)
 
     site.routes["/ch/9"] = routes["/ch/9"]
     again = run_recrawl(tmp_path, clock, only="truncated")

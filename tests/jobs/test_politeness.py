@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import pytest
 
+from crawlsift.media import TDMREP_PATH
 from tests.support.clock import FastForward
 from tests.support.running import exported, run_crawl
 from tests.support.server import HANG_UP, html, in_turn, page, redirect, reply, text_file
@@ -81,7 +82,7 @@ def test_429_rests_that_host_while_others_go_on(serve, as_date):
     calm = serve(default=page("/1", "/2", "/3", "/4"))
     calm.routes["/1"] = lambda _: has_refused.wait(50) and page()  # Or it might be done by then.
     result = run_crawl(busy.url, calm.url, retries=1, no_sitemaps=True)
-    refused, resumed = busy.requests[2:4]
+    refused, resumed = busy.requests[3:5]
     assert resumed.received_at - refused.answered_at >= 3
     assert any(refused.answered_at < r.received_at < resumed.received_at for r in calm.requests)
     assert (result.summary["pages"], result.summary["ok"]) == (8, 8)
@@ -126,7 +127,7 @@ def test_urls_wait_while_robots_txt_fails(serve, clock):
     robots = in_turn(reply(html(), 503), reply(status=429), text_file(""))
     site = serve({"/robots.txt": robots, "/": page()})
     assert run_crawl(site.url, retries=2, clock=clock)["/"].ok
-    assert [request.target for request in site.requests[:4]] == ["/robots.txt"] * 3 + ["/"]
+    assert [request.target for request in site.requests[:4]] == ["/robots.txt"] * 3 + [TDMREP_PATH]
 
 
 def test_a_site_whose_robots_txt_stays_down_is_tried_by_the_next_run(serve, tmp_path):

@@ -1,5 +1,6 @@
 import pytest
 
+from crawlsift.media import TDMREP_PATH
 from tests.support.running import exported, run_crawl
 from tests.support.server import page, redirect, reply, text_file
 
@@ -38,9 +39,9 @@ def test_robots_and_the_delay_hold_on_every_hop(serve):
     other = serve({"/robots.txt": text_file("User-agent: *\nDisallow: /secret\nCrawl-delay: 0.5")})
     hops = {"/1": redirect(f"{other.url}secret"), "/2": redirect(f"{other.url}open")}
     result = run_crawl(serve({"/": page(*hops), **hops}).url, scope_type="any", no_sitemaps=True)
-    robots, opened = other.requests
+    _, tdmrep, opened = other.requests
     assert (opened.target, result["/secret"].reason) == ("/open", "robots")
-    assert opened.received_at - robots.answered_at >= 0.5
+    assert opened.received_at - tdmrep.answered_at >= 0.5
 
 
 def test_a_seed_that_moves_to_www_is_crawled(serve):
@@ -57,7 +58,7 @@ def test_a_seed_that_moves_elsewhere_yields_one_page_and_says_so(serve):
     other = serve(default=page("/a", "/b"))
     result = run_crawl(serve({"/": redirect(other.url, 301)}).url)
     assert [found.url for found in result.pages] == [other.url]
-    assert [request.target for request in other.requests] == ["/robots.txt", "/"]
+    assert [request.target for request in other.requests] == ["/robots.txt", TDMREP_PATH, "/"]
     (seed,) = result.summary["seeds"]
     assert seed["outcome"] == "moved"
     assert other.url in seed["reason"]

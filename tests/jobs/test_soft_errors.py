@@ -42,7 +42,7 @@ def test_a_soft_404_with_a_relative_link_is_no_endless_site(serve, tmp_path, wor
     site = serve(routes, default=bland, is_soft=True)
     result = run_crawl(site.url, collection=tmp_path, probes=True, workers=workers)
     assert set(site.targets) == {*routes, "/dead/", "/old/x"}
-    assert len(site.requests) - len(routes) <= 6
+    assert len(site.requests) - len(routes) <= 7
     assert {path for path in result.paths if not result[path].ok} == {"/dead/", "/old/x"}
     assert result["/dead/"].problems[0].evidence == (SAME_AS_MADE_UP,)
 

@@ -22,7 +22,7 @@ _LAST_ANSWERS = f"""key = :key AND fetched_us < :before AND role NOT IN {BESIDE}
     AND outcome NOT IN ('failed', 'skipped') AND coalesce(status, 0) NOT IN (408, 429)
     AND coalesce(status, 0) < 500
     ORDER BY coalesce(status, 0) IN (401, 403), fetched_us DESC, records.id LIMIT 3"""
-_NAME_OF_SUCH_A_FILE = re.compile(r"robots|tdm|\.(?:txt|json)$", re.IGNORECASE)
+_NAME_OF_SUCH_A_FILE = re.compile(r"robots|tdm[^.]*$|\.(?:txt|json)/?$", re.IGNORECASE)
 
 
 def may_be_site_file(url: str) -> bool:
