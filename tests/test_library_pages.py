@@ -197,3 +197,14 @@ def test_export_writes_what_the_command_writes(site, tmp_path):
 def test_a_wrong_keyword_of_export_is_named(tmp_path, options, cause):
     with pytest.raises(UsageError, match=cause):
         export(tmp_path, **options)
+
+
+def test_export_takes_several_collections_and_writes_shards(tmp_path):
+    folders = [tmp_path / "one", tmp_path / "other"]
+    for start, folder in enumerate(folders):
+        records = (warc_record(f"http://a.test/{n}", article(n)) for n in (start, start + 1))
+        (file := tmp_path / f"{start}.warc").write_bytes(b"".join(records))
+        list(audit(file, collection=folder, workers=0))
+    assert export(folders, tmp_path / "corpus.jsonl.zst", shard_size="1MB")["written"] == 3
+    assert [path.suffix for path in (tmp_path / "corpus.jsonl.zst").iterdir()] == [".zst"]
+    assert [page.title in page.html for page in export(folders)] == [True] * 3

@@ -95,6 +95,7 @@ class ExportArguments(TypedDict, total=False):
     """The flags of ``crawlsift export``."""
 
     format: str | None
+    shard_size: int | str | None
     latest: bool
     all: bool
     since: str | date | None

@@ -39,9 +39,12 @@ class ExportOrder:
         """``flags`` are named as in ``ExportArguments``. None stands for the default."""
         given = _checked(flags)
         folders = list({each.resolve(): each for each in map(path, several(collections))}.values())
-        if len(folders) != 1:
-            raise UsageError("name one collection to export")
-        target = Target.parse(None if output is None else string(output), given.get("format"))
+        if not folders:
+            raise UsageError("nothing to export; name at least one collection")
+        if "store" in given and len(folders) > 1:
+            raise UsageError("--store belongs to one collection; a folder remembers its store")
+        name = None if output is None else string(output)
+        target = Target.parse(name, given.get("format"), given.get("shard_size"))
         return cls(
             folders=folders,
             store=given.get("store"),
@@ -79,7 +82,7 @@ class ExportOrder:
             for damage in (damage for each in opened for damage in missing_archives(each)):
                 warn(f"{damage.file}: {damage.message}")
             yield Export(
-                opened[0],
+                opened,
                 self.criteria,
                 with_markdown=self.with_markdown,
                 keep_repeated=self.keep_repeated,
@@ -99,6 +102,7 @@ _READERS: dict[str, Callable[[Any], object]] = {
     **_FILTERS,
     "format": lambda name: readers.one_of(tuple(Format), string(name).lower()),
     "rejects": string,
+    "shard_size": str,
     "store": readers.store_address,
 }
 

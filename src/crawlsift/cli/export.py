@@ -15,7 +15,7 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 
 
 @click.command()
-@click.argument("collection", metavar="DIR", type=Path)
+@click.argument("collection", nargs=-1, required=True, metavar="DIR...", type=Path)
 @click.option(
     "-o",
     "--output",
@@ -27,6 +27,7 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
     type=click.Choice(_FORMATS, case_sensitive=False),
     help="[default: by the file's extension, or jsonl]",
 )
+@click.option("--shard-size", metavar="SIZE", help="Make -o a folder of files of about this size.")
 @click.option("--latest", is_flag=True, help="The latest record of every URL, ok or not.")
 @click.option("--all", is_flag=True, help="Every record.")
 @click.option(
@@ -50,14 +51,16 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 @click.option("--markdown", is_flag=True, help="Add the main text as Markdown; reads the archives.")
 @click.option("--keep-repeated", is_flag=True, help="Keep the blocks that a site repeats.")
 @declared_flags("export")
-def export(collection: Path, output: str | None, **flags: Any) -> None:
+def export(collection: tuple[Path, ...], output: str | None, **flags: Any) -> None:
     """Write a collection's pages for other tools.
 
     By default: the latest ok page of each URL, unless it is a duplicate, is since gone, or asks
-    not to be indexed. A name in .gz is compressed. A DATE is like 2026-01-31, or 7d for a week ago.
+    not to be indexed. Several collections count as one. A name in .gz or .zst is compressed.
+    A DATE is like 2026-01-31, or 7d for a week ago.
 
     \b
     crawlsift export docs -o corpus.jsonl.gz --lang en --drop adult
+    crawlsift export docs blog -o corpus.jsonl.zst --shard-size 500MB
     crawlsift export docs -o docs.wacz --rejects left-out.csv
     crawlsift export blog -o posts.parquet --exclude '/(tag|category|author|page)/'
     crawlsift export docs -o pages/ --format markdown

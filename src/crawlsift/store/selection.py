@@ -182,11 +182,12 @@ class Selections:
         (name,) = self._database.execute(query, NOW | {"seq": row.seq}).fetchone()
         return RejectReason(name) if name else None
 
-    def cluster_of(self, row: Row) -> str:
+    def cluster_of(self, row: Row) -> str | None:
         query = "SELECT cluster FROM records WHERE seq = ?"
-        return str(self._database.execute(query, (row.seq,)).fetchone()[0])
+        cluster: str | None = self._database.execute(query, (row.seq,)).fetchone()[0]
+        return cluster
 
-    def best_first(self, cluster: str, before: datetime | None) -> Iterator[Row]:
+    def best_first(self, cluster: str | None, before: datetime | None) -> Iterator[Row]:
         """Yield the duplicates that could be kept, in the order of their claim to that."""
         query = f"""SELECT seq FROM records WHERE cluster = :cluster AND NOT noindex
                     AND {stands("records")} ORDER BY {_precedence("records")[1:-1]}"""

@@ -62,7 +62,7 @@ def _with_reasons(
     """A page that is left out for its opt-out displaces no duplicate, as with noindex."""
 
     @lru_cache(maxsize=4096)
-    def first_without_opt_out(cluster: str) -> int | None:
+    def first_without_opt_out(cluster: str | None) -> int | None:
         twins = selections.best_first(cluster, before)
         return next((twin.seq for twin in twins if not twin.page.opt_out), None)
 
