@@ -83,7 +83,7 @@ def test_it_resumes_where_it_was_killed(version, collection, proxy, clock):
     ]
     assert [trap["rule"] for trap in summary["traps"]] == ["library.test/events?date=*"]
     if version == 1:  # Its trap was closed already. Since then, such URLs wait behind the chapters.
-        assert asked == CHAPTERS[44:]
+        assert asked == [f"{town.LIBRARY}.well-known/tdmrep.json", *CHAPTERS[44:]]
         assert [rule["skipped"] for rule in (*summary["traps"], *summary["url_rules"])] == [8, 114]
     assert all("+trained-" in page.model for page in pages if page.status)
 

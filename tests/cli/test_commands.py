@@ -98,7 +98,12 @@ def test_check_takes_urls_and_files_in_order(serve, tmp_path):
     gone, moved = map(json.loads, result.stdout.splitlines())
     assert (result.returncode, gone["ok"], gone["problems"][0]["kind"]) == (0, False, "error")
     assert (moved["url"], moved["text"]) == (f"{site.url}new", PROSE)
-    assert [request.target for request in site.requests] == ["/robots.txt", "/old", "/new"]
+    assert [request.target for request in site.requests] == [
+        "/robots.txt",
+        "/.well-known/tdmrep.json",
+        "/old",
+        "/new",
+    ]
     assert [path.name for path in tmp_path.iterdir()] == ["gone.html"]
 
 

@@ -43,10 +43,10 @@ def sheet(collection, name):
 def test_the_funnel_names_the_fate_of_every_url(crawl):
     funnel = report_on(crawl.collection)["funnel"]
     assert funnel == {
-        "seen": 18,  # The 17 routes, less one that only junk names, plus the two not fetched.
+        "seen": 19,  # 17 routes, less one that only junk names, two not fetched, and tdmrep.json.
         "not_fetched": {"out_of_scope": 1, "robots": 1},
         "failed": {},
-        "not_a_page": {"asset": 3, "redirect": 3, "file": 1, "robots_txt": 1},
+        "not_a_page": {"asset": 3, "redirect": 3, "file": 1, "robots_txt": 2},
         "junk": {"error": 1, "captcha": 1},
         "set_aside": {"duplicate": 1, "noindex": 1},
         "kept": len(exported(crawl.collection)),
