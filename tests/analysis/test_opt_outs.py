@@ -84,7 +84,14 @@ def test_tdmrep_metadata_supersedes_the_header_and_that_the_file(in_file, header
 
 
 def test_the_first_matching_location_of_tdmrep_counts():
-    locations = {"/free/": 0, "/free/longer": 1, "/*.pdf$": 1, "/café/": "1", "/a-%24": 1, "/x": 7}
+    locations = {
+        "/free/": 0,
+        "/free/longer": 1,
+        "/*.pdf$": 1,
+        "/café/": "1",
+        "/a-%24": 1.0,
+        "/x": 7,
+    }
     rules = [{"location": path, "tdm-reservation": value} for path, value in locations.items()]
     site = SitePolicy((), tdmrep([None, {"location": 3}, *rules]))
     reserved = ["/b/c.pdf", "/caf%c3%a9/menu", "/a-$"]
@@ -100,6 +107,7 @@ def test_tdmrep_is_read_as_editors_save_it(codec):
 def test_a_page_is_no_tdmrep_and_broken_json_is_not_known():
     assert tdmrep(html().encode()) == tdmrep({"error": "no such route"}) == ()
     assert tdmrep(b'[{"location": "/", "tdm-res') is tdmrep(b"[" * 100_000) is None
+    assert tdmrep(b'// ours\n[{"location": "/", "tdm-reservation": 1}]') is None
 
 
 DRAFT = """User-Agent: *

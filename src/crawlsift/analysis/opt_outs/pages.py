@@ -22,6 +22,7 @@ UNRESERVED = "tdm-unreserved"
 _NO_AI = ("noai", "noimageai")
 _OF_EITHER = frozenset({"x-robots-tag", TDM_RESERVATION, *PREFERENCE_FIELDS})
 _META_NAMES = _OF_EITHER.union(OWN_NAMES, AI_CRAWLERS, _NO_AI)
+_META_TAG = re.compile(rb"<meta[^<]*")
 _XMP_RESERVATION = re.compile(rb"""tdm:reservation(?:>\s*|=["'])([01])""")
 
 
@@ -41,9 +42,9 @@ def stated_in_pdf(content: bytes) -> Stated:
 
 def may_state_in_meta(html: bytes) -> bool:
     """Spares most pages a parse."""
-    lower = html.replace(b"\0", b"").lower()
+    tags = b"".join(_META_TAG.findall(html.replace(b"\0", b"").lower()))
     words = (TDM_RESERVATION, *PREFERENCE_FIELDS, *_NO_AI, *AI_CRAWLERS)
-    return any(word.encode() in lower for word in words)
+    return any(word.encode() in tags for word in words)
 
 
 def as_revisited(original: Stated | None, revisit: Stated | None, *, is_304: bool) -> Stated | None:

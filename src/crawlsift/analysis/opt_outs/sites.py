@@ -33,7 +33,7 @@ Excerpt = tuple[str, ...]
 _ACCESS_RULES = ("allow", "disallow")
 _NAME = re.compile(r"\*(?!\S)|[\w-]*")
 _SCOPED_PREFERENCES = re.compile(r"([/*]\S*)?(.*)")
-_STARTS_AS_JSON = re.compile(rb"[\0\s\xef\xbb\xbf\xfe\xff]*[\[{]")
+_MEANT_AS_TDMREP = re.compile(rb"[\0\s\xef\xbb\xbf\xfe\xff]*+(?:[\[{]|[^<]*tdm-reservation)")
 _ORIGIN = re.compile(r"^https?://[^/]*")
 
 
@@ -42,9 +42,9 @@ def excerpt_of(capture: Capture) -> Excerpt | None:
     content = robots_content(capture)
     if isinstance(content, Failure) or (capture.lacks_payload and (capture.status or 0) < 400):
         return None
-    if _STARTS_AS_JSON.match(content) and not excerpt_of_robots(content):
-        return _excerpt_of_tdmrep(content) if "robots" not in split(capture.url).path else ()
-    return excerpt_of_robots(content)
+    if (excerpt := excerpt_of_robots(content)) or "robots" in split(capture.url).path:
+        return excerpt
+    return _excerpt_of_tdmrep(content) if _MEANT_AS_TDMREP.match(content) else ()
 
 
 def excerpt_of_robots(content: bytes) -> Excerpt:

@@ -29,6 +29,7 @@ _USES = frozenset(
         *("all", "bots", "tdm", "ai", "genai", "train-genai", "ai-output"),
     }
 )
+_RESERVATIONS = {"1": True, "true": True, "0": False, "false": False}
 _STRING_OR_PARAMETER = re.compile(r'"[^"]*"|;[^,"]*')
 _PREFERENCE = re.compile(r"(?<![\w.*-])([\w.*-]++)(?:\s*=\s*(\w*))?")
 
@@ -44,4 +45,4 @@ def refused_uses(preferences: str) -> Iterator[str]:
 
 def is_reserved(value: object) -> bool | None:
     """TDMRep knows 1 and 0, and takes any other value for none."""
-    return {"1": True, "true": True, "0": False, "false": False}.get(str(value).strip().lower())
+    return _RESERVATIONS.get(str(value).strip().lower().removesuffix(".0"))
