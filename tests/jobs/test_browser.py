@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from crawlsift import audit
+from crawlsift import audit, export
 from tests.support.archives import warc_record
 from tests.support.browser import require_browser
 from tests.support.running import archived, exported, run_command, run_crawl
@@ -39,6 +39,8 @@ def app_routes():
 def test_auto_renders_only_the_shell_and_follows_its_links(serve, tmp_path):
     site = serve({"/": page("/app", "/plain"), "/plain": page(title="Plain"), **app_routes()})
     result = run_crawl(site.url, collection=tmp_path, browser="auto")
+    (stored,) = (page for page in export(tmp_path, latest=True) if page.rendered)
+    assert "<h2>River</h2>" in result["/app"].html == stored.html
     assert {path: result[path].rendered for path in result.paths} == {
         "/": False,
         "/plain": False,
