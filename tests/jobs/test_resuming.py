@@ -22,6 +22,11 @@ from tests.support.server import PROSE, page, redirect, reply
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 
 
+def title_of(number):
+    """Pages that differ only in figures might be a wall, and some would be asked for twice."""
+    return "River " + "".join("klmnopqrst"[int(digit)] for digit in str(number))
+
+
 def numbered_site(serve, size):
     """Page n links to 2n + 1 and 2n + 2; each tenth link goes through a redirect."""
 
@@ -33,7 +38,7 @@ def numbered_site(serve, size):
             return reply(status=404)
         children = [n for n in (2 * int(name) + 1, 2 * int(name) + 2) if n < size]
         links = (f"/{n}" if n % 10 else f"/via{n}" for n in children)
-        return page(*links, title=f"River {name}", body=f"<!-- {random.randbytes(300).hex()} -->")
+        return page(*links, title=title_of(name), body=f"<!-- {random.randbytes(300).hex()} -->")
 
     return serve(default=answer)
 
@@ -48,7 +53,7 @@ def assert_finishes_whole(site, size, collection):
     assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout)["stopped_by"] is None
     records = [r for r in exported(collection, "--latest") if r["outcome"] != "redirect"]
-    assert sorted(r["title"] for r in records) == sorted(f"River {n}" for n in range(size))
+    assert sorted(r["title"] for r in records) == sorted(map(title_of, range(size)))
     assert {record["text"] for record in records} == {PROSE}
     responses = [r for r in archived(collection) if r["WARC-Type"] in RESPONSE_TYPES]
     assert len(exported(collection, "--all")) == len(responses)

@@ -168,6 +168,15 @@ def test_a_site_that_honestly_repeats_itself_loses_nothing(serve, clock, tmp_pat
     assert not any(notice.topic == "host" for notice in result.notices)
 
 
+def test_a_page_that_comes_back_between_others_is_no_witness_against_itself(serve, tmp_path):
+    copies = {f"/{name}": reply(BLAND) for name in ("a", "x", "y", "z")}
+    files = {f"/{name}.txt": text_file(prose(name)) for name in "bcdef"}
+    routes = dict(sorted((copies | files).items()))
+    site = serve({"/": article("/", *routes), **routes})
+    summary = command(site.url, tmp_path)
+    assert (summary["stopped_by"], summary["seeds"][0]["outcome"]) == (None, "complete")
+
+
 def test_one_page_under_many_urls_may_be_edited_meanwhile(serve, tmp_path):
     def edited(_):
         return reply(f"{BLAND}<p>{'Sold out.' if len(site.targets) > 4 else 'In stock.'}")

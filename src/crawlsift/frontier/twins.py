@@ -50,7 +50,9 @@ class TwinWatch:
         assert look is not None
         twins = self._recent.pop(look, None) or self._due_with(look)
         if twins is None:
-            twins = Twins(answer, self.last_good, 1 if look in self.wall_looks else self._patience)
+            # An earlier page with this look would only show that it is still the same.
+            unlike = None if self._is_last_good(look) else self.last_good
+            twins = Twins(answer, unlike, 1 if look in self.wall_looks else self._patience)
             if page.ok and (may_be_html(page.media_type) or not self._has_good_html):
                 self.last_good = answer
         self._recent[look] = twins
@@ -75,8 +77,11 @@ class TwinWatch:
         self.due.remove(twins)
         self._recent.pop(look, None)
         self.wall_looks.add(look)
-        if self.last_good and self.last_good.outline.look == look:
+        if self._is_last_good(look):
             self.last_good = twins.good_before
+
+    def _is_last_good(self, look: int) -> bool:
+        return self.last_good is not None and self.last_good.outline.look == look
 
     @property
     def _has_good_html(self) -> bool:
