@@ -18,6 +18,8 @@ class Job:
         """There once the events have run out."""
         self.report: Report | None = None
         """Likewise, if the collection is kept."""
+        self.lacks_captures = False
+        """Whether it has written records without what it was to read again for them."""
         self._work = work
         self._is_interrupted = False
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import IO, TYPE_CHECKING, Any, Unpack
 
 from crawlsift.analysis.reading import with_reading
 from crawlsift.analysis.safety import analyze_safely
@@ -78,6 +78,8 @@ class Pages:
                     _log.warning("%s: %s", event.topic, printable(event.message))
         # A dead seed has told its story as a page. An unreadable file has no such way.
         summary = self._job.summary
+        if summary and summary.unfinished:
+            raise CrawlsiftError(summary.failure)
         if summary and summary.failure and summary.damage and not has_yielded:
             raise CrawlsiftError(f"{summary.failure}: {summary.damage[0]}")
 
@@ -167,12 +169,14 @@ def recrawl(collection: PathArgument, **options: Unpack[RecrawlArguments]) -> Pa
 
 
 def audit(
-    *paths: PathArgument | Iterable[PathArgument],
+    *paths: PathArgument | IO[bytes] | Iterable[PathArgument | IO[bytes]],
     **options: Unpack[AuditArguments],
 ) -> Pages:
     """Yield the pages of WARC, ARC, WACZ and HTML files, of folders, or of a collection.
 
-    Damage is logged as a warning and listed in the summary; reading goes on past it.
+    An archive may also be a URL or an open binary file, or be named in a list of paths. Damage is
+    logged as a warning and listed in the summary; reading goes on past it. A download that breaks
+    for good raises CrawlsiftError, once the other sources are read.
     """
     from crawlsift.api.audit import audit_job
     from crawlsift.options.config import with_config
@@ -180,7 +184,7 @@ def audit(
 
     config = with_config(options, "audit")
     listed = config.options.pop("paths", ())
-    inputs = [Path(path).expanduser() for path in _flatten(paths or [listed])]
+    inputs = list(_flatten(paths or [listed]))
     return Pages(audit_job(inputs, _anchored(parse_options(config.options, "audit"))))
 
 
@@ -212,7 +216,7 @@ def _seed_text(url: object) -> str:
 def _flatten(arguments: Iterable[Any]) -> Iterator[Any]:
     for argument in arguments:
         is_several = isinstance(argument, Iterable) and not isinstance(argument, str | bytes)
-        yield from argument if is_several else [argument]
+        yield from argument if is_several and not hasattr(argument, "read") else [argument]
 
 
 def _header_pairs(headers: HeadersArgument) -> Iterator[tuple[str | bytes, str | bytes]]:

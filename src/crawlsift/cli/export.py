@@ -81,6 +81,7 @@ def export(
     from crawlsift.engine.corrections import open_corrected
     from crawlsift.store.selection import Selection
     from crawlsift.summary.missing_archives import missing_archives
+    from crawlsift.terminal import printable
     from crawlsift.units import format_count
     from crawlsift.writers.criteria import Criteria
     from crawlsift.writers.formats import Format, Target
@@ -114,7 +115,8 @@ def export(
         click.echo(f"Warning: {format_count(count, 'record')} not indexed: {cause}", err=True)
     if result.unreadable:
         lost = format_count(result.unreadable, "capture")
-        click.echo(f"Warning: {lost} not read: an archive has moved or changed", err=True)
+        causes = printable("; ".join(result.causes[:5])) or "an archive has moved or changed"
+        click.echo(f"Warning: {lost} not read: {causes}", err=True)
     sys.exit(4 if result.unreadable or result.rejected[NOT_INDEXABLE] else 0)
 
 

@@ -5,14 +5,15 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from enum import Enum, auto
 from typing import NamedTuple
 
 from crawlsift.capture import Capture
 from crawlsift.engine.work import Load, WorkItem
-from crawlsift.events import DamagedInput, Event, Signature
+from crawlsift.events import DamagedInput, Event, Signature, Unfinished
 from crawlsift.values import changed
 from crawlsift.warc.captures import with_renderings
-from crawlsift.warc.sources import InputFile, Segments
+from crawlsift.warc.sources import InputFile, Segments, SourceError
 from crawlsift.warc.unpacking import Damage
 
 _MOST_HELD_BYTES = 32 * 2**20
@@ -23,7 +24,15 @@ class EndOfFile(NamedTuple):
     signature: Signature | None = None
 
 
-Entry = WorkItem | DamagedInput | EndOfFile
+class Lull(Enum):
+    """Stands among the entries of a source that has nothing to give for now."""
+
+    WAIT = auto()
+    FLUSH = auto()
+    """All that has come is to be finished first."""
+
+
+Entry = WorkItem | DamagedInput | Unfinished | EndOfFile
 
 
 class ArchiveSource:
@@ -35,7 +44,7 @@ class ArchiveSource:
 
     def __init__(
         self,
-        entries: Iterable[Entry],
+        entries: Iterable[Entry | Lull],
         finish: Callable[[list[Entry]], Iterable[Event]],
         *,
         lookahead: int = 0,
@@ -46,7 +55,7 @@ class ArchiveSource:
         self._finish = finish
         self._lookahead = lookahead
         self._should_stop = should_stop
-        self._is_read = False
+        self._is_read = self._is_flushing = False
         self._unstored: deque[Entry] = deque()
         self._held: list[Entry] = []
         self._held_bytes = 0
@@ -61,11 +70,14 @@ class ArchiveSource:
             if entry is None:
                 self._is_read = True
                 break
+            if isinstance(entry, Lull):
+                self._is_flushing = entry is Lull.FLUSH
+                break
             self._unstored.append(entry)
             yield from [entry] if isinstance(entry, WorkItem) else self._hold_markers()
-        if self._is_read and load.is_idle:
+        if (self._is_read or self._is_flushing) and load.is_idle:
             yield from self._release()
-            self.is_finished = True
+            self.is_finished, self._is_flushing = self._is_read, False
 
     def done(self, item: WorkItem) -> Iterator[Event]:
         if not self._unstored or item is not self._unstored[0]:
@@ -81,9 +93,11 @@ class ArchiveSource:
         return 0 if load.is_idle or self._may_read(load) else math.inf
 
     def _may_read(self, load: Load) -> bool:
+        if self._is_read or self._is_flushing:
+            return False
         if not self._lookahead:
-            return load.is_idle and not self._is_read
-        return load.has_room and len(self._unstored) < self._lookahead and not self._is_read
+            return load.is_idle
+        return load.has_room and len(self._unstored) < self._lookahead
 
     def _hold_markers(self) -> Iterator[Event]:
         """Damage and the end of a file wait only for the captures before them."""
@@ -101,15 +115,19 @@ def read_entries(
     file: InputFile, name: str, position: int = 0, among: Segments | None = None
 ) -> Generator[Entry, None, None]:
     signature = None
-    with closing(file.audit(position, name, among)) as items:
-        for item in with_renderings(items):
-            if isinstance(item, Damage):
-                yield DamagedInput(name, item.offset, item.message)
-            elif isinstance(item, Signature):
-                signature = replace(item, file=name)
-            else:
-                yield WorkItem(item, file=name)
-    yield EndOfFile(name, signature)
+    try:
+        with closing(file.audit(position, name, among)) as items:
+            for item in with_renderings(items):
+                if isinstance(item, Damage):
+                    yield DamagedInput(name, item.offset, item.message)
+                elif isinstance(item, Signature):
+                    signature = replace(item, file=name)
+                else:
+                    yield WorkItem(item, file=name)
+    except SourceError as error:
+        yield Unfinished(InputFile(file.path).name, error.offset, str(error))
+    else:
+        yield EndOfFile(name, signature)
 
 
 def position_after(capture: Capture) -> int:

@@ -1,4 +1,4 @@
-"""Running the engine over archives. It never touches the network.
+"""Running the engine over archives. It fetches nothing but the archives that it is given.
 
 Scripts and originals may lie in any file, so pages to render and revisits wait until all is read.
 """
@@ -9,12 +9,12 @@ from dataclasses import replace
 from crawlsift.analysis.result import Analysis
 from crawlsift.capture import Capture
 from crawlsift.engine.archive import Archive
-from crawlsift.engine.archive_source import ArchiveSource, Entry
+from crawlsift.engine.archive_source import ArchiveSource, Entry, Lull
 from crawlsift.engine.audit_files import AuditFiles
 from crawlsift.engine.loop import Engine
 from crawlsift.engine.recorder import Recorder
 from crawlsift.engine.work import RenderStage, WorkItem
-from crawlsift.events import DamagedInput, Event, Notice
+from crawlsift.events import DamagedInput, Event, Notice, Unfinished
 from crawlsift.frontier.defects import contained
 from crawlsift.frontier.frontier import Frontier
 from crawlsift.frontier.plugin import Result
@@ -43,16 +43,24 @@ class Audit:
         self._frontier = Frontier(self._collection, options, engine.clock)
         self._frontier.plugins = [Traps(self._frontier), UrlRules(self._frontier)]
 
-    def read(self, files: AuditFiles, entries: Iterable[Entry]) -> Iterator[Event]:
+    def read(
+        self,
+        files: AuditFiles,
+        entries: Iterable[Entry | Lull],
+        after_batch: Callable[[], None] = lambda: None,
+    ) -> Iterator[Event]:
         def finish(held: list[Entry]) -> Iterator[Event]:
             self._recorder.forget_sites()
             for entry in held:
                 if isinstance(entry, DamagedInput):
                     yield Notice("damage", str(entry))
+                elif isinstance(entry, Unfinished):
+                    yield Notice("unfinished", str(entry))
                 elif isinstance(entry, WorkItem):
                     yield from self._finish_page(entry)
             files.mark_read(held)
             self._engine.progress.share_done = files.share_done
+            after_batch()
 
         source = ArchiveSource(entries, finish, lookahead=_LOOKAHEAD, should_stop=self._should_stop)
         yield from self._engine.run(source)

@@ -16,6 +16,7 @@ from crawlsift.options.readers import browser_mode
 from crawlsift.options.settings import other_schemes
 from crawlsift.options.suggestions import intended_option
 from crawlsift.seeds import seed_url
+from crawlsift.streams.addresses import is_url
 from crawlsift.urls import duplicate_key
 from crawlsift.wire.text import decode_typed_text
 
@@ -194,4 +195,8 @@ def _beside(config: Path, value: Any) -> Any:
     if isinstance(value, list):
         return [_beside(config, item) for item in value]
     text = str(value).strip()
-    return text if text in ("", "-", "shipped") else str(config.parent / read.path(text))
+    return (
+        text
+        if text in ("", "-", "shipped") or is_url(text)
+        else str(config.parent / read.path(text))
+    )

@@ -7,6 +7,7 @@ a statement touches, in the same transaction, and :meth:`Census.update` counts t
 count is the same update with every record noted.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from crawlsift.page import Page, Role
@@ -126,6 +127,12 @@ class Census:
         """Return when any record of an origin was last counted."""
         query = "SELECT max(turn) FROM census WHERE origin = ?"
         return int(self._database.execute(query, (origin,)).fetchone()[0] or 0)
+
+    def count_sites(self) -> int:
+        return int(self._database.execute("SELECT count(DISTINCT site) FROM totals").fetchone()[0])
+
+    def each_group(self) -> Iterator[Group]:
+        return map(Group._make, self._database.execute(f"SELECT {_TRAITS}, size FROM totals"))
 
     def groups(self) -> list[Group]:
         query = f"SELECT {_TRAITS}, size FROM totals ORDER BY {_TRAITS}"

@@ -164,6 +164,19 @@ class Collection:
 
     @classmethod
     @contextmanager
+    def open_scratch(cls) -> Iterator[Self]:
+        """For a job that keeps nothing, and whose output has errors of its own to raise."""
+        try:
+            with tempfile.TemporaryDirectory("-crawlsift") as folder, sqlite.open_scratch() as file:
+                yield cls(Path(folder), file, is_temporary=True)
+        except sqlite.Error as error:
+            raise CollectionError(
+                f"cannot write a temporary file: {sqlite.cause_of(error)}; set TMPDIR to a folder"
+                " with more room"
+            ) from error
+
+    @classmethod
+    @contextmanager
     def open_to_read(cls, path: Path, store: StoreAddress | None = None) -> Iterator[Self]:
         if store := store or StoreAddress.noted_in(path):
             with _shared(path, store, to_write=False) as shared:

@@ -5,12 +5,17 @@ import os
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from crawlsift.events import Signature
 from crawlsift.page import WarcLocation
 from crawlsift.store.database import LONGEST_NAME, Database
+from crawlsift.streams.addresses import is_url
+from crawlsift.streams.downloads import Download
+from crawlsift.streams.inputs import Input
+from crawlsift.streams.pipes import Pipe
 from crawlsift.warc.segments import LACKS_SEGMENT
 from crawlsift.warc.sources import InputFile, Segments
 from crawlsift.warc.unpacking import Damage
@@ -20,6 +25,9 @@ from crawlsift.warc.writer import OPEN_SUFFIX
 _WRITTEN_HERE = "state/written"
 # With the name of a WACZ file, the name of a note.
 _SIGNATURE_OF = "signature of "
+# The column `path` has an absolute path, a URL without its credentials, or this and a pipe's name.
+_PIPE = "pipe:"
+_MOST_OPEN_DOWNLOADS = 4
 
 
 class ArchiveLoss(NamedTuple):
@@ -90,16 +98,26 @@ class SourceLedger:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.segments = Segments(self.inputs)
+        self.out_of_reach: dict[str, str] = {}
+        """Why records could not be read again, by the name of their download or pipe."""
+        self._streams: dict[str, Download | Pipe] = {}
+        self._in_use: list[Download] = []
 
-    def register(self, name: str, path: Path, fingerprint: str) -> bool:
+    def attach(self, stream: Download | Pipe) -> None:
+        """While the collection is open, records are read again with the credentials given."""
+        self._streams[_place(stream)] = stream
+
+    def register(self, name: str, origin: Input, fingerprint: str) -> bool:
         """Note a file, and return whether it is new or has changed. If so, it starts over."""
+        if not isinstance(origin, Path):
+            self.attach(origin)
         changed = self._database.execute(
             """INSERT INTO sources (name, path, fingerprint) VALUES (?, ?, ?)
                ON CONFLICT (name) DO UPDATE
                SET fingerprint = excluded.fingerprint, position = 0,
                    has_records = FALSE, finished = FALSE
                WHERE sources.fingerprint != excluded.fingerprint""",
-            (name, os.fsencode(path), fingerprint),
+            (name, os.fsencode(_place(origin)), _PIPE if isinstance(origin, Pipe) else fingerprint),
         ).rowcount
         if changed:
             self._forget_findings(name)
@@ -109,10 +127,13 @@ class SourceLedger:
         query = "SELECT DISTINCT source FROM damage WHERE message LIKE ?"
         for (name,) in self._database.execute(query, (f"% {LACKS_SEGMENT} %",)).fetchall():
             if name in names:
-                self._forget_findings(name)
-                self._database.execute(
-                    "UPDATE sources SET position = 0, finished = FALSE WHERE name = ?", (name,)
-                )
+                self.start_over(name)
+
+    def start_over(self, name: str) -> None:
+        self._forget_findings(name)
+        self._database.execute(
+            "UPDATE sources SET position = 0, finished = FALSE WHERE name = ?", (name,)
+        )
 
     def _forget_findings(self, name: str) -> None:
         self._database.execute("DELETE FROM damage WHERE source = ?", (name,))
@@ -120,27 +141,67 @@ class SourceLedger:
 
     def start_over_if_finished(self) -> None:
         """Have everything read again, unless that is what an interrupted audit was doing."""
-        if not self._database.execute("SELECT 1 FROM sources WHERE NOT finished").fetchone():
-            self._database.execute("UPDATE sources SET position = 0, finished = FALSE")
+        others = f"fingerprint != '{_PIPE}'"
+        query = f"SELECT 1 FROM sources WHERE NOT finished AND {others}"
+        if not self._database.execute(query).fetchone():
+            self._database.execute(
+                f"UPDATE sources SET position = 0, finished = FALSE WHERE {others}"
+            )
 
-    def outside_paths(self, own_folder: str) -> list[Path]:
-        """Return the audited files, but for those named after the collection's own folder."""
+    def outside_origins(self, own_folder: str) -> list[Input]:
+        """Return what was audited, but for the files named after the collection's own folder."""
         rows = self._database.execute(
             """SELECT path FROM sources WHERE substr(name, 1, length(:own)) != :own
                GROUP BY path ORDER BY min(id)""",
             {"own": f"{own_folder}/"},
         )
-        return [Path(os.fsdecode(path)) for (path,) in rows]
+        return [self._origin(path) for (path,) in rows]
+
+    def finished_downloads(self) -> dict[str, tuple[str, list[tuple[str, ...]]]]:
+        """By name, the fingerprint of each that was read to its end, and the archives in it."""
+        found: dict[str, tuple[str, list[tuple[str, ...]]]] = {}
+        unfinished = set()
+        query = "SELECT name, path, fingerprint, finished FROM sources ORDER BY id"
+        for name, path, fingerprint, is_finished in self._database.execute(query):
+            if is_url(url := os.fsdecode(path)):
+                found.setdefault(url, (fingerprint, []))[1].append(_members(name, url))
+                unfinished |= set() if is_finished else {url}
+        return {url: found[url] for url in found.keys() - unfinished}
+
+    def unused_name(self, name: str) -> str:
+        """What comes through a pipe is never what came through it before."""
+        query = "SELECT 1 FROM sources WHERE name = ?"
+        names = (f"{name} ({number})" if number > 1 else name for number in count(1))
+        return next(each for each in names if not self._database.execute(query, (each,)).fetchone())
 
     def names(self) -> list[str]:
         return [name for (name,) in self._database.execute("SELECT name FROM sources ORDER BY 1")]
 
     def inputs(self) -> list[InputFile]:
-        return [_input(*row) for row in self._database.execute("SELECT name, path FROM sources")]
+        rows = self._database.execute("SELECT name, path FROM sources")
+        return [self._input(*row) for row in rows]
 
     def input_named(self, name: str) -> InputFile | None:
         row = self._database.execute("SELECT path FROM sources WHERE name = ?", (name,)).fetchone()
-        return _input(name, row[0]) if row else None
+        source = self._input(name, row[0]) if row else None
+        if source and isinstance(source.path, Download):
+            self._in_use = [*(d for d in self._in_use if d is not source.path), source.path]
+            if len(self._in_use) > _MOST_OPEN_DOWNLOADS:
+                self._in_use.pop(0).release()
+        return source
+
+    def _input(self, name: str, stored_path: bytes) -> InputFile:
+        origin = self._origin(stored_path)
+        return InputFile(origin, _members(name, InputFile(origin).name))
+
+    def _origin(self, stored_path: bytes) -> Input:
+        place = os.fsdecode(stored_path)
+        if place not in self._streams:
+            if place.startswith(_PIPE):
+                self.attach(Pipe(place.removeprefix(_PIPE)))
+            elif is_url(place):
+                self.attach(Download(place))
+        return self._streams.get(place) or Path(place)
 
     def progress(self, name: str) -> SourceProgress:
         query = "SELECT position, has_records, finished FROM sources WHERE name = ?"
@@ -181,6 +242,9 @@ class SourceLedger:
         return sorted(found, key=lambda each: (each.status == "absent", each.status))
 
 
-def _input(name: str, stored_path: bytes) -> InputFile:
-    path = Path(os.fsdecode(stored_path))
-    return InputFile(path, tuple(name.removeprefix(InputFile(path).name).split("!")[1:]))
+def _place(origin: Input) -> str:
+    return str(origin) if isinstance(origin, Path) else _PIPE * origin.is_pipe + origin.name
+
+
+def _members(name: str, outer_name: str) -> tuple[str, ...]:
+    return tuple(name.removeprefix(outer_name).split("!")[1:])

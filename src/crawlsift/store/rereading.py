@@ -13,17 +13,30 @@ from crawlsift.store.models import model_that_judged
 from crawlsift.store.rows import Row
 from crawlsift.urls import origin_of
 from crawlsift.values import changed
-from crawlsift.warc.sources import InputFile
+from crawlsift.warc.sources import InputFile, SourceError
 from crawlsift.warc.writer import OPEN_SUFFIX
 from crawlsift.wire.codings import decode_body
 from crawlsift.wire.head import Headers
 
 
 def reread(collection: Collection, page: Page) -> Capture | None:
-    """Return a record's capture, or None if its file has gone or changed."""
+    """Return a record's capture, or None if its file has gone, changed or is out of reach."""
     source = source_of(collection, page)
-    if source is None:
+    try:
+        return _reread(collection, source, page) if source else None
+    except SourceError as error:
+        assert source is not None
+        collection.sources.out_of_reach[InputFile(source.path).name] = str(error)
         return None
+
+
+def why_unreadable(collection: Collection) -> list[str]:
+    """Say which pipes and downloads have failed :func:`reread` since the collection was opened."""
+    causes = collection.sources.out_of_reach.items()
+    return [f"{name} cannot be read again: {cause}" for name, cause in causes]
+
+
+def _reread(collection: Collection, source: InputFile, page: Page) -> Capture | None:
     name, offset = (page.warc.file, page.warc.offset) if page.warc else (None, 0)
     with closing(source.read(offset, name=name, among=collection.sources.segments)) as items:
         for item in items:

@@ -142,6 +142,10 @@ class Selections:
         for batch in self._batches(selection.condition, _bound(before)):
             yield from batch
 
+    def where(self, condition: str, after_seq: int) -> Iterator[Row]:
+        for batch in self._batches(condition, NOW, after_seq):
+            yield from batch
+
     def candidates(
         self, selection: Selection, before: datetime | None = None
     ) -> Iterator[tuple[Row, RejectReason | None]]:
@@ -176,9 +180,10 @@ class Selections:
         (name,) = self._database.execute(query, NOW | {"seq": row.seq}).fetchone()
         return RejectReason(name) if name else None
 
-    def _batches(self, condition: str, parameters: Mapping[str, int]) -> Iterator[list[Row]]:
+    def _batches(
+        self, condition: str, parameters: Mapping[str, int], seq: int = 0
+    ) -> Iterator[list[Row]]:
         condition = f"seq > :seq AND {condition} ORDER BY seq LIMIT {_BATCH_SIZE}"
-        seq = 0
         while rows := self._read(condition, {**parameters, "seq": seq}):
             seq = rows[-1].seq
             yield rows

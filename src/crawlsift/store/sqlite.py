@@ -84,6 +84,17 @@ def open_to_write(file: Path, name: str, *, is_temporary: bool) -> Iterator[Sqli
         yield database
 
 
+@contextmanager
+def open_scratch() -> Iterator[SqliteDatabase]:
+    """Its file has no name, so that even a killed process leaves nothing."""
+    with closing(_connect(None)) as database:
+        database.run = 1
+        database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -8000")
+        database.migrate("")
+        database.takes_writes = True
+        yield database
+
+
 def connect_to_read(file: Path) -> SqliteDatabase:
     database = _connect(file, "mode=rw")
     try:

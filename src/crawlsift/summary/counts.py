@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from crawlsift.capture import Reason
-from crawlsift.events import DamagedInput, Signature, Stop
+from crawlsift.events import DamagedInput, Signature, Stop, Unfinished
 from crawlsift.fetch.secrets import Secrets
 from crawlsift.frontier.exclusions import Exclusions
 from crawlsift.frontier.politeness import LONG_REST
@@ -122,6 +122,9 @@ class Summary:
     traps: Sequence[LearntRule] = ()
     url_rules: Sequence[LearntRule] = ()
     recrawl: RecrawlSummary | None = None
+    unfinished: Sequence[Unfinished] = ()
+    written: int | None = None
+    """The pages that an audit without a collection has written."""
 
     @property
     def is_of_crawl(self) -> bool:
@@ -162,6 +165,8 @@ class Summary:
                 for damage in self.damage
             ],
             "signatures": [asdict(signature) for signature in self.signatures],
+            "unfinished": [asdict(source) for source in self.unfinished],
+            "written": self.written,
         }
 
 
@@ -224,9 +229,16 @@ def summarize_crawl(
 
 
 def summarize_audit(
-    collection: Collection, stopped_by: Stop | None, sources: Sequence[str], gates: Sequence[Gate]
+    collection: Collection,
+    stopped_by: Stop | None,
+    sources: Sequence[str],
+    gates: Sequence[Gate],
+    *,
+    most_sites: int | None = None,
 ) -> Summary:
-    total, by_site = _tally(collection)
+    """Of more than ``most_sites`` it lists none, since each takes memory."""
+    is_broad = most_sites is not None and _count_sites(collection) > most_sites
+    total, by_site = (_total(collection), {}) if is_broad else _tally(collection)
     damage = _damage(collection, sources)
     damaged = {entry.file for entry in damage}
     signatures = collection.sources.signatures(sources)
@@ -243,7 +255,7 @@ def summarize_audit(
         gates=gates,
         traps=_learnt(collection, Reason.TRAP),
         url_rules=_learnt(collection, Reason.URL_RULE),
-        failure=None if readable else "no input could be read",
+        failure=None if readable or (stopped_by and not sources) else "no input could be read",
     )
 
 
@@ -287,6 +299,20 @@ def _learnt(collection: Collection, kind: Reason) -> list[LearntRule]:
         LearntRule(rule.name, collection.omissions.count_suspended(rule.name), rule.examples)
         for rule in collection.rules.of_kind(kind)
     ]
+
+
+def _count_sites(collection: Collection) -> int:
+    with counted(collection) as current:
+        return current.census.count_sites()
+
+
+def _total(collection: Collection) -> Tally:
+    total = Tally()
+    with counted(collection) as current:
+        for group in current.census.each_group():
+            if group.is_content:
+                total.add_records(group)
+    return total
 
 
 def _tally(collection: Collection) -> tuple[Tally, dict[str, Tally]]:

@@ -21,7 +21,7 @@ def describe_summary(summary: Summary) -> str:
     lines = [line for seed in shown for line in _seed_lines(seed)]
     if len(shown) < len(seeds):
         lines.append(f"... and {len(seeds) - len(shown):,} more sites; --json lists them all")
-    if len(seeds) > 1:
+    if len(seeds) > 1 or (not seeds and summary.total.pages):
         # Of hundreds of seeds, the bad ones have long left the screen.
         outcomes = Counter(str(seed.verdict.outcome) for seed in seeds if seed.verdict)
         lines.append(click.style("Total", bold=True))
@@ -33,6 +33,7 @@ def describe_summary(summary: Summary) -> str:
     lines += listed("URL rules", summary.url_rules)
     lines += listed("Bad seeds", summary.bad_seeds)
     lines += listed("Damaged input", summary.damage)
+    lines += listed("Not read to the end", summary.unfinished)
     lines += listed("Signatures", summary.signatures)
     lines += listed("Broken gates", summary.broken_gates)
     if summary.stopped_by:

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, partial
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Protocol, cast
 
 from crawlsift.capture import Capture, Truncation, content_id
+from crawlsift.errors import CrawlsiftError
 from crawlsift.events import Signature
 from crawlsift.media import MHTML_TYPE, sniff_media_type
 from crawlsift.page import Role
@@ -34,20 +35,49 @@ _WACZ_NAME = re.compile(r"\.wacz$", re.IGNORECASE)
 _LZ4_MAGIC = b"\x04\x22\x4d\x18"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)  # On Windows, `fromtimestamp` knows no time before it.
 _MAX_WACZ_NESTING = 2
+NEIGHBOURS_SEARCHED = 2
+"""On each side of a remote file, for a record's other segments. Each is a whole download."""
 MAX_WACZ_MEMBERS = 2000
 """Archives in one WACZ. The whole directory is read anew for each of them."""
+
+
+class SourceError(CrawlsiftError):
+    """An archive's bytes were not to be had. Unlike damage, that says nothing of the archive."""
+
+    def __init__(self, cause: str, offset: int = 0, *, may_pass: bool = False) -> None:
+        super().__init__(cause)
+        self.offset, self.may_pass = offset, may_pass
+
+
+class Stream(Protocol):
+    """A download or a pipe."""
+
+    name: str
+    is_pipe: bool
+
+    def open(self, *, as_a_whole: bool = False) -> IO[bytes]:
+        """A pipe forgets what lies far back, unless it is wanted as a whole."""
 
 
 @dataclass(frozen=True, slots=True)
 class InputFile:
     """A file, or a WARC inside a WACZ, which may itself lie inside a WACZ."""
 
-    path: Path
+    path: Path | Stream
     members: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
-        return "!".join((os.fsencode(self.path).decode(errors="backslashreplace"), *self.members))
+        outer = os.fsencode(self.path if isinstance(self.path, Path) else self.path.name)
+        return "!".join((outer.decode(errors="backslashreplace"), *self.members))
+
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.path, Path)
+
+    @property
+    def is_pipe(self) -> bool:
+        return not isinstance(self.path, Path) and self.path.is_pipe
 
     @property
     def may_be_warc(self) -> bool:
@@ -57,7 +87,7 @@ class InputFile:
     def read(
         self, offset: int = 0, *, name: str | None = None, among: "Segments | None" = None
     ) -> Generator[Capture | Damage, None, None]:
-        """Yield captures and damage from an offset on. Nothing about the file raises."""
+        """Yield captures and damage from an offset on. Only a stream raises: SourceError."""
         for item in self._read(offset, name, among, is_audit=False):
             if not isinstance(item, Signature):
                 yield item
@@ -83,14 +113,14 @@ class InputFile:
                 elif start.startswith(_LZ4_MAGIC):
                     yield Damage(0, "LZ4 is not supported; unpack the file with `lz4 -d`")
                 elif self._is_page(start):
-                    yield self._page_capture(start + file.read(MAX_DECODED_SIZE))
+                    yield _page_capture(self._saved_page(), start + file.read(MAX_DECODED_SIZE))
                 else:
                     for item in read_captures(
                         file,
                         name or self.name,
                         offset,
                         find_segment=partial(among.find, self) if among else None,
-                        seeks_requests=is_audit,
+                        seeks_requests=is_audit and not (self.is_pipe and not self.members),
                         file_fault=file_fault,
                     ):
                         if isinstance(item, Capture) and item.warc:
@@ -116,9 +146,11 @@ class InputFile:
         return [source for member in inner for source in member.unwrap()] + [self]
 
     @contextmanager
-    def open(self, *, checked: bool = False) -> Iterator[IO[bytes]]:
+    def open(self, *, checked: bool = False, as_a_whole: bool = False) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
-            file: IO[bytes] = stack.enter_context(self.path.open("rb"))
+            path = self.path
+            file = path.open("rb") if isinstance(path, Path) else path.open(as_a_whole=as_a_whole)
+            stack.enter_context(file)
             for depth, member in enumerate(self.members, 1):
                 archive = stack.enter_context(zipfile.ZipFile(file))
                 if checked and depth == len(self.members) and not _WACZ_NAME.search(member):
@@ -144,25 +176,18 @@ class InputFile:
     def _is_page(self, start: bytes) -> bool:
         if self.members or start.startswith((b"WARC/", b"filedesc:")):
             return False
+        if not self.is_local:  # Whatever its name, it may be a server's page for an error.
+            return sniff_media_type(None, start) in ("text/html", _PDF_TYPE)
         if _ARCHIVE_NAME.search(self.path.name):
             return False
         return bool(_HTML_NAME.search(self.path.name)) or (
             sniff_media_type(None, start) in ("text/html", _PDF_TYPE)
         )
 
-    def _page_capture(self, body: bytes) -> Capture:
-        beside = (self.path.with_suffix(suffix) for suffix in _SCREENSHOT_SUFFIXES)
-        screenshot = next((path.read_bytes() for path in beside if path.is_file()), None)
-        return Capture(
-            record_id=content_id(body),
-            url=self.path.absolute().as_uri(),
-            fetched_at=_EPOCH + timedelta(seconds=int(self.path.stat().st_mtime)),
-            role=Role.PAGE,
-            headers=Headers((("content-type", _saved_type(body)),)),
-            rendering=Rendering(screenshot=screenshot) if screenshot else None,
-            body=body[:MAX_DECODED_SIZE],
-            truncated=Truncation.LENGTH if len(body) > MAX_DECODED_SIZE else None,
-        )
+    def _saved_page(self) -> Path:
+        if not isinstance(self.path, Path):
+            raise SourceError("this is a web page, not an archive; `crawlsift check` judges those")
+        return self.path
 
 
 class Segments:
@@ -174,20 +199,42 @@ class Segments:
     @cached_property
     def _indexes(self) -> dict[InputFile, SegmentIndex]:
         files = sorted(self._files(), key=lambda file: file.name)
-        return {file: SegmentIndex(file.open) for file in files if file.may_be_warc}
+        return {f: _segments_in(f) for f in files if f.may_be_warc and not f.is_pipe}
 
     def find(self, near: InputFile, name: SegmentName) -> Record | None:
         """Writers go on in the next file, so the search spreads from the one at hand."""
-        own = self._indexes.setdefault(near, SegmentIndex(near.open))
+        own = self._indexes.setdefault(near, _segments_in(near))
         if found := own.find(name):
             return found
-        indexes = list(self._indexes.values())
+        files, indexes = list(self._indexes), list(self._indexes.values())
         here = indexes.index(own) + (0.25 if name.number > 1 else -0.25)
         for place in sorted(range(len(indexes)), key=lambda place: abs(place - here)):
+            is_near = not near.is_local and abs(place - here) < NEIGHBOURS_SEARCHED + 0.5
+            if not (files[place].is_local or is_near):
+                continue
             with suppress(*UNREADABLE, KeyError):  # Its own audit reports a file that has gone.
                 if found := indexes[place].find(name):
                     return found
         return None
+
+
+def _segments_in(file: InputFile) -> SegmentIndex:
+    return SegmentIndex(partial(file.open, as_a_whole=True))
+
+
+def _page_capture(path: Path, body: bytes) -> Capture:
+    beside = (path.with_suffix(suffix) for suffix in _SCREENSHOT_SUFFIXES)
+    screenshot = next((each.read_bytes() for each in beside if each.is_file()), None)
+    return Capture(
+        record_id=content_id(body),
+        url=path.absolute().as_uri(),
+        fetched_at=_EPOCH + timedelta(seconds=int(path.stat().st_mtime)),
+        role=Role.PAGE,
+        headers=Headers((("content-type", _saved_type(body)),)),
+        rendering=Rendering(screenshot=screenshot) if screenshot else None,
+        body=body[:MAX_DECODED_SIZE],
+        truncated=Truncation.LENGTH if len(body) > MAX_DECODED_SIZE else None,
+    )
 
 
 def _saved_type(body: bytes) -> str:

@@ -163,7 +163,7 @@ class UnpackedStream:
         self._pieces: Iterator[bytes | _Boundary | Damage] = (
             _unpack_members(self._file, self._codec, offset)
             if self._codec
-            else iter(lambda: self._file.read(_PIECE_SIZE), b"")
+            else iter(lambda: _read_some(self._file, _PIECE_SIZE), b"")
         )
         self._buffer = bytearray()
         self._cursor = 0
@@ -190,6 +190,12 @@ class UnpackedStream:
                 self._boundaries.append((self._start + len(self._buffer), piece.offset))
         self._end = self._start + len(self._buffer)
         return False
+
+
+def _read_some(file: IO[bytes], most: int) -> bytes:
+    """What a pipe has brought must not wait for more."""
+    data: bytes = getattr(file, "read1", file.read)(most)
+    return data
 
 
 def _detect_codec(file: IO[bytes]) -> tuple[_Codec | None, int]:
@@ -228,14 +234,14 @@ def _unpack_members(
 ) -> Iterator[bytes | _Boundary | Damage]:
     """``offset`` follows the first byte that no decompressor has consumed."""
     packed = b""
-    while packed or (packed := file.read(_READ_SIZE)):
+    while packed or (packed := _read_some(file, _READ_SIZE)):
         member = offset
         yield _Boundary(member)
         decompressor = codec.decompressor()
         fault = None
         while not (decompressor.eof or fault):
             if decompressor.needs_input and not packed:
-                packed = file.read(_READ_SIZE)
+                packed = _read_some(file, _READ_SIZE)
             starved = decompressor.needs_input and not packed
             offset += len(packed)
             try:

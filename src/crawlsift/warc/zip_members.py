@@ -47,6 +47,8 @@ class CheckedMember(io.BufferedIOBase):
                 self._crc = zlib.crc32(news, self._crc)
         return data
 
+    read1 = read
+
     def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
         return self._member.seek(offset, whence)
 

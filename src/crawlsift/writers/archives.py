@@ -47,11 +47,11 @@ def open_archive(
 def _place_of(collection: Collection, part: ReplayPart) -> WarcLocation | None:
     """Return where a replay tool can read the payload in the files as they are, if it can."""
     location, source = part.holder.warc, source_of(collection, part.holder)
-    if (
-        not (location and location.length and source)
-        or source.members
-        or ".zst" in source.path.name
-    ):
+    if not (location and location.length and source) or source.members or source.is_pipe:
         return None
+    if ".zst" in source.path.name:
+        return None
+    if not isinstance(source.path, Path):
+        return replace(location, file=source.name)
     is_own = source.path.parent == collection.archive_folder
     return replace(location, file=Path(location.file).name if is_own else str(source.path))

@@ -59,6 +59,12 @@ class Target:
     shard_size: int | None = None
     """With it, the path is a folder of shards."""
 
+    @property
+    def is_replaced(self) -> bool:
+        """Whether it appears whole or not at all, unlike a pipe or a device."""
+        path = self.path
+        return path is not None and (path.is_file() or path.is_dir() or not path.exists())
+
     @classmethod
     def parse(
         cls, name: str | None, format_name: str | None = None, shard_size: int | str | None = None

@@ -9,7 +9,7 @@ from typing import IO
 from crawlsift.errors import UsageError
 from crawlsift.page import Role
 from crawlsift.store.collection import Collection, is_own_file
-from crawlsift.store.rereading import markdown_of, reading_of
+from crawlsift.store.rereading import markdown_of, reading_of, why_unreadable
 from crawlsift.store.selection import Selection, Selections
 from crawlsift.writers import entries
 from crawlsift.writers.crawl_log import crawl_log_line
@@ -21,6 +21,7 @@ from crawlsift.writers.formats import Format, Target
 from crawlsift.writers.tables import Record, open_table
 from crawlsift.writers.union import united
 
+EntryWriter = Callable[[Collection, ExportEntry], None]
 _Sink = Callable[[Collection, ExportEntry], str | None]
 """Writes an entry, or says why the format has no place for it."""
 
@@ -34,7 +35,9 @@ class ExportResult:
     rejected: Counter[str] = field(default_factory=Counter)
     """Complete only if the rejects were asked for."""
     unreadable: int = 0
-    """Captures that were needed, but whose archive has moved or changed."""
+    """Captures that were needed, but whose archive has moved or changed, or is out of reach."""
+    causes: list[str] = field(default_factory=list)
+    """For each pipe or download that is out of reach, why."""
 
 
 class Export:
@@ -70,7 +73,19 @@ class Export:
                 else:
                     result.written += 1
                     result.changes.update([entry.change] if entry.change else [])
+        result.causes = [cause for each in self._collections for cause in why_unreadable(each)]
         return result
+
+    @contextmanager
+    def open(self, target: Target) -> Iterator[tuple[EntryWriter, ExportResult]]:
+        """For a caller who chooses the entries."""
+        self._check(target, None)
+        with self._sink(target) as sink:
+
+            def write(collection: Collection, entry: ExportEntry) -> None:
+                self._result.written += not sink(collection, entry)
+
+            yield write, self._result
 
     def _check(self, target: Target, rejects: Target | None) -> None:
         if self._with_markdown and not (target.format.is_table or target.format is Format.MARKDOWN):
@@ -87,7 +102,7 @@ class Export:
         if target.shard_size and paths[-1] and paths[0] in paths[-1].parents:
             raise UsageError("the rejects would pass for a shard; write them outside that folder")
         for collection in self._collections:
-            audited = collection.sources.outside_paths(collection.archive_folder.name)
+            audited = collection.sources.outside_origins(collection.archive_folder.name)
             for path in filter(None, paths):
                 if path in audited or is_own_file(path, collection.path):
                     raise UsageError(f"{path} is among the collection's own files; write elsewhere")

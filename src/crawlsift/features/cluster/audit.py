@@ -4,15 +4,15 @@ A task only computes. The audit's own engine stores its results, so a task can s
 """
 
 import time
-from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from crawlsift.analysis.settings import AnalysisSettings
-from crawlsift.engine.archive_source import Entry, position_after, read_entries
-from crawlsift.engine.audit_files import AuditFiles
+from crawlsift.engine.archive_source import Entry, Lull, position_after, read_entries
+from crawlsift.engine.audit_files import AuditFiles, Unread
 from crawlsift.engine.batcher import Batcher
 from crawlsift.engine.wakeup import Wakeup
 from crawlsift.engine.work import WorkItem
@@ -29,24 +29,32 @@ _TASKS_PER_WORKER = 2
 
 def analysed_entries(
     address: str, files: AuditFiles, settings: AnalysisSettings
-) -> Generator[Entry, None, None]:
+) -> Generator[Entry | Lull, None, None]:
     """Yield each file's entries in their order, with their analyses and without their bodies."""
-    unread = deque(files.unread())
+    unread = files.unread()
     with dask_client(address) as client:
         from distributed import as_completed
 
         # Each worker gets the list of files once, and keeps what it has found in them.
-        among = client.submit(Segments, files.all_inputs().copy, pure=False)
+        among = client.submit(Segments, files.local_inputs().copy, pure=False)
         running: Any = as_completed(loop=client.loop)
-        while unread or not running.is_empty():
-            most = _TASKS_PER_WORKER * worker_count(client)
-            while unread and running.count() < most:
-                name, position = unread.popleft()
-                task = (files.sources[name], name, position, settings, among)
-                running.add(client.submit(analyse_stretch, *task, pure=False))
+
+        def submit(name: str, position: int) -> None:
+            task = (files.sources[name], name, position, settings, among)
+            running.add(client.submit(analyse_stretch, *task, pure=False))
+
+        while True:
+            most = max(_TASKS_PER_WORKER * worker_count(client), 1)
+            while running.count() < most and (turn := next(unread, None)):
+                if isinstance(turn, Unread):
+                    submit(turn.name, turn.position)
+                else:
+                    yield turn
+            if running.is_empty():
+                return
             stretch: list[Entry] = next(running).result()
             if isinstance(last := stretch[-1], WorkItem):
-                unread.appendleft((last.file or "", position_after(last.capture)))
+                submit(last.file or "", position_after(last.capture))
             yield from stretch
 
 
@@ -58,7 +66,7 @@ def analyse_stretch(
     among: Segments | None = None,
 ) -> list[Entry]:
     """The task of a Dask worker. Its own pool keeps a page from crashing the worker."""
-    if not file.path.exists():
+    if isinstance(file.path, Path) and not file.path.exists():
         raise CrawlsiftError(f"a Dask worker cannot see {file.path}; each needs it at that path")
     stretch: list[Entry] = []
 

@@ -18,7 +18,7 @@ from crawlsift.errors import UsageError
 from crawlsift.media import MHTML_TYPE, may_be_html, sniff_media_type
 from crawlsift.store.collection import Collection
 from crawlsift.store.holdings import Holdings
-from crawlsift.store.rereading import stored_answer, with_context
+from crawlsift.store.rereading import stored_answer, why_unreadable, with_context
 from crawlsift.store.rows import Row, read_rows
 from crawlsift.store.selection import BESIDE
 from crawlsift.urls import duplicate_key
@@ -81,7 +81,8 @@ class Replay:
         self._showing.gaps.clear()
         capture = stored_answer(self._collection, self._row)
         if capture is None:
-            return _notice("The archive has moved or changed, so this page cannot be shown.")
+            cause = next(iter(why_unreadable(self._collection)), "The archive has moved or changed")
+            return _notice(f"{cause}. So this page cannot be shown.")
         url = self._row.page.url or ""
         if self._row.page.rendered and not as_sent:
             rendering = with_context(self._collection, capture).rendering

@@ -23,7 +23,7 @@ from crawlsift.page import Role
 from crawlsift.store.collection import Collection
 from crawlsift.store.lookalikes import LookalikeFinder
 from crawlsift.store.model_changes import read_changes
-from crawlsift.store.rereading import reading_of
+from crawlsift.store.rereading import reading_of, why_unreadable
 from crawlsift.store.rows import Overlay, Row
 
 _PAGES_AT_ONCE = 50
@@ -98,6 +98,7 @@ class ReviewService:
         with self._opened() as collection:
             row = self._row(collection, record_id)
             reading = reading_of(collection, row)
+            why_gone = next(iter(why_unreadable(collection)), "The archive has moved or changed")
             lookalikes = 1 + len(self._lookalikes.others(collection.database, row))
             not_exported = explanations.why_not_exported(collection, row)
             captures = [
@@ -115,6 +116,7 @@ class ReviewService:
             "retraining": views.retraining(row, read_changes(self._path)),
             "blocks": blocks,
             "is_capture_gone": has_blocks and reading is None,
+            "why_gone": why_gone,
             "screenshots": list(views.screenshots(reading)),
             "replay": self.replay_root if row.page.has_content else None,
             "is_html": may_be_html(row.page.media_type),

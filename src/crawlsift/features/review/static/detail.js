@@ -169,7 +169,7 @@ export class Detail {
 
   #text(page) {
     const hint = page.is_capture_gone
-      ? "The archive has moved or changed, so the page and its blocks cannot be shown."
+      ? `${page.why_gone}. So the page and its blocks cannot be shown.`
       : this.blocks && "Click a block or a link to keep or drop it.";
     const whole = h("p", { class: "whole", dir: "auto" }, page.record.text || "No text.");
     return [h("p", { class: "options" }, h("small", {}, hint)), h("div", { class: "text sensitive" }, this.blocks?.element ?? whole)];
