@@ -81,11 +81,18 @@ def test_a_local_list_is_read_as_it_was_saved(parts, expected, tmp_path, save):
         ("\n".join(PATHS).encode(), "are not here. If they lie on a server"),
         (gzip.compress("\n".join(PATHS).encode())[:-12], "is damaged"),
         (b"a.warc\nand the rest", "line 2: this is no archive's path"),
+        (b"path,size\na.warc,12", "no other columns"),
     ],
 )
 def test_a_list_that_cannot_be_used_says_why(tmp_path, content, message):
     (tmp_path / "list").write_bytes(content)
     assert message in invoke("audit", tmp_path / "list", status=2).stderr
+
+
+def test_an_accent_may_be_spelt_either_way(archive, tmp_path):
+    (tmp_path / "caf\u00e9.warc.gz").write_bytes(archive.data)
+    (tmp_path / "list").write_text("cafe\u0301.warc.gz", "utf-8")
+    assert urls_of(tmp_path / "list") == archive.urls
 
 
 def test_a_remote_list_cannot_name_files_of_this_machine(server, archive, tmp_path):

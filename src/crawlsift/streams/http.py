@@ -24,7 +24,7 @@ _LASTING = (
     pycurl.E_TOO_MANY_REDIRECTS,
     pycurl.E_PEER_FAILED_VERIFICATION,
 )
-_LOGIN_ADVICE = "; no credentials are stored, so give them in the URL or in ~/.netrc"
+_LOGIN_ADVICE = " (credentials in a URL are used once and not stored; ~/.netrc keeps a password)"
 
 
 class HttpTransfer:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
@@ -19,7 +20,8 @@ _SAMPLE_SIZE = 2**12
 _OTHER_STARTS = (b"WARC/", b"filedesc:", b"PK\x03\x04", b"PK\x05\x06", b"%PDF")
 _OTHER_CONTENT = re.compile(r"WARC/[01]\.\d|<[!?/]?[a-z]+[\s>]|^MIME-Version:", re.I | re.M)
 _PATH = re.compile(r"[^\s<>]+/[^\s<>]+\.\w+")
-_HEADING = re.compile(r"(?:(?:warc|file|archive)[ _-]?)?(?:paths?|urls?|files?|names?)|sep=.", re.I)
+_HEADING = re.compile(r"(?:(?:warc|file|archive)[ _-]?)?(?:paths?|urls?|files?|names?)|sep=.?|```\w*", re.I)
+_WITH_COLUMNS = re.compile(r"""\.(?:w?arc(?:\.gz|\.zst)?|wacz)["']?[,;\t]""", re.IGNORECASE)
 # Spreadsheets add quotes and empty cells, and text from web pages has invisible characters.
 _AROUND_AN_ENTRY = " \t\xa0\ufeff\u200b\x1a\"'“”‘’,;"
 
@@ -39,10 +41,10 @@ def read_list(file: IO[bytes], name: str) -> list[str] | None:
         raise UsageError(f"the list {name} has over {MAX_LIST_SIZE:,} bytes; split it")
     lines = _lines(decode_typed_text(content))
     for number, line in lines:
-        if not _is_entry(line) and "/" not in line:
+        if _WITH_COLUMNS.search(line) or not (_is_entry(line) or "/" in line):
             raise UsageError(
                 f"{name}, line {number}: this is no archive's path or URL; a list has one on each"
-                " line, and a comment starts with #"
+                " line and no other columns, and a comment starts with #"
             )
     return [line for _, line in lines]
 
@@ -53,25 +55,30 @@ def _lines(text: str) -> list[tuple[int, str]]:
 
 
 def _is_entry(line: str) -> bool:
-    return is_url(line) or has_source_name(line) or _PATH.fullmatch(line) is not None
+    return is_url(line) or has_source_name(line) or bool(_PATH.fullmatch(line) or _WITH_COLUMNS.search(line))
 
 
 def local_entries(entries: Sequence[str], name: str, folder: Path) -> list[str | Path]:
     """Relative paths start at the list's folder, at one above it, or at the working directory."""
-    paths = [each if is_url(each) else Path(os.path.expanduser(each)) for each in entries]  # noqa: PTH111
-    relative = [path for path in paths if isinstance(path, Path) and not path.is_absolute()]
-    if not relative:
-        return paths
-    above = (
-        folder.parents[n - 1] if (n := _overlap(folder.parts[1:], relative[0].parts)) else folder
-    )
-    for base in (above, folder, Path.cwd()):
-        if any(os.path.exists(base / path) for path in relative):  # noqa: PTH110
-            return [base / path if isinstance(path, Path) else path for path in paths]
+    paths = [each for each in entries if not is_url(each)]
+    relative = [path for path in paths if not _at(Path(), path).is_absolute()]
+    shared = _overlap(folder.parts[1:], Path(relative[0]).parts) if relative else 0
+    for base in (folder.parents[shared - 1] if shared else folder, folder, Path.cwd()):
+        if not relative or any(os.path.exists(_at(base, path)) for path in relative):  # noqa: PTH110
+            return [each if is_url(each) else _at(base, each) for each in entries]
     raise UsageError(
         f"the files of the list {name}, such as {relative[0]}, are not here. If they lie on a"
         " server, give the list's URL, or put the server's before each line"
     )
+
+
+def _at(base: Path, entry: str) -> Path:
+    """An accent is one character as it is typed, and often two in a name that was made on a Mac."""
+    spellings = (entry, *(unicodedata.normalize(form, entry) for form in ("NFC", "NFD")))
+    # By way of bytes, since the locale may have no such letters.
+    names = (os.path.expanduser(os.fsdecode(each.encode())) for each in dict.fromkeys(spellings))  # noqa: PTH111
+    paths = [base / name for name in names]
+    return next(filter(os.path.exists, paths), paths[0]) if len(paths) > 1 else paths[0]
 
 
 def remote_entries(entries: Sequence[str], listing: Download) -> list[str]:
