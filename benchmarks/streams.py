@@ -43,9 +43,9 @@ def main() -> None:
         return warc_record(f"http://{number}.test/page", reply(html.encode(errors="replace")))
 
     print("| Input | Pages | Written | Pages per CPU second | Peak MB |")
-    compare("real pages", real_page, (1000, 10_000))
+    compare("real pages", real_page, (500, 5000))
     for name, url in (("a site each", "http://{}.test/page"), ("one site", "http://a.test/{}")):
-        compare(name, lambda n, url=url: warc_record(url.format(n), article(n)), (4000, 40_000))
+        compare(name, lambda n, url=url: warc_record(url.format(n), article(n)), (3000, 30_000))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,8 @@ from click.testing import CliRunner
 
 import crawlsift
 from crawlsift.cli import main
+from crawlsift.cli.warnings import Warnings
+from crawlsift.engine import archive_source
 from crawlsift.engine import audit as audit_engine
 from crawlsift.streams import pipes, spool
 from crawlsift.warc.sources import SourceError
@@ -79,6 +81,14 @@ def test_what_is_written_stands_for_later_copies_and_no_text_is_lost(monkeypatch
     result = piped(data)
     assert [url[14:] for url in urls(result.records)] == ["a", "b", "b"]
     assert "later records showed 1 written page to be junk or out of date" in result.stderr
+
+
+def test_each_batch_is_reviewed_while_the_next_is_being_analysed(make_archive, monkeypatch):
+    monkeypatch.setattr(archive_source, "_MOST_HELD_BYTES", 7000)
+    archive = make_archive("a.test", 60)
+    judged = []
+    monkeypatch.setattr(Warnings, "consider", lambda _, event: judged.append(event.url))
+    assert urls(piped(archive.data).records) == judged == archive.urls
 
 
 def test_curl_and_jq_work_at_either_end(server, archive):

@@ -58,12 +58,13 @@ class Batcher:
             yield from self._oldest()
 
     def map(self, items: Iterable[WorkItem]) -> Iterator[WorkItem]:
-        """For work outside the engine's loop, while nothing else is submitted."""
+        """For work outside the engine's loop. What that has submitted stays where it is."""
+        apart = Batcher(self.workers, self._wakeup)
         for item in items:
-            self.submit(item)
-            while self._sent and not self.has_room:
-                yield from self._oldest()
-        yield from self.done(wait=True)
+            apart.submit(item)
+            while apart._sent and not apart.has_room:
+                yield from apart._oldest()
+        yield from apart.done(wait=True)
 
     def _oldest(self) -> list[WorkItem]:
         batch = self._sent.popleft()
