@@ -88,7 +88,7 @@ def test_each_batch_is_reviewed_while_the_next_is_being_analysed(make_archive, m
     archive = make_archive("a.test", 60)
     judged = []
     monkeypatch.setattr(Warnings, "consider", lambda _, event: judged.append(event.url))
-    assert urls(piped(archive.data).records) == judged == archive.urls
+    assert urls(piped(archive.data, "--workers=1").records) == judged == archive.urls
 
 
 def test_curl_and_jq_work_at_either_end(server, archive):
