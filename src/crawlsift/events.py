@@ -73,22 +73,18 @@ class Signature:
 
 
 @dataclass(frozen=True, slots=True)
-class Unfinished:
+class _InputFault:
+    file: str
+    offset: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, offset {self.offset}: {self.message}"
+
+
+class DamagedInput(_InputFault):
+    """A flaw in an archive itself."""
+
+
+class Unfinished(_InputFault):
     """A download or a pipe that could not be read to its end."""
-
-    file: str
-    offset: int
-    message: str
-
-    def __str__(self) -> str:
-        return f"{self.file}, offset {self.offset}: {self.message}"
-
-
-@dataclass(frozen=True, slots=True)
-class DamagedInput:
-    file: str
-    offset: int
-    message: str
-
-    def __str__(self) -> str:
-        return f"{self.file}, offset {self.offset}: {self.message}"

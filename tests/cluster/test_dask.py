@@ -12,6 +12,7 @@ from crawlsift.options.declarations import Options
 from crawlsift.options.settings import analysis_settings
 from crawlsift.warc.sources import InputFile
 from tests.support.archives import warc_record
+from tests.support.downloads import serving_files
 from tests.support.needs import require
 from tests.support.prose import article
 from tests.support.running import exported, run_command, unused_port
@@ -41,7 +42,11 @@ def test_a_crawl_outlasts_a_worker_and_an_audit_agrees(shared_store, cluster, st
     assert (command.returncode, json.loads(output)["ok"]) == (0, 100), errors
     web.check(tmp_path / "c", most_repeats=12)
 
-    result = run_command("audit", tmp_path / "c/archive", "-c", tmp_path / "a", "--dask", address)
+    first, *others = (tmp_path / "c/archive").iterdir()
+    with serving_files() as server:
+        server.files["/a.warc.gz"] = first.read_bytes()
+        sources = (f"{server.origin}/a.warc.gz", *others)
+        result = run_command("audit", *sources, "-c", tmp_path / "a", "--dask", address)
     assert result.returncode == 0, result.stderr
     texts = [{r["id"]: r["text"] for r in exported(tmp_path / name)} for name in "ac"]
     assert texts[0] == texts[1]

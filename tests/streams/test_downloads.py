@@ -2,16 +2,20 @@
 
 import base64
 import gzip
+import io
 import json
 
 import fsspec
 import pytest
 
 import crawlsift
+from crawlsift.features.review.service import ReviewService
 from crawlsift.streams.addresses import public_name, without_secrets
+from tests.support.archives import warc_record
 from tests.support.downloads import cutting_relay
 from tests.support.needs import require
 from tests.support.nginx import NGINX, free_port, running_nginx
+from tests.support.prose import article
 from tests.support.running import exported, invoke, unused_port
 
 
@@ -22,8 +26,8 @@ def streamed(*arguments, status=0):
     return result
 
 
-def collected(source, folder, status=0):
-    result = invoke("audit", source, "-c", folder, "--workers=0", "--json", status=status)
+def collected(source, folder, *flags, status=0):
+    result = invoke("audit", source, "-c", folder, *flags, "--workers=0", "--json", status=status)
     return json.loads(result.stdout)
 
 
@@ -84,6 +88,7 @@ def test_credentials_work_and_are_neither_stored_nor_shown(nginx, tmp_path, monk
         ("https://token@a.test/a.warc?download=1", "https://a.test/a.warc?download=1"),
         ("https://me:p@ss@a.test:8/a@b.warc?token=x&sig=y", "https://a.test:8/a@b.warc"),
         ("simplecache::ftp://me:secret@a.test/a.warc", "simplecache::ftp://a.test/a.warc"),
+        ("zip://a.warc::http://me:secret@a.test/a.zip", "zip://a.warc::http://a.test/a.zip"),
         ("abfs://container@account.test/a.warc", "abfs://container@account.test/a.warc"),
     ],
 )
@@ -165,12 +170,16 @@ def test_a_missing_file_fails_the_audit_but_not_the_other_sources(server, archiv
     assert (server.gets("/none.warc.gz"), result.summary["unfinished"][1]["file"]) == ([0], dead)
 
 
-def test_a_finished_file_is_read_again_only_if_it_has_changed(server, make_archive, tmp_path):
+def test_a_finished_file_is_read_again_only_if_it_has_changed(
+    server, make_archive, tmp_path, store
+):
     for _ in range(2):
-        assert collected(server.url, tmp_path)["pages"] == 12
+        assert collected(server.url, tmp_path, *["--store", store] * bool(store))["pages"] == 12
     assert server.gets("/a.warc.gz") == [0]
     server.files["/a.warc.gz"] = make_archive("b.test", 2).data
     assert collected(server.url, tmp_path)["pages"] == 14
+    assert collected(tmp_path, tmp_path)["pages"] == 14
+    assert server.gets("/a.warc.gz") == [0, 0, 0]
 
 
 def test_later_readers_share_one_download_or_say_why_they_have_none(server, archive, tmp_path):
@@ -179,11 +188,26 @@ def test_later_readers_share_one_download_or_say_why_they_have_none(server, arch
     assert (tmp_path / "out.warc").read_bytes().endswith(b"".join(archive.records))
     assert server.gets("/a.warc.gz") == [0, 0]
     assert server.url in invoke("export", tmp_path / "c", "--format=cdxj").stdout
-    assert collected(tmp_path / "c", tmp_path / "c")["pages"] == 12
+    review, record_id = ReviewService(tmp_path / "c"), exported(tmp_path / "c")[0]["id"]
+    assert review.detail(record_id)["blocks"]
     server.requests.clear()
     server.refusals = [503] * 100
     assert "answered 503" in invoke("export", tmp_path / "c", "--markdown", status=4).stderr
     assert len(server.requests) == 3
+    assert "answered 503" in review.detail(record_id)["why_gone"]
+
+
+def test_segments_are_joined_across_downloads_and_within_a_pipe(server):
+    block, url = article("long"), "http://a.test/long"
+    rest = {"WARC_Segment_Origin_ID": "<urn:x:1>", "WARC_Segment_Total_Length": len(block)}
+    parts = {
+        "/1.warc": warc_record(url, block[:300], WARC_Segment_Number=1, WARC_Record_ID="<urn:x:1>"),
+        "/2.warc": warc_record(url, block[300:], "continuation", WARC_Segment_Number=2, **rest),
+    }
+    server.files |= parts
+    for sources in ([server.origin + path for path in parts], io.BytesIO(b"".join(parts.values()))):
+        pages = crawlsift.audit(sources, workers=0)
+        assert ([page.ok for page in pages], pages.summary["damage"]) == ([True], [])
 
 
 def test_fsspec_reads_archives_and_their_lists(archive, tmp_path):

@@ -7,10 +7,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from crawlsift.analysis.settings import AnalysisSettings
 from crawlsift.api.browsers import browser_for
 from crawlsift.api.check import check
 from crawlsift.api.flag_warnings import changed_judging
 from crawlsift.api.job import Job
+from crawlsift.engine.archive_source import Entry, Lull
 from crawlsift.engine.assembly import open_engine
 from crawlsift.engine.audit import Audit
 from crawlsift.engine.audit_files import AuditFiles
@@ -124,10 +126,7 @@ class _AuditOrder:
                     output.write_new(should_stop)
 
             audit = Audit(engine, recorder, options, should_stop)
-            entries = (
-                analysed_entries(options.dask, files, settings) if options.dask else files.entries()
-            )
-            with closing(entries):
+            with closing(self._entries(files, settings)) as entries:
                 yield from audit.read(files, entries, after_batch)
             if browser and not should_stop():
                 with browser.offline(collection, engine.wakeup) as stage:
@@ -138,6 +137,12 @@ class _AuditOrder:
         if output:
             output.write_rest(should_stop)
         return files
+
+    def _entries(
+        self, files: AuditFiles, settings: AnalysisSettings
+    ) -> Generator[Entry | Lull, None, None]:
+        dask = self._options.dask
+        return analysed_entries(dask, files, settings) if dask else files.entries()
 
     def summary(
         self, job: Job, collection: Collection, files: AuditFiles, most_sites: int | None = None

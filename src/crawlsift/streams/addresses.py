@@ -8,7 +8,7 @@ from crawlsift.errors import UsageError
 
 _URL = re.compile(r"(?:[a-z][a-z0-9]+::)*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _USER = re.compile(r"([a-z][a-z0-9+.-]+)://([^/]*)@", re.IGNORECASE)
-_BROKEN_USER = re.compile(r"://[^/@:\[]*:(?!\d*/|\d*$)[^/@]*/[^@]*@")
+_BROKEN_USER = re.compile(r"://[^/@:\[]*:(?!:|\d*/|\d*$)[^/@]*/[^@]*@")
 # Any parameter may be a secret. These say which file is meant, and are kept.
 _NAMING = re.compile(
     r"(?:download|dl|raw|format|file|filename|name|path|id|version|versionid|ref)(?:=|$)",

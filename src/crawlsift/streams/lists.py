@@ -20,7 +20,9 @@ _SAMPLE_SIZE = 2**12
 _OTHER_STARTS = (b"WARC/", b"filedesc:", b"PK\x03\x04", b"PK\x05\x06", b"%PDF")
 _OTHER_CONTENT = re.compile(r"WARC/[01]\.\d|<[!?/]?[a-z]+[\s>]|^MIME-Version:", re.I | re.M)
 _PATH = re.compile(r"[^\s<>]+/[^\s<>]+\.\w+")
-_HEADING = re.compile(r"(?:(?:warc|file|archive)[ _-]?)?(?:paths?|urls?|files?|names?)|sep=.?|```\w*", re.I)
+_HEADING = re.compile(
+    r"(?:(?:warc|file|archive)[ _-]?)?(?:paths?|urls?|files?|names?)|sep=.?|```\w*", re.I
+)
 _WITH_COLUMNS = re.compile(r"""\.(?:w?arc(?:\.gz|\.zst)?|wacz)["']?[,;\t]""", re.IGNORECASE)
 # Spreadsheets add quotes and empty cells, and text from web pages has invisible characters.
 _AROUND_AN_ENTRY = " \t\xa0\ufeff\u200b\x1a\"'“”‘’,;"
@@ -55,7 +57,11 @@ def _lines(text: str) -> list[tuple[int, str]]:
 
 
 def _is_entry(line: str) -> bool:
-    return is_url(line) or has_source_name(line) or bool(_PATH.fullmatch(line) or _WITH_COLUMNS.search(line))
+    return (
+        is_url(line)
+        or has_source_name(line)
+        or bool(_PATH.fullmatch(line) or _WITH_COLUMNS.search(line))
+    )
 
 
 def local_entries(entries: Sequence[str], name: str, folder: Path) -> list[str | Path]:

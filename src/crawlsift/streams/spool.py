@@ -1,12 +1,12 @@
 """Seeking in bytes that arrive in a row, by keeping the latest in a file without a name."""
 
-import io
 import tempfile
 import threading
 import weakref
 from collections import OrderedDict
-from typing import IO, Any, Protocol
+from typing import IO, Protocol
 
+from crawlsift.warc.random_access import as_file
 from crawlsift.warc.sources import SourceError
 
 CAPACITY = 2**28
@@ -37,7 +37,7 @@ class Spool:
         self._storing, self._feeding = threading.Lock(), threading.Lock()
 
     def open(self, name: str) -> IO[bytes]:
-        return io.BufferedReader(_Reader(self, name))
+        return as_file(name, self.read, self.size)
 
     def read(self, offset: int, size: int) -> bytes:
         """Wait for the first byte only."""
@@ -105,29 +105,3 @@ class Spool:
             return used
         # The first block tells every reader how the file is packed.
         return self._blocks.pop(next(filter(None, self._blocks)))[0]
-
-
-class _Reader(io.RawIOBase):
-    def __init__(self, spool: Spool, name: str) -> None:
-        self.name = name
-        self._spool = spool
-        self._position = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
-        origin = self._spool.size() if whence == io.SEEK_END else (0, self._position)[whence]
-        if origin + offset < 0:
-            raise OSError("the file is too short")
-        self._position = origin + offset
-        return self._position
-
-    def readinto(self, buffer: Any, /) -> int:
-        data = self._spool.read(self._position, len(buffer))
-        buffer[: len(data)] = data
-        self._position += len(data)
-        return len(data)

@@ -4,9 +4,10 @@ import io
 import struct
 import zipfile
 import zlib
-from typing import IO, Any
+from typing import IO
 
 from crawlsift.warc.digests import new_hash, spell_digest
+from crawlsift.warc.random_access import as_file
 
 # zipfile raises RuntimeError for an encrypted member, and its subclass for an unknown method.
 UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -23,7 +24,13 @@ def open_member(archive: zipfile.ZipFile, file: IO[bytes], name: str) -> IO[byte
     member.close()
     file.seek(entry.header_offset)
     lengths = _LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))
-    return io.BufferedReader(_Window(file, file.tell() + sum(lengths), entry.file_size, name))
+    start = file.tell() + sum(lengths)
+
+    def read_at(offset: int, most: int) -> bytes:
+        file.seek(start + offset)
+        return file.read(max(0, min(most, entry.file_size - offset)))
+
+    return as_file(name, read_at, lambda: entry.file_size)
 
 
 class CheckedMember(io.BufferedIOBase):
@@ -68,29 +75,3 @@ class CheckedMember(io.BufferedIOBase):
             return None if self._crc == self._entry.CRC else f"{self.name} fails its ZIP checksum"
         is_intact = spell_digest(self._hash.name, self._hash.digest()) == self._digest
         return None if is_intact else f"{self.name} fails its hash in datapackage.json"
-
-
-class _Window(io.RawIOBase):
-    def __init__(self, file: IO[bytes], start: int, size: int, name: str) -> None:
-        self.name = name
-        self._file = file
-        self._start = start
-        self._size = size
-        self._position = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
-        self._position = max(0, offset + (0, self._position, self._size)[whence])
-        return self._position
-
-    def readinto(self, buffer: Any, /) -> int:
-        self._file.seek(self._start + self._position)
-        data = self._file.read(max(0, min(len(buffer), self._size - self._position)))
-        buffer[: len(data)] = data
-        self._position += len(data)
-        return len(data)
