@@ -125,7 +125,8 @@ class _AuditOrder:
                     recorder.finalize(should_stop)
                     output.write_new(should_stop)
 
-            audit = Audit(engine, recorder, options, should_stop)
+            # Traps change no verdict, and looking for them takes memory for each site.
+            audit = Audit(engine, recorder, options, should_stop, finds_traps=output is None)
             with closing(self._entries(files, settings)) as entries:
                 yield from audit.read(files, entries, after_batch)
             if browser and not should_stop():

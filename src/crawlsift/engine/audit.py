@@ -33,7 +33,13 @@ _LOOKAHEAD = 1000
 
 class Audit:
     def __init__(
-        self, engine: Engine, recorder: Recorder, options: Options, should_stop: Callable[[], bool]
+        self,
+        engine: Engine,
+        recorder: Recorder,
+        options: Options,
+        should_stop: Callable[[], bool],
+        *,
+        finds_traps: bool = True,
     ) -> None:
         self._engine, self._recorder, self._options = engine, recorder, options
         self._collection = recorder.collection
@@ -41,7 +47,8 @@ class Audit:
         self._need_to_render = need_to_render(options)
         # Nothing is queued, but the summary tells of the traps and URL rules that the pages show.
         self._frontier = Frontier(self._collection, options, engine.clock)
-        self._frontier.plugins = [Traps(self._frontier), UrlRules(self._frontier)]
+        if finds_traps:
+            self._frontier.plugins = [Traps(self._frontier), UrlRules(self._frontier)]
 
     def read(
         self,
