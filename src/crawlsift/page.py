@@ -10,6 +10,7 @@ from typing import Any, Protocol, Self, cast
 
 from crawlsift.errors import UsageError
 from crawlsift.values import changed
+from crawlsift.wire.head import HeaderMap, Headers
 
 
 class _Word(StrEnum):
@@ -28,6 +29,7 @@ class Role(_Word):
     ASSET = "asset"
     """Needed to replay a page: an image, style sheet, script or font."""
     ROBOTS = "robots"
+    """A site's rules for crawlers: its robots.txt or its tdmrep.json."""
     SITEMAP = "sitemap"
     PROBE = "probe"
     """Asked for only to see how the host answers."""
@@ -170,6 +172,12 @@ class MarkdownSource(Protocol):
     def markdown(self) -> str: ...
 
 
+class ResponseSource(Protocol):
+    def headers(self) -> Headers: ...
+
+    def html(self) -> str | None: ...
+
+
 @dataclass(frozen=True, kw_only=True)
 class Page:
     """The verdict on one capture, with its main text. What does not apply is None."""
@@ -222,11 +230,17 @@ class Page:
     """The URL of the licence that the page gives for itself."""
     lang_score: float | None = field(default=None, repr=False)
     """The confidence in ``lang``, from 0 to 1."""
+    opt_out: tuple[str, ...] | None = None
+    """The signals by which it or its site objects to AI training or text mining. Empty if none
+    does, and None if that is not known."""
     links: tuple[str, ...] = field(default=(), repr=False)
     """The page's links in document order, each once. Not part of the record."""
     _reading: MarkdownSource | None = field(default=None, repr=False, compare=False)
+    _response: ResponseSource | None = field(default=None, repr=False, compare=False)
     _signs: tuple[tuple[Sign, str], ...] = field(default=(), repr=False, compare=False)
     """Each with the line that tells of it."""
+    _stated: tuple[str, ...] | None = field(default=None, repr=False, compare=False)
+    """What the capture itself says of opt-outs: its signals or, for a site's file, its rules."""
 
     @property
     def has_content(self) -> bool:
@@ -237,6 +251,16 @@ class Page:
     def markdown(self) -> str | None:
         """The main text with headings, lists, tables, code and links. Worked out on each use."""
         return self._reading.markdown() if self._reading and self.text else self.text
+
+    @property
+    def html(self) -> str | None:
+        """The document that was judged: as served, or as rendered. Decoded on each use."""
+        return self._response.html() if self._response else None
+
+    @property
+    def headers(self) -> HeaderMap:
+        """Those of the response. Empty if there was none."""
+        return HeaderMap(self._response.headers() if self._response else Headers())
 
     def to_dict(self) -> dict[str, Any]:
         """Return the page record, ready for ``json.dumps``."""
@@ -249,6 +273,7 @@ class Page:
             "notes": list(self.notes),
             "warc": self.warc and self.warc.to_dict(),
             "missing": None if self.missing is None else [each.to_dict() for each in self.missing],
+            "opt_out": None if self.opt_out is None else list(self.opt_out),
         }
 
     @classmethod
@@ -266,11 +291,13 @@ class Page:
         }
         if (missing := record.get("missing")) is not None:
             known["missing"] = tuple(MissingResource(**each) for each in missing)
+        if (opt_out := record.get("opt_out")) is not None:
+            known["opt_out"] = tuple(opt_out)
         return cls(**known)
 
 
 _RECORD_FIELDS = tuple(
-    entry.name for entry in fields(Page) if entry.name not in ("links", "_reading", "_signs")
+    entry.name for entry in fields(Page) if entry.name != "links" and entry.name[0] != "_"
 )
 _record_values = attrgetter(*_RECORD_FIELDS)
 

@@ -26,7 +26,7 @@ from tests.support.archives import gzipped, warc_record
 from tests.support.needs import require
 from tests.support.prose import article, prose
 from tests.support.running import exported, invoke, printed
-from tests.support.server import html, reply
+from tests.support.server import html, reply, text_file
 
 AUDIT = [sys.executable, "-m", "crawlsift", "audit", "--workers=0"]
 PITCH = "<p>Subscribe to our letter, and get the best stories of the valley every week.</p>"
@@ -50,6 +50,7 @@ def mixed(tmp_path):
         "gone": reply(html(title="Not found"), 404),
         "hidden": article("hidden", extra=PITCH, head='<meta name="robots" content="noindex">'),
     }
+    pages["robots.txt"] = text_file("User-agent: GPTBot\nDisallow: /")
     path = tmp_path / "mixed.warc.gz"
     records = [warc_record(f"http://a.test/{name}", block) for name, block in pages.items()]
     path.write_bytes(b"".join(gzipped(records)))
@@ -60,7 +61,7 @@ def test_a_stream_has_the_records_of_the_export_but_for_what_they_lack(mixed, tm
     invoke("audit", mixed, "-c", tmp_path / "c", "--workers=0")
     expected = [record | {"missing": None} for record in exported(tmp_path / "c", "--markdown")]
     assert printed("audit", mixed, "--workers=0", "--markdown") == expected
-    assert len(expected) == 8
+    assert [bool(record["opt_out"]) for record in expected] == [True] * 8
     assert "Subscribe" not in expected[0]["text"]
     result = piped(mixed.read_bytes(), "--markdown", "--json")
     assert [r | {"warc": None} for r in result.records] == [r | {"warc": None} for r in expected]

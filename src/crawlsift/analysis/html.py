@@ -18,6 +18,7 @@ from crawlsift.analysis.links import LinkResolver
 from crawlsift.analysis.metadata import page_metadata
 from crawlsift.analysis.mhtml import html_of_mhtml
 from crawlsift.analysis.needs import MAX_NEEDS, Need
+from crawlsift.analysis.opt_outs.pages import stated_in_meta
 from crawlsift.analysis.pictures import pictures_of_caption, pictures_of_text
 from crawlsift.analysis.resources.findings import Findings
 from crawlsift.analysis.resources.markup import add_references, links_of_inline_frames
@@ -284,6 +285,7 @@ class HtmlPage:
             noindex=noindex,
             model=self._model_versions(),
             links=links,
+            _stated=stated_in_meta(document.meta),
             notes=(*page.notes, *notes),
         )
 

@@ -34,6 +34,7 @@ from crawlsift.frontier.priority import (
 from crawlsift.frontier.rescoping import Rescoping, as_seed
 from crawlsift.frontier.robots_cache import RobotsCache
 from crawlsift.frontier.scope import Scope
+from crawlsift.frontier.walls import may_be_wall
 from crawlsift.media import role_of_link
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import secrets_of
@@ -170,15 +171,8 @@ class Frontier:
                 if any(request.seed_id not in self.scope.seeds for request in leased.requests):
                     raise SeedsChangedError
             request = leased.requests[0] if leased.requests else None
-            if request and self.scope.excludes(request):  # It may be so only since it was queued.
-                self.rescoping.take_out(
-                    [self.pop(host_id)._replace(filtered=FilterReason.EXCLUDED)]
-                )
-                continue
-            if request and self._links.streams.is_spent_for(request):
-                self.rescoping.take_out(
-                    [self.pop(host_id)._replace(filtered=FilterReason.STREAM_LIMIT)]
-                )
+            if request and (reason := self._late_filter(request)):
+                self.rescoping.take_out([self.pop(host_id)._replace(filtered=reason)])
                 continue
             if (
                 not request
@@ -188,6 +182,14 @@ class Frontier:
                 return request
             leased.spent_seeds.add(request.seed_id)
             self._queue.move([leased.requests.popleft()], UrlState.QUEUED)
+
+    def _late_filter(self, request: Request) -> FilterReason | None:
+        """It may have come to apply only since the URL was queued."""
+        if self.scope.excludes(request):
+            return FilterReason.EXCLUDED
+        if self._links.streams.is_spent_for(request):
+            return FilterReason.STREAM_LIMIT
+        return FilterReason.DECLINED if self.scope.is_declined(request) else None
 
     def pop(self, host_id: int) -> Request:
         return self._leased[host_id].requests.popleft()
@@ -348,7 +350,8 @@ class Frontier:
     def _take_back(self, request: Request) -> None:
         """Undo a visit that brought no page."""
         self.changes.forget(request)
-        if request.depth and (page := self.collection.records.latest(request.url)):
+        page = self.collection.records.latest(request.url)
+        if page and (request.depth or not may_be_wall(page)):  # A walled seed was never counted.
             self._count(request, page, -1)
 
     def find_queued(self, capture: Capture) -> Request | None:

@@ -12,19 +12,19 @@ _HAS_WRITTEN_TWIN = """EXISTS (SELECT 1 FROM records AS copy JOIN written ON wri
 
 
 class Outflow:
-    def __init__(self, database: Database, selections: Selections) -> None:
-        self._database, self._selections = database, selections
+    def __init__(self, database: Database) -> None:
+        self._database = database
         self._last_seq = 0
         database.execute("CREATE TABLE written (seq INTEGER PRIMARY KEY)")
 
     def rewind(self) -> None:
         self._last_seq = 0
 
-    def take(self) -> Iterator[Row]:
+    def take(self, selections: Selections) -> Iterator[Row]:
         """Yield the kept pages that are new, and note them as written."""
         condition = f"""seq NOT IN (SELECT seq FROM written) AND {Selection.KEPT.condition}
                         AND NOT {_HAS_WRITTEN_TWIN}"""
-        for row in self._selections.where(condition, self._last_seq):
+        for row in selections.where(condition, self._last_seq):
             yield row
             self._database.execute("INSERT INTO written VALUES (?)", (row.seq,))
         (self._last_seq,) = self._database.execute(

@@ -13,7 +13,7 @@ from crawlsift.store.models import model_that_judged
 from crawlsift.store.rows import Row
 from crawlsift.urls import origin_of
 from crawlsift.values import changed
-from crawlsift.warc.sources import InputFile, SourceError
+from crawlsift.warc.sources import InputFile, Segments, SourceError
 from crawlsift.warc.writer import OPEN_SUFFIX
 from crawlsift.wire.codings import decode_body
 from crawlsift.wire.head import Headers
@@ -23,7 +23,7 @@ def reread(collection: Collection, page: Page) -> Capture | None:
     """Return a record's capture, or None if its file has gone, changed or is out of reach."""
     source = source_of(collection, page)
     try:
-        return _reread(collection, source, page) if source else None
+        return read_capture(source, page, collection.sources.segments) if source else None
     except SourceError as error:
         assert source is not None
         collection.sources.out_of_reach[InputFile(source.path).name] = str(error)
@@ -36,9 +36,9 @@ def why_unreadable(collection: Collection) -> list[str]:
     return [f"{name} cannot be read again: {cause}" for name, cause in causes]
 
 
-def _reread(collection: Collection, source: InputFile, page: Page) -> Capture | None:
+def read_capture(source: InputFile, page: Page, among: Segments | None) -> Capture | None:
     name, offset = (page.warc.file, page.warc.offset) if page.warc else (None, 0)
-    with closing(source.read(offset, name=name, among=collection.sources.segments)) as items:
+    with closing(source.read(offset, name=name, among=among)) as items:
         for item in items:
             if isinstance(item, Capture) and item.id == page.id:
                 # Its own request may lie before it, so that the next one's was taken for it.
