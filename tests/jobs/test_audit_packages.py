@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from crawlsift import audit
 from crawlsift.engine.archive_source import position_after, read_entries
 from crawlsift.events import DamagedInput
-from crawlsift.warc import zip_members
+from crawlsift.warc import random_access
 from crawlsift.warc.sources import InputFile
 from tests.support.archives import page_records, warc_record
 from tests.support.running import invoke
@@ -125,9 +125,9 @@ def test_a_warc_is_hashed_while_it_is_read(tmp_path, monkeypatch):
     records = (warc_record(f"http://a.test/{n}", page(), **digest) for n in range(20))
     warc = b"".join(records) + b"\r\n" * 2**22
     (tmp_path / "a.wacz").write_bytes(zipped(packaged({WARC: warc})))
-    sizes, readinto = [], zip_members._Window.readinto
+    sizes, readinto = [], random_access._Cursor.readinto
     counted = lambda *arguments: sizes.append(readinto(*arguments)) or sizes[-1]  # noqa: E731
-    monkeypatch.setattr(zip_members._Window, "readinto", counted)
+    monkeypatch.setattr(random_access._Cursor, "readinto", counted)
     assert findings(tmp_path / "a.wacz")[0] == []
     assert len(warc) < sum(sizes) < 1.5 * len(warc)
 
