@@ -16,6 +16,7 @@ from crawlsift.page import Page
 from crawlsift.store.address import StoreAddress
 from crawlsift.store.selection import Selection
 from crawlsift.summary.missing_archives import missing_archives
+from crawlsift.terminal import printable
 from crawlsift.units import format_count
 from crawlsift.writers.criteria import Criteria
 from crawlsift.writers.formats import Format, Target
@@ -65,7 +66,8 @@ class ExportOrder:
             warn(f"{format_count(count, 'record')} not indexed: {cause}")
         if result.unreadable:
             lost = format_count(result.unreadable, "capture")
-            warn(f"{lost} not read: an archive has moved or changed")
+            causes = printable("; ".join(result.causes[:5])) or "an archive has moved or changed"
+            warn(f"{lost} not read: {causes}")
         if result.opt_out_unknown:
             unknown = format_count(result.opt_out_unknown, "record")
             warn(f"{unknown} written with opt_out null: a site's file or a capture is not at hand")

@@ -1,6 +1,7 @@
 """A page's HTML and headers, read from the archives when somebody asks for them."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from crawlsift.analysis.response import has_html, served_html
@@ -10,7 +11,7 @@ from crawlsift.store.collection import Collection
 from crawlsift.store.rereading import read_capture, reading_of, source_of
 from crawlsift.store.rows import Row
 from crawlsift.values import changed
-from crawlsift.warc.sources import InputFile, Segments
+from crawlsift.warc.sources import InputFile, Segments, SourceError
 from crawlsift.warc.writer import OPEN_SUFFIX
 from crawlsift.wire.head import Headers
 
@@ -20,10 +21,13 @@ class _Place(NamedTuple):
     record: Page
 
     def read(self) -> Capture | None:
-        file = self.file
-        if file.name.endswith(OPEN_SUFFIX) and not file.path.exists():  # It is sealed by now.
-            file = replace(file, path=file.path.with_suffix(""))
-        return read_capture(file, self.record, Segments([file].copy))
+        file, path = self.file, self.file.path
+        if isinstance(path, Path) and path.name.endswith(OPEN_SUFFIX) and not path.exists():
+            file = replace(file, path=path.with_suffix(""))  # It is sealed by now.
+        try:
+            return read_capture(file, self.record, Segments([file].copy))
+        except SourceError:
+            return None
 
 
 @dataclass(frozen=True, slots=True)

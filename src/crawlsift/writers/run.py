@@ -11,7 +11,7 @@ from crawlsift.analysis.opt_outs.captures import can_object
 from crawlsift.errors import UsageError
 from crawlsift.page import Page, Role
 from crawlsift.store.collection import Collection, is_own_file
-from crawlsift.store.rereading import markdown_of, reading_of
+from crawlsift.store.rereading import markdown_of, reading_of, why_unreadable
 from crawlsift.store.responses import stored_page
 from crawlsift.store.rows import Row
 from crawlsift.store.selection import Selection
@@ -25,6 +25,7 @@ from crawlsift.writers.formats import Format, Target
 from crawlsift.writers.tables import Record, open_table
 from crawlsift.writers.union import united
 
+EntryWriter = Callable[[Collection, ExportEntry], None]
 _Sink = Callable[[Collection, ExportEntry], str | None]
 """Writes an entry, or says why the format has no place for it."""
 
@@ -38,7 +39,9 @@ class ExportResult:
     rejected: Counter[str] = field(default_factory=Counter)
     """Complete only if the rejects were asked for."""
     unreadable: int = 0
-    """Captures that were needed, but whose archive has moved or changed."""
+    """Captures that were needed, but whose archive has moved or changed, or is out of reach."""
+    causes: list[str] = field(default_factory=list)
+    """For each pipe or download that is out of reach, why."""
     opt_out_unknown: int = 0
     """Records that were written in spite of ``--drop opt-out``, for lack of evidence."""
 
@@ -92,7 +95,19 @@ class Export:
                     result.written += 1
                     result.opt_out_unknown += self._may_object(entry)
                     result.changes.update([entry.change] if entry.change else [])
+        result.causes = [cause for each in self._collections for cause in why_unreadable(each)]
         return result
+
+    @contextmanager
+    def open(self, target: Target) -> Iterator[tuple[EntryWriter, ExportResult]]:
+        """For a caller who chooses the entries."""
+        self._check(target, None)
+        with self._sink(target) as sink:
+
+            def write(collection: Collection, entry: ExportEntry) -> None:
+                self._result.written += not sink(collection, entry)
+
+            yield write, self._result
 
     def pages(self) -> Iterator[Page]:
         """Yield what would be written, as pages that can read their captures."""
@@ -120,7 +135,7 @@ class Export:
         if target.shard_size and paths[-1] and paths[0] in paths[-1].parents:
             raise UsageError("the rejects would pass for a shard; write them outside that folder")
         for collection in self._collections:
-            audited = collection.sources.outside_paths(collection.archive_folder.name)
+            audited = collection.sources.outside_origins(collection.archive_folder.name)
             for path in filter(None, paths):
                 if path in audited or is_own_file(path, collection.path):
                     raise UsageError(f"{path} is among the collection's own files; write elsewhere")
