@@ -87,6 +87,7 @@ def _describe(page: "Page", extras: dict[str, Any]) -> str:
         "author": page.author,
         "date": page.date,
         "license": page.license,
+        "opt-out": ", ".join(page.opt_out or ()),
         "actions": "; ".join(page.actions),
         "notes": "; ".join(page.notes),
         "redirect": page.location,

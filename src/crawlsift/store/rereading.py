@@ -13,19 +13,32 @@ from crawlsift.store.models import model_that_judged
 from crawlsift.store.rows import Row
 from crawlsift.urls import origin_of
 from crawlsift.values import changed
-from crawlsift.warc.sources import InputFile
+from crawlsift.warc.sources import InputFile, Segments, SourceError
 from crawlsift.warc.writer import OPEN_SUFFIX
 from crawlsift.wire.codings import decode_body
 from crawlsift.wire.head import Headers
 
 
 def reread(collection: Collection, page: Page) -> Capture | None:
-    """Return a record's capture, or None if its file has gone or changed."""
+    """Return a record's capture, or None if its file has gone, changed or is out of reach."""
     source = source_of(collection, page)
-    if source is None:
+    try:
+        return read_capture(source, page, collection.sources.segments) if source else None
+    except SourceError as error:
+        assert source is not None
+        collection.sources.out_of_reach[InputFile(source.path).name] = str(error)
         return None
+
+
+def why_unreadable(collection: Collection) -> list[str]:
+    """Say which pipes and downloads have failed :func:`reread` since the collection was opened."""
+    causes = collection.sources.out_of_reach.items()
+    return [f"{name} cannot be read again: {cause}" for name, cause in causes]
+
+
+def read_capture(source: InputFile, page: Page, among: Segments | None) -> Capture | None:
     name, offset = (page.warc.file, page.warc.offset) if page.warc else (None, 0)
-    with closing(source.read(offset, name=name, among=collection.sources.segments)) as items:
+    with closing(source.read(offset, name=name, among=among)) as items:
         for item in items:
             if isinstance(item, Capture) and item.id == page.id:
                 # Its own request may lie before it, so that the next one's was taken for it.

@@ -4,16 +4,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import IO
+from itertools import chain
+from typing import IO, Any
 
+from crawlsift.analysis.opt_outs.captures import can_object
 from crawlsift.errors import UsageError
-from crawlsift.page import Role
+from crawlsift.page import Page, Role
 from crawlsift.store.collection import Collection, is_own_file
-from crawlsift.store.rereading import markdown_of, reading_of
-from crawlsift.store.selection import Selection, Selections
+from crawlsift.store.rereading import markdown_of, reading_of, why_unreadable
+from crawlsift.store.responses import stored_page
+from crawlsift.store.rows import Row
+from crawlsift.store.selection import Selection
 from crawlsift.writers import entries
 from crawlsift.writers.crawl_log import crawl_log_line
-from crawlsift.writers.criteria import Criteria
+from crawlsift.writers.criteria import OPT_OUT, Criteria
 from crawlsift.writers.entries import Change, ExportEntry
 from crawlsift.writers.files import compressing, new_file, new_folder
 from crawlsift.writers.folder import INDEX_NAME, FolderWriter
@@ -21,6 +25,7 @@ from crawlsift.writers.formats import Format, Target
 from crawlsift.writers.tables import Record, open_table
 from crawlsift.writers.union import united
 
+EntryWriter = Callable[[Collection, ExportEntry], None]
 _Sink = Callable[[Collection, ExportEntry], str | None]
 """Writes an entry, or says why the format has no place for it."""
 
@@ -34,7 +39,23 @@ class ExportResult:
     rejected: Counter[str] = field(default_factory=Counter)
     """Complete only if the rejects were asked for."""
     unreadable: int = 0
-    """Captures that were needed, but whose archive has moved or changed."""
+    """Captures that were needed, but whose archive has moved or changed, or is out of reach."""
+    causes: list[str] = field(default_factory=list)
+    """For each pipe or download that is out of reach, why."""
+    opt_out_unknown: int = 0
+    """Records that were written in spite of ``--drop opt-out``, for lack of evidence."""
+
+    @property
+    def lacks_captures(self) -> bool:
+        return bool(self.unreadable or self.rejected[NOT_INDEXABLE])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "written": self.written,
+            "changes": dict(self.changes),
+            "rejected": dict(self.rejected),
+            "unreadable": self.unreadable,
+        }
 
 
 class Export:
@@ -52,6 +73,8 @@ class Export:
         self._with_markdown = with_markdown
         self._keep_repeated = keep_repeated
         self._result = ExportResult()
+        self._withheld: list[tuple[Collection, ExportEntry]] = []
+        """What pages in an archive need, and go without for its own opt-out."""
 
     def write(self, target: Target, rejects: Target | None = None) -> ExportResult:
         self._check(target, rejects)
@@ -61,7 +84,8 @@ class Export:
                 columns = ["rejected", *["collection"] * self._is_union]
                 reject = stack.enter_context(open_table(rejects, columns))
             sink = stack.enter_context(self._sink(target))
-            for collection, entry in self._entries(with_omitted=rejects is not None):
+            chosen = self._entries(with_omitted=rejects is not None)
+            for collection, entry in chain(chosen, self._withheld):
                 if rejection := entry.rejection or sink(collection, entry):
                     result.rejected[rejection] += 1
                     if rejects:
@@ -69,8 +93,32 @@ class Export:
                         reject(record | self._origin(collection))
                 else:
                     result.written += 1
+                    result.opt_out_unknown += self._may_object(entry)
                     result.changes.update([entry.change] if entry.change else [])
+        result.causes = [cause for each in self._collections for cause in why_unreadable(each)]
         return result
+
+    @contextmanager
+    def open(self, target: Target) -> Iterator[tuple[EntryWriter, ExportResult]]:
+        """For a caller who chooses the entries."""
+        self._check(target, None)
+        with self._sink(target) as sink:
+
+            def write(collection: Collection, entry: ExportEntry) -> None:
+                self._result.written += not sink(collection, entry)
+
+            yield write, self._result
+
+    def pages(self) -> Iterator[Page]:
+        """Yield what would be written, as pages that can read their captures."""
+        for collection, entry in self._entries(with_omitted=False):
+            if not entry.rejection:
+                yield stored_page(collection, entry.row, keep_repeated=self._keep_repeated)
+
+    def _may_object(self, entry: ExportEntry) -> bool:
+        page = entry.row.page
+        is_open = page.opt_out is None and can_object(page) and entry.change is not Change.REMOVED
+        return self._criteria.drops_opt_outs and is_open
 
     def _check(self, target: Target, rejects: Target | None) -> None:
         if self._with_markdown and not (target.format.is_table or target.format is Format.MARKDOWN):
@@ -87,21 +135,22 @@ class Export:
         if target.shard_size and paths[-1] and paths[0] in paths[-1].parents:
             raise UsageError("the rejects would pass for a shard; write them outside that folder")
         for collection in self._collections:
-            audited = collection.sources.outside_paths(collection.archive_folder.name)
+            audited = collection.sources.outside_origins(collection.archive_folder.name)
             for path in filter(None, paths):
                 if path in audited or is_own_file(path, collection.path):
                     raise UsageError(f"{path} is among the collection's own files; write elsewhere")
 
     def _entries(self, *, with_omitted: bool) -> Iterator[tuple[Collection, ExportEntry]]:
+        before, keep_repeated = self._criteria.before, self._keep_repeated
         members = [
-            (each, Selections(each.database, each.omissions, keep_repeated=self._keep_repeated))
+            (each, entries.selections_of(each, before, keep_repeated=keep_repeated))
             for each in self._collections
         ]
         if self._is_union:
             return united(members, self._criteria)
         ((collection, selections),) = members
         if self._criteria.since:
-            chosen = entries.changes(collection, selections, self._criteria)
+            chosen = entries.changes(collection, self._criteria, keep_repeated=keep_repeated)
         else:
             choose = entries.candidates if with_omitted else entries.selected
             chosen = choose(selections, self._criteria)
@@ -168,7 +217,10 @@ class Export:
         from crawlsift.writers.archives import open_archive
         from crawlsift.writers.replay import Replay
 
-        replay = Replay(self._collections[0], self._criteria)
+        def withhold(row: Row) -> None:
+            self._withheld.append((self._collections[0], ExportEntry(row, OPT_OUT)))
+
+        replay = Replay(self._collections[0], self._criteria, withhold)
         with _stream(target) as file, open_archive(self._collections[0], file, target) as archive:
 
             def sink(collection: Collection, entry: ExportEntry) -> str | None:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from crawlsift.capture import Reason
 from crawlsift.features.why.queries import QueueState, WhyQueries
 from crawlsift.fetch.secrets import Secrets
-from crawlsift.frontier.robots import RobotsRules
 from crawlsift.frontier.scope import Scope, Seed
 from crawlsift.page import Outcome, Page, Role
 from crawlsift.request import FilterReason, Priority, Request
+from crawlsift.robots import RobotsRules
 from crawlsift.store.collection import Collection
 from crawlsift.store.rows import Row
 from crawlsift.store.selection import RejectReason
@@ -22,6 +22,7 @@ _FILTERS_IN_WORDS = {
     FilterReason.UNSAFE: "it may sign out or delete in the user's name; --include overrides that",
     FilterReason.NOFOLLOW: "the page that links to it asks that its links not be followed",
     FilterReason.WALL_TARGET: "only a wall redirected to it, and the walled URL was queued again",
+    FilterReason.DECLINED: "the program's follow function turned it down; the next run asks anew",
     FilterReason.CAPTCHA_LINK: "only a CAPTCHA page links to it",
     FilterReason.INVALID: "it is an error page's relative link, which changes with that page's URL",
 }
