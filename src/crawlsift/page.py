@@ -166,8 +166,17 @@ class MissingResource:
         return {"url": self.url, "kind": self.kind, "reason": self.reason}
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MarkdownStyle:
+    no_links: bool = False
+    no_pictures: bool = False
+
+
+FULL_MARKDOWN = MarkdownStyle()
+
+
 class MarkdownSource(Protocol):
-    def markdown(self) -> str: ...
+    def markdown(self, style: MarkdownStyle) -> str: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -228,8 +237,13 @@ class Page:
 
     @property
     def markdown(self) -> str | None:
-        """The main text with headings, lists, tables, code and links. Worked out on each use."""
-        return self._reading.markdown() if self._reading and self.text else self.text
+        """The main text with its structure, formulas, links and pictures. Worked out on each use."""
+        return self.to_markdown()
+
+    def to_markdown(self, *, no_links: bool = False, no_pictures: bool = False) -> str | None:
+        """Return ``markdown``, if asked with only the words of its links, or without pictures."""
+        style = MarkdownStyle(no_links=no_links, no_pictures=no_pictures)
+        return self._reading.markdown(style) if self._reading and self.text else self.text
 
     def to_dict(self) -> dict[str, Any]:
         """Return the page record, ready for ``json.dumps``."""

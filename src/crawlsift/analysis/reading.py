@@ -9,7 +9,7 @@ from crawlsift.analysis.trained import TrainedModel
 from crawlsift.capture import Capture
 from crawlsift.labels import Correction
 from crawlsift.media import may_be_html
-from crawlsift.page import Page
+from crawlsift.page import MarkdownStyle, Page
 from crawlsift.values import changed
 from crawlsift.wire.codings import decode_body
 
@@ -34,8 +34,8 @@ class Reading:
     def extraction(self) -> "Extraction":
         return overrule(self.html_page().extract(), self.correction)
 
-    def markdown(self) -> str:
-        return self.extraction().markdown()
+    def markdown(self, style: MarkdownStyle) -> str:
+        return self.extraction().markdown(style)
 
 
 def with_reading(page: Page, capture: Capture, settings: AnalysisSettings) -> Page:

@@ -9,7 +9,6 @@ from crawlsift.analysis.content.adverts import watched_links
 from crawlsift.analysis.content.anchors import Anchor, read_anchors
 from crawlsift.analysis.content.candidates import Candidates, read_candidates
 from crawlsift.analysis.content.features import Column
-from crawlsift.analysis.content.markdown import render_markdown
 from crawlsift.analysis.content.model import BlockModel, shipped_model
 from crawlsift.analysis.content.reasons import DropReason, describe_noise
 from crawlsift.analysis.content.reference import with_reference_recognised
@@ -20,6 +19,7 @@ from crawlsift.analysis.settings import Favor
 from crawlsift.analysis.template import strip_template
 from crawlsift.analysis.trained import ResidualModel
 from crawlsift.analysis.trained.terms import block_terms
+from crawlsift.page import FULL_MARKDOWN, MarkdownStyle
 from crawlsift.urls import duplicate_key
 
 # Rules overrule the model, so the odds follow the decision. Corrections can outweigh any of them.
@@ -65,8 +65,10 @@ class Extraction:
     _choice: _Choice = field(repr=False, compare=False)
     _unlinked: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
 
-    def markdown(self) -> str:
-        return render_markdown(self._document, self._kept(), self._base_url, self._unlinked)
+    def markdown(self, style: MarkdownStyle = FULL_MARKDOWN) -> str:
+        from crawlsift.analysis.content.markdown import render_markdown
+
+        return render_markdown(self._document, self._kept(), self._base_url, self._unlinked, style)
 
     def blocks(self) -> list[BlockVerdict]:
         scores, reasons = self._choice.explain()

@@ -1,6 +1,6 @@
 """A page, parsed once into flat columns. The only package that knows the HTML parser."""
 
-from crawlsift.analysis.document.blocks import Blocks, text_runs
+from crawlsift.analysis.document.blocks import Blocks, Runs, text_runs
 from crawlsift.analysis.document.elements import Elements
 from crawlsift.analysis.document.language import detect_language
 from crawlsift.analysis.document.markup import Attribute, Indices, Mask
@@ -14,6 +14,7 @@ __all__ = [
     "Elements",
     "Indices",
     "Mask",
+    "Runs",
     "detect_language",
     "parse_document",
     "tag_code",

@@ -65,6 +65,11 @@ _MEDIA_EXTENSION = r"\.(?:png|jpe?g|gif|webp|avif|svg|bmp|ico|mp[34]|webm|ogg|m3
 _MEDIA_FILE = re.compile(rf"{_MEDIA_EXTENSION}(?![\w.-])", re.IGNORECASE)
 _ADDRESS = re.compile(r"\s*(?:https?:|\.{0,2}/)|[\w.-]++(?:/|\?|(?<=\.js)$)", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"[{}<>]|^\s*\[")
+_STAND_IN = re.compile(
+    r"(?:^|[/_.-])(?:blank|spacer|pixel|transparent|clear|1x1|loading|placeholder|lazy(?:load)?)"
+    r"\.(?:gif|png|svg|jpg)(?:\?|$)",
+    re.IGNORECASE,
+)
 _SCRIPT_FILE = re.compile(r"\.(?:css|m?js|json|woff2?)(?:\?|$)")
 # A URL may hold commas; only one at its end, or after its descriptor, separates candidates.
 _SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)")
@@ -98,6 +103,25 @@ def lazy_sources(element: turbohtml.Element) -> dict[str, str]:
         for name, value in reversed(values.items())
         if _is_address(value)
     }
+
+
+def picture_source(start_tag: str) -> str | None:
+    """Return the best file that an ``<img>`` or a ``<source>`` names, once it is scrolled to."""
+    picture = turbohtml.parse(start_tag).select_one("body > *")
+    if picture is None:
+        return None
+    lazy = lazy_sources(picture)
+    for attributes in (lazy, {name: picture.attr(name) or "" for name in ("src", "srcset")}):
+        candidates = sorted(candidates_in(attributes.get("srcset", "")), key=_size, reverse=True)
+        for source in (attributes.get("src", "").strip(), *(url for url, _ in candidates)):
+            if source and not (source.startswith("data:") or _STAND_IN.search(source)):
+                return source
+    return None
+
+
+def _size(candidate: tuple[str, str]) -> float:
+    number = re.match(r"\d{1,5}(?:\.\d+)?", candidate[1])
+    return float(number[0]) if number else 1
 
 
 def candidates_in(srcset: str) -> Iterator[tuple[str, str]]:

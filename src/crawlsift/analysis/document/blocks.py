@@ -53,19 +53,24 @@ def read_blocks(elements: Elements, scanner: Scanner) -> Blocks:
     )
 
 
+class Runs:
+    """Text in pieces, each with the innermost element around it. This takes a Python call per tag."""
+
+    def __init__(self, elements: Elements) -> None:
+        self._markup = elements.markup
+        self._is_dropped = (elements.hidden > elements.hidden[elements.container]).tolist()
+        self._is_break = (elements.tag[elements.of_tag] == tag_code("br")).tolist()
+        self._owners: list[int] = elements.open_after_tag.tolist()
+
+    def after(self, tag: int) -> tuple[str, int]:
+        """White space is collapsed within the piece only."""
+        owner = self._owners[tag]
+        text = "" if self._is_dropped[owner] else self._markup.text_after(tag)
+        return "\n" * self._is_break[tag] + _SPACES.sub(" ", turbohtml.unescape(text)), owner
+
+
 def text_runs(elements: Elements, blocks: Blocks) -> list[list[tuple[str, int]]]:
-    """Return each block's text in pieces, each with the innermost element around it.
-
-    White space is collapsed within a piece only. This takes a Python call per tag.
-    """
-    markup = elements.markup
-    is_dropped = (elements.hidden > elements.hidden[elements.container]).tolist()
-    is_break = (elements.tag[elements.of_tag] == tag_code("br")).tolist()
-    owners = elements.open_after_tag.tolist()
-
-    def run(tag: int) -> tuple[str, int]:
-        text = "" if is_dropped[owners[tag]] else markup.text_after(tag)
-        return "\n" * is_break[tag] + _SPACES.sub(" ", turbohtml.unescape(text)), owners[tag]
-
+    """Return the runs of each block."""
+    runs = Runs(elements)
     spans = zip(blocks.first_tag.tolist(), blocks.last_tag.tolist(), strict=True)
-    return [[run(tag) for tag in range(first, last + 1)] for first, last in spans]
+    return [list(map(runs.after, range(first, last + 1))) for first, last in spans]

@@ -1,5 +1,6 @@
 """The serialised page, and where its tags and attributes stand."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -62,6 +63,16 @@ class Markup:
     def text_after(self, tag: int) -> str:
         """Return the text, still escaped, between a tag and the next."""
         return self.data[self.tag_last[tag] + 1 : self.tag_first[tag + 1]].decode()
+
+    def start_tag(self, row: int) -> str:
+        tag = self.start_tags[row]
+        return self.data[self.tag_first[tag] : self.tag_last[tag] + 1].decode()
+
+    def named(self, names: str) -> Mask:
+        """Tell which elements have one of some names that are too rare to have a tag code."""
+        start_tag = re.compile(f"<(?:{'|'.join(names.split())})[ >]".encode())
+        starts = [found.start() for found in start_tag.finditer(self.data)]
+        return np.isin(self.tag_first[self.start_tags], starts)
 
     def attribute(self, name: str) -> Attribute:
         if name not in self._attributes:

@@ -176,9 +176,6 @@ def _strip(root: turbohtml.Element, by_tag: ByTag) -> None:
     for node in root.xpath_iter("//comment() | //processing-instruction()"):
         if isinstance(node, turbohtml.Node):
             node.extract()
-    for element in by_tag["math"]:
-        # Inside MathML, elements with the names of void ones do get an end tag.
-        element.strip_tags(", ".join(VOID_NAMES))
     for element in (*by_tag["xmp"], *by_tag["plaintext"]):
         element.tag = "pre"
 

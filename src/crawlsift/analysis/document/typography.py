@@ -1,59 +1,62 @@
-"""Markup whose bare text would read otherwise than the page looks: 10<sup>4</sup> is not 104."""
+"""Markup whose bare text would read otherwise than the page looks is restated before the scan."""
 
-import turbohtml
+import re
 
+from turbohtml import Element, Text
+
+from crawlsift.analysis.document.formulas import MATH_TAGS, RESTATED, restate_formulas
+from crawlsift.analysis.document.indices import restate_indices
+from crawlsift.analysis.document.listings import MAY_BE_LISTING, restate_listings
 from crawlsift.analysis.document.references import ByTag
 
-TYPOGRAPHIC_TAGS = ("math", "sup", "pre")
+TYPOGRAPHIC_TAGS = (*MATH_TAGS, "sup", "sub", "pre", "img")
 
-_RAISED = str.maketrans("0123456789+-\u2212", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_LINE_NUMBERS = ".gutter, .rouge-gutter, .lineno, .linenos, pre .ln, pre .lnt"
-
-
-def restate_typography(root: turbohtml.Element, by_tag: ByTag) -> None:
-    for power in by_tag["sup"]:
-        _raise(power)
-    for formula in by_tag["math"]:
-        _spell_out(formula)
-    if by_tag["math"]:
-        root.remove(".katex-html")  # The same formula once more, as positioned letters.
-    if by_tag["pre"]:
-        for numbers in root.select(_LINE_NUMBERS):
-            if not numbers.select_one(_LINE_NUMBERS) and "".join(numbers.text.split()).isdecimal():
-                numbers.extract()
-    for listing in by_tag["pre"]:
-        _join_lines(listing)
-    root.remove(".mw-editsection")  # MediaWiki's "[edit]" at the end of each heading.
-    for link in root.select(":is(h1, h2, h3, h4) > a"):
-        if link.text == "#":
-            link.extract()
+_MAY_BE_ANCHOR = ':is(h1, h2, h3, h4, h5, h6, dt) a[href*="#"]'
+_EDIT_LINK = "span.mw-editsection"  # MediaWiki's "[edit]" at the end of each heading.
+_OF_NOTE = f"{_MAY_BE_ANCHOR}, {_EDIT_LINK}, {MAY_BE_LISTING}"
+_ANCHOR = re.compile(
+    r"[\s#¶§◆🔗⚓∞\u200b\ufe0e\ufe0f\ue000-\uf8ff]+|\[source\]|section titled .*"
+    r"|\W*(?:permalink|(?:permanent|anchor|copy|direct) link|link to (?:this )?(?:heading|section))\W*",
+    re.IGNORECASE,
+)
+_ANSWERS = frozenset(
+    """yes no ja nein oui non sí si sì sim não tak nie да нет 是 否 true false supported unsupported
+    included check checked checkmark tick cross partial ✓ ✔ ✔️ ✅ ✗ ✘ ❌""".split()
+) | {"not supported", "not included", "check mark"}
 
 
-def _raise(power: turbohtml.Element) -> None:
-    raised = "" if power.select_one("*") else power.text.translate(_RAISED)
-    if raised and not raised.strip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"):
-        power.set_text(raised)
+def restate_typography(root: Element, by_tag: ByTag) -> None:
+    restate_formulas(by_tag)
+    restate_indices(by_tag["sub"])
+    restate_indices(by_tag["sup"])
+    suspects = []
+    # One search for all, as each walk through the tree costs a hundredth of the analysis.
+    for element in root.select(_OF_NOTE):
+        if element.tag == "a":
+            _drop_if_anchor(element)
+        elif element.has_class("mw-editsection"):
+            element.extract()
+        else:
+            suspects.append(element)
+    restate_listings(root, by_tag["pre"], suspects)
+    for picture in by_tag["img"]:
+        if (alt := picture.attr("alt")) and alt.lower() in _ANSWERS:
+            _spell_out_answer(picture, alt)
+    for title in by_tag["title"]:
+        if isinstance(drawing := title.parent, Element) and drawing.tag == "svg":
+            drawing.attrs["aria-label"] = drawing.attr("aria-label") or title.text
 
 
-def _spell_out(formula: turbohtml.Element) -> None:
-    """The letters of MathML lose fractions and powers. Its TeX source has them."""
-    annotation = formula.select_one('annotation[encoding="application/x-tex"]')
-    if source := annotation.text if annotation else formula.attr("alttext"):
-        formula.set_text(source)
-    # MediaWiki hides it, and shows a picture of it.
-    if wrapper := formula.closest(".mwe-math-mathml-inline, .mwe-math-mathml-display"):
-        wrapper.unwrap()
+def _drop_if_anchor(link: Element) -> None:
+    """A heading that is called "Permalink", or "#" in an index, keeps its name."""
+    heading = link.closest("h1, h2, h3, h4, h5, h6, dt")
+    if heading and _ANCHOR.fullmatch(text := link.text.strip()) and heading.text.strip() != text:
+        link.extract()
 
 
-def _join_lines(listing: turbohtml.Element) -> None:
-    """Some highlighters make each line a ``<div>``, which would part the listing into blocks."""
-    if not listing.select_one("div"):
-        return
-    labels = listing.select("div > :first-child:nth-last-child(2):has(+ div)")
-    if len(labels) > 1 and all(x.text.strip() == str(n) for n, x in enumerate(labels, start=1)):
-        for line_number in labels:
-            line_number.extract()
-    for box in list(listing.iter_elements(("div",))):
-        if not (box.select_one("div, br") or box.text.endswith("\n")):
-            box.append(turbohtml.Text("\n"))
-        box.tag = "span"
+def _spell_out_answer(icon: Element, alt: str) -> None:
+    """An empty cell in a table of features reads as "no"."""
+    cell = icon.closest("td")
+    if cell and RESTATED not in icon.attrs and not cell.select_one("td") and not cell.text.strip():
+        icon.attrs[RESTATED] = ""
+        icon.insert_before(Text(alt))
