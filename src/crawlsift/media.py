@@ -78,9 +78,8 @@ def may_be_html(declared_type: str | None) -> bool:
 
 
 def sniff_media_type(declared_type: str | None, content: bytes) -> str | None:
-    """Believe the server, unless it says nothing or calls a binary file HTML."""
-    is_vague = may_be_html(declared_type) or declared_type == "application/octet-stream"
-    if is_vague and content.startswith(b"%PDF-"):
+    """Believe the server, unless it says nothing, calls a binary file HTML, or sends a PDF."""
+    if content.startswith(b"%PDF-"):
         return "application/pdf"
     if not may_be_html(declared_type):
         return declared_type

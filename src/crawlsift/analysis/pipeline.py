@@ -17,6 +17,7 @@ from crawlsift.urls import web_url
 from crawlsift.wire.codings import Content, decode_body
 
 _DEFAULT_SETTINGS = AnalysisSettings()
+_SNIFFED = 1024
 
 
 def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETTINGS) -> Analysis:
@@ -84,7 +85,8 @@ def _is_judged_by_body(capture: Capture, settings: AnalysisSettings) -> bool:
     declared = capture.headers.media_type
     if is_style_sheet(capture) or (could_be_page and media.may_be_html(declared)):
         return True
-    return reader_for(capture, media.sniff_media_type(declared, capture.body), settings) is not None
+    start = decode_body(capture.headers, capture.body[:_SNIFFED]).data if could_be_page else b""
+    return reader_for(capture, media.sniff_media_type(declared, start), settings) is not None
 
 
 def failed_analysis(capture: Capture, failure: Failure) -> Analysis:

@@ -20,10 +20,18 @@ _OBJECTS_OF_A_START = 250_000
 @click.argument("targets", nargs=-1, required=True, metavar="URL|FILE...")
 @click.option("--json", "as_json", is_flag=True, help="Print a page record a line.")
 @click.option("--markdown", is_flag=True, help="Give the main text as Markdown.")
+@click.option("--no-links", is_flag=True, help="In Markdown, give only the words of links.")
+@click.option("--no-pictures", is_flag=True, help="In Markdown, leave pictures out.")
 @click.option("--blocks", is_flag=True, help="Show each block as kept or dropped, and why.")
 @declared_flags("check")
 def check(
-    targets: tuple[str, ...], as_json: bool, markdown: bool, blocks: bool, **options: object
+    targets: tuple[str, ...],
+    as_json: bool,
+    markdown: bool,
+    no_links: bool,
+    no_pictures: bool,
+    blocks: bool,
+    **options: object,
 ) -> None:
     """Show the verdict, evidence and text of single pages.
 
@@ -31,6 +39,8 @@ def check(
     crawlsift check https://example.org/article
     crawlsift check saved/*.html --json
     """
+    if (no_links or no_pictures) and not markdown:
+        raise click.UsageError("--no-links and --no-pictures shape Markdown; add --markdown.")
     gc.set_threshold(_OBJECTS_OF_A_START)
     from crawlsift.api.check import check
     from crawlsift.options.parsing import parse_options
@@ -45,7 +55,10 @@ def check(
             click.echo("Warning: " * is_warning + printable(event.message), err=True)
             continue
         has_answer |= event.outcome is not Outcome.FAILED or event.status is not None
-        extras = _extras(event, markdown=markdown, blocks=blocks)
+        extras = _extras(event, blocks=blocks)
+        if markdown:
+            text = event.to_markdown(no_links=no_links, no_pictures=no_pictures)
+            extras = {"markdown": text, **extras}
         if as_json:
             click.echo(json_line(event.to_dict() | extras), nl=False)
         else:
@@ -53,10 +66,10 @@ def check(
     sys.exit(1 if not has_answer else 4 if has_damage else 0)
 
 
-def _extras(page: "Page", *, markdown: bool, blocks: bool) -> dict[str, Any]:
+def _extras(page: "Page", *, blocks: bool) -> dict[str, Any]:
     from crawlsift.analysis.reading import extraction_of
 
-    extras: dict[str, Any] = {"markdown": page.markdown} if markdown else {}
+    extras: dict[str, Any] = {}
     if blocks:
         extraction = extraction_of(page)
         extras["blocks"] = [

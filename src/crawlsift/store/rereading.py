@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from crawlsift.analysis.reading import Reading
 from crawlsift.capture import Capture
 from crawlsift.media import may_be_html
-from crawlsift.page import Outcome, Page, Role
+from crawlsift.page import FULL_MARKDOWN, MarkdownStyle, Outcome, Page, Role
 from crawlsift.store.collection import Collection
 from crawlsift.store.models import model_that_judged
 from crawlsift.store.rows import Row
@@ -77,12 +77,18 @@ def with_context(collection: Collection, capture: Capture) -> Capture:
     return changed(capture, rendering=archived.rendering) if archived else capture
 
 
-def markdown_of(collection: Collection, row: Row, *, keep_repeated: bool = False) -> str | None:
+def markdown_of(
+    collection: Collection,
+    row: Row,
+    *,
+    keep_repeated: bool = False,
+    style: MarkdownStyle = FULL_MARKDOWN,
+) -> str | None:
     """Return the Markdown that matches a record's exported text, if its capture is at hand."""
     if not may_be_html(row.page.media_type):
         return row.page.text
     reading = reading_of(collection, row, keep_repeated=keep_repeated)
-    return reading.markdown() if reading else None
+    return reading.markdown(style) if reading else None
 
 
 def reading_of(collection: Collection, row: Row, *, keep_repeated: bool = False) -> Reading | None:

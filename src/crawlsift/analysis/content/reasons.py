@@ -35,6 +35,7 @@ class DropReason(IntEnum):
     CORRECTED_BY_A_PERSON = 21
     LIKE_CORRECTED_BLOCKS = 22
     COMMENTS = 23
+    TABLE_OF_CONTENTS = 30
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", " ")
