@@ -62,7 +62,9 @@ def lines_of(listing):
     """Indentation counts, and empty lines do not."""
     copy = turbohtml.parse(listing.html)
     for line_end in copy.select("br, div.line, tr"):
-        line_end.insert_after(turbohtml.Text("\n")) if line_end.tag != "tr" else line_end.append(turbohtml.Text("\n"))
+        line_end.insert_after(turbohtml.Text("\n")) if line_end.tag != "tr" else line_end.append(
+            turbohtml.Text("\n")
+        )
     lines = (line.rstrip() for line in copy.text.replace("\xa0", " ").splitlines())
     return dedent("\n".join(filter(None, lines)))
 
@@ -101,8 +103,15 @@ def parts_of(root, url, rows="tr", listings="pre"):
 
 def compare(html, url, manual: Manual, rendered):
     """Return for each kind what the page has, and what the rendered Markdown has."""
-    page = turbohtml.parse(html).root.remove(", ".join(filter(None, ("script, style", manual.controls))))
-    content = turbohtml.parse("".join(part.inner_html if part.tag == "body" else part.html for part in page.select(manual.content))).root
+    page = turbohtml.parse(html).root.remove(
+        ", ".join(filter(None, ("script, style", manual.controls)))
+    )
+    content = turbohtml.parse(
+        "".join(
+            part.inner_html if part.tag == "body" else part.html
+            for part in page.select(manual.content)
+        )
+    ).root
     again = turbohtml.parse(rendered).root
     wanted, found = parts_of(content, url, manual.rows, manual.listings), parts_of(again, url)
     # A term must open a list item that goes on with its definition.
@@ -110,7 +119,9 @@ def compare(html, url, manual: Manual, rendered):
     wanted["terms"] = Counter(
         whole[: len(term) + START_OF_A_DEFINITION] for whole, term in terms_of_page(content) if term
     )
-    found["terms"] = Counter({t: sum(item.startswith(t) for item in items) for t in wanted["terms"]})
+    found["terms"] = Counter(
+        {t: sum(item.startswith(t) for item in items) for t in wanted["terms"]}
+    )
     sources = formulas_of_page(content, is_typeset="mathjax" in html.lower())
     wanted["formulas"] = Counter("".join(tex.split()) for tex in sources)
     set_again = (DELIMITED.fullmatch(e.text) or e.text for e in again.select(".math"))

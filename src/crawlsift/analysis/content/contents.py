@@ -54,7 +54,9 @@ def _leading_within(page: Candidates, rows: Indices) -> list[int]:
     name = (page.base_url or "").partition("#")[0].rstrip("/").rpartition("/")[2].encode()
     return [
         row
-        for row, (path, mark, _) in zip(rows.tolist(), (t.partition(b"#") for t in targets), strict=True)
+        for row, (path, mark, _) in zip(
+            rows.tolist(), (t.partition(b"#") for t in targets), strict=True
+        )
         if mark and (not path or not name or path.rstrip(b"/").endswith(name))
     ]
 

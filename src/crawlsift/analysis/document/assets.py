@@ -66,7 +66,7 @@ _MEDIA_FILE = re.compile(rf"{_MEDIA_EXTENSION}(?![\w.-])", re.IGNORECASE)
 _ADDRESS = re.compile(r"\s*(?:https?:|\.{0,2}/)|[\w.-]++(?:/|\?|(?<=\.js)$)", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"[{}<>]|^\s*\[")
 _STAND_IN = re.compile(
-    r"(?:^|[/_.-])(?:blank|spacer|pixel|transparent|clear|1x1|loading|placeholder|lazy(?:load)?)"
+    r"(?:^|/)(?:lazy[_-])?(?:blank|spacer|pixel|transparent|clear|1x1|loading|placeholder|lazy(?:load)?)"
     r"\.(?:gif|png|svg|jpg)(?:\?|$)",
     re.IGNORECASE,
 )

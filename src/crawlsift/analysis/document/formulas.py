@@ -20,13 +20,16 @@ _MAY_BE_TEX = re.compile(r"[\\^$]|_\{")
 _NAMES_A_FORMULA = re.compile(
     r"(?<![a-z])(?:math|(?:la)?tex|formula(?:Inl|Dsp)|(?:inline)?equation)(?![a-zA-Z])"
 )
-_TYPESETTER = re.compile(r"latex\.php|codecogs\.|m(?:ime|ath)tex|cht=tx|/equation\?tex|/math/\w{32}")
+_TYPESETTER = re.compile(
+    r"latex\.php|codecogs\.|m(?:ime|ath)tex|cht=tx|/equation\?tex|/math/\w{32}"
+)
 _DELIMITED = re.compile(r"(?:\$\$(.+)\$\$|\\\[(.+)\\\])|\$([^$]+)\$|\\\((.+)\\\)", re.DOTALL)
 _PROSE = re.compile(r"(?<![\w\\{])[^\W\d_]{3,}+ [^\W\d_]{2,}+ [^\W\d_]{3,}")
 _COMMENT = re.compile(r"(\\.)|%[^\n]*\n")
 _STYLED = re.compile(r"\{\\(?:display|text)style (.*)\}")
 _SOURCE = ", ".join(
-    f'[encoding="{name}" i]' for name in ("application/x-tex", "application/x-latex", "tex", "latex")
+    f'[encoding="{name}" i]'
+    for name in ("application/x-tex", "application/x-latex", "tex", "latex")
 )
 # Beside the MathML, these hold the same formula once more, as positioned letters or a picture.
 _WRAPPERS = ".katex, mjx-container, .MathJax, .MathJax_CHTML, .MathJax_SVG, .mwe-math-element"
@@ -34,6 +37,7 @@ _SET_APART = (
     ".katex-display, mjx-container[display], .MathJax_Display, .mwe-math-mathml-display, div.math,"
     " .formulaDsp, .mwe-math-fallback-image-display, .ql-img-displayed-equation"
 )
+_GROUPING = (r"\begingroup", r"\endgroup")  # Forums keep each post's macros to itself with these.
 _SHORT_ALT, _LONGEST_ALT = 12, 4000
 
 
@@ -59,6 +63,8 @@ def _from_script(script: Element, kind: str) -> None:
         tex = script.text.replace("% <![CDATA[", "").replace("%]]>", "")
     if not tex.strip():
         return
+    if tex.strip() in _GROUPING:
+        tex = ""
     while True:
         before = script.previous_sibling
         if isinstance(before, Text) and before.text.isspace():

@@ -5,7 +5,10 @@ import re
 from turbohtml import Element, Node, Text
 
 _PLAIN = "0123456789+-\u2212"
-_SMALL = {"sup": str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"), "sub": str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋")}
+_SMALL = {
+    "sup": str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"),
+    "sub": str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋"),
+}
 _MARKS = {"sup": "^", "sub": "_"}
 _INDEX = re.compile(r"[-+\u2212(]?[^\W_].*")
 _ONE_TERM = re.compile(r"[^\W_]+|\d+[.,]\d+|\([^()]*\)")
@@ -22,7 +25,10 @@ _REACH = 3
 def restate_indices(indices: list[Element]) -> None:
     # Backwards, so that an index of an index comes first.
     for index in reversed(indices):
-        if not index.select_one(_NO_INDEX_HAS) and len(text := index.text.strip()) <= _LONGEST_INDEX:
+        if (
+            not index.select_one(_NO_INDEX_HAS)
+            and len(text := index.text.strip()) <= _LONGEST_INDEX
+        ):
             _restate(index, text)
 
 
@@ -37,7 +43,8 @@ def _restate(index: Element, text: str) -> None:
     elif _INDEX.fullmatch(text) and index.text.startswith(text):
         base = _base_of(index)
         is_abbreviation = index.tag == "sup" and any(
-            _ABBREVIATION.fullmatch(f"{end} {text}") for end in (base, base[-1:] * base[-1:].isdigit())
+            _ABBREVIATION.fullmatch(f"{end} {text}")
+            for end in (base, base[-1:] * base[-1:].isdigit())
         )
         is_sign = text.lower() in ("tm", "sm")
         if (base[-1:].isalnum() or base.endswith((")", "]"))) and not (is_abbreviation or is_sign):

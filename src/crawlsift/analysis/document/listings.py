@@ -16,15 +16,16 @@ MAY_BE_LISTING = f"""
 
 _LINE = re.compile(r"(?:^|[\s_-])line(?:\s|$)")
 _NAMES_CODE = re.compile(
-    r"(?<![a-z])(?:(?:source)?code|fragment|syntax|hljs|prism|crayon|cm-|ace_)|highlight(?:er)?\b(?!-)",
+    r"(?<![a-z])(?:(?:source)?code(?!-block-\d)|fragment|syntax|hljs|prism|crayon|cm-|ace_)|highlight(?:er)?\b(?!-)",
     re.IGNORECASE,
 )
+_SYNTAX = re.compile(r"[={}<\\]|\w\(|;\s*$|\xa0\xa0| --?[a-z]")
 _KEEPS_SPACES = re.compile(r"white-space\s*:\s*pre(-wrap)?(?![\w-])")
 _FIXED_WIDTH = re.compile(r"monospace|courier|consolas|menlo|monaco", re.IGNORECASE)
 _LINE_NUMBERS = """.gutter, .rouge-gutter, .lineno, .linenos, .line-numbers-rows, .crayon-nums,
     .line_numbers, .CodeMirror-linenumber, .react-syntax-highlighter-line-number,
     pre :is(.ln, .lnt, .line-number, .linenumber, .hljs-ln-numbers)"""
-_NO_LISTING_HAS = "pre, table, ul, h1, h2, h3, h4, h5, h6, img, form, blockquote"
+_NO_LISTING_HAS = "pre, table, ul, h1, h2, h3, h4, h5, h6, img, form, blockquote, script, ins, iframe"
 _ENDS_A_LINE = "br, p, div, pre, ul, ol, table, blockquote, h1, h2, h3, h4, h5, h6"
 _LINES = "div, p, li, tr"
 _BOXES = f"{_LINES}, ol, ul, table, tbody, td"
@@ -39,7 +40,7 @@ def restate_listings(root: Element, marked: list[Element], suspects: list[Elemen
     """``marked`` are the page's ``<pre>``, and ``suspects`` match ``MAY_BE_LISTING``."""
     listings = list(marked)
     for box in dict.fromkeys(filter(None, map(_box_of, suspects))):
-        if not box.closest("pre") and not box.select_one(_NO_LISTING_HAS):
+        if not (box.closest("pre") or box.select_one(_NO_LISTING_HAS)) and box.text.strip():
             _make_listing(box)
             listings.append(box)
     if not listings:
@@ -68,15 +69,19 @@ def _box_of(suspect: Element) -> Element | None:
         # Editors set all prose in pre-wrap.
         is_code = _FIXED_WIDTH.search(style) or _is_called_code(suspect)
         return suspect if is_code or (not spacing[1] and "\n " in suspect.text.strip()) else None
+    # To site builders and advertisers, a "code block" is any HTML that was pasted in.
+    if not suspect.matches(_CALLED_A_LISTING) or suspect.select_one("p, [class*=code]"):
+        return None
     has_lines = suspect.select_one("br, div + div") or "\n " in suspect.text.strip()
-    return suspect if has_lines and suspect.matches(_CALLED_A_LISTING) else None
+    return suspect if has_lines and _SYNTAX.search(suspect.text) else None
 
 
 def _is_called_code(element: Element) -> bool:
     """Verses and addresses are lines too."""
     near = (element, *islice(element.ancestors, _REACH_OF_A_NAME))
     return any(
-        _NAMES_CODE.search(each.attr("class") or "") or _FIXED_WIDTH.search(each.attr("style") or "")
+        _NAMES_CODE.search(each.attr("class") or "")
+        or _FIXED_WIDTH.search(each.attr("style") or "")
         for each in near
         if isinstance(each, Element) and each.tag not in ("body", "html")
     )
@@ -96,9 +101,13 @@ def _stands_alone(code: Element) -> bool:
     if not (code.select_one("br, div") or "\n" in code.text.strip()):
         return False
     for side in (code.previous_siblings, code.next_siblings):
-        shown = (n for n in side if isinstance(n, Element) or (isinstance(n, Text) and n.text.strip()))
+        shown = (
+            n for n in side if isinstance(n, Element) or (isinstance(n, Text) and n.text.strip())
+        )
         beside = next(shown, None)
-        if beside is not None and not (isinstance(beside, Element) and beside.matches(_ENDS_A_LINE)):
+        if beside is not None and not (
+            isinstance(beside, Element) and beside.matches(_ENDS_A_LINE)
+        ):
             return False
     return True
 

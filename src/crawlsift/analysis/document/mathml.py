@@ -50,7 +50,9 @@ _FUNCTION = re.compile(
     r"(?:arc)?(?:sin|cos|tan)|(?:sin|cos|tan|cot)h|cot|sec|csc|exp|l[gn]|log|lim(?:inf|sup)?"
     r"|m(?:ax|in)|sup|inf|de[gt]|dim|gcd|arg|ker|hom|Pr"
 )
-_TAKES_LIMITS = re.compile(r"\\(?:sum|(?:co)?prod|o?i*int|big\w+|lim\w*|max|min|sup|inf|\w+brace\{.*)")
+_TAKES_LIMITS = re.compile(
+    r"\\(?:sum|(?:co)?prod|o?i*int|big\w+|lim\w*|max|min|sup|inf|\w+brace\{.*)"
+)
 _BASE = re.compile(r"\\?\w+|\\?.|\\math\w+\{\w+\}")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _LONGEST_COMMAND = 24

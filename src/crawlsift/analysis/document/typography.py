@@ -12,8 +12,9 @@ from crawlsift.analysis.document.references import ByTag
 TYPOGRAPHIC_TAGS = (*MATH_TAGS, "sup", "sub", "pre", "img")
 
 _MAY_BE_ANCHOR = ':is(h1, h2, h3, h4, h5, h6, dt) a[href*="#"]'
-_EDIT_LINK = "span.mw-editsection"  # MediaWiki's "[edit]" at the end of each heading.
-_OF_NOTE = f"{_MAY_BE_ANCHOR}, {_EDIT_LINK}, {MAY_BE_LISTING}"
+# MediaWiki's "[edit]", and the tooltips and buttons that rustdoc puts into its signatures.
+_CONTROLS = "span:is(.mw-editsection, .notable-traits), button#copy-path"
+_OF_NOTE = f"{_MAY_BE_ANCHOR}, {_CONTROLS}, {MAY_BE_LISTING}"
 _ANCHOR = re.compile(
     r"[\s#¶§◆🔗⚓∞\u200b\ufe0e\ufe0f\ue000-\uf8ff]+|\[source\]|section titled .*"
     r"|\W*(?:permalink|(?:permanent|anchor|copy|direct) link|link to (?:this )?(?:heading|section))\W*",
@@ -34,7 +35,7 @@ def restate_typography(root: Element, by_tag: ByTag) -> None:
     for element in root.select(_OF_NOTE):
         if element.tag == "a":
             _drop_if_anchor(element)
-        elif element.has_class("mw-editsection"):
+        elif element.matches(_CONTROLS):
             element.extract()
         else:
             suspects.append(element)

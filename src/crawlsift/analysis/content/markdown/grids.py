@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from crawlsift.analysis.content.markdown.tree import Tree
+from crawlsift.analysis.document import Mask
 
 Rows = list[list[int]]
 
+_CUE = re.compile(rb"[Rr]ow|head|Head|grid-|(?<![a-z])t[rh](?![a-z])")
 _TABLE = re.compile(r"(?<![a-z])table|Table|(?<![a-z])tbl")
 _ROW = re.compile(r"(?<![a-z])(?:(?:table)?row|tr)(?![a-z])|Row(?![a-z])")
 _GROUP = re.compile(r"body|head|foot|group|rows", re.IGNORECASE)
@@ -34,10 +36,23 @@ def find_grids(tree: Tree) -> dict[int, Grid]:
     """Return those with kept text, by their element. The cells of any other are ordinary blocks."""
     finder, grids = _Finder(tree), {}
     is_box = tree.tagged("table div section figure") | (tree.elements.tag == 0)
-    for element in np.flatnonzero(is_box & (tree.kept_blocks > 0)).tolist():
+    for element in np.flatnonzero(is_box & (tree.kept_blocks > 1)).tolist():
         if grid := finder.grid_of(element):
             grids[element] = grid
     return grids
+
+
+def _may_be_grid(tree: Tree) -> Mask:
+    """Most boxes have no word of rows or columns at them, or in the two levels below."""
+    elements = tree.elements
+    is_cued = np.zeros(len(elements), dtype=np.bool_)
+    for attribute in map(elements.attribute, ("class", "role", "style")):
+        values = attribute.values(attribute.rows)
+        cued = set(filter(_CUE.search, set(values)))
+        is_cued[attribute.rows] |= np.array([value in cued for value in values], dtype=np.bool_)
+    for _ in range(2):
+        is_cued[elements.parent[is_cued]] = True
+    return is_cued
 
 
 class _Finder:
@@ -49,6 +64,7 @@ class _Finder:
         self._bold = tree.total(tree.blocks.emphasis_length * tree.kept)
         self._end_tags = np.zeros(len(tree.name), dtype=np.intp)
         np.maximum.at(self._end_tags, tree.elements.of_tag, np.arange(len(tree.elements.of_tag)))
+        self._may_be_grid = _may_be_grid(tree)
         self._taken: set[int] = set()
         """Rows and their groups, which are no grids in their turn."""
 
@@ -57,6 +73,8 @@ class _Finder:
         if element in self._taken or tree.attribute(element, "role") in ("presentation", "none"):
             return None
         is_table = tree.name[element] == "table"
+        if not (is_table or self._may_be_grid[element]):
+            return None
         is_named = is_table or self._is(element, "table grid treegrid", _TABLE)
         groups, rows = self._rows_of(element)
         if is_table or sum(map(self._is_row, rows)) >= max(2, len(rows) - 2):
@@ -150,7 +168,9 @@ class _Finder:
         cells = [cell for row in rows for cell in row]
         if not rows or self._holds_frame[cells].any():
             return False
-        if len(rows) > 1 and any(cell in grid.headers and tree.name[cell] != "td" for cell in cells):
+        if len(rows) > 1 and any(
+            cell in grid.headers and tree.name[cell] != "td" for cell in cells
+        ):
             return True
         filled = sum(np.count_nonzero(tree.kept_length[row]) > 1 for row in rows)
         if not grid.headers and (not filled or 3 * filled < len(rows)):

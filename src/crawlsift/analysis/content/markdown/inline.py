@@ -54,9 +54,18 @@ class InlineWriter:
         return spelled(spans, in_table=in_table)
 
     def words(self, passage: Passage) -> str:
-        """Return the bare text."""
-        tags = range(passage.first_tag, passage.last_tag + 1)
-        return "".join(self._tree.runs.after(tag)[0] for tag in tags).strip().strip("".join(_ANCHORS))
+        """Return the bare text of a signature, whose labels only a style sheet parts."""
+        tree, words, last = self._tree, [""], 0
+        for tag in range(passage.first_tag, passage.last_tag + 1):
+            text, owner = tree.runs.after(tag)
+            if text.strip() in _ANCHORS or not text:
+                continue
+            is_next = owner != last and tree.parent[owner] == tree.parent[last]
+            if is_next and words[-1][-1:].isalnum() and text[0].isalnum():
+                words.append(" " * (tree.classes(owner) == tree.classes(last)))
+            words.append(text)
+            last = owner
+        return "".join(words).strip()
 
     def _spans(self, passage: Passage) -> list[Span]:
         spans: list[Span] = []

@@ -90,7 +90,11 @@ def _kinds(tree: Tree, grids: dict[int, Grid]) -> dict[int, Kind]:
     for element in np.flatnonzero(tree.tagged(" ".join(_KIND_OF_TAG))).tolist():
         kind = _KIND_OF_TAG[tree.name[element]]
         # A heading that was never closed holds the rest of its section.
-        if kind is not Kind.HEADING or tree.kept_blocks[element] <= 2 and not holds_listing[element]:
+        if (
+            kind is not Kind.HEADING
+            or tree.kept_blocks[element] <= 2
+            and not holds_listing[element]
+        ):
             kinds[element] = kind
     for element in np.flatnonzero(tree.tagged("div p") & (tree.kept_blocks > 0)).tolist():
         if is_signature(tree, element) and not holds_listing[element]:

@@ -21,7 +21,9 @@ class Passage(NamedTuple):
     """None for a picture."""
 
 
-def read_passages(tree: Tree, grids: dict[int, Grid], pictures: dict[int, Picture]) -> list[Passage]:
+def read_passages(
+    tree: Tree, grids: dict[int, Grid], pictures: dict[int, Picture]
+) -> list[Passage]:
     """Return them in the page's order."""
     blocks, start_tags = tree.blocks, tree.elements.markup.start_tags
     first, last = blocks.first_tag.tolist(), blocks.last_tag.tolist()

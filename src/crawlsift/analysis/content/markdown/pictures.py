@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crawlsift.analysis.content.markdown.grids import Grid
+from crawlsift.analysis.content.markdown.icons import sign_named
 from crawlsift.analysis.content.markdown.tree import Tree
 from crawlsift.analysis.document.assets import picture_source
 from crawlsift.analysis.document.formulas import RESTATED
@@ -27,6 +28,7 @@ _MOST_CAPTION_BLOCKS = 4
 _MOST_BLOCKS_OF_A_BYLINE = 12
 _SHARE_OF_THE_BODY = 0.8
 _REACH_OF_A_NAME = 8
+_LONGEST_NAME_OF_AN_ICON = 16
 
 
 class Picture(NamedTuple):
@@ -37,7 +39,9 @@ class Picture(NamedTuple):
     """The kept block in whose line it stands."""
 
 
-def choose_pictures(tree: Tree, grids: dict[int, Grid], *, only_as_words: bool) -> dict[int, Picture]:
+def choose_pictures(
+    tree: Tree, grids: dict[int, Grid], *, only_as_words: bool
+) -> dict[int, Picture]:
     """Return them by their element. Without its file, an icon in a cell or a line leaves words."""
     elements = tree.elements
     is_picture = (tree.tagged("img") | elements.markup.named("amp-img")) & ~tree.within("pre")
@@ -68,10 +72,15 @@ def _picture(tree: Tree, setting: "_Setting", element: int) -> Picture | None:
     alt = " ".join((tree.attribute(element, "alt") or tree.attribute(element, "title")).split())
     if alt and is_in_text and _EMOJI.search(tree.classes(element)):
         return Picture(alt, None, block)
-    sides = [side for name in ("width", "height") if (side := tree.number(element, name)) is not None]
+    sides = [
+        side for name in ("width", "height") if (side := tree.number(element, name)) is not None
+    ]
     if min(sides, default=_ICON) <= _SPECK:
         return None
     url = _url(tree, element)
+    if is_in_cell and url and not alt:
+        name = url.rpartition("/")[2].partition(".")[0]
+        alt = sign_named(name) if len(name) <= _LONGEST_NAME_OF_AN_ICON else ""
     is_icon = max(sides, default=_ICON + 1) <= _ICON or _ORNAMENT.search(url or "")
     if url is None or is_icon:
         has_meaning = (is_in_text and alt) or (is_in_cell and url)
@@ -83,7 +92,7 @@ def _url(tree: Tree, picture: int) -> str | None:
     before = picture - 1
     sources = [picture, before] if tree.name[before] == "source" else [picture]
     references = (picture_source(tree.elements.markup.start_tag(each)) for each in sources)
-    return tree.url(next(filter(None, references), ""))
+    return tree.picture_url(next(filter(None, references), ""))
 
 
 class _Setting:
@@ -109,7 +118,9 @@ class _Setting:
         self._is_in_cell = elements.inherit(is_cell)
         self._kept_rows = np.flatnonzero(tree.kept)
         holds_most = tree.kept_length >= _SHARE_OF_THE_BODY * tree.kept_length[0]
-        is_wide = holds_most & (tree.kept_blocks >= min(2, len(self._kept_rows))) & ~tree.tagged("p")
+        is_wide = (
+            holds_most & (tree.kept_blocks >= min(2, len(self._kept_rows))) & ~tree.tagged("p")
+        )
         self._body = int(np.flatnonzero(is_wide)[-1])
         headlines = np.flatnonzero(tree.within("h1")[blocks.element][: self._kept_rows[0]])
         self._headline = int(headlines[-1]) if len(headlines) else None
@@ -122,7 +133,9 @@ class _Setting:
 
     def is_unseen(self, picture: int) -> bool:
         tree, link = self._tree, self._tree.link[picture]
-        is_advert = link and ("sponsored" in tree.attribute(link, "rel") or tree.is_struck_out(link))
+        is_advert = link and (
+            "sponsored" in tree.attribute(link, "rel") or tree.is_struck_out(link)
+        )
         return bool(is_advert) or self._hidden[picture] > self._host[picture]
 
     def line_of(self, picture: int) -> int | None:
@@ -158,7 +171,11 @@ class _Setting:
         """A teaser or a banner leads to a page, and a figure to its larger file."""
         tree, link = self._tree, self._tree.link[picture]
         target = tree.attribute(link, "href").strip() if link else ""
-        if target[:1] in "#" or target.startswith("javascript") or guess_role(target) is not Role.PAGE:
+        if (
+            target[:1] in "#"
+            or target.startswith("javascript")
+            or guess_role(target) is not Role.PAGE
+        ):
             return False
         is_inserted = "wp-image" in tree.classes(picture) or tree.name[tree.parent[link]] == "p"
         return not (is_inserted or 0 < self._figure[picture] < link)

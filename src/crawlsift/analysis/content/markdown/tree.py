@@ -83,5 +83,14 @@ class Tree:
             return reference if self._base_url is None and not _SCHEME.match(reference) else None
         return url if url.startswith(_SAFE_SCHEMES) and url not in self._unlinked else None
 
+    def picture_url(self, reference: str) -> str | None:
+        """A saved page has its pictures in a folder beside it."""
+        is_saved = (self._base_url or "").startswith("file:")
+        if is_saved and reference.startswith("//"):
+            return self.url(f"https:{reference}")
+        if is_saved and reference and not _SCHEME.match(reference):
+            return resolve(reference, self._base_url)
+        return self.url(reference)
+
     def is_struck_out(self, link: int) -> bool:
         return resolve(self.attribute(link, "href").strip(), self._base_url) in self._unlinked

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from crawlsift.analysis.content.markdown.escaping import code_span, escaped, fenced, paragraph
 from crawlsift.analysis.content.markdown.grids import Grid
+from crawlsift.analysis.content.markdown.icons import icon_in
 from crawlsift.analysis.content.markdown.inline import InlineWriter
 from crawlsift.analysis.content.markdown.nesting import Kind, Node, is_signature
 from crawlsift.analysis.content.markdown.passages import Passage
@@ -21,11 +22,6 @@ _LANGUAGE = re.compile(
 )
 _STARTS_LIST = re.compile(r"(?:[-*]|1[.)]) ")
 _LOOSE_IN_A_SIGNATURE = re.compile(r"(?<=\() | (?=[,)])")
-_ICONS = (
-    (re.compile(r"(?<![a-z])(?:check(?:mark)?|tick|yes)(?![a-z])"), "✓"),
-    (re.compile(r"(?<![a-z])(?:times|xmark|cross|close|x(?= |$)|no(?= |$))(?![a-z])"), "✗"),
-)
-_REACH_OF_AN_ICON = 5
 
 
 class Writer:
@@ -61,7 +57,9 @@ class Writer:
             return list(map(paragraph, self._inline.paragraphs(part)))
         match part.kind:
             case Kind.HEADING:
-                text = re.sub("#$", r"\\#", self._title(part, "", in_table=False).replace("\n", " "))
+                text = re.sub(
+                    "#$", r"\\#", self._title(part, "", in_table=False).replace("\n", " ")
+                )
                 return [text and f"{'#' * int(self._tree.name[part.element][1])} {text}"]
             case Kind.LISTING:
                 return [fenced(self._code(part), self._language(part.element))]
@@ -164,7 +162,7 @@ class Writer:
         if not any(texts.values()):
             return
         for row in (row for row in rows if any(cell in texts for cell in row)):
-            texts |= {cell: self._icon(cell) for cell in row if cell not in texts}
+            texts |= {cell: paragraph(escaped(icon_in(self._tree, cell))) for cell in row if cell not in texts}
         table = [
             [
                 Cell(
@@ -196,7 +194,9 @@ class Writer:
                 lines = self._inline.line([child], in_table=True).split("\n")
             elif child.kind in (Kind.LISTING, Kind.SIGNATURE):
                 code = self._code(child) if child.kind is Kind.LISTING else self._signature(child)
-                lines = [code_span(x.strip(), in_table=True) for x in code.splitlines() if x.strip()]
+                lines = [
+                    code_span(x.strip(), in_table=True) for x in code.splitlines() if x.strip()
+                ]
             elif child.kind in (Kind.HEADING, Kind.TERM):
                 lines = self._title(child, "**", in_table=True).split("\n")
             else:
@@ -206,19 +206,6 @@ class Writer:
                     is_numbered = self._tree.name[self._tree.parent[child.element]] == "ol"
                     lines[0] = (f"{number}. " if is_numbered else "• ") + lines[0]
             yield from filter(None, lines)
-
-    def _icon(self, cell: int) -> str:
-        """A font or a drawing says yes or no, and only its label or its class tells which."""
-        tree = self._tree
-        inside = range(cell, min(tree.end[cell], cell + _REACH_OF_AN_ICON))
-        shown = [e for e in inside if not tree.elements.hidden[e] and tree.name[e] != "input"]
-        if tree.all_blocks[cell]:
-            return ""
-        labels = (tree.attribute(e, name) for e in shown for name in ("aria-label", "title"))
-        if label := next(filter(str.strip, labels), None):
-            return paragraph(escaped(" ".join(label.split())))
-        names = " ".join(tree.classes(e) for e in shown if tree.name[e] in ("i", "span", "svg"))
-        return next((sign for pattern, sign in _ICONS if pattern.search(names)), "")
 
 
 def _item(blocks: list[str]) -> str:
