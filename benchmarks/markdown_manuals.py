@@ -16,6 +16,7 @@ class Manual(NamedTuple):
     rows: str = "tr"
     """Of the tables that hold data."""
     listings: str = "pre"
+    has_formulas: bool = False
 
 
 TUNED = {
@@ -57,6 +58,7 @@ TUNED = {
         "usr/share/doc/python-mpmath-doc/html/*/*.html",
         "div.body",
         ".headerlink",
+        has_formulas=True,
     ),
     "Texinfo": Manual(
         "maxima-doc",

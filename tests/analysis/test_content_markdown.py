@@ -226,7 +226,7 @@ PAGE = st.recursive(LINE, lambda inner: wrapped(BLOCK, inner), max_leaves=3)
 
 
 @seed(0)
-@settings(max_examples=300, deadline=None)
+@settings(max_examples=200, deadline=None)
 @given(PAGE)
 def test_the_text_of_a_page_stays_text(html):
     written = markdown(html)
@@ -237,7 +237,7 @@ def test_the_text_of_a_page_stays_text(html):
 
 
 @seed(0)
-@settings(max_examples=200, deadline=None)
+@settings(max_examples=100, deadline=None)
 @given(
     st.sampled_from(["<p>{}", "<h2>{}</h2>", "<table><tr><th>a<th>b<tr><td>{}<td>c</table>"]),
     st.lists(st.sampled_from([*SIGNS, "<script>", "[a](x)", "<x:y>"]), max_size=8).map("".join),

@@ -1,3 +1,4 @@
+import gzip
 import subprocess
 import sys
 import zlib
@@ -6,6 +7,9 @@ from importlib.util import find_spec
 import pytest
 
 from crawlsift.analysis import pdf
+from crawlsift.analysis.pipeline import analyze_capture
+from crawlsift.capture import Capture
+from crawlsift.wire.head import Headers
 from tests.support.needs import require
 
 LINE = b"BT /F1 9 Tf 20 700 Td (The river rises in the hills.) Tj ET\n"
@@ -56,6 +60,19 @@ def test_the_lines_of_a_map_do_not_count():
 def test_a_large_picture_does_not_count():
     picture = b"<</Subtype/Image/Length 5000000>>\nstream\n%s\nendstream" % bytes(5_000_000)
     assert text_of(document(LINE, other=picture)) == "The river rises in the hills."
+
+
+@pytest.mark.parametrize("coding", ["identity", "gzip"])
+@pytest.mark.parametrize(
+    "declared", ["binary/octet-stream", "application/force-download", "image/jp2", "text/plain"]
+)
+def test_a_pdf_under_a_wrong_media_type_is_read(declared, coding):
+    require(find_spec("pypdfium2"), "needs the pdf extra")
+    body = gzip.compress(document(LINE)) if coding == "gzip" else document(LINE)
+    headers = Headers((("content-type", declared), ("content-encoding", coding)))
+    capture = Capture(record_id="x", url="https://a.test/get", status=200, headers=headers, body=body)
+    page = analyze_capture(capture).page
+    assert (page.media_type, page.text) == ("application/pdf", "The river rises in the hills.")
 
 
 THREADS = """

@@ -1,6 +1,7 @@
 """However a page sets a formula, it becomes one ``<math>`` element whose text is TeX."""
 
 import re
+from itertools import islice
 
 import turbohtml
 from turbohtml import Element, Text
@@ -25,7 +26,7 @@ _TYPESETTER = re.compile(
 )
 _DELIMITED = re.compile(r"(?:\$\$(.+)\$\$|\\\[(.+)\\\])|\$([^$]+)\$|\\\((.+)\\\)", re.DOTALL)
 _PROSE = re.compile(r"(?<![\w\\{])[^\W\d_]{3,}+ [^\W\d_]{2,}+ [^\W\d_]{3,}")
-_COMMENT = re.compile(r"(\\.)|%[^\n]*\n")
+_COMMENT = re.compile(r"(\\.)|%[^\n]*+\n|(%.*)")
 _STYLED = re.compile(r"\{\\(?:display|text)style (.*)\}")
 _SOURCE = ", ".join(
     f'[encoding="{name}" i]'
@@ -81,7 +82,7 @@ def _from_mathml(formula: Element) -> None:
     wrapper = formula.closest(_WRAPPERS)
     # MediaWiki hides the MathML, and shows a picture of it.
     hidden = formula.closest(".mwe-math-mathml-inline, .mwe-math-mathml-display")
-    if wrapper is None or len(wrapper.select("math")) > 1:
+    if wrapper is None or any(islice(wrapper.iter_elements(MATH_TAGS), 1, 2)):
         (hidden or formula).replace_with(*restated)
         return
     pictures = wrapper.select("img")
@@ -132,4 +133,4 @@ def _formula(tex: str, *, is_display: bool) -> list[Element | Text]:
 
 def on_one_line(tex: str) -> str:
     """A comment would swallow the lines that are joined to it."""
-    return " ".join(_COMMENT.sub(lambda found: found[1] or " ", tex.strip()).split())
+    return " ".join(_COMMENT.sub(lambda found: found[1] or found[2] or " ", tex.strip()).split())

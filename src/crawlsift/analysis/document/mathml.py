@@ -33,8 +33,8 @@ _SYMBOLS = {
 }
 _ACCENTS = {
     **_commands("^hat ˆhat \u0302hat ~tilde ˜tilde \u0303tilde →vec \u20d7vec ˙dot \u0307dot .dot"),
-    **_commands("¨ddot \u0308ddot ˇcheck ˘breve ´acute ˉbar \u0304bar ⏞overbrace"),
-    **dict.fromkeys("¯‾_―\u0305", r"\overline"),
+    **_commands("¨ddot \u0308ddot ˇcheck ˘breve ´acute ˉbar \u0304bar \u0305bar ⏞overbrace"),
+    **dict.fromkeys("¯‾_―", r"\overline"),
 }
 _UNDERLINES = {"⏟": r"\underbrace", **dict.fromkeys("_¯‾―\u0332", r"\underline")}
 _FONTS = {
@@ -53,7 +53,7 @@ _FUNCTION = re.compile(
 _TAKES_LIMITS = re.compile(
     r"\\(?:sum|(?:co)?prod|o?i*int|big\w+|lim\w*|max|min|sup|inf|\w+brace\{.*)"
 )
-_BASE = re.compile(r"\\?\w+|\\?.|\\math\w+\{\w+\}")
+_BASE = re.compile(r"\\[A-Za-z]+|\d+|\\?.|\\math\w+\{\w+\}")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _LONGEST_COMMAND = 24
 _FENCES = {*"()[]|", *(_SYMBOLS[fence] for fence in "{}⟨⟩⌊⌋⌈⌉‖")}

@@ -16,7 +16,7 @@ _FORMULA = re.compile(
     r"""  \\\( (?P<inline> (?:[^\\]|\\[^()])++ ) \\\)
         | \\\[ (?P<display> (?:[^\\]|\\[^\[\]])++ ) \\\]
         | \$\$ (?P<dollars> (?:[^\\$]|\\.|\$(?!\$))++ ) \$\$
-        | (?P<environment> \\begin\{(?P<name>(?:equation|align|eqnarray|gather|multline)\w*\*?)\}
+        | (?P<environment> \\begin\{(?P<name>(?:equation|align(?:at)?|eqnarray|gather|multline)\*?)\}
             (?:(?!\\(?:begin|end)\{(?P=name)\}).)*+ \\end\{(?P=name)\} )
         | (?<!\\) \$ (?P<single> (?:[^\\$]|\\.)++ ) \$ (?!\d)
     """,

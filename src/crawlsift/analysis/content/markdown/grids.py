@@ -7,6 +7,7 @@ import numpy as np
 
 from crawlsift.analysis.content.markdown.tree import Tree
 from crawlsift.analysis.document import Mask
+from crawlsift.analysis.document.tags import IS_BLOCK_LEVEL
 
 Rows = list[list[int]]
 
@@ -65,6 +66,9 @@ class _Finder:
         self._end_tags = np.zeros(len(tree.name), dtype=np.intp)
         np.maximum.at(self._end_tags, tree.elements.of_tag, np.arange(len(tree.elements.of_tag)))
         self._may_be_grid = _may_be_grid(tree)
+        # The text of inline cells is one block, which counts for the first.
+        self._may_say_something = (tree.kept_length > 0) | ~IS_BLOCK_LEVEL[tree.elements.tag]
+        self._may_say_something |= tree.holds(tree.tagged("svg i"))
         self._taken: set[int] = set()
         """Rows and their groups, which are no grids in their turn."""
 
@@ -172,7 +176,7 @@ class _Finder:
             cell in grid.headers and tree.name[cell] != "td" for cell in cells
         ):
             return True
-        filled = sum(np.count_nonzero(tree.kept_length[row]) > 1 for row in rows)
+        filled = sum(np.count_nonzero(self._may_say_something[row]) > 1 for row in rows)
         if not grid.headers and (not filled or 3 * filled < len(rows)):
             return False
         if tree.kept_headings[cells].any():

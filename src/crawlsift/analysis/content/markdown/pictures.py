@@ -7,7 +7,7 @@ import numpy as np
 
 from crawlsift.analysis.content.markdown.grids import Grid
 from crawlsift.analysis.content.markdown.icons import sign_named
-from crawlsift.analysis.content.markdown.tree import Tree
+from crawlsift.analysis.content.markdown.tree import HEADINGS, Tree
 from crawlsift.analysis.document.assets import picture_source
 from crawlsift.analysis.document.formulas import RESTATED
 from crawlsift.analysis.document.tags import IS_BLOCK_LEVEL
@@ -25,7 +25,7 @@ _EMOJI = re.compile(r"emoji|smil(?:ey|ie)|emoticon", re.IGNORECASE)
 # Pixels. Up to the first it is a counter or a spacer, and up to the second an icon.
 _SPECK, _ICON = 2, 50
 _MOST_CAPTION_BLOCKS = 4
-_MOST_BLOCKS_OF_A_BYLINE = 12
+_MOST_BLOCKS_OF_A_BYLINE, _LONGEST_BYLINE = 12, 80
 _SHARE_OF_THE_BODY = 0.8
 _REACH_OF_A_NAME = 8
 _LONGEST_NAME_OF_AN_ICON = 16
@@ -122,7 +122,10 @@ class _Setting:
             holds_most & (tree.kept_blocks >= min(2, len(self._kept_rows))) & ~tree.tagged("p")
         )
         self._body = int(np.flatnonzero(is_wide)[-1])
-        headlines = np.flatnonzero(tree.within("h1")[blocks.element][: self._kept_rows[0]])
+        self._is_in_heading = tree.within(HEADINGS)
+        is_prose = tree.kept & (blocks.length > _LONGEST_BYLINE) & ~self._is_in_heading[blocks.element]
+        self._first_paragraph = int(is_prose.argmax() if is_prose.any() else self._kept_rows[0])
+        headlines = np.flatnonzero(tree.within("h1")[blocks.element][: self._first_paragraph])
         self._headline = int(headlines[-1]) if len(headlines) else None
 
     def is_in_cell(self, picture: int) -> bool:
@@ -136,7 +139,8 @@ class _Setting:
         is_advert = link and (
             "sponsored" in tree.attribute(link, "rel") or tree.is_struck_out(link)
         )
-        return bool(is_advert) or self._hidden[picture] > self._host[picture]
+        is_anchor = link and self._is_in_heading[link] and "#" in tree.attribute(link, "href")
+        return bool(is_advert or is_anchor) or self._hidden[picture] > self._host[picture]
 
     def line_of(self, picture: int) -> int | None:
         """Return the kept block that no block-level tag parts from the picture."""
@@ -165,6 +169,8 @@ class _Setting:
             if tree.parent[frame] == host:
                 break
             frame = tree.parent[frame]
+        if self._is_in_head(picture):
+            return True
         return (box == host or self._has_caption(picture, box)) and self._is_near(frame, host)
 
     def _leads_away(self, picture: int) -> bool:
@@ -189,12 +195,12 @@ class _Setting:
         is_named = is_in_figure or any(
             _FIGURE.search(tree.classes(each)) for each in (box, tree.parent[picture])
         )
-        is_short = self._count[box] <= _MOST_CAPTION_BLOCKS or self._is_in_head(picture)
-        return is_named and is_short and (not self._is_linked[box] or self._is_in_head(picture))
+        is_short = self._count[box] <= _MOST_CAPTION_BLOCKS
+        return bool(is_named and is_short and not self._is_linked[box])
 
     def _is_in_head(self, element: int) -> bool:
         """Between the headline and the text."""
-        after, first = self._next_block[element], self._kept_rows[0]
+        after, first = self._next_block[element], self._first_paragraph
         if self._headline is None:
             return False
         return bool(max(self._headline, first - _MOST_BLOCKS_OF_A_BYLINE) < after <= first)
@@ -211,4 +217,4 @@ class _Setting:
         if start > self._kept_rows[-1]:
             return bool(is_in_body and follows_text)
         is_beside = is_in_body or tree.name[host] == "article" or host == tree.parent[self._body]
-        return bool(is_beside and leads_to_text) or self._is_in_head(frame)
+        return bool(is_beside and leads_to_text)
