@@ -73,5 +73,51 @@ TUNED = {
         ".out-of-band, .srclink, button, .notable-traits, summary.hideme, a.test-arrow, .tooltip",
         "tr, .item-row",
     ),
+    "Apache httpd": Manual(
+        "apache2-doc",
+        "usr/share/doc/apache2-doc/manual/en/*/*.html",
+        "#page-content",
+        "#quickview, .top, .toplang, .permalink",
+    ),
+    "Haddock": Manual(
+        "libghc-statistics-doc",
+        "usr/share/doc/libghc-statistics-doc/html/Statistics*.html",
+        "#content",
+        "#table-of-contents, #synopsis, a.link, a.selflink",
+    ),
+    "Scribble": Manual(
+        "racket-doc",
+        "usr/share/doc/racket/guide/*.html",
+        "div.main",
+        ".navsettop, .navsetbottom, .versionbox",
+        "table:not([class]) > * > tr",
+        "pre, table.RktBlk:not(table.RktBlk *)",
+    ),
+    "gtk-doc": Manual(
+        "libglib2.0-doc",
+        "usr/share/gtk-doc/html/gio/G*.html",
+        "div.refentry",
+        ".listing_lines",
+        "table:not(.listing_frame) > * > tr",
+    ),
 }
-UNSEEN: dict[str, Manual] = {}
+UNSEEN = {
+    "Erlang": Manual(
+        "erlang-doc", "usr/share/doc/erlang-doc/lib/*/doc/html/*.html", "#content", ".footer"
+    ),
+    "GAPDoc": Manual(
+        "gap-doc",
+        "usr/share/gap/doc/ref/chap[1-9]*_mj.html",
+        "body",
+        "[class^=chlink], .ChapSects, #mathjaxlink, .foot",
+        "table:not(.func) > * > tr",
+        has_formulas=True,
+    ),
+    "MkDocs": Manual("mkdocs-doc", "usr/share/doc/mkdocs/html/*/*.html", ".col-md-9", ".headerlink"),
+    "QDoc": Manual(
+        "qtbase5-doc-html", "usr/share/qt5/doc/qtwidgets/*.html", ".mainContent", ".sidebar, .naviNextPrevious"
+    ),
+    "gi-docgen": Manual(
+        "libgtk-4-doc", "usr/share/doc/libgtk-4-doc/gtk4/class.*.html", "#main", "#toc, #search, .anchor, .srclink, svg"
+    ),
+}

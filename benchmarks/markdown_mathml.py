@@ -19,7 +19,7 @@ from crawlsift.analysis.document.mathml import tex_of_mathml
 
 # Whether a limit stands beside its sign or under it depends on the display alone.
 LAYOUTS = {
-    **{"munder": "msub", "mover": "msup", "munderover": "msubsup"},
+    "munder": "msub", "mover": "msup", "munderover": "msubsup",
     **{name: name for name in ("msub", "msup", "msubsup", "mfrac", "msqrt", "mroot", "mtr", "mtd")},
 }
 UNSEEN_SIGNS = dict.fromkeys(map(ord, "\u2061\u2062\u2063\u200b"))
@@ -56,7 +56,9 @@ def main():
             continue
         pages = (turbohtml.parse(path.read_bytes()) for path in options.root.glob(manual.pages))
         bodies = (page.select_one("body").remove("script") for page in pages)
-        sources = sorted({tex for body in bodies for tex in formulas_of_page(body, is_typeset=True)})
+        sources = sorted(
+            {tex for body in bodies for tex in formulas_of_page(body, is_typeset=True)}
+        )
         first = list(filter(None, set_by_pandoc(sources, options.pandoc)))
         written = list(map(tex_of_mathml, first))
         second = set_by_pandoc(written, options.pandoc)

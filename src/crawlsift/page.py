@@ -237,7 +237,7 @@ class Page:
 
     @property
     def markdown(self) -> str | None:
-        """The main text with its structure, formulas, links and pictures. Worked out on each use."""
+        """The main text with structure, formulas, links and pictures. Worked out on each use."""
         return self.to_markdown()
 
     def to_markdown(self, *, no_links: bool = False, no_pictures: bool = False) -> str | None:

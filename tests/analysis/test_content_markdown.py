@@ -12,7 +12,6 @@ from crawlsift.analysis.content.markdown import render_markdown
 from crawlsift.analysis.document import parse_document
 from crawlsift.page import MarkdownStyle
 
-
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 WITH_MATHS = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(dollarmath_plugin)
 
@@ -205,10 +204,27 @@ def test_links_can_be_left_out():
     assert markdown("<a href=x>a <b>b</b></a>c", no_links=True) == "a **b**c"
 
 
-SIGNS = [*"\\`*_[]()<>!#-+=~|&;:.$ \naé1。", "<b>", "&lt;", "amp;", "](x)", "1.", "```", "---", ":-:"]
+SIGNS = [
+    *"\\`*_[]()<>!#-+=~|&;:.$ \naé1。",
+    "<b>",
+    "&lt;",
+    "amp;",
+    "](x)",
+    "1.",
+    "```",
+    "---",
+    ":-:",
+]
 HOSTILE = st.lists(st.sampled_from(SIGNS), min_size=1, max_size=8).map("".join)
 TEXT = HOSTILE.map(lambda text: escaping.escape(text).replace("\n", "<br>"))
-INLINE = ["<b>{}</b>", "<i>{}</i>", "<s>{}</s>", "<code>{}</code>", "<a href=/x>{}</a>", "<u>{}</u>"]
+INLINE = [
+    "<b>{}</b>",
+    "<i>{}</i>",
+    "<s>{}</s>",
+    "<code>{}</code>",
+    "<a href=/x>{}</a>",
+    "<u>{}</u>",
+]
 BLOCK = [
     *("<p>{}</p>", "<h2>{}</h2>", "<pre>{}</pre>", "<blockquote>{}</blockquote>"),
     *("<ul><li>{}</ul>", "<ol start=2><li>{0}</ol>", "<dl><dt>{0}<dd>{0}</dl>"),
@@ -244,7 +260,9 @@ def test_the_text_of_a_page_stays_text(html):
 )
 def test_a_formula_or_an_alt_text_breaks_out_of_nothing(place, hostile):
     hostile = escaping.escape(hostile)
-    inside = f'a <math>x{hostile}</math> <img src=p.png alt="A big dog {hostile}"> <code>&lt;q></code>'
+    inside = (
+        f'a <math>x{hostile}</math> <img src=p.png alt="A big dog {hostile}"> <code>&lt;q></code>'
+    )
     written = markdown(place.format(inside))
     for renderer in (GITHUB, WITH_MATHS):
         again = turbohtml.parse(renderer.render(written))

@@ -70,7 +70,9 @@ def test_a_pdf_under_a_wrong_media_type_is_read(declared, coding):
     require(find_spec("pypdfium2"), "needs the pdf extra")
     body = gzip.compress(document(LINE)) if coding == "gzip" else document(LINE)
     headers = Headers((("content-type", declared), ("content-encoding", coding)))
-    capture = Capture(record_id="x", url="https://a.test/get", status=200, headers=headers, body=body)
+    capture = Capture(
+        record_id="x", url="https://a.test/get", status=200, headers=headers, body=body
+    )
     page = analyze_capture(capture).page
     assert (page.media_type, page.text) == ("application/pdf", "The river rises in the hills.")
 

@@ -53,14 +53,20 @@ def test_a_formula_is_its_tex_once(formula):
     ],
 )
 def test_a_displayed_formula_stands_alone(formula):
-    assert markdown(f"<div>So{formula}holds.").replace(" % the square", "") == "So\n\n$$c^2$$\n\nholds."
+    assert (
+        markdown(f"<div>So{formula}holds.").replace(" % the square", "")
+        == "So\n\n$$c^2$$\n\nholds."
+    )
 
 
 @pytest.mark.parametrize(
     ("html", "expected"),
     [
         (rf"{MATHJAX}So \(a*b_1 &lt;c\).", "So $a*b_1 < c$."),
-        (rf"{MATHJAX}\begin{{align}}a&amp;b\\c\end{{align}}", r"$$\begin{align}a&b\\c\end{align}$$"),
+        (
+            rf"{MATHJAX}\begin{{align}}a&amp;b\\c\end{{align}}",
+            r"$$\begin{align}a&b\\c\end{align}$$",
+        ),
         (rf"{MATHJAX}$$\text{{if $a$}}$$", r"$$\text{if \(a\)}$$"),
         (f"{MATHJAX}From $5 to $6, or $x$.", r"From \$5 to \$6, or $x$."),
         ("<script>MathJax={inlineMath:[['$','$']]}</script>$ab cd$", "$ab cd$"),
@@ -85,7 +91,10 @@ def test_delimiters_make_a_formula_only_on_evidence(html, expected):
         ("<munderover><mo>∑</mo><mi>i</mi><mn>10</mn></munderover>", r"\sum_i^{10}"),
         (f"<msup>{SQUARE}<mn>3</mn></msup>", "{c^2}^3"),
         ("<mi>sin</mi><mo>&af;</mo><mover><mi>x</mi><mo>^</mo></mover>", r"\sin\hat{x}"),
-        ("<mi>ℝ</mi><mi mathvariant=bold>v</mi><mtext> 5% </mtext>", r"\mathbb{R}\mathbf{v}\text{ 5\% }"),
+        (
+            "<mi>ℝ</mi><mi mathvariant=bold>v</mi><mtext> 5% </mtext>",
+            r"\mathbb{R}\mathbf{v}\text{ 5\% }",
+        ),
         ("<mfenced open={ close=}><mi>a</mi><mi>b</mi></mfenced>", r"\{a,b\}"),
         (
             "<mo>[</mo><mtable><mtr><mtd><mn>1</mn></mtd><mtd><mn>2</mn></mtd></mtr>"

@@ -71,7 +71,7 @@ def formulas_amid(page: Candidates, kept: Mask, allowed: Mask) -> list[int]:
     """To the model, a formula on a line of its own is noise. It stays with the text above it."""
     blocks = page.document.blocks
     rows = ((kept[:-1] > kept[1:]) & allowed[1:]).nonzero()[0] + 1
-    found = []
+    found: list[int] = []
     for row in rows.tolist():
         while row < len(kept) and allowed[row] and not kept[row]:
             is_set = page.document.elements.tag[blocks.element[row]] == _MATH

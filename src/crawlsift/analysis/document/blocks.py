@@ -54,7 +54,7 @@ def read_blocks(elements: Elements, scanner: Scanner) -> Blocks:
 
 
 class Runs:
-    """Text in pieces, each with the innermost element around it. This takes a Python call per tag."""
+    """Text in pieces, each with the innermost element around it. A Python call per tag."""
 
     def __init__(self, elements: Elements) -> None:
         self._markup = elements.markup

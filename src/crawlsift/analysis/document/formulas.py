@@ -17,9 +17,10 @@ TEX_SYNTAX = re.compile(
     r"\\(?:[A-Za-z]+[{_^]|(?:alpha|beta|gamma|delta|lambda|mu|pi|sigma|theta|omega|phi|sum|int"
     r"|infty|cdot|times|leq?|geq?|in|to|sin|cos|log|left)\b(?![\\.]\w))|_\{|[^\W_]\^[-{(\\0-9a-z]|[)}]\^"
 )
-_MAY_BE_TEX = re.compile(r"[\\^$]|_\{")
-_NAMES_A_FORMULA = re.compile(
-    r"(?<![a-z])(?:math|(?:la)?tex|formula(?:Inl|Dsp)|(?:inline)?equation)(?![a-zA-Z])"
+_CLASSES_OF_PICTURES = frozenset(
+    """math tex latex equation inlineequation formula formulaInl formulaDsp math-inline math-display
+    mwe-math-fallback-image-inline mwe-math-fallback-image-display ql-img-inline-formula
+    ql-img-displayed-equation ee_img""".split()
 )
 _TYPESETTER = re.compile(
     r"latex\.php|codecogs\.|m(?:ime|ath)tex|cht=tx|/equation\?tex|/math/\w{32}"
@@ -39,7 +40,7 @@ _SET_APART = (
     " .formulaDsp, .mwe-math-fallback-image-display, .ql-img-displayed-equation"
 )
 _GROUPING = (r"\begingroup", r"\endgroup")  # Forums keep each post's macros to itself with these.
-_SHORT_ALT, _LONGEST_ALT = 12, 4000
+_SHORT_ALT, _LONGEST_ALT = 5, 4000
 
 
 def restate_formulas(by_tag: ByTag) -> None:
@@ -103,16 +104,21 @@ def _tex_of(formula: Element) -> str:
 
 
 def _from_picture(picture: Element, alt: str) -> None:
-    is_named = _NAMES_A_FORMULA.search(picture.attr("class") or "")
-    if not (is_named or _MAY_BE_TEX.search(alt) or len(alt) < _SHORT_ALT):
+    is_named = not _CLASSES_OF_PICTURES.isdisjoint((picture.attr("class") or "").split())
+    # Nearly all pictures end here, at the cost of a few searches for one sign.
+    has_sign = "\\" in alt or "^" in alt or "$" in alt or "_{" in alt or "=" in alt
+    if not (is_named or has_sign or (len(alt) <= _SHORT_ALT and _is_typeset(picture))):
         return
     if RESTATED in picture.attrs or len(alt := alt.strip()) > _LONGEST_ALT:
         return
-    delimited = _DELIMITED.fullmatch(alt)
-    is_tex = TEX_SYNTAX.search(alt) and not _PROSE.search(alt)
-    if is_named or delimited or is_tex or _TYPESETTER.search(picture.attr("src") or ""):
+    is_tex = _DELIMITED.fullmatch(alt) or (TEX_SYNTAX.search(alt) and not _PROSE.search(alt))
+    if is_named or is_tex or _is_typeset(picture):
         picture.attrs[RESTATED] = ""
         picture.insert_before(*_formula(alt, is_display=_is_set_apart(picture)))
+
+
+def _is_typeset(picture: Element) -> bool:
+    return bool(_TYPESETTER.search(picture.attr("src") or ""))
 
 
 def _is_set_apart(element: Element) -> bool:

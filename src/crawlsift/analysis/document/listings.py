@@ -11,7 +11,7 @@ MAY_BE_LISTING = f"""
     div[class*=line]:first-of-type:is(.line, [class*=-line], [class*=_line]),
     div[class*=code]:is({_CALLED_A_LISTING}),
     code:has(br, div), td:is(.blob-code, .hljs-ln-code), span.mw-geshi:has(br),
-    [style*=white-space]:is(div, p, code)[style*=pre]
+    div[style*=white-space][style*=pre], code[style*=white-space]
 """
 
 _LINE = re.compile(r"(?:^|[\s_-])line(?:\s|$)")
@@ -25,7 +25,9 @@ _FIXED_WIDTH = re.compile(r"monospace|courier|consolas|menlo|monaco", re.IGNOREC
 _LINE_NUMBERS = """.gutter, .rouge-gutter, .lineno, .linenos, .line-numbers-rows, .crayon-nums,
     .line_numbers, .CodeMirror-linenumber, .react-syntax-highlighter-line-number,
     pre :is(.ln, .lnt, .line-number, .linenumber, .hljs-ln-numbers)"""
-_NO_LISTING_HAS = "pre, table, ul, h1, h2, h3, h4, h5, h6, img, form, blockquote, script, ins, iframe"
+_NO_LISTING_HAS = (
+    "pre, table, ul, h1, h2, h3, h4, h5, h6, img, form, blockquote, script, ins, iframe"
+)
 _ENDS_A_LINE = "br, p, div, pre, ul, ol, table, blockquote, h1, h2, h3, h4, h5, h6"
 _LINES = "div, p, li, tr"
 _BOXES = f"{_LINES}, ol, ul, table, tbody, td"

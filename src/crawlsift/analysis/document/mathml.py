@@ -28,7 +28,7 @@ _SYMBOLS = {
         ℜRe ℑIm ℵaleph ℘wp ∠angle †dagger …ldots ⋯cdots ⋮vdots ⋱ddots ⟨langle ⟩rangle ⌊lfloor
         ⌋rfloor ⌈lceil ⌉rceil ‖Vert √surd \\backslash {{ }} $$ %% && ## __
     """),
-    **{"−": "-", "∗": "*", "′": "'", "″": "''", "‴": "'''", "~": r"\sim", "^": r"\wedge"},
+    "−": "-", "∗": "*", "′": "'", "″": "''", "‴": "'''", "~": r"\sim", "^": r"\wedge",
     **dict.fromkeys("\u2061\u2062\u2063\u2064\u200b", ""),  # Invisible operators.
 }
 _ACCENTS = {
@@ -60,7 +60,7 @@ _FENCES = {*"()[]|", *(_SYMBOLS[fence] for fence in "{}⟨⟩⌊⌋⌈⌉‖")}
 _IN_TEXT = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "{}$%&#_"},
-        **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"},
+        "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
     }
 )
 
@@ -163,6 +163,8 @@ def _scripted(name: str, parts: list[str], signs: list[str]) -> str:
         if is_beside:
             is_prime = mark == "^" and script and not script.strip("'")
             base += script if is_prime else mark + _argument(script)
+        elif accents.get(sign) == r"\overline" and _BASE.fullmatch(base):
+            base = rf"\bar{{{base}}}"
         elif sign in accents:
             base = f"{accents[sign]}{{{base}}}"
         else:
@@ -213,8 +215,8 @@ def _enclosed(element: Element, parts: list[str]) -> str:
 
 _STACK = r"\genfrac{}{}{0pt}{}"
 _SCRIPTED = {
-    **{"msub": "_", "msup": "^", "msubsup": "_^"},
-    **{"munder": "_", "mover": "^", "munderover": "_^"},
+    "msub": "_", "msup": "^", "msubsup": "_^",
+    "munder": "_", "mover": "^", "munderover": "_^",
 }
 _LAYOUTS: dict[str, Callable[[Element, list[str]], str]] = {
     "mfrac": _fraction,

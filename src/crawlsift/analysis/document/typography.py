@@ -11,7 +11,8 @@ from crawlsift.analysis.document.references import ByTag
 
 TYPOGRAPHIC_TAGS = (*MATH_TAGS, "sup", "sub", "pre", "img")
 
-_MAY_BE_ANCHOR = ':is(h1, h2, h3, h4, h5, h6, dt) a[href*="#"]'
+_TITLES = "h1, h2, h3, h4, h5, h6, dt"
+_MAY_BE_ANCHOR = f':is({_TITLES}) > a, :is({_TITLES}) a[href^="#"]'
 # MediaWiki's "[edit]", and the tooltips and buttons that rustdoc puts into its signatures.
 _CONTROLS = "span:is(.mw-editsection, .notable-traits), button#copy-path"
 _OF_NOTE = f"{_MAY_BE_ANCHOR}, {_CONTROLS}, {MAY_BE_LISTING}"
@@ -50,9 +51,10 @@ def restate_typography(root: Element, by_tag: ByTag) -> None:
 
 def _drop_if_anchor(link: Element) -> None:
     """A heading that is called "Permalink", or "#" in an index, keeps its name."""
-    heading = link.closest("h1, h2, h3, h4, h5, h6, dt")
-    if heading and _ANCHOR.fullmatch(text := link.text.strip()) and heading.text.strip() != text:
-        link.extract()
+    if _ANCHOR.fullmatch(text := link.text.strip()):
+        heading = link.closest(_TITLES)
+        if heading and heading.text.strip() != text:
+            link.extract()
 
 
 def _spell_out_answer(icon: Element, alt: str) -> None:

@@ -102,7 +102,8 @@ class _Finder:
         return self._tree.name[element] == "tr" or self._is(element, "row", _ROW)
 
     def _rows_of(self, element: int) -> tuple[list[int], list[int]]:
-        tree, groups, rows = self._tree, [], []
+        tree, groups = self._tree, []
+        rows: list[int] = []
         for child in tree.children(element):
             is_group = tree.name[child] in ("thead", "tbody", "tfoot") or (
                 self._is(child, "rowgroup row-group header-group footer-group", _GROUP)
@@ -130,7 +131,7 @@ class _Finder:
         return any(self._tree.runs.after(tag)[0].strip() for tag in tags)
 
     def _flat_rows(self, element: int) -> Rows:
-        """A CSS grid has no rows. Its style, or the run of headers it starts with, gives the width."""
+        """A CSS grid has no rows. Its style, or the headers it starts with, give the width."""
         tree = self._tree
         cells = list(tree.children(element))
         if tracks := _COLUMNS.search(tree.attribute(element, "style")):

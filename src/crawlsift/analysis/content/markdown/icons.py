@@ -20,7 +20,9 @@ def icon_in(tree: Tree, cell: int) -> str:
     labels = (tree.attribute(each, name) for each in shown for name in ("aria-label", "title"))
     if label := next(filter(str.strip, labels), None):
         return " ".join(label.split())
-    return sign_named(" ".join(tree.classes(e) for e in shown if tree.name[e] in ("i", "span", "svg")))
+    return sign_named(
+        " ".join(tree.classes(e) for e in shown if tree.name[e] in ("i", "span", "svg"))
+    )
 
 
 def sign_named(name: str) -> str:

@@ -32,7 +32,7 @@ class Kind(Enum):
 
 
 _KIND_OF_TAG = {
-    **{"li": Kind.ITEM, "dt": Kind.TERM, "dd": Kind.DEFINITION, "blockquote": Kind.QUOTATION},
+    "li": Kind.ITEM, "dt": Kind.TERM, "dd": Kind.DEFINITION, "blockquote": Kind.QUOTATION,
     **dict.fromkeys(HEADINGS.split(), Kind.HEADING),
     **dict.fromkeys(("pre", "listing", "textarea"), Kind.LISTING),
 }
@@ -92,8 +92,8 @@ def _kinds(tree: Tree, grids: dict[int, Grid]) -> dict[int, Kind]:
         # A heading that was never closed holds the rest of its section.
         if (
             kind is not Kind.HEADING
-            or tree.kept_blocks[element] <= 2
-            and not holds_listing[element]
+            or (tree.kept_blocks[element] <= 2
+            and not holds_listing[element])
         ):
             kinds[element] = kind
     for element in np.flatnonzero(tree.tagged("div p") & (tree.kept_blocks > 0)).tolist():
@@ -101,7 +101,7 @@ def _kinds(tree: Tree, grids: dict[int, Grid]) -> dict[int, Kind]:
             kinds[element] = Kind.SIGNATURE
     for item in _items_of_layouts(tree):
         kinds.pop(item, None)
-    for element, grid in grids.items():
+    for grid in grids.values():
         kinds |= {cell: Kind.CELL for row in grid.rows for cell in row}
     # A cell that is a grid itself stays a cell.
     return kinds | {e: Kind.GRID for e in grids if kinds.get(e) is not Kind.CELL}

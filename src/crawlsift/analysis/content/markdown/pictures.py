@@ -123,7 +123,9 @@ class _Setting:
         )
         self._body = int(np.flatnonzero(is_wide)[-1])
         self._is_in_heading = tree.within(HEADINGS)
-        is_prose = tree.kept & (blocks.length > _LONGEST_BYLINE) & ~self._is_in_heading[blocks.element]
+        is_prose = (
+            tree.kept & (blocks.length > _LONGEST_BYLINE) & ~self._is_in_heading[blocks.element]
+        )
         self._first_paragraph = int(is_prose.argmax() if is_prose.any() else self._kept_rows[0])
         headlines = np.flatnonzero(tree.within("h1")[blocks.element][: self._first_paragraph])
         self._headline = int(headlines[-1]) if len(headlines) else None

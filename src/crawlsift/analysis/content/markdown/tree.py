@@ -32,7 +32,7 @@ class Tree:
         self.link = self.nearest(self.tagged("a"))
         self.kept_length = self.total(blocks.length * kept)
         self.all_blocks = self.total(np.ones_like(blocks.length))
-        self.kept_blocks = self.total(kept.astype(np.intp))
+        self.kept_blocks = self.total(kept)
         self.kept_headings = self.total(kept * self.within(HEADINGS)[blocks.element])
 
     def tagged(self, names: str) -> Mask:
@@ -45,9 +45,10 @@ class Tree:
         """Return for each element the closest wanted one, be it itself, or else 0."""
         return list(self.elements.nearest(wanted).tolist())
 
-    def total(self, of_blocks: Indices) -> Indices:
+    def total(self, of_blocks: Indices | Mask) -> Indices:
         """Return for each element the sum over the blocks that start in it."""
-        return self.elements.subtree_sums(self.blocks.element, of_blocks).astype(np.intp)
+        sums = self.elements.subtree_sums(self.blocks.element, of_blocks.astype(np.intp))
+        return sums.astype(np.intp)
 
     def holds(self, wanted: Mask) -> Mask:
         """Tell for each element whether a wanted one lies below it."""

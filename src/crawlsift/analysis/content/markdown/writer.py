@@ -162,7 +162,11 @@ class Writer:
         if not any(texts.values()):
             return
         for row in (row for row in rows if any(cell in texts for cell in row)):
-            texts |= {cell: paragraph(escaped(icon_in(self._tree, cell))) for cell in row if cell not in texts}
+            texts |= {
+                cell: paragraph(escaped(icon_in(self._tree, cell)))
+                for cell in row
+                if cell not in texts
+            }
         table = [
             [
                 Cell(
