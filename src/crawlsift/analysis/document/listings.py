@@ -10,7 +10,8 @@ _CALLED_A_LISTING = ".code, .codeblock, .code-block, .sourcecode, .codecolorer"
 MAY_BE_LISTING = f"""
     div[class*=line]:first-of-type:is(.line, [class*=-line], [class*=_line]),
     div[class*=code]:is({_CALLED_A_LISTING}),
-    code:has(br, div), td:is(.blob-code, .hljs-ln-code), span.mw-geshi:has(br),
+    code:has(br, div), td:is(.blob-code, .hljs-ln-code), table:is(.RktBlk, .SVerbatim),
+    span.mw-geshi:has(br),
     div[style*=white-space][style*=pre], code[style*=white-space]
 """
 
@@ -26,7 +27,7 @@ _LINE_NUMBERS = """.gutter, .rouge-gutter, .lineno, .linenos, .line-numbers-rows
     .line_numbers, .CodeMirror-linenumber, .react-syntax-highlighter-line-number,
     pre :is(.ln, .lnt, .line-number, .linenumber, .hljs-ln-numbers)"""
 _NO_LISTING_HAS = (
-    "pre, table, ul, h1, h2, h3, h4, h5, h6, img, form, blockquote, script, ins, iframe"
+    "pre, table:not(.RktBlk), ul, h1, h2, h3, h4, h5, h6, img, form, blockquote, script, ins, iframe"
 )
 _ENDS_A_LINE = "br, p, div, pre, ul, ol, table, blockquote, h1, h2, h3, h4, h5, h6"
 _LINES = "div, p, li, tr"
@@ -60,7 +61,7 @@ def _box_of(suspect: Element) -> Element | None:
     parent = suspect.parent
     if not isinstance(parent, Element):
         return None
-    if suspect.tag == "td":
+    if suspect.tag in ("td", "table"):
         return suspect.closest("table")
     if _LINE.search(suspect.attr("class") or ""):
         return parent if _is_called_code(suspect) and _has_only_lines(suspect) else None

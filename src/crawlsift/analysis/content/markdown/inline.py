@@ -15,7 +15,7 @@ from crawlsift.media import guess_role
 from crawlsift.page import Role
 
 _CALLED_MATH = re.compile(r"(?<![a-z])(?:math|arithmatex|katex|(?:la)?tex|formula\w*)(?![a-z])")
-_ANCHORS = ("¶", "\u200b")
+_ANCHORS = ("¶", "#", "§", "\u200b")
 
 
 class InlineWriter:
@@ -58,7 +58,7 @@ class InlineWriter:
         tree, words, last = self._tree, [""], 0
         for tag in range(passage.first_tag, passage.last_tag + 1):
             text, owner = tree.runs.after(tag)
-            if text.strip() in _ANCHORS or not text:
+            if not text or self._is_anchor(text, tree.link[owner], passage):
                 continue
             is_next = owner != last and tree.parent[owner] == tree.parent[last]
             if is_next and words[-1][-1:].isalnum() and text[0].isalnum():
@@ -83,13 +83,21 @@ class InlineWriter:
             if passage.block is None:
                 continue
             text, owner = tree.runs.after(tag)
-            if not text or (tree.link[owner] and text.strip() in _ANCHORS):
+            if not text or self._is_anchor(text, tree.link[owner], passage):
                 continue
             form = Form.CODE if self._code[owner] else Form.TEXT
             if math := self._math[owner]:
                 form = Form.DISPLAY if tree.has(math, "display") else Form.FORMULA
             mark = "" if math else self._mark(self._code[owner] or owner)
             yield Span(text, form, mark, self._target(tree.link[owner])), owner
+
+    def _is_anchor(self, text: str, link: int, passage: Passage) -> bool:
+        """Definitions and captions have them too."""
+        tree = self._tree
+        if not link or text.strip() not in _ANCHORS or passage.block is None:
+            return False
+        is_beside = tree.end[link] == link + 1 and tree.blocks.length[passage.block] > 1
+        return bool(is_beside) and tree.attribute(link, "href").startswith("#")
 
     def _picture(self, element: int, picture: Picture) -> Span:
         target = self._target(self._tree.link[element])

@@ -21,6 +21,7 @@ _FURNITURE = re.compile(
 )
 _ORNAMENT = re.compile(r"avatar|/(?:buttons?|icons?|ads?|banners?)/|logo(?![a-z])", re.IGNORECASE)
 _FIGURE = re.compile(r"caption|figure|image|img|photo|picture|media|thumb|gallery", re.IGNORECASE)
+_SIGNPOST = re.compile(r"/(?:up|down|top|next|prev|back|home|arrow|bullet|dot)\.(?:gif|png|svg)$")
 _EMOJI = re.compile(r"emoji|smil(?:ey|ie)|emoticon", re.IGNORECASE)
 # Pixels. Up to the first it is a counter or a spacer, and up to the second an icon.
 _SPECK, _ICON = 2, 50
@@ -81,6 +82,8 @@ def _picture(tree: Tree, setting: "_Setting", element: int) -> Picture | None:
     if is_in_cell and url and not alt:
         name = url.rpartition("/")[2].partition(".")[0]
         alt = sign_named(name) if len(name) <= _LONGEST_NAME_OF_AN_ICON else ""
+    if not is_in_cell and _SIGNPOST.search(url or "") and len(alt) <= _LONGEST_NAME_OF_AN_ICON:
+        return Picture(alt, None, block) if alt and setting.is_amid_words(element) else None
     is_icon = max(sides, default=_ICON + 1) <= _ICON or _ORNAMENT.search(url or "")
     if url is None or is_icon:
         has_meaning = (is_in_text and alt) or (is_in_cell and url)
