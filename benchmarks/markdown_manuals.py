@@ -113,11 +113,19 @@ UNSEEN = {
         "table:not(.func) > * > tr",
         has_formulas=True,
     ),
-    "MkDocs": Manual("mkdocs-doc", "usr/share/doc/mkdocs/html/*/*.html", ".col-md-9", ".headerlink"),
+    "MkDocs": Manual(
+        "mkdocs-doc", "usr/share/doc/mkdocs/html/*/*.html", ".col-md-9", ".headerlink"
+    ),
     "QDoc": Manual(
-        "qtbase5-doc-html", "usr/share/qt5/doc/qtwidgets/*.html", ".mainContent", ".sidebar, .naviNextPrevious"
+        "qtbase5-doc-html",
+        "usr/share/qt5/doc/qtwidgets/*.html",
+        ".mainContent",
+        ".sidebar, .naviNextPrevious",
     ),
     "gi-docgen": Manual(
-        "libgtk-4-doc", "usr/share/doc/libgtk-4-doc/gtk4/class.*.html", "#main", "#toc, #search, .anchor, .srclink, svg"
+        "libgtk-4-doc",
+        "usr/share/doc/libgtk-4-doc/gtk4/class.*.html",
+        "#main",
+        "#toc, #search, .anchor, .srclink, svg",
     ),
 }

@@ -19,7 +19,9 @@ from crawlsift.analysis.document.mathml import tex_of_mathml
 
 # Whether a limit stands beside its sign or under it depends on the display alone.
 LAYOUTS = {
-    "munder": "msub", "mover": "msup", "munderover": "msubsup",
+    "munder": "msub",
+    "mover": "msup",
+    "munderover": "msubsup",
     **{name: name for name in ("msub", "msup", "msubsup", "mfrac", "msqrt", "mroot", "mtr", "mtd")},
 }
 UNSEEN_SIGNS = dict.fromkeys(map(ord, "\u2061\u2062\u2063\u200b"))

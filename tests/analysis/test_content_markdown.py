@@ -87,6 +87,7 @@ def test_marks_and_lists_are_read_as_they_are_meant(html, expected):
         'Mills<span><a href="#m">#</a></span>',
         '<span class=permalink><a href="#m">◆&nbsp;</a></span>Mills',
         '<a href="#m">§</a>Mills',
+        'Mills <a href="#m" aria-hidden=true>link</a>',
         'Mills <a href="#m"><span class=sr-only>Permalink</span></a>',
         'Mills<a href="https://a.test/docs/#m"><img src=link.svg alt=""></a>',
     ],

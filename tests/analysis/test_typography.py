@@ -108,6 +108,12 @@ def test_mathml_becomes_tex(mathml, tex):
     assert markdown(f"<math>{mathml}</math>") == f"${tex}$"
 
 
+@pytest.mark.parametrize(("grid", "row"), [("role=table", "role=row"), ("class=grid", "class=row")])
+def test_a_grid_stays_in_an_article(grid, row):
+    rows = "".join(f"<div {row}><div>Mill {n}</div><div>{n} kg</div></div>" for n in range(2))
+    assert "| Mill 1 | 1 kg |" in extracted(article(f"<div {grid}>{rows}</div>")).markdown()
+
+
 def test_a_formula_on_its_own_line_stays_in_an_article():
     html = article("<div class=eq><math display=block><mi>x</mi></math></div>")
     assert "\n\n$$x$$\n\n" in extracted(html).markdown()
@@ -143,6 +149,10 @@ def lines(line):
         f"<pre><code>{lines('<div>{0}</div>')}</code><button>Copy</button></pre>",
         f"<pre>{lines('<span class=line>{0}</span>').replace(chr(10), '')}</pre>",
         f"<table>{lines('<tr><td class=blob-num><td class=blob-code>{0}')}</table>",
+        f"<div class=CodeMirror-code>{lines('<div><pre class=CodeMirror-line>{0}</pre></div>')}",
+        f"<table>{lines('<tr><td class=line-number>{1}<td class=line-code><pre>{0}</pre>')}",
+        f"<table class=RktBlk>{lines('<tr><td>{0}')}",
+        f"<p style=font-family:monospace>{lines('{0}<br>')}",
         f"<p><code>{lines('{0}<br>')}</code></p>",
         f"<div class=code>{lines('{0}<br>')}</div>",
         f"<div style='font-family:Menlo;white-space:pre'>{lines('<div>{0}</div>')}</div>",

@@ -9,10 +9,11 @@ from crawlsift.analysis.content.adverts import watched_links
 from crawlsift.analysis.content.anchors import Anchor, read_anchors
 from crawlsift.analysis.content.candidates import Candidates, read_candidates
 from crawlsift.analysis.content.contents import table_of_contents
+from crawlsift.analysis.content.exhibits import exhibits
 from crawlsift.analysis.content.features import Column
 from crawlsift.analysis.content.model import BlockModel, shipped_model
 from crawlsift.analysis.content.reasons import DropReason, describe_noise
-from crawlsift.analysis.content.reference import formulas_amid, with_reference_recognised
+from crawlsift.analysis.content.reference import with_reference_recognised
 from crawlsift.analysis.content.selection import chances, rule_out, select_blocks
 from crawlsift.analysis.content.text import join_blocks, template_blocks
 from crawlsift.analysis.document import Document, Indices, Mask
@@ -145,7 +146,7 @@ def _corrected(choice: _Choice, document: Document, residual: ResidualModel) -> 
 def _choose(page: Candidates, favor: Favor | None, redirects: frozenset[str]) -> _Choice:
     reasons = rule_out(page, favor)
     kept = select_blocks(page, reasons == 0, favor)
-    kept[formulas_amid(page, kept, reasons == 0)] = True
+    kept[exhibits(page, kept, reasons == 0)] = True
     if contents := table_of_contents(page, kept):
         kept[contents], reasons[contents] = False, DropReason.TABLE_OF_CONTENTS
     watched = watched_links(page, kept)

@@ -17,9 +17,6 @@ from crawlsift.analysis.document import Indices, Mask, tag_code, tag_set
 _IS_CODE = tag_set("code pre")
 _IS_BAR = tag_set("table ul ol")
 _MAIN, _TOP_HEADING = tag_code("main"), tag_code("h1")
-_MATH = tag_code("math")
-_OPENS_A_FORMULA = ("$$", "\\[", "\\(", "\\begin{")
-_NUMBER = re.compile(r"\([\w.]{1,8}\)")
 _FOOTNOTE = re.compile(rb'footnote(?<=[" ]footnote)[" ]')
 _PAGING_KEYS = frozenset({b"p", b"n", b"u", b"h"})
 _LEAST_CODE = _LEAST_RELATIVE_LINKS = 10
@@ -65,22 +62,6 @@ def mark_paging_bars(page: Candidates, reasons: Indices) -> None:
     # A table that lays out a whole short page has a heading.
     has_heading = np.bincount(of_block, page.is_heading)[of_block] > 0
     reasons[(of_block > 0) & is_paging & is_small & ~has_heading] = DropReason.NAVIGATION
-
-
-def formulas_amid(page: Candidates, kept: Mask, allowed: Mask) -> list[int]:
-    """To the model, a formula on a line of its own is noise. It stays with the text above it."""
-    blocks = page.document.blocks
-    rows = ((kept[:-1] > kept[1:]) & allowed[1:]).nonzero()[0] + 1
-    found: list[int] = []
-    for row in rows.tolist():
-        while row < len(kept) and allowed[row] and not kept[row]:
-            is_set = page.document.elements.tag[blocks.element[row]] == _MATH
-            is_number = bool(found) and found[-1] == row - 1 and _NUMBER.fullmatch(blocks.text[row])
-            if not (is_set or is_number or blocks.text[row].startswith(_OPENS_A_FORMULA)):
-                break
-            found.append(row)
-            row += 1
-    return found
 
 
 def whole_reference(page: Candidates, kept: Mask, *, is_sure: Mask, is_plain: Mask) -> Mask:

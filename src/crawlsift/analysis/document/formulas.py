@@ -18,9 +18,12 @@ TEX_SYNTAX = re.compile(
     r"|infty|cdot|times|leq?|geq?|in|to|sin|cos|log|left)\b(?![\\.]\w))|_\{|[^\W_]\^[-{(\\0-9a-z]|[)}]\^"
 )
 _CLASSES_OF_PICTURES = frozenset(
-    """math tex latex equation inlineequation formula formulaInl formulaDsp math-inline math-display
-    mwe-math-fallback-image-inline mwe-math-fallback-image-display ql-img-inline-formula
-    ql-img-displayed-equation ee_img""".split()
+    (
+        *("math", "math-inline", "math-display", "tex", "latex", "equation", "inlineequation"),
+        *("formula", "formulaInl", "formulaDsp", "ee_img"),
+        *("mwe-math-fallback-image-inline", "mwe-math-fallback-image-display"),
+        *("ql-img-inline-formula", "ql-img-displayed-equation"),
+    )
 )
 _TYPESETTER = re.compile(
     r"latex\.php|codecogs\.|m(?:ime|ath)tex|cht=tx|/equation\?tex|/math/\w{32}"

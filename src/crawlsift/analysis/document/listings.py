@@ -9,10 +9,10 @@ _CALLED_A_LISTING = ".code, .codeblock, .code-block, .sourcecode, .codecolorer"
 # The first test of each is the cheap one, as it is put to every element of the page.
 MAY_BE_LISTING = f"""
     div[class*=line]:first-of-type:is(.line, [class*=-line], [class*=_line]),
-    div[class*=code]:is({_CALLED_A_LISTING}),
-    code:has(br, div), td:is(.blob-code, .hljs-ln-code), table:is(.RktBlk, .SVerbatim),
-    span.mw-geshi:has(br),
-    div[style*=white-space][style*=pre], code[style*=white-space]
+    div[class*=code]:is({_CALLED_A_LISTING}, .CodeMirror-code),
+    td:is(.blob-code, .line-code, .line-content), table:is(.RktBlk, .SVerbatim),
+    code:has(br, div), tt:has(br), span.mw-geshi:has(br),
+    [style]:is([style*=white-space][style*=pre], [style*=monospace]):is(div, p, code)
 """
 
 _LINE = re.compile(r"(?:^|[\s_-])line(?:\s|$)")
@@ -21,16 +21,16 @@ _NAMES_CODE = re.compile(
     re.IGNORECASE,
 )
 _SYNTAX = re.compile(r"[={}<\\]|\w\(|;\s*$|\xa0\xa0| --?[a-z]")
+_INDENTED = re.compile(r"<(?:br|div)>\s*&nbsp;[ &]")
 _KEEPS_SPACES = re.compile(r"white-space\s*:\s*pre(-wrap)?(?![\w-])")
 _FIXED_WIDTH = re.compile(r"monospace|courier|consolas|menlo|monaco", re.IGNORECASE)
 _LINE_NUMBERS = """.gutter, .rouge-gutter, .lineno, .linenos, .line-numbers-rows, .crayon-nums,
     .line_numbers, .CodeMirror-linenumber, .react-syntax-highlighter-line-number,
-    pre :is(.ln, .lnt, .line-number, .linenumber, .hljs-ln-numbers)"""
-_NO_LISTING_HAS = (
-    "pre, table:not(.RktBlk), ul, h1, h2, h3, h4, h5, h6, img, form, blockquote, script, ins, iframe"
-)
+    pre :is(.ln, .lnt, .line-number, .line-num, .blob-num, .linenumber, .hljs-ln-numbers)"""
+_NO_LISTING_HAS = """pre:not(.CodeMirror-line, .line-code > *, .line-content > *),
+    table:not(.RktBlk), ul, h1, h2, h3, h4, h5, h6, img, form, blockquote, script, ins, iframe"""
 _ENDS_A_LINE = "br, p, div, pre, ul, ol, table, blockquote, h1, h2, h3, h4, h5, h6"
-_LINES = "div, p, li, tr"
+_LINES = "div, p, li, tr, pre"
 _BOXES = f"{_LINES}, ol, ul, table, tbody, td"
 _SPANNED_LINES = "span:is(.line, .code-line, .token-line, [data-line])"
 _PARTS_A_LISTING = f"{_BOXES}, {_SPANNED_LINES}, br, button"
@@ -65,18 +65,23 @@ def _box_of(suspect: Element) -> Element | None:
         return suspect.closest("table")
     if _LINE.search(suspect.attr("class") or ""):
         return parent if _is_called_code(suspect) and _has_only_lines(suspect) else None
-    if suspect.tag in ("code", "span"):
+    if suspect.tag in ("code", "tt", "span"):
         return suspect if _stands_alone(suspect) else None
-    style = suspect.attr("style") or ""
+    return suspect if _is_set_as_code(suspect) else None
+
+
+def _is_set_as_code(box: Element) -> bool:
+    style = box.attr("style") or ""
     if spacing := _KEEPS_SPACES.search(style):
         # Editors set all prose in pre-wrap.
-        is_code = _FIXED_WIDTH.search(style) or _is_called_code(suspect)
-        return suspect if is_code or (not spacing[1] and "\n " in suspect.text.strip()) else None
+        is_code = _FIXED_WIDTH.search(style) or _is_called_code(box)
+        return bool(is_code) or (not spacing[1] and "\n " in box.text.strip())
+    if not box.matches(_CALLED_A_LISTING):
+        is_indented = box.select_one("br, div") and _INDENTED.search(box.inner_html)
+        return bool(is_indented) or box.has_class("CodeMirror-code")
     # To site builders and advertisers, a "code block" is any HTML that was pasted in.
-    if not suspect.matches(_CALLED_A_LISTING) or suspect.select_one("p, [class*=code]"):
-        return None
-    has_lines = suspect.select_one("br, div + div") or "\n " in suspect.text.strip()
-    return suspect if has_lines and _SYNTAX.search(suspect.text) else None
+    has_lines = box.select_one("br, div + div") or "\n " in box.text.strip()
+    return bool(has_lines and not box.select_one("p, [class*=code]") and _SYNTAX.search(box.text))
 
 
 def _is_called_code(element: Element) -> bool:

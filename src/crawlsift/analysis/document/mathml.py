@@ -22,13 +22,20 @@ _SYMBOLS = {
         ⋀bigwedge ±pm ∓mp ×times ÷div ⋅cdot ·cdot ∘circ ∙bullet ⋆star ⊕oplus ⊗otimes ⊙odot ∪cup
         ∩cap ∖setminus ∧wedge ∨vee ¬neg ≤leq ≥geq ⩽leqslant ⩾geqslant ≠neq ≈approx ≡equiv ∼sim
         ≃simeq ≅cong ∝propto ≪ll ≫gg ≺prec ≻succ ∈in ∉notin ∋ni ⊂subset ⊃supset ⊆subseteq
-        ⊇supseteq ⊥perp ⊤top ∥parallel ∣mid ⊢vdash ⊨models →to ←leftarrow ↔leftrightarrow
+        ⊇supseteq ⊥perp ⊤top ∥parallel ⊢vdash ⊨models →to ←leftarrow ↔leftrightarrow
         ⇒Rightarrow ⇐Leftarrow ⇔Leftrightarrow ⟶longrightarrow ⟹Longrightarrow ↦mapsto ↑uparrow
         ⟺Longleftrightarrow ↓downarrow ∞infty ∂partial ∇nabla ∀forall ∃exists ∅emptyset ℏhbar ℓell
         ℜRe ℑIm ℵaleph ℘wp ∠angle †dagger …ldots ⋯cdots ⋮vdots ⋱ddots ⟨langle ⟩rangle ⌊lfloor
         ⌋rfloor ⌈lceil ⌉rceil ‖Vert √surd \\backslash {{ }} $$ %% && ## __
     """),
-    "−": "-", "∗": "*", "′": "'", "″": "''", "‴": "'''", "~": r"\sim", "^": r"\wedge",
+    "−": "-",
+    "∣": "|",
+    "∗": "*",
+    "′": "'",
+    "″": "''",
+    "‴": "'''",
+    "~": r"\sim",
+    "^": r"\wedge",
     **dict.fromkeys("\u2061\u2062\u2063\u2064\u200b", ""),  # Invisible operators.
 }
 _ACCENTS = {
@@ -60,7 +67,9 @@ _FENCES = {*"()[]|", *(_SYMBOLS[fence] for fence in "{}⟨⟩⌊⌋⌈⌉‖")}
 _IN_TEXT = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "{}$%&#_"},
-        "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
     }
 )
 
@@ -215,8 +224,12 @@ def _enclosed(element: Element, parts: list[str]) -> str:
 
 _STACK = r"\genfrac{}{}{0pt}{}"
 _SCRIPTED = {
-    "msub": "_", "msup": "^", "msubsup": "_^",
-    "munder": "_", "mover": "^", "munderover": "_^",
+    "msub": "_",
+    "msup": "^",
+    "msubsup": "_^",
+    "munder": "_",
+    "mover": "^",
+    "munderover": "_^",
 }
 _LAYOUTS: dict[str, Callable[[Element, list[str]], str]] = {
     "mfrac": _fraction,

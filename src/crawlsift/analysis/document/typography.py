@@ -17,14 +17,17 @@ _MAY_BE_ANCHOR = f':is({_TITLES}) > a, :is({_TITLES}) a[href^="#"]'
 _CONTROLS = "span:is(.mw-editsection, .notable-traits), button#copy-path"
 _OF_NOTE = f"{_MAY_BE_ANCHOR}, {_CONTROLS}, {MAY_BE_LISTING}"
 _ANCHOR = re.compile(
-    r"[\s#¶§◆🔗⚓∞\u200b\ufe0e\ufe0f\ue000-\uf8ff]+|\[source\]|section titled .*"
-    r"|\W*(?:permalink|(?:permanent|anchor|copy|direct) link|link to (?:this )?(?:heading|section))\W*",
+    r"[\s#¶§◆🔗⚓∞\u200b\ufe0e\ufe0f\ue000-\uf8ff]+|\[source\]|section titled .*|(link|anchor)"
+    r"|\W*(?:permalink|(?:permanent|anchor|copy|direct) link|link to (?:this )?(?:head|sect)\w+)"
+    r"\W*",
     re.IGNORECASE,
 )
-_ANSWERS = frozenset(
-    """yes no ja nein oui non sí si sì sim não tak nie да нет 是 否 true false supported unsupported
-    included check checked checkmark tick cross partial ✓ ✔ ✔️ ✅ ✗ ✘ ❌""".split()
-) | {"not supported", "not included", "check mark"}
+_CALLED_AN_ANCHOR = "[aria-hidden], [class*=anchor], [class*=link]"
+_ANSWER = re.compile(
+    r"yes|no|ja|nein|oui|non|s[íiì]m?|não|tak|nie|да|нет|是|否|true|false|partial|tick|cross"
+    r"|(?:not |un)?(?:supported|included|available)|check(?:ed| ?mark)?|[✓✔✅✗✘❌]\ufe0f?",
+    re.IGNORECASE,
+)
 
 
 def restate_typography(root: Element, by_tag: ByTag) -> None:
@@ -42,7 +45,7 @@ def restate_typography(root: Element, by_tag: ByTag) -> None:
             suspects.append(element)
     restate_listings(root, by_tag["pre"], suspects)
     for picture in by_tag["img"]:
-        if (alt := picture.attr("alt")) and alt.lower() in _ANSWERS:
+        if (alt := picture.attr("alt")) and _ANSWER.fullmatch(alt):
             _spell_out_answer(picture, alt)
     for title in by_tag["title"]:
         if isinstance(drawing := title.parent, Element) and drawing.tag == "svg":
@@ -51,7 +54,8 @@ def restate_typography(root: Element, by_tag: ByTag) -> None:
 
 def _drop_if_anchor(link: Element) -> None:
     """A heading that is called "Permalink", or "#" in an index, keeps its name."""
-    if _ANCHOR.fullmatch(text := link.text.strip()):
+    found = _ANCHOR.fullmatch(text := link.text.strip())
+    if found and (not found[1] or link.matches(_CALLED_AN_ANCHOR)):
         heading = link.closest(_TITLES)
         if heading and heading.text.strip() != text:
             link.extract()

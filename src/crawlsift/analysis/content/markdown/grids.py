@@ -12,7 +12,7 @@ from crawlsift.analysis.document.tags import IS_BLOCK_LEVEL
 Rows = list[list[int]]
 
 _CUE = re.compile(rb"[Rr]ow|head|Head|grid-|(?<![a-z])t[rh](?![a-z])")
-_TABLE = re.compile(r"(?<![a-z])table|Table|(?<![a-z])tbl")
+_TABLE = re.compile(r"(?<![a-z])(?:table|tbl)|Table|(?:^| )(?:data-?)?grid$")
 _ROW = re.compile(r"(?<![a-z])(?:(?:table)?row|tr)(?![a-z])|Row(?![a-z])")
 _GROUP = re.compile(r"body|head|foot|group|rows", re.IGNORECASE)
 _HEADER = re.compile(r"head|(?<![a-z])th(?![a-z])", re.IGNORECASE)

@@ -32,7 +32,10 @@ class Kind(Enum):
 
 
 _KIND_OF_TAG = {
-    "li": Kind.ITEM, "dt": Kind.TERM, "dd": Kind.DEFINITION, "blockquote": Kind.QUOTATION,
+    "li": Kind.ITEM,
+    "dt": Kind.TERM,
+    "dd": Kind.DEFINITION,
+    "blockquote": Kind.QUOTATION,
     **dict.fromkeys(HEADINGS.split(), Kind.HEADING),
     **dict.fromkeys(("pre", "listing", "textarea"), Kind.LISTING),
 }
@@ -90,10 +93,8 @@ def _kinds(tree: Tree, grids: dict[int, Grid]) -> dict[int, Kind]:
     for element in np.flatnonzero(tree.tagged(" ".join(_KIND_OF_TAG))).tolist():
         kind = _KIND_OF_TAG[tree.name[element]]
         # A heading that was never closed holds the rest of its section.
-        if (
-            kind is not Kind.HEADING
-            or (tree.kept_blocks[element] <= 2
-            and not holds_listing[element])
+        if kind is not Kind.HEADING or (
+            tree.kept_blocks[element] <= 2 and not holds_listing[element]
         ):
             kinds[element] = kind
     for element in np.flatnonzero(tree.tagged("div p") & (tree.kept_blocks > 0)).tolist():
