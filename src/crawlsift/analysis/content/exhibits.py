@@ -19,17 +19,18 @@ _LONGEST_CELL = 200
 
 def exhibits(page: Candidates, kept: Mask, allowed: Mask) -> list[int]:
     """Return blocks that stay with the text around them."""
-    if not kept.any():
-        return []
     is_dropped = allowed & ~kept
-    return _formulas(page, kept, is_dropped) + _cells(page, dropped_amid(kept) & is_dropped)
+    gaps = (kept[:-1] & is_dropped[1:]).nonzero()[0] + 1
+    if not len(gaps):
+        return []
+    return _formulas(page, gaps, is_dropped) + _cells(page, dropped_amid(kept) & is_dropped)
 
 
-def _formulas(page: Candidates, kept: Mask, is_dropped: Mask) -> list[int]:
+def _formulas(page: Candidates, gaps: Indices, is_dropped: Mask) -> list[int]:
     blocks, tag = page.document.blocks, page.document.elements.tag
     found: list[int] = []
-    for first in ((kept[:-1] & is_dropped[1:]).nonzero()[0] + 1).tolist():
-        for row in range(first, len(kept)):
+    for first in gaps.tolist():
+        for row in range(first, len(blocks)):
             text = blocks.text[row]
             is_formula = tag[blocks.element[row]] == _MATH or text.startswith(_OPENS_A_FORMULA)
             if not is_dropped[row] or not (is_formula or (row > first and _NUMBER.fullmatch(text))):

@@ -12,18 +12,14 @@ from crawlsift.analysis.document.references import ByTag
 MATH_TAGS = ("math", "mml:math", "m:math")
 RESTATED = "data-crawlsift-restated"
 """Marks a picture whose meaning now stands beside it as text. The page still loads it."""
+_CALLED_A_FORMULA = """.math, .tex, .latex, .equation, .inlineequation, .formula, .formulaInl,
+    .formulaDsp, [class*=mwe-math-fallback], [class*=ql-img-]"""
+MAY_BE_FORMULA = rf"""script[type^="math/"], img[alt]:is({_CALLED_A_FORMULA},
+    [alt*="\\"], [alt*="^"], [alt^="$"], [alt*="_{{"], [alt*="="], [src*=tex])"""
 
 TEX_SYNTAX = re.compile(
     r"\\(?:[A-Za-z]+[{_^]|(?:alpha|beta|gamma|delta|lambda|mu|pi|sigma|theta|omega|phi|sum|int"
     r"|infty|cdot|times|leq?|geq?|in|to|sin|cos|log|left)\b(?![\\.]\w))|_\{|[^\W_]\^[-{(\\0-9a-z]|[)}]\^"
-)
-_CLASSES_OF_PICTURES = frozenset(
-    (
-        *("math", "math-inline", "math-display", "tex", "latex", "equation", "inlineequation"),
-        *("formula", "formulaInl", "formulaDsp", "ee_img"),
-        *("mwe-math-fallback-image-inline", "mwe-math-fallback-image-display"),
-        *("ql-img-inline-formula", "ql-img-displayed-equation"),
-    )
 )
 _TYPESETTER = re.compile(
     r"latex\.php|codecogs\.|m(?:ime|ath)tex|cht=tx|/equation\?tex|/math/\w{32}"
@@ -43,20 +39,21 @@ _SET_APART = (
     " .formulaDsp, .mwe-math-fallback-image-display, .ql-img-displayed-equation"
 )
 _GROUPING = (r"\begingroup", r"\endgroup")  # Forums keep each post's macros to itself with these.
-_SHORT_ALT, _LONGEST_ALT = 5, 4000
+_LONGEST_ALT = 4000
 
 
-def restate_formulas(by_tag: ByTag) -> None:
-    for script in by_tag["script"]:
-        if (kind := script.attr("type")) and kind.startswith("math/"):
-            _from_script(script, kind)
+def restate_formulas(by_tag: ByTag, suspects: list[Element]) -> None:
+    """``suspects`` match ``MAY_BE_FORMULA``."""
+    for script in suspects:
+        if script.tag == "script":
+            _from_script(script, script.attr("type") or "")
     for formula in [formula for tag in MATH_TAGS for formula in by_tag[tag]]:
         # One that lay within another has gone with it.
         if formula.closest("html"):
             _from_mathml(formula)
-    for picture in by_tag["img"]:
-        if alt := picture.attr("alt"):
-            _from_picture(picture, alt)
+    for picture in suspects:
+        if picture.tag == "img" and RESTATED not in picture.attrs:
+            _from_picture(picture, (picture.attr("alt") or "").strip())
 
 
 def _from_script(script: Element, kind: str) -> None:
@@ -107,21 +104,13 @@ def _tex_of(formula: Element) -> str:
 
 
 def _from_picture(picture: Element, alt: str) -> None:
-    is_named = not _CLASSES_OF_PICTURES.isdisjoint((picture.attr("class") or "").split())
-    # Nearly all pictures end here, at the cost of a few searches for one sign.
-    has_sign = "\\" in alt or "^" in alt or "$" in alt or "_{" in alt or "=" in alt
-    if not (is_named or has_sign or (len(alt) <= _SHORT_ALT and _is_typeset(picture))):
-        return
-    if RESTATED in picture.attrs or len(alt := alt.strip()) > _LONGEST_ALT:
+    if not 0 < len(alt) <= _LONGEST_ALT:
         return
     is_tex = _DELIMITED.fullmatch(alt) or (TEX_SYNTAX.search(alt) and not _PROSE.search(alt))
-    if is_named or is_tex or _is_typeset(picture):
+    is_typeset = _TYPESETTER.search(picture.attr("src") or "")
+    if is_tex or is_typeset or picture.matches(_CALLED_A_FORMULA):
         picture.attrs[RESTATED] = ""
         picture.insert_before(*_formula(alt, is_display=_is_set_apart(picture)))
-
-
-def _is_typeset(picture: Element) -> bool:
-    return bool(_TYPESETTER.search(picture.attr("src") or ""))
 
 
 def _is_set_apart(element: Element) -> bool:

@@ -5,14 +5,14 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-_CALLED_A_LISTING = ".code, .codeblock, .code-block, .sourcecode, .codecolorer"
+_CALLED_A_LISTING = ".code, .codeblock, .code-block, .codecolorer"
 # The first test of each is the cheap one, as it is put to every element of the page.
 MAY_BE_LISTING = f"""
-    div[class*=line]:first-of-type:is(.line, [class*=-line], [class*=_line]),
-    div[class*=code]:is({_CALLED_A_LISTING}, .CodeMirror-code),
+    div:first-of-type[class*=line]:is(.line, [class*=-line], [class*=_line]),
+    div[class^=code i]:is({_CALLED_A_LISTING}, .CodeMirror-code),
     td:is(.blob-code, .line-code, .line-content), table:is(.RktBlk, .SVerbatim),
     code:has(br, div), tt:has(br), span.mw-geshi:has(br),
-    [style]:is([style*=white-space][style*=pre], [style*=monospace]):is(div, p, code)
+    div[style]:is([style*=white-space][style*=pre], [style*=monospace]), p[style*=monospace]
 """
 
 _LINE = re.compile(r"(?:^|[\s_-])line(?:\s|$)")

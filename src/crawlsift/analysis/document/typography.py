@@ -4,18 +4,24 @@ import re
 
 from turbohtml import Element, Text
 
-from crawlsift.analysis.document.formulas import MATH_TAGS, RESTATED, restate_formulas
+from crawlsift.analysis.document.formulas import (
+    MATH_TAGS,
+    MAY_BE_FORMULA,
+    RESTATED,
+    restate_formulas,
+)
 from crawlsift.analysis.document.indices import restate_indices
 from crawlsift.analysis.document.listings import MAY_BE_LISTING, restate_listings
 from crawlsift.analysis.document.references import ByTag
 
-TYPOGRAPHIC_TAGS = (*MATH_TAGS, "sup", "sub", "pre", "img")
+TYPOGRAPHIC_TAGS = (*MATH_TAGS, "sup", "sub", "pre")
 
 _TITLES = "h1, h2, h3, h4, h5, h6, dt"
 _MAY_BE_ANCHOR = f':is({_TITLES}) > a, :is({_TITLES}) a[href^="#"]'
 # MediaWiki's "[edit]", and the tooltips and buttons that rustdoc puts into its signatures.
 _CONTROLS = "span:is(.mw-editsection, .notable-traits), button#copy-path"
-_OF_NOTE = f"{_MAY_BE_ANCHOR}, {_CONTROLS}, {MAY_BE_LISTING}"
+_MAY_BE_ANSWER = "td img[alt]"
+_OF_NOTE = ", ".join((_MAY_BE_ANCHOR, _CONTROLS, _MAY_BE_ANSWER, MAY_BE_FORMULA, MAY_BE_LISTING))
 _ANCHOR = re.compile(
     r"[\s#¶§◆🔗⚓∞\u200b\ufe0e\ufe0f\ue000-\uf8ff]+|\[source\]|section titled .*|(link|anchor)"
     r"|\W*(?:permalink|(?:permanent|anchor|copy|direct) link|link to (?:this )?(?:head|sect)\w+)"
@@ -31,22 +37,24 @@ _ANSWER = re.compile(
 
 
 def restate_typography(root: Element, by_tag: ByTag) -> None:
-    restate_formulas(by_tag)
-    restate_indices(by_tag["sub"])
-    restate_indices(by_tag["sup"])
-    suspects = []
     # One search for all, as each walk through the tree costs a hundredth of the analysis.
+    exhibits, listings = [], []
     for element in root.select(_OF_NOTE):
         if element.tag == "a":
             _drop_if_anchor(element)
+        elif element.tag in ("img", "script"):
+            exhibits.append(element)
         elif element.matches(_CONTROLS):
             element.extract()
         else:
-            suspects.append(element)
-    restate_listings(root, by_tag["pre"], suspects)
-    for picture in by_tag["img"]:
-        if (alt := picture.attr("alt")) and _ANSWER.fullmatch(alt):
-            _spell_out_answer(picture, alt)
+            listings.append(element)
+    restate_formulas(by_tag, exhibits)
+    restate_indices(by_tag["sub"])
+    restate_indices(by_tag["sup"])
+    restate_listings(root, by_tag["pre"], listings)
+    for icon in exhibits:
+        if _ANSWER.fullmatch(alt := icon.attr("alt") or ""):
+            _spell_out_answer(icon, alt)
     for title in by_tag["title"]:
         if isinstance(drawing := title.parent, Element) and drawing.tag == "svg":
             drawing.attrs["aria-label"] = drawing.attr("aria-label") or title.text
