@@ -1,6 +1,6 @@
 """Markdown, rendered again and compared with the page that it was made from.
 
-python -m benchmarks.markdown ROOT [--pandoc PROGRAM] [--only NAME...] [--show KIND]
+python -m benchmarks.markdown ROOT [--pandoc PROGRAM] [--peer] [--only NAME...] [--show KIND]
 
 ROOT is the folder into which the Debian packages of markdown_manuals.py are unpacked.
 """
@@ -61,10 +61,10 @@ def letters(text):
 def lines_of(listing):
     """Indentation counts, and empty lines do not."""
     copy = turbohtml.parse(listing.html)
-    for line_end in copy.select("br, div.line, tr"):
-        line_end.insert_after(turbohtml.Text("\n")) if line_end.tag != "tr" else line_end.append(
-            turbohtml.Text("\n")
-        )
+    for line_break in copy.select("br"):
+        line_break.insert_after(turbohtml.Text("\n"))
+    for line in copy.select("div.line, tr"):
+        line.append(turbohtml.Text("\n"))
     lines = (line.rstrip() for line in copy.text.replace("\xa0", " ").splitlines())
     return dedent("\n".join(filter(None, lines)))
 
@@ -101,17 +101,16 @@ def parts_of(root, url, rows="tr", listings="pre"):
     return {kind: Counter(filter(None, found)) for kind, found in parts.items()}
 
 
+def content_of(html, manual: Manual):
+    page = turbohtml.parse(html).root.remove("script, style")
+    if manual.controls:
+        page.remove(manual.controls)
+    return turbohtml.parse("".join(part.html for part in page.select(manual.content))).root
+
+
 def compare(html, url, manual: Manual, rendered):
     """Return for each kind what the page has, and what the rendered Markdown has."""
-    page = turbohtml.parse(html).root.remove(
-        ", ".join(filter(None, ("script, style", manual.controls)))
-    )
-    content = turbohtml.parse(
-        "".join(
-            part.inner_html if part.tag == "body" else part.html
-            for part in page.select(manual.content)
-        )
-    ).root
+    content = content_of(html, manual)
     again = turbohtml.parse(rendered).root
     wanted, found = parts_of(content, url, manual.rows, manual.listings), parts_of(again, url)
     # A term must open a list item that goes on with its definition.
@@ -169,7 +168,8 @@ def main():
                 right, total = judge(options, manual, peer if options.peer else ours)
                 report(name, right, total)
                 rights, totals = rights + right, totals + total
-        report(f"all {group}", rights, totals)
+        if totals:
+            report(f"all {group}", rights, totals)
 
 
 def report(name, right, total):

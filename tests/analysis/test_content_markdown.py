@@ -105,16 +105,16 @@ def test_a_heading_keeps_its_words_and_its_links_to_other_pages():
     ("html", "expected"),
     [
         (
-            '<div class="member-signature"><span>static</span>&nbsp;<a href=s>int</a> f<wbr>(T[] a_)',
+            "<div class=member-signature><span>static</span>&nbsp;<a href=s>int</a> f<wbr>(T[] a_)",
             "```\nstatic int f(T[] a_)\n```",
         ),
         (
-            '<dl><dt class="sig sig-object"><b>open</b>(<em>*a</em>)<a href="#o">¶</a><dd>Opens.</dl>',
+            '<dl><dt class="sig sig-object"><b>open</b>(<em>*a</em>)<a href=#o>¶</a><dd>Opens.',
             "- `open(*a)`\n\n  Opens.",
         ),
         ('<h4 class="code-header">fn <a href="#f">f</a>&lt;T&gt;()</h4>', "#### `fn f<T>()`"),
         (
-            "<div class=memproto><table><tr><td>void f<td>(<td>int&nbsp;<td><em>a</em>, <tr><td><td>"
+            "<div class=memproto><table><tr><td>void f<td>(<td>int&nbsp;<td><em>a</em>, <tr><td>"
             "<td>int<td>b<td>)<td><span class=l>inline</span><span class=l>static</span></table>",
             "```\nvoid f (int a, int b) inline static\n```",
         ),

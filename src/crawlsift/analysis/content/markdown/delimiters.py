@@ -8,9 +8,7 @@ from crawlsift.analysis.document import Document
 from crawlsift.analysis.document.formulas import TEX_SYNTAX
 
 _TYPESETTER = re.compile("mathjax|katex", re.IGNORECASE)
-_ASKS_FOR_DOLLARS = re.compile(
-    r"""\[\s*["']\$["']\s*,\s*["']\$["']\s*\]|left["']?\s*:\s*["']\$["']"""
-)
+_ASKS_FOR_DOLLARS = re.compile(r"""(?:\[\s*["']\$["']\s*,|left["']?\s*:)\s*["']\$["']""")
 # No body runs past the next opening, so a text of openings alone is read once.
 _FORMULA = re.compile(
     r"""  \\\( (?P<inline> (?:[^\\]|\\[^()])++ ) \\\)
