@@ -152,7 +152,7 @@ def lines(line):
         f"<div class=CodeMirror-code>{lines('<div><pre class=CodeMirror-line>{0}</pre></div>')}",
         f"<table>{lines('<tr><td class=line-number>{1}<td class=line-code><pre>{0}</pre>')}",
         f"<table class=RktBlk>{lines('<tr><td>{0}')}",
-        f"<p style=font-family:monospace>{lines('{0}<br>')}",
+        f"<div style=font-family:monospace>{lines('{0}<br>')}",
         f"<p><code>{lines('{0}<br>')}</code></p>",
         f"<div class=code>{lines('{0}<br>')}</div>",
         f"<div style='font-family:Menlo;white-space:pre'>{lines('<div>{0}</div>')}</div>",

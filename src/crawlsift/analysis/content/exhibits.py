@@ -2,52 +2,56 @@
 
 import re
 
+import cython
 import numpy as np
 
-from crawlsift.analysis.content.authorship import dropped_amid
+from crawlsift.analysis.compiled import native as c
 from crawlsift.analysis.content.candidates import Candidates
 from crawlsift.analysis.document import Elements, Indices, Mask, tag_code
 
-_MATH = tag_code("math")
+_MATH = cython.declare(c.Int, tag_code("math"))
 _OPENS_A_FORMULA = ("$$", "\\[", "\\(", "\\begin{")
 _NUMBER = re.compile(r"\([\w.]{1,8}\)")
 _ROW = re.compile(rb"(?:row|Row)(?![a-z])(?<![a-z]row)")
 _GRID = re.compile(rb"(?<![a-z])(?:table|grid)|Table")
 _LEAST_CELLS = 4
-_LONGEST_CELL = 200
+_LONGEST_CELL = cython.declare(c.Int, 200)
 
 
-def exhibits(page: Candidates, kept: Mask, allowed: Mask) -> list[int]:
+def exhibits(page: Candidates, kept: c.Mask, allowed: c.Mask) -> list[int]:
     """Return blocks that stay with the text around them."""
-    is_dropped = allowed & ~kept
-    gaps = (kept[:-1] & is_dropped[1:]).nonzero()[0] + 1
-    if not len(gaps):
-        return []
-    return _formulas(page, gaps, is_dropped) + _cells(page, dropped_amid(kept) & is_dropped)
+    blocks = page.document.blocks
+    tag: c.Ints = page.document.elements.tag
+    element: c.Ints = blocks.element
+    length: c.Ints = blocks.length
+    linked: c.Floats = page.linked
+    texts: list[str] = blocks.text
+    formulas: list[int] = []
+    short: list[int] = []
+    amid: c.Int = 0
+    last_kept: c.Int = -2
+    for row in range(len(kept)):
+        if kept[row]:
+            last_kept, amid = row, len(short)
+        elif not allowed[row] or last_kept < 0:
+            continue
+        elif last_kept == row - 1 and (
+            tag[element[row]] == _MATH
+            or texts[row].startswith(_OPENS_A_FORMULA)
+            or (not kept[last_kept] and _NUMBER.fullmatch(texts[row]))
+        ):
+            formulas.append(row)
+            last_kept = row
+        elif linked[row] < 0.5 and length[row] < _LONGEST_CELL:
+            short.append(row)
+    return formulas + _cells(page, np.array(short[:amid])) if amid > 1 else formulas
 
 
-def _formulas(page: Candidates, gaps: Indices, is_dropped: Mask) -> list[int]:
-    blocks, tag = page.document.blocks, page.document.elements.tag
-    found: list[int] = []
-    for first in gaps.tolist():
-        for row in range(first, len(blocks)):
-            text = blocks.text[row]
-            is_formula = tag[blocks.element[row]] == _MATH or text.startswith(_OPENS_A_FORMULA)
-            if not is_dropped[row] or not (is_formula or (row > first and _NUMBER.fullmatch(text))):
-                break
-            found.append(row)
-    return found
-
-
-def _cells(page: Candidates, is_missing: Mask) -> list[int]:
+def _cells(page: Candidates, missing: Indices) -> list[int]:
     """Those of boxes that the markup calls a table and its rows, by role or by class."""
     elements, blocks = page.document.elements, page.document.blocks
-    missing = is_missing.nonzero()[0]
-    if len(missing) < 2:
-        return []
-    missing = missing[(page.linked[missing] < 0.5) & (blocks.length[missing] < _LONGEST_CELL)]
     rows = elements.parent[blocks.container[missing]]
-    if not _ROW.search(b" ".join(_names(elements, rows))):
+    if not _ROW.search(b" ".join(set(_names(elements, rows)))):
         return []
     boxes = elements.parent[rows]
     is_cell = _matches(elements, rows, _ROW) & (

@@ -14,8 +14,8 @@ RESTATED = "data-crawlsift-restated"
 """Marks a picture whose meaning now stands beside it as text. The page still loads it."""
 _CALLED_A_FORMULA = """.math, .tex, .latex, .equation, .inlineequation, .formula, .formulaInl,
     .formulaDsp, [class*=mwe-math-fallback], [class*=ql-img-]"""
-MAY_BE_FORMULA = rf"""script[type^="math/"], img[alt]:is({_CALLED_A_FORMULA},
-    [alt*="\\"], [alt*="^"], [alt^="$"], [alt*="_{{"], [alt*="="], [src*=tex])"""
+_MAY_BE_CALLED_SO = "[class*=math], [class$=tex], [class*=formula], [class*=equation]"
+PICTURES_OF_FORMULAS = rf'img[alt]:is({_MAY_BE_CALLED_SO}, [alt*="\\"], [alt*="^"], [alt^="$"])'
 
 TEX_SYNTAX = re.compile(
     r"\\(?:[A-Za-z]+[{_^]|(?:alpha|beta|gamma|delta|lambda|mu|pi|sigma|theta|omega|phi|sum|int"
@@ -42,17 +42,17 @@ _GROUPING = (r"\begingroup", r"\endgroup")  # Forums keep each post's macros to 
 _LONGEST_ALT = 4000
 
 
-def restate_formulas(by_tag: ByTag, suspects: list[Element]) -> None:
-    """``suspects`` match ``MAY_BE_FORMULA``."""
-    for script in suspects:
-        if script.tag == "script":
-            _from_script(script, script.attr("type") or "")
+def restate_formulas(by_tag: ByTag, pictures: list[Element]) -> None:
+    """``pictures`` hold all that match ``PICTURES_OF_FORMULAS``."""
+    for script in by_tag["script"]:
+        if (kind := script.attr("type")) and kind.startswith("math/"):
+            _from_script(script, kind)
     for formula in [formula for tag in MATH_TAGS for formula in by_tag[tag]]:
         # One that lay within another has gone with it.
         if formula.closest("html"):
             _from_mathml(formula)
-    for picture in suspects:
-        if picture.tag == "img" and RESTATED not in picture.attrs:
+    for picture in pictures:
+        if RESTATED not in picture.attrs:
             _from_picture(picture, (picture.attr("alt") or "").strip())
 
 

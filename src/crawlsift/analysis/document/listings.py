@@ -7,13 +7,11 @@ from turbohtml import Element, Text
 
 _CALLED_A_LISTING = ".code, .codeblock, .code-block, .codecolorer"
 # The first test of each is the cheap one, as it is put to every element of the page.
-MAY_BE_LISTING = f"""
-    div:first-of-type[class*=line]:is(.line, [class*=-line], [class*=_line]),
+BOXES_OF_CODE = f"""div:first-of-type[class*=line]:is(.line, [class*=-line], [class*=_line]),
     div[class^=code i]:is({_CALLED_A_LISTING}, .CodeMirror-code),
-    td:is(.blob-code, .line-code, .line-content), table:is(.RktBlk, .SVerbatim),
-    code:has(br, div), tt:has(br), span.mw-geshi:has(br),
-    div[style]:is([style*=white-space][style*=pre], [style*=monospace]), p[style*=monospace]
-"""
+    div[style]:is([style*=white-space][style*=pre], [style*=monospace])"""
+TABLES_OF_CODE = "td:is(.blob-code, .line-code, .line-content), table:is(.RktBlk, .SVerbatim)"
+LINES_OF_CODE = "code:has(br, div), tt:has(br), span.mw-geshi:has(br)"
 
 _LINE = re.compile(r"(?:^|[\s_-])line(?:\s|$)")
 _NAMES_CODE = re.compile(
@@ -40,7 +38,7 @@ _REACH_OF_A_NAME = 4
 
 
 def restate_listings(root: Element, marked: list[Element], suspects: list[Element]) -> None:
-    """``marked`` are the page's ``<pre>``, and ``suspects`` match ``MAY_BE_LISTING``."""
+    """``marked`` are the page's ``<pre>``, and ``suspects`` match the selectors above."""
     listings = list(marked)
     for box in dict.fromkeys(filter(None, map(_box_of, suspects))):
         if not (box.closest("pre") or box.select_one(_NO_LISTING_HAS)) and box.text.strip():

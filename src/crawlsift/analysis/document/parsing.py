@@ -21,13 +21,16 @@ from crawlsift.analysis.document.typography import TYPOGRAPHIC_TAGS, restate_typ
 from crawlsift.analysis.limits import MAX_BLOCKS, MAX_MARKUP_SIZE, MAX_TAGS, check_count
 
 _LONGEST_TITLE = 1000
-_NEVER_TEXT = """head, script, style, template, title, noembed, noframes, basefont, datalist,
-    rp, rt, annotation, annotation-xml"""
+_NEVER_TEXT = (
+    *("head", "script", "style", "template", "title", "noembed", "noframes", "basefont"),
+    *("datalist", "rp", "rt", "annotation", "annotation-xml"),
+)
 _TAGS_OF_NOTE = (
     *REFERRING_TAGS,
     *TYPOGRAPHIC_TAGS,
     *STREAMING_TAGS,
-    *("title", "style", "body", "svg", "xmp", "plaintext"),
+    *_NEVER_TEXT,
+    *("body", "svg", "xmp", "plaintext"),
 )
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
 _SELF_CLOSING_TAG = re.compile(rb"<([\w:-]++)([^<>]*+)(?<=/)>")
@@ -172,7 +175,9 @@ def _strip(root: turbohtml.Element, by_tag: ByTag) -> None:
     """Remove what is never read as text, and whatever would be serialised without escapes."""
     for element in (*by_tag["iframe"], *by_tag["svg"]):
         element.clear()
-    root.remove(_NEVER_TEXT)
+    for name in _NEVER_TEXT:
+        for element in by_tag[name]:
+            element.extract()
     for node in root.xpath_iter("//comment() | //processing-instruction()"):
         if isinstance(node, turbohtml.Node):
             node.extract()

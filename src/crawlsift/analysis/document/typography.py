@@ -6,22 +6,26 @@ from turbohtml import Element, Text
 
 from crawlsift.analysis.document.formulas import (
     MATH_TAGS,
-    MAY_BE_FORMULA,
+    PICTURES_OF_FORMULAS,
     RESTATED,
     restate_formulas,
 )
 from crawlsift.analysis.document.indices import restate_indices
-from crawlsift.analysis.document.listings import MAY_BE_LISTING, restate_listings
+from crawlsift.analysis.document.listings import (
+    BOXES_OF_CODE,
+    LINES_OF_CODE,
+    TABLES_OF_CODE,
+    restate_listings,
+)
 from crawlsift.analysis.document.references import ByTag
 
-TYPOGRAPHIC_TAGS = (*MATH_TAGS, "sup", "sub", "pre")
+TYPOGRAPHIC_TAGS = (*MATH_TAGS, "sup", "sub", "pre", "code", "tt", "table")
 
 _TITLES = "h1, h2, h3, h4, h5, h6, dt"
 _MAY_BE_ANCHOR = f':is({_TITLES}) > a, :is({_TITLES}) a[href^="#"]'
-# MediaWiki's "[edit]", and the tooltips and buttons that rustdoc puts into its signatures.
-_CONTROLS = "span:is(.mw-editsection, .notable-traits), button#copy-path"
+_EDIT_LINK = "span.mw-editsection"  # MediaWiki's "[edit]" at the end of each heading.
+_IN_SIGNATURES = "span.notable-traits, button#copy-path"  # rustdoc's tooltips and controls.
 _MAY_BE_ANSWER = "td img[alt]"
-_OF_NOTE = ", ".join((_MAY_BE_ANCHOR, _CONTROLS, _MAY_BE_ANSWER, MAY_BE_FORMULA, MAY_BE_LISTING))
 _ANCHOR = re.compile(
     r"[\s#¶§◆🔗⚓∞\u200b\ufe0e\ufe0f\ue000-\uf8ff]+|\[source\]|section titled .*|(link|anchor)"
     r"|\W*(?:permalink|(?:permanent|anchor|copy|direct) link|link to (?:this )?(?:head|sect)\w+)"
@@ -37,22 +41,21 @@ _ANSWER = re.compile(
 
 
 def restate_typography(root: Element, by_tag: ByTag) -> None:
-    # One search for all, as each walk through the tree costs a hundredth of the analysis.
-    exhibits, listings = [], []
-    for element in root.select(_OF_NOTE):
-        if element.tag == "a":
+    pictures, listings = [], []
+    for element in root.select(_of_note(by_tag)):
+        if (tag := element.tag) == "a":
             _drop_if_anchor(element)
-        elif element.tag in ("img", "script"):
-            exhibits.append(element)
-        elif element.matches(_CONTROLS):
+        elif tag == "img":
+            pictures.append(element)
+        elif element.matches(f"{_EDIT_LINK}, {_IN_SIGNATURES}"):
             element.extract()
         else:
             listings.append(element)
-    restate_formulas(by_tag, exhibits)
+    restate_formulas(by_tag, pictures)
     restate_indices(by_tag["sub"])
     restate_indices(by_tag["sup"])
     restate_listings(root, by_tag["pre"], listings)
-    for icon in exhibits:
+    for icon in pictures:
         if _ANSWER.fullmatch(alt := icon.attr("alt") or ""):
             _spell_out_answer(icon, alt)
     for title in by_tag["title"]:
@@ -60,9 +63,20 @@ def restate_typography(root: Element, by_tag: ByTag) -> None:
             drawing.attrs["aria-label"] = drawing.attr("aria-label") or title.text
 
 
+def _of_note(by_tag: ByTag) -> str:
+    """One search finds all. Each selector in it costs a thousandth of the analysis."""
+    selectors = [_MAY_BE_ANCHOR, _EDIT_LINK, PICTURES_OF_FORMULAS, BOXES_OF_CODE]
+    if by_tag["table"]:
+        selectors += (_MAY_BE_ANSWER, TABLES_OF_CODE)
+    if by_tag["code"] or by_tag["tt"] or by_tag["pre"]:
+        selectors += (_IN_SIGNATURES, LINES_OF_CODE)
+    return ", ".join(selectors)
+
+
 def _drop_if_anchor(link: Element) -> None:
     """A heading that is called "Permalink", or "#" in an index, keeps its name."""
-    found = _ANCHOR.fullmatch(text := link.text.strip())
+    text = link.text.strip()
+    found = (len(text) < 3 or "#" in (link.attr("href") or "")) and _ANCHOR.fullmatch(text)
     if found and (not found[1] or link.matches(_CALLED_AN_ANCHOR)):
         heading = link.closest(_TITLES)
         if heading and heading.text.strip() != text:

@@ -14,7 +14,8 @@ _FORMULA = re.compile(
     r"""  \\\( (?P<inline> (?:[^\\]|\\[^()])++ ) \\\)
         | \\\[ (?P<display> (?:[^\\]|\\[^\[\]])++ ) \\\]
         | \$\$ (?P<dollars> (?:[^\\$]|\\.|\$(?!\$))++ ) \$\$
-        | (?P<environment> \\begin\{(?P<name>(?:equation|align(?:at)?|eqnarray|gather|multline)\*?)\}
+        | (?P<environment> \\begin\{
+            (?P<name> (?:equation|align(?:at)?|eqnarray|gather|multline)\*? ) \}
             (?:(?!\\(?:begin|end)\{(?P=name)\}).)*+ \\end\{(?P=name)\} )
         | (?<!\\) \$ (?P<single> (?:[^\\$]|\\.)++ ) \$ (?!\d)
     """,
