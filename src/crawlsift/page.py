@@ -171,6 +171,10 @@ class MarkdownStyle:
     no_links: bool = False
     no_pictures: bool = False
 
+    def check(self, *, has_markdown: bool) -> None:
+        if (self.no_links or self.no_pictures) and not has_markdown:
+            raise UsageError("--no-links and --no-pictures shape Markdown; add --markdown")
+
 
 FULL_MARKDOWN = MarkdownStyle()
 

@@ -6,6 +6,7 @@ import click
 
 from crawlsift.options.flags import declared_flags
 from crawlsift.options.help import SectionedCommand
+from crawlsift.options.markdown import no_links_flag, no_pictures_flag
 from crawlsift.terminal import printable
 
 if TYPE_CHECKING:
@@ -20,8 +21,8 @@ _OBJECTS_OF_A_START = 250_000
 @click.argument("targets", nargs=-1, required=True, metavar="URL|FILE...")
 @click.option("--json", "as_json", is_flag=True, help="Print a page record a line.")
 @click.option("--markdown", is_flag=True, help="Give the main text as Markdown.")
-@click.option("--no-links", is_flag=True, help="In Markdown, give only the words of links.")
-@click.option("--no-pictures", is_flag=True, help="In Markdown, leave pictures out.")
+@no_links_flag
+@no_pictures_flag
 @click.option("--blocks", is_flag=True, help="Show each block as kept or dropped, and why.")
 @declared_flags("check")
 def check(
@@ -39,14 +40,13 @@ def check(
     crawlsift check https://example.org/article
     crawlsift check saved/*.html --json
     """
-    if (no_links or no_pictures) and not markdown:
-        raise click.UsageError("--no-links and --no-pictures shape Markdown; add --markdown.")
     gc.set_threshold(_OBJECTS_OF_A_START)
     from crawlsift.api.check import check
     from crawlsift.options.parsing import parse_options
-    from crawlsift.page import Outcome, Page
+    from crawlsift.page import MarkdownStyle, Outcome, Page
     from crawlsift.writers.json_lines import json_line
 
+    MarkdownStyle(no_links=no_links, no_pictures=no_pictures).check(has_markdown=markdown)
     has_answer = has_damage = False
     for event in check(targets, parse_options(options, "check")):
         if not isinstance(event, Page):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from crawlsift.options.flags import attach, declared_flags
+from crawlsift.options.markdown import no_links_flag, no_pictures_flag
 
 if TYPE_CHECKING:
     from crawlsift.writers.run import ExportResult
@@ -48,6 +49,8 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 @click.option("--before", metavar="DATE", help="The collection as it stood then.")
 @click.option("--rejects", metavar="FILE", help="Write what is left out here, with the reasons.")
 @click.option("--markdown", is_flag=True, help="Add the main text as Markdown; reads the archives.")
+@no_links_flag
+@no_pictures_flag
 @click.option("--keep-repeated", is_flag=True, help="Keep the blocks that a site repeats.")
 @declared_flags("export")
 def export(
@@ -60,6 +63,8 @@ def export(
     everything: bool,
     rejects: str | None,
     markdown: bool,
+    no_links: bool,
+    no_pictures: bool,
     keep_repeated: bool,
     **filters: Any,
 ) -> None:
@@ -79,6 +84,7 @@ def export(
     crawlsift export docs --since 2026-01-31 | jq '{change, url}'
     """
     from crawlsift.engine.corrections import open_corrected
+    from crawlsift.page import MarkdownStyle
     from crawlsift.store.selection import Selection
     from crawlsift.summary.missing_archives import missing_archives
     from crawlsift.units import format_count
@@ -105,7 +111,10 @@ def export(
         opened = [stack.enter_context(open_corrected(attach(each, store))) for each in folders]
         for damage in (damage for each in opened for damage in missing_archives(each)):
             click.echo(f"Warning: {damage.file}: {damage.message}", err=True)
-        job = Export(opened, criteria, with_markdown=markdown, keep_repeated=keep_repeated)
+        style = MarkdownStyle(no_links=no_links, no_pictures=no_pictures)
+        job = Export(
+            opened, criteria, with_markdown=markdown, style=style, keep_repeated=keep_repeated
+        )
         result = job.write(target, Target.parse(rejects) if rejects else None)
     for line in _account(result, target.path, rejects):
         click.echo(line, err=True)

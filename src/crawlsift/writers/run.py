@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from crawlsift.errors import UsageError
-from crawlsift.page import Role
+from crawlsift.page import FULL_MARKDOWN, MarkdownStyle, Role
 from crawlsift.store.collection import Collection, is_own_file
 from crawlsift.store.rereading import markdown_of, reading_of
 from crawlsift.store.selection import Selection, Selections
@@ -44,12 +44,13 @@ class Export:
         criteria: Criteria,
         *,
         with_markdown: bool = False,
+        style: MarkdownStyle = FULL_MARKDOWN,
         keep_repeated: bool = False,
     ) -> None:
         self._collections = collections
         self._is_union = len(collections) > 1
         self._criteria = criteria
-        self._with_markdown = with_markdown
+        self._with_markdown, self._style = with_markdown, style
         self._keep_repeated = keep_repeated
         self._result = ExportResult()
 
@@ -75,6 +76,7 @@ class Export:
     def _check(self, target: Target, rejects: Target | None) -> None:
         if self._with_markdown and not (target.format.is_table or target.format is Format.MARKDOWN):
             raise UsageError(f"--markdown adds a field, and the format {target.format} has none")
+        self._style.check(has_markdown=self._with_markdown or target.format is Format.MARKDOWN)
         if rejects and not rejects.format.is_table:
             raise UsageError("--rejects takes a file in .jsonl, .csv or .parquet")
         if self._is_union and not (target.format.is_table or target.format.is_folder):
@@ -201,7 +203,7 @@ class Export:
             record["change"] = entry.change.value
         if with_markdown:
             record["markdown"] = text and markdown_of(
-                collection, entry.row, keep_repeated=self._keep_repeated
+                collection, entry.row, keep_repeated=self._keep_repeated, style=self._style
             )
             self._result.unreadable += bool(text) and record["markdown"] is None
         return record | self._origin(collection)
