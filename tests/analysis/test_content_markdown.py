@@ -66,6 +66,7 @@ def test_links_that_run_code_become_text(href, base_url):
     [
         ("<b>Note:</b>this, <b>注意：</b>这", "**Note**:this, **注意**：这"),
         ("<b>a <i>b</i> <code>c</code></b> <kbd>d</kbd>", "**a** ***b*** **`c`** `d`"),
+        ("<a href=x><code>a[0]:b</code></a>", "`a[0]:b`"),
         ("It costs $5, or $6.", r"It costs \$5, or \$6."),
         ("<ul><li>a</ul><ul><li>b</ul>", "- a\n\n* b"),
         ("<ul><li>a<ol start=3><li>b</ol></ul>", "- a\n\n  3. b"),

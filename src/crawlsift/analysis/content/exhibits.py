@@ -70,5 +70,4 @@ def _names(elements: Elements, rows: Indices) -> list[bytes]:
 
 def _matches(elements: Elements, rows: Indices, pattern: re.Pattern[bytes]) -> Mask:
     found = [bool(pattern.search(name)) for name in _names(elements, rows)]
-    by_either: Mask = np.reshape(found, (2, -1)).any(axis=0)
-    return by_either
+    return np.asarray(np.reshape(found, (2, -1)).any(axis=0))

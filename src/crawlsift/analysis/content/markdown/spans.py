@@ -35,14 +35,23 @@ class Span(NamedTuple):
 
 def spelled(spans: list[Span], *, in_table: bool) -> str:
     pieces = []
-    for target, linked in groupby(_merged(spans), lambda span: span.target):
+    for target, linked in groupby(_merged(_safely_linked(spans)), lambda span: span.target):
         text = _emphasised(list(linked), in_table=in_table)
         core = text.strip()
         pieces.append(text.replace(core, f"[{core}]({target})", 1) if target and core else text)
     return _GAP.sub(lambda gap: "\n" if "\n" in gap[0] else " ", "".join(pieces)).strip()
 
 
-def _merged(spans: list[Span]) -> Iterator[Span]:
+def _safely_linked(spans: list[Span]) -> Iterator[Span]:
+    """Code and TeX have no escapes, and a line like "[`a]: b`](c)" would define a link's label."""
+    for target, same in groupby(spans, lambda span: span.target):
+        linked = list(same)
+        is_verbatim = any(span.form is not Form.TEXT for span in linked)
+        is_label = target and is_verbatim and "]:" in "".join(span.text for span in linked)
+        yield from (span._replace(target=None) for span in linked) if is_label else linked
+
+
+def _merged(spans: Iterator[Span]) -> Iterator[Span]:
     """The marks of two code spans or two formulas must not touch."""
 
     def style(span: Span) -> tuple[Form, str | None, str]:
