@@ -191,8 +191,7 @@ class Writer:
 
     def _lines(self, node: Node) -> Iterator[str]:
         """Yield what a cell holds, for a table that can part it only by ``<br>``."""
-        items = sum(isinstance(c, Node) and c.kind is Kind.ITEM for c in node.children)
-        number = 0
+        bullets = self._bullets(node)
         for child in node.children:
             if isinstance(child, Passage):
                 lines = self._inline.line([child], in_table=True).split("\n")
@@ -205,11 +204,18 @@ class Writer:
                 lines = self._title(child, "**", in_table=True).split("\n")
             else:
                 lines = list(self._lines(child))
-                if lines and child.kind is Kind.ITEM and items > 1:
-                    number += 1
-                    is_numbered = self._tree.name[self._tree.parent[child.element]] == "ol"
-                    lines[0] = (f"{number}. " if is_numbered else "• ") + lines[0]
+                lines[:1] = (bullets.get(child.element, "") + line for line in lines[:1])
             yield from filter(None, lines)
+
+    def _bullets(self, cell: Node) -> dict[int, str]:
+        """A list of one item is only a wrapper."""
+        tree, bullets = self._tree, {}
+        items = (c.element for c in cell.children if isinstance(c, Node) and c.kind is Kind.ITEM)
+        for parent, same in groupby(items, tree.parent.__getitem__):
+            if len(listed := list(same)) > 1:
+                for number, item in enumerate(listed, start=1):
+                    bullets[item] = f"{number}. " if tree.name[parent] == "ol" else "• "
+        return bullets
 
 
 def _item(blocks: list[str]) -> str:
