@@ -1,7 +1,10 @@
 """Links and pictures can be switched off wherever Markdown comes out."""
 
+import json
+
 import pytest
 
+import crawlsift
 from tests.analysis.test_content import article
 from tests.support.running import exported, invoke, printed
 
@@ -31,6 +34,14 @@ def test_each_flag_leaves_out_its_part(saved, flags, tmp_path):
     assert exported(collection, "--markdown", *flags)[0]["markdown"] == markdown
     invoke("export", collection, "-o", tmp_path / "pages", "--format", "markdown", *flags)
     assert next(tmp_path.rglob("*.md")).read_text("utf-8").endswith(f"{markdown}\n")
+
+
+def test_the_library_takes_them_too(saved, tmp_path):
+    crawlsift.export(saved[1], tmp_path / "a.jsonl", markdown=True, no_links=True)
+    [page] = crawlsift.export(saved[1])
+    assert LINK in page.markdown
+    written = json.loads((tmp_path / "a.jsonl").read_text("utf-8"))["markdown"]
+    assert written == page.to_markdown(no_links=True) != page.markdown
 
 
 def test_the_flags_are_refused_where_no_markdown_comes_out(saved):

@@ -101,9 +101,3 @@ class UnionIndex:
 
     def postponed(self) -> Iterator[Place]:
         return map(Place._make, self._database.execute("SELECT * FROM waiting ORDER BY rowid"))
-
-
-def cluster_of(collection: Collection, row: Row) -> str | None:
-    query = "SELECT cluster FROM records WHERE seq = ?"
-    cluster: str | None = collection.database.execute(query, (row.seq,)).fetchone()[0]
-    return cluster

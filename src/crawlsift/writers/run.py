@@ -4,16 +4,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import IO
+from itertools import chain
+from typing import IO, Any
 
+from crawlsift.analysis.opt_outs.captures import can_object
 from crawlsift.errors import UsageError
-from crawlsift.page import FULL_MARKDOWN, MarkdownStyle, Role
+from crawlsift.page import FULL_MARKDOWN, MarkdownStyle, Page, Role
 from crawlsift.store.collection import Collection, is_own_file
 from crawlsift.store.rereading import markdown_of, reading_of
-from crawlsift.store.selection import Selection, Selections
+from crawlsift.store.responses import stored_page
+from crawlsift.store.rows import Row
+from crawlsift.store.selection import Selection
 from crawlsift.writers import entries
 from crawlsift.writers.crawl_log import crawl_log_line
-from crawlsift.writers.criteria import Criteria
+from crawlsift.writers.criteria import OPT_OUT, Criteria
 from crawlsift.writers.entries import Change, ExportEntry
 from crawlsift.writers.files import compressing, new_file, new_folder
 from crawlsift.writers.folder import INDEX_NAME, FolderWriter
@@ -35,6 +39,20 @@ class ExportResult:
     """Complete only if the rejects were asked for."""
     unreadable: int = 0
     """Captures that were needed, but whose archive has moved or changed."""
+    opt_out_unknown: int = 0
+    """Records that were written in spite of ``--drop opt-out``, for lack of evidence."""
+
+    @property
+    def lacks_captures(self) -> bool:
+        return bool(self.unreadable or self.rejected[NOT_INDEXABLE])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "written": self.written,
+            "changes": dict(self.changes),
+            "rejected": dict(self.rejected),
+            "unreadable": self.unreadable,
+        }
 
 
 class Export:
@@ -53,6 +71,8 @@ class Export:
         self._with_markdown, self._style = with_markdown, style
         self._keep_repeated = keep_repeated
         self._result = ExportResult()
+        self._withheld: list[tuple[Collection, ExportEntry]] = []
+        """What pages in an archive need, and go without for its own opt-out."""
 
     def write(self, target: Target, rejects: Target | None = None) -> ExportResult:
         self._check(target, rejects)
@@ -62,7 +82,8 @@ class Export:
                 columns = ["rejected", *["collection"] * self._is_union]
                 reject = stack.enter_context(open_table(rejects, columns))
             sink = stack.enter_context(self._sink(target))
-            for collection, entry in self._entries(with_omitted=rejects is not None):
+            chosen = self._entries(with_omitted=rejects is not None)
+            for collection, entry in chain(chosen, self._withheld):
                 if rejection := entry.rejection or sink(collection, entry):
                     result.rejected[rejection] += 1
                     if rejects:
@@ -70,8 +91,20 @@ class Export:
                         reject(record | self._origin(collection))
                 else:
                     result.written += 1
+                    result.opt_out_unknown += self._may_object(entry)
                     result.changes.update([entry.change] if entry.change else [])
         return result
+
+    def pages(self) -> Iterator[Page]:
+        """Yield what would be written, as pages that can read their captures."""
+        for collection, entry in self._entries(with_omitted=False):
+            if not entry.rejection:
+                yield stored_page(collection, entry.row, keep_repeated=self._keep_repeated)
+
+    def _may_object(self, entry: ExportEntry) -> bool:
+        page = entry.row.page
+        is_open = page.opt_out is None and can_object(page) and entry.change is not Change.REMOVED
+        return self._criteria.drops_opt_outs and is_open
 
     def _check(self, target: Target, rejects: Target | None) -> None:
         if self._with_markdown and not (target.format.is_table or target.format is Format.MARKDOWN):
@@ -95,15 +128,16 @@ class Export:
                     raise UsageError(f"{path} is among the collection's own files; write elsewhere")
 
     def _entries(self, *, with_omitted: bool) -> Iterator[tuple[Collection, ExportEntry]]:
+        before, keep_repeated = self._criteria.before, self._keep_repeated
         members = [
-            (each, Selections(each.database, each.omissions, keep_repeated=self._keep_repeated))
+            (each, entries.selections_of(each, before, keep_repeated=keep_repeated))
             for each in self._collections
         ]
         if self._is_union:
             return united(members, self._criteria)
         ((collection, selections),) = members
         if self._criteria.since:
-            chosen = entries.changes(collection, selections, self._criteria)
+            chosen = entries.changes(collection, self._criteria, keep_repeated=keep_repeated)
         else:
             choose = entries.candidates if with_omitted else entries.selected
             chosen = choose(selections, self._criteria)
@@ -170,7 +204,10 @@ class Export:
         from crawlsift.writers.archives import open_archive
         from crawlsift.writers.replay import Replay
 
-        replay = Replay(self._collections[0], self._criteria)
+        def withhold(row: Row) -> None:
+            self._withheld.append((self._collections[0], ExportEntry(row, OPT_OUT)))
+
+        replay = Replay(self._collections[0], self._criteria, withhold)
         with _stream(target) as file, open_archive(self._collections[0], file, target) as archive:
 
             def sink(collection: Collection, entry: ExportEntry) -> str | None:

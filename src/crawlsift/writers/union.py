@@ -10,7 +10,7 @@ from crawlsift.page import Page
 from crawlsift.store.collection import Collection
 from crawlsift.store.rows import Row
 from crawlsift.store.selection import RejectReason, Selection, Selections
-from crawlsift.store.union import Place, UnionIndex, cluster_of
+from crawlsift.store.union import Place, UnionIndex
 from crawlsift.urls import duplicate_key
 from crawlsift.values import changed
 from crawlsift.writers import entries
@@ -62,7 +62,7 @@ class _Union:
     def _duplicates(self) -> Iterator[tuple[int, ExportEntry]]:
         for member, seq in self._index.postponed():
             row = self._selections[member].with_seq(seq)
-            if self._index.has_group(member, cluster_of(self._collections[member], row)):
+            if self._index.has_group(member, self._selections[member].cluster_of(row)):
                 yield member, ExportEntry(row, _DUPLICATE)
             elif objection := self._criteria.objection(row):
                 yield member, ExportEntry(row, objection)
@@ -71,7 +71,7 @@ class _Union:
 
     def _unless_written(self, member: int, row: Row, *, among: int) -> ExportEntry:
         collection, page = self._collections[member], row.uncorrected
-        self._index.keep_group(member, cluster_of(collection, row))
+        self._index.keep_group(member, self._selections[member].cluster_of(row))
         signature = collection.duplicates.signature(page.id)
         # A page without text can only be known by its bytes.
         content = _band(page.text or signature.digest or page.id, page.title, row.pictures)
