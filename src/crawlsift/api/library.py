@@ -38,7 +38,7 @@ _Collections = PathArgument | Iterable[PathArgument]
 _log = logging.getLogger("crawlsift")
 # HTTP clients hand over a decoded body, but leave these standing.
 _CODING_FIELDS = ("content-encoding", "transfer-encoding")
-_OF_FILES = ("format", "shard_size", "rejects", "since")
+_OF_FILES = ("format", "shard_size", "rejects", "since", "no_links", "no_pictures")
 _FOR_ONE_PAGE = AnalysisSettings(with_sketch=False)
 
 
