@@ -32,6 +32,7 @@ def test_each_flag_leaves_out_its_part(saved, flags, tmp_path):
     assert (LINK in markdown) == ("--no-links" not in flags)
     assert (PICTURE in markdown) == ("--no-pictures" not in flags)
     assert exported(collection, "--markdown", *flags)[0]["markdown"] == markdown
+    assert printed("audit", page, "--workers", 0, "--markdown", *flags)[0]["markdown"] == markdown
     invoke("export", collection, "-o", tmp_path / "pages", "--format", "markdown", *flags)
     assert next(tmp_path.rglob("*.md")).read_text("utf-8").endswith(f"{markdown}\n")
 
@@ -45,7 +46,7 @@ def test_the_library_takes_them_too(saved, tmp_path):
 
 
 def test_the_flags_are_refused_where_no_markdown_comes_out(saved):
-    for command, target in zip(("check", "export"), saved, strict=True):
+    for command, target in (("check", saved[0]), ("audit", saved[0]), ("export", saved[1])):
         assert "add --markdown" in invoke(command, target, "--no-links", status=2).stderr
 
 

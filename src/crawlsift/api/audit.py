@@ -23,6 +23,7 @@ from crawlsift.features.cluster.audit import analysed_entries
 from crawlsift.features.focus.topics import topic_of_collection
 from crawlsift.options.declarations import Options
 from crawlsift.options.settings import analysis_settings
+from crawlsift.page import MarkdownStyle
 from crawlsift.store.collection import Collection
 from crawlsift.store.rereading import why_unreadable
 from crawlsift.streams.inputs import SourceArgument, input_of
@@ -52,7 +53,12 @@ class _IncompleteError(Exception):
 
 
 def streaming_audit_job(
-    sources: Sequence[SourceArgument], options: Options, target: Target, *, with_markdown: bool
+    sources: Sequence[SourceArgument],
+    options: Options,
+    target: Target,
+    *,
+    with_markdown: bool,
+    style: MarkdownStyle,
 ) -> Job:
     """Write the kept pages as they come, and keep nothing."""
     if not (target.format.is_table or target.format.is_folder):
@@ -67,7 +73,7 @@ def streaming_audit_job(
 
     def work(job: Job) -> Generator[Event, None, None]:
         with Collection.open_scratch() as scratch, suppress(_IncompleteError):
-            export = Export([scratch], Criteria(), with_markdown=with_markdown)
+            export = Export([scratch], Criteria(), with_markdown=with_markdown, style=style)
             with export.open(target) as (write, result):
                 output = AuditOutput(scratch, write, is_all_or_nothing=target.is_replaced)
                 files = yield from order.carry_out(job, scratch, output)

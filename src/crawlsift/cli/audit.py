@@ -4,6 +4,7 @@ import click
 
 from crawlsift.options.flags import config_option, declared_flags, summary_as_json
 from crawlsift.options.help import SectionedCommand
+from crawlsift.options.markdown import no_links_flag, no_pictures_flag
 
 
 @click.command(cls=SectionedCommand)
@@ -16,6 +17,8 @@ from crawlsift.options.help import SectionedCommand
 )
 @click.option("--shard-size", metavar="SIZE", help="Make -o a folder of files of about this size.")
 @click.option("--markdown", is_flag=True, help="Without -c: add the main text as Markdown.")
+@no_links_flag
+@no_pictures_flag
 @declared_flags("audit")
 @config_option
 @summary_as_json
@@ -24,6 +27,8 @@ def audit(
     output: str | None,
     shard_size: str | None,
     markdown: bool,
+    no_links: bool,
+    no_pictures: bool,
     as_json: bool,
     **options: object,
 ) -> None:
@@ -42,18 +47,20 @@ def audit(
     from crawlsift.api.audit import audit_job, streaming_audit_job
     from crawlsift.cli.running import run_job
     from crawlsift.options.parsing import parse_options
+    from crawlsift.page import MarkdownStyle
     from crawlsift.store.collection import is_collection
     from crawlsift.streams.addresses import is_url
     from crawlsift.writers.formats import Target
 
-    asks_for_pages = output or shard_size or markdown
+    asks_for_pages = output or shard_size or markdown or no_links or no_pictures
     is_one_path = len(paths) == 1 and not is_url(paths[0])
     if options["collection"] is None and not asks_for_pages and is_one_path:
         options["collection"] = paths[0] if is_collection(Path(paths[0])) else None
     if options["collection"] is None:
         target = Target.parse(output, None, shard_size)
         parsed = parse_options(options, "audit")
-        job = streaming_audit_job(paths, parsed, target, with_markdown=markdown)
+        style = MarkdownStyle(no_links=no_links, no_pictures=no_pictures)
+        job = streaming_audit_job(paths, parsed, target, with_markdown=markdown, style=style)
         run_job(job, as_json=as_json, streams_to=target)
     if asks_for_pages:
         raise click.UsageError("With -c, `crawlsift export` writes the pages afterwards.")
