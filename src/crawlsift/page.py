@@ -168,8 +168,21 @@ class MissingResource:
         return {"url": self.url, "kind": self.kind, "reason": self.reason}
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MarkdownStyle:
+    no_links: bool = False
+    no_pictures: bool = False
+
+    def check(self, *, has_markdown: bool) -> None:
+        if (self.no_links or self.no_pictures) and not has_markdown:
+            raise UsageError("--no-links and --no-pictures shape Markdown; add --markdown")
+
+
+FULL_MARKDOWN = MarkdownStyle()
+
+
 class MarkdownSource(Protocol):
-    def markdown(self) -> str: ...
+    def markdown(self, style: MarkdownStyle) -> str: ...
 
 
 class ResponseSource(Protocol):
@@ -251,8 +264,13 @@ class Page:
 
     @property
     def markdown(self) -> str | None:
-        """The main text with headings, lists, tables, code and links. Worked out on each use."""
-        return self._reading.markdown() if self._reading and self.text else self.text
+        """The main text with structure, formulas, links and pictures. Worked out on each use."""
+        return self.to_markdown()
+
+    def to_markdown(self, *, no_links: bool = False, no_pictures: bool = False) -> str | None:
+        """Return ``markdown``, if asked with only the words of its links, or without pictures."""
+        style = MarkdownStyle(no_links=no_links, no_pictures=no_pictures)
+        return self._reading.markdown(style) if self._reading and self.text else self.text
 
     @property
     def html(self) -> str | None:

@@ -110,5 +110,7 @@ class ExportArguments(TypedDict, total=False):
     before: str | date | None
     rejects: PathArgument | None
     markdown: bool
+    no_links: bool
+    no_pictures: bool
     keep_repeated: bool
     store: str | None

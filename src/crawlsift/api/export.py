@@ -12,7 +12,7 @@ from crawlsift.errors import UsageError
 from crawlsift.options import readers
 from crawlsift.options.suggestions import intended_option
 from crawlsift.options.values import path, several, string
-from crawlsift.page import Page
+from crawlsift.page import MarkdownStyle, Page
 from crawlsift.store.address import StoreAddress
 from crawlsift.store.selection import Selection
 from crawlsift.summary.missing_archives import missing_archives
@@ -33,6 +33,7 @@ class ExportOrder:
     target: Target
     rejects: Target | None
     with_markdown: bool
+    style: MarkdownStyle
     keep_repeated: bool
 
     @classmethod
@@ -55,6 +56,9 @@ class ExportOrder:
             target=target,
             rejects=Target.parse(given["rejects"]) if given.get("rejects") else None,
             with_markdown=given.get("markdown", False),
+            style=MarkdownStyle(
+                no_links=given.get("no_links", False), no_pictures=given.get("no_pictures", False)
+            ),
             keep_repeated=given.get("keep_repeated", False),
         )
 
@@ -87,6 +91,7 @@ class ExportOrder:
                 opened,
                 self.criteria,
                 with_markdown=self.with_markdown,
+                style=self.style,
                 keep_repeated=self.keep_repeated,
             )
 

@@ -6,6 +6,7 @@ import click
 
 from crawlsift.options.flags import declared_flags
 from crawlsift.options.help import SectionedCommand
+from crawlsift.options.markdown import no_links_flag, no_pictures_flag
 from crawlsift.terminal import printable
 
 if TYPE_CHECKING:
@@ -20,10 +21,18 @@ _OBJECTS_OF_A_START = 250_000
 @click.argument("targets", nargs=-1, required=True, metavar="URL|FILE...")
 @click.option("--json", "as_json", is_flag=True, help="Print a page record a line.")
 @click.option("--markdown", is_flag=True, help="Give the main text as Markdown.")
+@no_links_flag
+@no_pictures_flag
 @click.option("--blocks", is_flag=True, help="Show each block as kept or dropped, and why.")
 @declared_flags("check")
 def check(
-    targets: tuple[str, ...], as_json: bool, markdown: bool, blocks: bool, **options: object
+    targets: tuple[str, ...],
+    as_json: bool,
+    markdown: bool,
+    no_links: bool,
+    no_pictures: bool,
+    blocks: bool,
+    **options: object,
 ) -> None:
     """Show the verdict, evidence and text of single pages.
 
@@ -34,9 +43,10 @@ def check(
     gc.set_threshold(_OBJECTS_OF_A_START)
     from crawlsift.api.check import check
     from crawlsift.options.parsing import parse_options
-    from crawlsift.page import Outcome, Page
+    from crawlsift.page import MarkdownStyle, Outcome, Page
     from crawlsift.writers.json_lines import json_line
 
+    MarkdownStyle(no_links=no_links, no_pictures=no_pictures).check(has_markdown=markdown)
     has_answer = has_damage = False
     for event in check(targets, parse_options(options, "check")):
         if not isinstance(event, Page):
@@ -45,7 +55,10 @@ def check(
             click.echo("Warning: " * is_warning + printable(event.message), err=True)
             continue
         has_answer |= event.outcome is not Outcome.FAILED or event.status is not None
-        extras = _extras(event, markdown=markdown, blocks=blocks)
+        extras = _extras(event, blocks=blocks)
+        if markdown:
+            text = event.to_markdown(no_links=no_links, no_pictures=no_pictures)
+            extras = {"markdown": text, **extras}
         if as_json:
             click.echo(json_line(event.to_dict() | extras), nl=False)
         else:
@@ -53,10 +66,10 @@ def check(
     sys.exit(1 if not has_answer else 4 if has_damage else 0)
 
 
-def _extras(page: "Page", *, markdown: bool, blocks: bool) -> dict[str, Any]:
+def _extras(page: "Page", *, blocks: bool) -> dict[str, Any]:
     from crawlsift.analysis.reading import extraction_of
 
-    extras: dict[str, Any] = {"markdown": page.markdown} if markdown else {}
+    extras: dict[str, Any] = {}
     if blocks:
         extraction = extraction_of(page)
         extras["blocks"] = [

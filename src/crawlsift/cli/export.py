@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from crawlsift.options.flags import declared_flags
+from crawlsift.options.markdown import no_links_flag, no_pictures_flag
 
 if TYPE_CHECKING:
     from crawlsift.writers.run import ExportResult
@@ -49,6 +50,8 @@ _FORMATS = ("jsonl", "csv", "parquet", "markdown", "text", "warc", "wacz", "cdxj
 @click.option("--before", metavar="DATE", help="The collection as it stood then.")
 @click.option("--rejects", metavar="FILE", help="Write what is left out here, with the reasons.")
 @click.option("--markdown", is_flag=True, help="Add the main text as Markdown; reads the archives.")
+@no_links_flag
+@no_pictures_flag
 @click.option("--keep-repeated", is_flag=True, help="Keep the blocks that a site repeats.")
 @declared_flags("export")
 def export(collection: tuple[Path, ...], output: str | None, **flags: Any) -> None:

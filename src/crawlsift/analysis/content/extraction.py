@@ -10,8 +10,9 @@ from crawlsift.analysis.content.anchors import Anchor, read_anchors
 from crawlsift.analysis.content.candidates import Candidates, read_candidates
 from crawlsift.analysis.content.comment_bodies import what_readers_wrote
 from crawlsift.analysis.content.comments import comment_threads
+from crawlsift.analysis.content.contents import table_of_contents
+from crawlsift.analysis.content.exhibits import exhibits
 from crawlsift.analysis.content.features import Column
-from crawlsift.analysis.content.markdown import render_markdown
 from crawlsift.analysis.content.model import BlockModel, shipped_model
 from crawlsift.analysis.content.posts import with_posts_pooled
 from crawlsift.analysis.content.reasons import DropReason, describe_noise
@@ -25,6 +26,7 @@ from crawlsift.analysis.settings import Favor
 from crawlsift.analysis.template import PARAGRAPH_BREAK, strip_template
 from crawlsift.analysis.trained import ResidualModel
 from crawlsift.analysis.trained.terms import block_terms
+from crawlsift.page import FULL_MARKDOWN, MarkdownStyle
 from crawlsift.urls import duplicate_key
 
 # Rules overrule the model, so the odds follow the decision. Corrections can outweigh any of them.
@@ -72,8 +74,10 @@ class Extraction:
     _choice: _Choice = field(repr=False, compare=False)
     _unlinked: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
 
-    def markdown(self) -> str:
-        return render_markdown(self._document, self._kept(), self._base_url, self._unlinked)
+    def markdown(self, style: MarkdownStyle = FULL_MARKDOWN) -> str:
+        from crawlsift.analysis.content.markdown import render_markdown
+
+        return render_markdown(self._document, self._kept(), self._base_url, self._unlinked, style)
 
     def comments(self) -> str | None:
         """Return what readers wrote under the text."""
@@ -170,6 +174,9 @@ def _choose(page: Candidates, favor: Favor | None, redirects: frozenset[str]) ->
     threads = comment_threads(page)
     reasons = rule_out(page, threads & (favor != "recall"))
     kept = select_blocks(page, reasons == 0, favor)
+    kept[exhibits(page, kept, reasons == 0)] = True
+    if contents := table_of_contents(page, kept):
+        kept[contents], reasons[contents] = False, DropReason.TABLE_OF_CONTENTS
     watched = watched_links(page, kept)
     adverts = {row for row, url in watched if redirects and duplicate_key(url) in redirects}
     if adverts and len(adverts) < np.count_nonzero(kept):

@@ -37,6 +37,7 @@ class DropReason(IntEnum):
     COMMENTS = 23
     OUTSIDE_THE_KEEP_SELECTOR = 24
     MATCHES_THE_DROP_SELECTOR = 25
+    TABLE_OF_CONTENTS = 26
 
     def __str__(self) -> str:
         return self.name.lower().replace("_", " ")

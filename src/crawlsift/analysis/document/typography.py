@@ -1,59 +1,91 @@
-"""Markup whose bare text would read otherwise than the page looks: 10<sup>4</sup> is not 104."""
+"""Markup whose bare text would read otherwise than the page looks is restated before the scan."""
 
-import turbohtml
+import re
 
+from turbohtml import Element, Text
+
+from crawlsift.analysis.document.formulas import (
+    MATH_TAGS,
+    PICTURES_OF_FORMULAS,
+    RESTATED,
+    restate_formulas,
+)
+from crawlsift.analysis.document.indices import restate_indices
+from crawlsift.analysis.document.listings import (
+    BOXES_OF_CODE,
+    LINES_OF_CODE,
+    TABLES_OF_CODE,
+    restate_listings,
+)
 from crawlsift.analysis.document.references import ByTag
 
-TYPOGRAPHIC_TAGS = ("math", "sup", "pre")
+TYPOGRAPHIC_TAGS = (*MATH_TAGS, "sup", "sub", "pre", "code", "tt", "table")
 
-_RAISED = str.maketrans("0123456789+-\u2212", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_LINE_NUMBERS = ".gutter, .rouge-gutter, .lineno, .linenos, pre .ln, pre .lnt"
+_TITLES = "h1, h2, h3, h4, h5, h6, dt"
+_MAY_BE_ANCHOR = f':is({_TITLES}) > a, :is({_TITLES}) a[href^="#"]'
+_EDIT_LINK = "span.mw-editsection"  # MediaWiki's "[edit]" at the end of each heading.
+_IN_SIGNATURES = "span.notable-traits, button#copy-path"  # rustdoc's tooltips and controls.
+_MAY_BE_ANSWER = "td img[alt]"
+_ANCHOR = re.compile(
+    r"[\s#¶§◆🔗⚓∞\u200b\ufe0e\ufe0f\ue000-\uf8ff]+|\[source\]|section titled .*|(link|anchor)"
+    r"|\W*(?:permalink|(?:permanent|anchor|copy|direct) link|link to (?:this )?(?:head|sect)\w+)"
+    r"\W*",
+    re.IGNORECASE,
+)
+_CALLED_AN_ANCHOR = "[aria-hidden], [class*=anchor], [class*=link]"
+_ANSWER = re.compile(
+    r"yes|no|ja|nein|oui|non|s[íiì]m?|não|tak|nie|да|нет|是|否|true|false|partial|tick|cross"
+    r"|(?:not |un)?(?:supported|included|available)|check(?:ed| ?mark)?|[✓✔✅✗✘❌]\ufe0f?",
+    re.IGNORECASE,
+)
 
 
-def restate_typography(root: turbohtml.Element, by_tag: ByTag) -> None:
-    for power in by_tag["sup"]:
-        _raise(power)
-    for formula in by_tag["math"]:
-        _spell_out(formula)
-    if by_tag["math"]:
-        root.remove(".katex-html")  # The same formula once more, as positioned letters.
-    if by_tag["pre"]:
-        for numbers in root.select(_LINE_NUMBERS):
-            if not numbers.select_one(_LINE_NUMBERS) and "".join(numbers.text.split()).isdecimal():
-                numbers.extract()
-    for listing in by_tag["pre"]:
-        _join_lines(listing)
-    root.remove(".mw-editsection")  # MediaWiki's "[edit]" at the end of each heading.
-    for link in root.select(":is(h1, h2, h3, h4) > a"):
-        if link.text == "#":
+def restate_typography(root: Element, by_tag: ByTag) -> None:
+    pictures, listings = [], []
+    for element in root.select(_of_note(by_tag)):
+        if (tag := element.tag) == "a":
+            _drop_if_anchor(element)
+        elif tag == "img":
+            pictures.append(element)
+        elif element.matches(f"{_EDIT_LINK}, {_IN_SIGNATURES}"):
+            element.extract()
+        else:
+            listings.append(element)
+    restate_formulas(by_tag, pictures)
+    restate_indices(by_tag["sub"])
+    restate_indices(by_tag["sup"])
+    restate_listings(root, by_tag["pre"], listings)
+    for icon in pictures:
+        if _ANSWER.fullmatch(alt := icon.attr("alt") or ""):
+            _spell_out_answer(icon, alt)
+    for title in by_tag["title"]:
+        if isinstance(drawing := title.parent, Element) and drawing.tag == "svg":
+            drawing.attrs["aria-label"] = drawing.attr("aria-label") or title.text
+
+
+def _of_note(by_tag: ByTag) -> str:
+    """One search finds all. Each selector in it costs a thousandth of the analysis."""
+    selectors = [_MAY_BE_ANCHOR, _EDIT_LINK, PICTURES_OF_FORMULAS, BOXES_OF_CODE]
+    if by_tag["table"]:
+        selectors += (_MAY_BE_ANSWER, TABLES_OF_CODE)
+    if by_tag["code"] or by_tag["tt"] or by_tag["pre"]:
+        selectors += (_IN_SIGNATURES, LINES_OF_CODE)
+    return ", ".join(selectors)
+
+
+def _drop_if_anchor(link: Element) -> None:
+    """A heading that is called "Permalink", or "#" in an index, keeps its name."""
+    text = link.text.strip()
+    found = (len(text) < 3 or "#" in (link.attr("href") or "")) and _ANCHOR.fullmatch(text)
+    if found and (not found[1] or link.matches(_CALLED_AN_ANCHOR)):
+        heading = link.closest(_TITLES)
+        if heading and heading.text.strip() != text:
             link.extract()
 
 
-def _raise(power: turbohtml.Element) -> None:
-    raised = "" if power.select_one("*") else power.text.translate(_RAISED)
-    if raised and not raised.strip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"):
-        power.set_text(raised)
-
-
-def _spell_out(formula: turbohtml.Element) -> None:
-    """The letters of MathML lose fractions and powers. Its TeX source has them."""
-    annotation = formula.select_one('annotation[encoding="application/x-tex"]')
-    if source := annotation.text if annotation else formula.attr("alttext"):
-        formula.set_text(source)
-    # MediaWiki hides it, and shows a picture of it.
-    if wrapper := formula.closest(".mwe-math-mathml-inline, .mwe-math-mathml-display"):
-        wrapper.unwrap()
-
-
-def _join_lines(listing: turbohtml.Element) -> None:
-    """Some highlighters make each line a ``<div>``, which would part the listing into blocks."""
-    if not listing.select_one("div"):
-        return
-    labels = listing.select("div > :first-child:nth-last-child(2):has(+ div)")
-    if len(labels) > 1 and all(x.text.strip() == str(n) for n, x in enumerate(labels, start=1)):
-        for line_number in labels:
-            line_number.extract()
-    for box in list(listing.iter_elements(("div",))):
-        if not (box.select_one("div, br") or box.text.endswith("\n")):
-            box.append(turbohtml.Text("\n"))
-        box.tag = "span"
+def _spell_out_answer(icon: Element, alt: str) -> None:
+    """An empty cell in a table of features reads as "no"."""
+    cell = icon.closest("td")
+    if cell and RESTATED not in icon.attrs and not cell.select_one("td") and not cell.text.strip():
+        icon.attrs[RESTATED] = ""
+        icon.insert_before(Text(alt))
