@@ -77,6 +77,15 @@ def test_hidden_text_is_kept_only_if_nothing_else_matches():
     assert crawlsift.analyze(html, keep_selector="#more").text == "Behind a click."
 
 
+@pytest.mark.parametrize("selectors", [{"keep_selector": "p"}, {"drop_selector": "figure"}])
+def test_selectors_choose_the_pictures_too(selectors):
+    picture = '<img src="/{}.jpg" alt="A mill" width=600 height=400>'.format
+    html = article(f"<figure>{picture('out')}</figure><p>{picture('in')}Here it stands.</p>")
+    assert "out.jpg" in crawlsift.analyze(html).markdown
+    markdown = crawlsift.analyze(html, **selectors).markdown
+    assert ("in.jpg" in markdown, "out.jpg" in markdown) == (True, False)
+
+
 def test_a_page_cannot_mark_itself():
     html = article().replace("<footer>", "<footer data-crawlsift-keep>")
     assert crawlsift.analyze(html, keep_selector="h1").text == "The mills of the valley"

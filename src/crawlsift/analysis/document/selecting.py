@@ -36,6 +36,9 @@ def mark_matches(root: turbohtml.Element, selectors: Selectors) -> frozenset[str
         element.attrs[KEEP_MARK] = ""
     for element in kept:
         _set_apart(element)
+    if any(element.text.strip() and not element.closest("head, script, style") for element in kept):
+        # Markdown shows the pictures between kept blocks.
+        root.remove(f"img:not([{KEEP_MARK}], [{KEEP_MARK}] *)")
     return frozenset(selector for selector, found in matches.items() if not found)
 
 
