@@ -24,19 +24,25 @@ from training.problems.corpus import SEALED_FOLD, SEED, Example, Sample, examine
 from training.problems.fitting import fit
 from training.problems.webis import LayoutError, webis_pages
 
-_COMPOSED_PAGES = 9000
+_COMPOSED_PAGES = 11_000
 # The thesis tests on a third of the sites. Two folds of five come closest.
 _WEBIS_TEST_FOLDS = {0, 1}
 
 
 def rebuild(data: Path, output: Path) -> None:
-    samples = chain(corpus.labelled_pages(data), corpus.good_pages(data, corpus.GOOD_SETS))
-    real = [examine(sample) for sample in samples]
+    from training.problems.passages import Schooling  # Only this needs PyTorch.
+
+    labelled = chain(corpus.labelled_pages(data), corpus.linked_pages(data))
+    real = [
+        examine(sample) for sample in chain(labelled, corpus.good_pages(data, corpus.GOOD_SETS))
+    ]
     known = [example for example in real if example.sample.fold != SEALED_FOLD]
     sealed = [example for example in real if example.sample.fold == SEALED_FOLD]
     share = len(known) * _COMPOSED_PAGES // len(real)
     composed = [examine(sample) for sample in composed_pages(known, share, SEED)]
-    fitted = fit(known + composed)
+    schooling = Schooling(known)
+    passages = schooling.passages_of(known)
+    fitted = fit(known + composed, schooling.by_fold(passages))
 
     verdicts = [_judge(e, fitted.without_fold[e.sample.fold]) for e in known]
     _print("Cross-validation by group; its mistakes were studied", figures.report(verdicts))
@@ -45,7 +51,8 @@ def rebuild(data: Path, output: Path) -> None:
     _print("The sealed groups", figures.report(verdicts))
 
     composed += map(examine, composed_pages(sealed, _COMPOSED_PAGES - share, SEED))
-    arrays = fit(real + composed).arrays
+    passages += schooling.passages_of(sealed)
+    arrays = fit(real + composed, schooling.by_fold(passages)).arrays
     np.savez_compressed(output, **arrays)
     unseen = chain(corpus.good_pages(data, corpus.GOOD_SETS_TO_JUDGE), corpus.manual_pages())
     verdicts = _judge_all(unseen, ProblemModel.from_arrays(arrays))

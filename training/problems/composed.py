@@ -14,6 +14,7 @@ from random import Random
 
 from crawlsift.analysis.problems.lexicon import GAP, find_cues, phrases, words_of
 from training.problems.corpus import Example, Sample, labels_of
+from training.problems.wordings import wordings
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)")
 _PASSWORD_FORM = '<form><input name="user"><input type="password"><button>{}</button></form>'
@@ -81,12 +82,23 @@ class Composer:
         self.phrases: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for cue, language, phrase in phrases():
             self.phrases[cue][language].append(phrase.replace(GAP, " "))
+        self.wordings: dict[str, dict[str | None, list[str]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
+        for language, meaning, text in wordings():
+            self.wordings[language][meaning].append(escape(text))
 
     def compose(self, donor: Donor) -> Sample:
         self.donor = donor
         self.language = self.random.choice(["en", "en", *self.phrases["missing"]])
+        self.lines = self.wordings[self.random.choice(["en"] * 9 + [*self.wordings])]
         recipes: dict[Callable[[], tuple[str, dict[str, str | None]]], int] = {
-            self._notice: 30,
+            self._notice: 20,
+            self._worded_notice: 16,
+            self._look_alike: 14,
+            self._page_under_a_banner: 6,
+            self._form: 7,
+            self._reference_page: 4,
             self._shell: 7,
             self._browser_check: 2,
             self._bare_form: 4,
@@ -135,6 +147,63 @@ class Composer:
             extra = extra.replace(_WIDGETS[-1], _WIDGETS[0])
         framed = 0.25 if kind == "placeholder" else 0.5
         return self._page(title, heading, body, extra, framed=framed), {kind: "major"}
+
+    def _worded_notice(self):
+        (kind,) = self.random.choices(list(_NOTICES), (5, 2, 4, 2))
+        headline, *body = sorted(self._lines(kind, 1, 3), key=len)
+        site = self._words(1, 2)
+        title = self.random.choice([headline, f"{headline} | {site}", site])
+        if len(headline) > 60 or self._chance(0.2):
+            title, headline, body = site, site * self._chance(0.5), [headline, *body]
+        extra = self._password_form() * (kind == "login_wall" and self._chance(0.7))
+        body += self._sentences(0, 1) * self._chance(0.3)
+        framed = 0.25 if kind == "placeholder" else 0.5
+        return self._page(title, headline, body, extra, framed=framed), {kind: "major"}
+
+    def _look_alike(self):
+        headline, *body = sorted(self._lines(None, 1, 3), key=len)
+        return self._page(headline, headline, body + self._sentences(0, 2)), {}
+
+    def _page_under_a_banner(self):
+        """A home page that works, and says that something does not."""
+        kind = self.random.choice(["error", "error", "error", "placeholder", "unrendered"])
+        (notice,) = self._lines(kind, 1, 1) if self._chance(0.5) else [self._say("_ outage _")]
+        banner = f"<div><p>{notice}</p></div>"
+        teasers = "".join(
+            f"<h2>{self._words(1, 5)}</h2><p>{text}</p>{self._links(0, 2)}"
+            + '<img src="a.jpg">' * self._chance(0.4)
+            for text in self._sentences(2, 6)
+        )
+        heading = f"<h1>{self._words(1, 4)}</h1>"
+        parts = (banner, heading) if self._chance(0.7) else (heading, banner)
+        return f"<title>{self.donor.title}</title>{self._frame(''.join(parts) + teasers)}", {}
+
+    def _form(self):
+        """One that is there to be filled in, with a complaint at a field or a box to sign in."""
+        title = self.random.choice([self._words(1, 3), "Search", self._words(1, 1)])
+        field = "<p><label>{}</label><input name=a></p>"
+        fields = [field.format(self._words(1, 2)) for _ in range(self.random.randint(2, 7))]
+        before = ""
+        if self._chance(0.5):
+            complaint = self._say("trouble 1, trouble _, 1 missing, failure _, _ unavailable")
+            fields.insert(self.random.randrange(len(fields)), f"<p>{complaint}</p>")
+        else:
+            fields += ["<select><option>a</select>", '<input type="radio">' * 3]
+            before = self._password_form()
+        page = self._page(title, title, self._sentences(0, 2), f"<form>{''.join(fields)}</form>")
+        return page.replace("<body>", f"<body><div>{before}</div>"), {}
+
+    def _reference_page(self):
+        """A function's page lists the ways in which it fails."""
+        name = f"{self._words(1, 1)}_{self._words(1, 1)}"
+        causes = ("_ missing", "page missing", "denied _", "_ denied", "failure _", "_ unavailable")
+        items = "".join(f"<li>{self._say(each)}</li>" for each in self.random.sample(causes, 3))
+        parts = [f"<pre>{name}(path)</pre>", *(f"<p>{text}</p>" for text in self._sentences(1, 3))]
+        parts += [
+            f"<h2>{self._say('trouble')}</h2><p>{self._say('_ trouble _')}</p><ul>{items}</ul>"
+        ]
+        parts += [f"<h2>{self._words(1, 1)}</h2><pre>{self._words(3, 9)}</pre>"] * self._chance(0.7)
+        return self._page(f"{name} - {self._words(1, 2)}", name, [], "".join(parts), framed=1), {}
 
     def _shell(self):
         notice = f"<noscript>{self._say('_ needs_script _')}</noscript>" * self._chance(0.3)
@@ -280,6 +349,9 @@ class Composer:
     def _links(self, fewest, most):
         labels = self.random.choices(self.donor.labels, k=self.random.randint(fewest, most))
         return "".join(f'<li><a href="/{n}">{label}</a></li>' for n, label in enumerate(labels))
+
+    def _lines(self, meaning, fewest, most):
+        return self.random.sample(self.lines[meaning], self.random.randint(fewest, most))
 
     def _say(self, patterns):
         return " ".join(map(self._part, self.random.choice(patterns.split(",")).split()))

@@ -11,6 +11,7 @@ from crawlsift.page import Problem
 from training.problems.corpus import LABELLED_KINDS, Sample
 
 _GOOD_SOURCES = ("good pages", "manuals", "hard negatives")
+_SETS = {"notices": ("labelled", "hard negatives"), "linked to": ("linked",)}
 _FEWEST_PER_LANGUAGE = 5
 _SCORE_BANDS = ((0.05, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 0.95), (0.95, 1.01))
 
@@ -21,6 +22,10 @@ class Verdict:
     problems: tuple[Problem, ...]
     suspected: list[Problem]
     """Also what stayed below its threshold."""
+
+    @property
+    def junk_kinds(self) -> list[str]:
+        return [problem.kind for problem in self.problems if problem.makes_junk]
 
     def severity(self, kind: str) -> str:
         return next((p.severity.value for p in self.problems if p.kind == kind), "none")
@@ -66,13 +71,27 @@ def tally(verdicts: list[Verdict], kind: str, severity: str) -> Tally:
 
 def report(verdicts: list[Verdict]) -> Iterator[str]:
     labelled = [v for v in verdicts if v.sample.source not in ("good pages", "manuals")]
-    yield from by_kind(labelled)
+    yield from by_kind([verdict for verdict in labelled if verdict.sample.source != "linked"])
+    yield "\n  Ok or not"
+    for name, sources in _SETS.items():
+        own = [verdict for verdict in verdicts if verdict.sample.source in sources]
+        yield f"  {name:20}{ok_or_not(own)}"
     yield "\n  Major problems of all kinds, by language"
     yield from _by_language(labelled)
     yield "\n  Not ok, though good"
     yield from false_alarms(verdicts)
     yield "\n  Share of scores that were right, by band"
     yield from _calibration(verdicts)
+
+
+def ok_or_not(verdicts: list[Verdict]) -> Tally:
+    """A page that is no known junk is left out if it is accused of a kind without a label."""
+    known = [
+        verdict
+        for verdict in verdicts
+        if verdict.sample.is_junk or all(map(verdict.sample.labels.get, verdict.junk_kinds))
+    ]
+    return Tally.of([v.sample.is_junk for v in known], [v.junk_kinds for v in known])
 
 
 def by_kind(verdicts: list[Verdict]) -> Iterator[str]:

@@ -1,25 +1,30 @@
 """Fitting the model: term weights, trees over their scores and the features, then calibration."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import lightgbm
 import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
-from crawlsift.analysis.problems.features import term_value
+from crawlsift.analysis.problems.features import measure, term_value, terms_by_place
+from crawlsift.analysis.problems.meaning import MeaningModel
 from crawlsift.analysis.problems.model import ProblemModel
+from crawlsift.analysis.problems.observation import Observation, markup_words
+from crawlsift.analysis.problems.reading import read_passages
 from crawlsift.analysis.problems.skim import Place
-from training.problems.corpus import SEED, Example
+from training.problems.corpus import SEED, Example, crawl_shares
 
-VERSION = "problems-5"
+VERSION = "problems-6"
 TERM_PLACES = (Place.TITLE, Place.HEADING, Place.TEXT, "markup")
 KINDS = ("error", "captcha", "placeholder", "login_wall", "unrendered")
 
 
 _FEWEST_GROUPS_PER_TERM = 5
-_COMPOSED_WEIGHT = 0.4
+MADE_UP = ("composed", "without lexicon")
+_COMPOSED_WEIGHT, _WEIGHT_WITHOUT_LEXICON = 0.4, 0.3
 _TREES, _DEPTH = 300, 5
 _BOOSTING = {
     "objective": "binary",
@@ -36,10 +41,11 @@ _BOOSTING = {
     "verbose": -1,
 }
 # Knowledge that the data is too thin to teach: which way a feature may move its own kind's score.
-_RAISES = ("strength", "clarity", "places", "share", "signature", "markup", "terms")
-_LOWERS = ("other_prose", "prose_after", "prose_beside", "text_beside", "prose_before")
+_RAISES = ("strength", "clarity", "places", "share", "signature", "markup", "terms", "meaning")
+_LOWERS = ("other_prose", "prose_after", "prose_beside", "text_beside", "prose_before", "is_banner")
 _LOWERS_ALL = (
     "prose_length",
+    "own_prose_length",
     "article_length",
     "paragraph_length",
     "explains_in_title",
@@ -55,7 +61,7 @@ _RAISED_BY = {
     "login_wall": ("asks_for_password",),
     "unrendered": ("scripts", "script_sources", "mount_point", "empty_main", "unfilled_share"),
 }
-_OF_OTHER_KINDS = ("clarity", "terms", "signature")
+_OF_OTHER_KINDS = ("clarity", "terms", "signature", "meaning", "mean_meaning")
 
 Arrays = dict[str, np.ndarray]
 
@@ -68,46 +74,84 @@ class Fit:
     """For cross-validation: models that did not see one of the folds."""
 
 
-def fit(examples: list[Example]) -> Fit:
-    """The trees learn from term scores, and the calibration from tree scores, of unseen folds."""
-    folds = np.array([example.sample.fold for example in examples])
-    labels = np.array([[e.sample.labels.get(kind) or "" for kind in KINDS] for e in examples])
-    is_real = np.array([example.sample.source != "composed" for example in examples])
-    terms, counts = _term_matrix(examples)
-    # Terms learn no composed notice: the trees are to see what the lexicon alone can tell.
-    teaches_terms = is_real | (labels != "major").all(axis=1)
+@dataclass(frozen=True)
+class Row:
+    """A page as the trees see it."""
+
+    example: Example
+    features: dict[str, float]
+    terms: list[list[str]]
+    weight: float
+
+
+def fit(examples: list[Example], meanings: dict[int | None, Arrays]) -> Fit:
+    """Each step learns from what the step before says of folds that it has not seen.
+
+    ``meanings`` holds a model for each fold that it has not seen, and under None one that saw all.
+    """
+    readers = {fold: MeaningModel.from_arrays(arrays) for fold, arrays in meanings.items()}
+    pages = list(_rows(examples, readers))
+    samples = [page.example.sample for page in pages]
+    folds = np.array([sample.fold for sample in samples])
+    labels = np.array([[sample.labels.get(kind) or "" for kind in KINDS] for sample in samples])
+    is_real = np.array([sample.source not in MADE_UP for sample in samples])
+    terms, counts = _term_matrix(pages)
+    # Terms learn no composed notice: the trees are to see what its meaning alone can tell.
+    is_composed = np.array([sample.source == "composed" for sample in samples])
+    teaches_terms = is_real | is_composed & (labels != "major").all(axis=1)
     subsets = {int(fold): folds != fold for fold in np.unique(folds)} | {None: folds >= 0}
 
     weights = {k: _fit_terms(counts, labels, rows & teaches_terms) for k, rows in subsets.items()}
     term_scores = np.zeros(labels.shape)
     for fold in np.unique(folds):
         term_scores[folds == fold] = counts[folds == fold] @ weights[fold]
-    names = [*examples[0].features, *(f"{kind}.terms" for kind in KINDS)]
-    table = np.array([list(example.features.values()) for example in examples], dtype=np.float32)
+    names = [*pages[0].features, *(f"{kind}.terms" for kind in KINDS)]
+    table = np.array([list(page.features.values()) for page in pages], dtype=np.float32)
     table = np.hstack([table, term_scores]).astype(np.float32)
 
-    importance = _importance(examples)
+    importance = np.array([page.weight for page in pages])
     stored, log_odds = {}, np.zeros(labels.shape)
     for fold, rows in subsets.items():
         forest = _fit_forest(table[rows], names, labels[rows], importance[rows])
         stored[fold] = _term_arrays(terms, weights[fold]) | forest | _description(names)
+        stored[fold] |= meanings[fold]
         unseen = ProblemModel.from_arrays(stored[fold]).forest
         for row in np.flatnonzero((folds == fold) & is_real):
             log_odds[row] = unseen.log_odds(table[row])
-    calibration = {"calibration": _calibrate(log_odds[is_real], labels[is_real])}
+    shares = crawl_shares([sample for sample in samples if sample.source not in MADE_UP])
+    calibration = {"calibration": _calibrate(log_odds[is_real], labels[is_real], shares)}
     everything = stored.pop(None) | calibration
     return Fit(
         everything, {k: ProblemModel.from_arrays(a | calibration) for k, a in stored.items()}
     )
 
 
-def _importance(examples: list[Example]) -> np.ndarray:
-    """Sixty copies of one hosting company's page are not sixty lessons."""
-    samples = [example.sample for example in examples]
-    sizes = Counter(sample.group for sample in samples if sample.source != "composed")
-    return np.array(
-        [_COMPOSED_WEIGHT if s.source == "composed" else sizes[s.group] ** -0.5 for s in samples]
-    )
+def _rows(examples: list[Example], readers: dict[int | None, MeaningModel]) -> Iterator[Row]:
+    """Sixty copies of one hosting company's page are not sixty lessons.
+
+    The lexicon knows nearly all of these notices, and fewer of the web's. So each real page that it
+    speaks on is shown again without it.
+    """
+    sizes = Counter(e.sample.group for e in examples if e.sample.source != "composed")
+    for example in examples:
+        sample, observation = example.sample, example.observation
+        is_composed = sample.source == "composed"
+        weight = _COMPOSED_WEIGHT if is_composed else sizes[sample.group] ** -0.5
+        reading = read_passages(observation.skim, readers[sample.fold])
+        markup = markup_words(observation.subject.document)
+        terms = terms_by_place(observation.skim, markup)
+        yield Row(example, measure(observation, reading, markup), terms, weight)
+        if not is_composed and any(observation.notices.values()):
+            deaf = _without_lexicon(observation)
+            twin = Example(replace(sample, source="without lexicon"), deaf)
+            weight *= _WEIGHT_WITHOUT_LEXICON
+            yield Row(twin, measure(deaf, reading, markup), [[], [], [], markup], weight)
+
+
+def _without_lexicon(observation: Observation) -> Observation:
+    passages = [replace(passage, cues={}) for passage in observation.skim.passages]
+    skim = replace(observation.skim, passages=passages, cues=frozenset())
+    return replace(observation, skim=skim, notices={kind: [] for kind in observation.notices})
 
 
 def _description(names: list[str]) -> Arrays:
@@ -116,12 +160,12 @@ def _description(names: list[str]) -> Arrays:
     return {name: np.array(value) for name, value in described.items()}
 
 
-def _term_matrix(examples: list[Example]) -> tuple[list[str], csr_matrix]:
+def _term_matrix(examples: list[Row]) -> tuple[list[str], csr_matrix]:
     """There is a column per place and term, and one per term that the places of prose share."""
     seen = {
-        (example.sample.group, term)
+        (example.example.sample.group, term)
         for example in examples
-        if example.sample.source != "composed"
+        if example.example.sample.source not in MADE_UP
         for terms in example.terms
         for term in terms
     }
@@ -210,11 +254,12 @@ def _direction(name: str, kind: str) -> int:
     return -1 if name in _LOWERS_ALL or measure in _LOWERS or is_other_kind else 0
 
 
-def _calibrate(log_odds: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Platt scaling."""
+def _calibrate(log_odds: np.ndarray, labels: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Platt scaling, with each page as common as its like is in a crawl."""
     lines = []
     for scores, of_kind in zip(log_odds.T, labels.T, strict=True):
         known = of_kind != ""
-        line = LogisticRegression(C=100).fit(scores[known, None], of_kind[known] == "major")
+        line = LogisticRegression(C=100)
+        line.fit(scores[known, None], of_kind[known] == "major", shares[known] * len(shares))
         lines.append((line.coef_[0, 0], line.intercept_[0]))
     return np.array(lines, dtype=np.float32).T

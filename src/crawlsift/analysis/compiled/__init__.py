@@ -21,7 +21,12 @@ MODULES = tuple(
         *("content.selection", "content.authorship", "content.text", "content.cues"),
         *("links", "volatile", "problems.forest", "problems.skim", "problems.lexicon.search"),
         *("literals", "content.clutter", "content.adverts", "problems.lexicon.words"),
-        *("completeness.placement", "completeness.shown"),
+        *(
+            "completeness.placement",
+            "completeness.shown",
+            "problems.meaning.pieces",
+            "problems.meaning.windows",
+        ),
     )
 )
 # A view that was never set is empty, so the check of bounds covers that case too.

@@ -1,7 +1,7 @@
 """The kinds that the model scores, and the evidence for its verdicts.
 
-The model weighs what was seen on a page, but cannot accuse it on its general look alone: among
-the pages that it learnt from, nearly every odd and short one is junk, and on the web it is not.
+The model weighs what a page says and asks for, but cannot accuse it on its general look alone:
+among the pages that it learnt from, nearly every odd and short one is junk, unlike on the web.
 """
 
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from crawlsift.analysis.problems import features
 from crawlsift.analysis.problems.model import ProblemModel
 from crawlsift.analysis.problems.observation import Observation, markup_words
+from crawlsift.analysis.problems.reading import Reading, read_passages
 from crawlsift.analysis.problems.skim import PROSE_OF_A_LONG_PAGE, Place, quote
 from crawlsift.page import Kind, Problem, Severity
 from crawlsift.units import format_count
@@ -18,54 +19,52 @@ _LEAST_SCORE, _SCORE_OF_A_BARE_SHELL, _SIGNATURE_SCORE = 0.01, 0.8, 0.98
 _PROSE_OF_A_SHORT_PAGE = 600
 _CLARITY_OF_A_STATEMENT = 0.75
 _TEXT_OF_A_LABEL = 20
-_SHORTEST_PARAGRAPH, _SHORTEST_ARTICLE, _SHORTEST_HELP_PAGE = 100, 300, 1200
-_ODDS_AGAINST_A_STOCK_LINE, _ODDS_AGAINST_A_HINT, _ODDS_AGAINST_A_MENTION = 3, 8, 30
+_HINT, _LIKELY_MEANING, _SURE_MEANING = 0.15, 0.5, 0.9
+_SHORTEST_HELP_PAGE = 1200
 _SIGNS_OF_ERROR = frozenset({"trouble", "stoppage", "status", "apology", "advice"})
 _MOST_QUOTES = 3
 
 
 def learned_problems(observation: Observation, model: ProblemModel) -> Iterator[Problem]:
     """Yield each kind that the page may have as a major problem."""
-    scores = dict.fromkeys(model.kinds, 0.0) | _scores(observation, model)
+    reading = read_passages(observation.skim, model.meanings)
+    scores = dict.fromkeys(model.kinds, 0.0) | _scores(observation, reading, model)
     for kind in observation.signatures:
         scores[kind] = max(scores[kind], _SIGNATURE_SCORE)
     for kind, score in scores.items():
         if score >= _LEAST_SCORE:
-            yield Problem(kind, Severity.MAJOR, round(score, 3), _evidence(observation, kind))
+            evidence = _evidence(observation, reading, kind)
+            yield Problem(kind, Severity.MAJOR, round(score, 3), evidence)
 
 
-def _scores(observation: Observation, model: ProblemModel) -> dict[Kind, float]:
-    suspected = [kind for kind in model.kinds if _is_suspected(observation, kind)]
+def is_suspected(observation: Observation, reading: Reading, kind: Kind) -> bool:
+    """Whether the page has a sign of that kind, which evidence could show."""
+    prose_length, notices = observation.skim.prose_length, observation.notices[kind]
+    meaning = max(reading.chances[kind], default=0)
+    if prose_length >= PROSE_OF_A_LONG_PAGE:
+        is_clear = any(notice.clarity >= _CLARITY_OF_A_STATEMENT for notice in notices)
+        return (
+            is_clear
+            or meaning >= _SURE_MEANING
+            or (kind is Kind.ERROR and bool(observation.faults))
+        )
+    is_hinted = prose_length < _PROSE_OF_A_SHORT_PAGE and (bool(notices) or meaning >= _HINT)
+    return is_hinted or meaning >= _LIKELY_MEANING or _is_stated(observation, kind)
+
+
+def _scores(observation: Observation, reading: Reading, model: ProblemModel) -> dict[Kind, float]:
+    suspected = [kind for kind in model.kinds if is_suspected(observation, reading, kind)]
     if not suspected:
         return {}
     markup = markup_words(observation.subject.document)
-    measured = features.measure(observation, markup)
+    measured = features.measure(observation, reading, markup)
     raw = model.scores(measured, features.terms_by_place(observation.skim, markup))
-    has_subject = measured["explains_in_title"] or measured["own_words_in_headline"] >= 3
-    is_article = has_subject and measured["article_length"] >= _SHORTEST_ARTICLE
-    scores = {}
-    for kind in suspected:
-        if _heads_an_article(observation, measured, kind):
-            continue
-        odds_against = 1 if _is_stated(observation, kind) else _ODDS_AGAINST_A_HINT
-        is_announced = measured[f"{kind}.title_strength"] or measured[f"{kind}.heading_strength"]
-        if is_article and not is_announced:
-            odds_against = _ODDS_AGAINST_A_MENTION
-        elif kind is Kind.UNRENDERED and _is_picture_page(observation, measured):
-            odds_against = _ODDS_AGAINST_A_HINT
-        elif kind is Kind.UNRENDERED and _is_filled(observation, measured):
-            odds_against = _ODDS_AGAINST_A_STOCK_LINE
-        scores[kind] = _lowered(raw[kind], odds_against)
+    scores = {
+        kind: raw[kind] for kind in suspected if not _heads_an_article(observation, measured, kind)
+    }
     if Kind.UNRENDERED in scores and _has_only_scripts(observation, measured):
         scores[Kind.UNRENDERED] = max(scores[Kind.UNRENDERED], _SCORE_OF_A_BARE_SHELL)
-    if scores.get(Kind.PLACEHOLDER, 0) > scores.get(Kind.ERROR, 1):
-        # An unfinished site apologises in the words of an error page.
-        scores[Kind.ERROR] = _lowered(scores[Kind.ERROR], _ODDS_AGAINST_A_HINT)
     return scores
-
-
-def _lowered(score: float, odds_against: float) -> float:
-    return score / (score + odds_against * (1 - score))
 
 
 def _heads_an_article(observation: Observation, measured: dict[str, float], kind: Kind) -> bool:
@@ -76,37 +75,15 @@ def _heads_an_article(observation: Observation, measured: dict[str, float], kind
     return goes_on and measured["article_length"] >= _SHORTEST_HELP_PAGE
 
 
-def _is_picture_page(observation: Observation, measured: dict[str, float]) -> bool:
-    has_sign = observation.notices[Kind.UNRENDERED] or observation.scripts.mount_point
-    return bool(measured["photos"]) and not (has_sign or measured["unfilled_share"])
-
-
-def _is_filled(observation: Observation, measured: dict[str, float]) -> bool:
-    """Frameworks ask for JavaScript even where the server has written out the page."""
-    scripts = observation.scripts
-    is_waiting = scripts.mount_point or scripts.has_empty_main or scripts.unfilled_share
-    return measured["article_length"] >= _SHORTEST_PARAGRAPH and not is_waiting
-
-
 def _has_only_scripts(observation: Observation, measured: dict[str, float]) -> bool:
     """The model doubts these, as most such pages in its data were too empty to be labelled."""
-    scripts = observation.scripts
-    if measured["photos"] or measured["frames"] or measured["text_fields"]:
+    scripts, own = observation.scripts, observation.own_content
+    if own is None or own.pictures or own.players or measured["text_fields"]:
         return False
     if scripts.mount_point or scripts.has_empty_main:
-        return measured["prose_length"] <= _TEXT_OF_A_LABEL
-    if scripts.sources > 1:  # An application has its logo, and a link to skip to the content.
-        return not measured["prose_length"] and measured["links"] <= 1
-    return not (measured["shown_length"] or measured["links"] or measured["media"])
-
-
-def _is_suspected(observation: Observation, kind: Kind) -> bool:
-    prose_length, notices = observation.skim.prose_length, observation.notices[kind]
-    if prose_length >= PROSE_OF_A_LONG_PAGE:
-        is_clear = any(notice.clarity >= _CLARITY_OF_A_STATEMENT for notice in notices)
-        return is_clear or (kind is Kind.ERROR and bool(observation.faults))
-    is_hinted = bool(notices) and prose_length < _PROSE_OF_A_SHORT_PAGE
-    return is_hinted or _is_stated(observation, kind)
+        return own.prose_length <= _TEXT_OF_A_LABEL
+    # An application has a link to skip to the content.
+    return scripts.sources > 1 and not own.prose_length and own.link_length <= _TEXT_OF_A_LABEL
 
 
 def _is_stated(observation: Observation, kind: Kind) -> bool:
@@ -122,14 +99,16 @@ def _is_stated(observation: Observation, kind: Kind) -> bool:
         case Kind.LOGIN_WALL:
             return forms.password_fields > 0
         case Kind.UNRENDERED:
-            is_short = skim.prose_length < _PROSE_OF_A_SHORT_PAGE
+            own = observation.own_content
+            is_short = own is not None and own.prose_length < _PROSE_OF_A_SHORT_PAGE
             return is_short and observation.scripts.count > 0
     return False
 
 
-def _evidence(observation: Observation, kind: Kind) -> tuple[str, ...]:
+def _evidence(observation: Observation, reading: Reading, kind: Kind) -> tuple[str, ...]:
     notices = sorted(observation.notices[kind], key=lambda notice: -notice.clarity)
-    passages = [notice.passage for notice in notices]
+    passages = [notice.passage for notice in notices if notice.is_firm] + reading.meaning(kind)
+    passages = passages or [notice.passage for notice in notices] + reading.meaning(kind, _HINT)
     if kind is Kind.ERROR and not passages:
         passages = observation.skim.saying(*_SIGNS_OF_ERROR)
     quotes: dict[tuple[str, ...], str] = {}

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from crawlsift.analysis.models import load_arrays
 from crawlsift.analysis.problems.features import term_value
 from crawlsift.analysis.problems.forest import Forest
+from crawlsift.analysis.problems.meaning import MeaningModel
 from crawlsift.page import Kind
 
 Floats = NDArray[np.float32]
@@ -36,6 +37,7 @@ class TermWeights:
 class ProblemModel:
     version: str
     kinds: list[Kind]
+    meanings: MeaningModel
     terms: TermWeights
     forest: Forest
     calibration: Floats
@@ -48,6 +50,7 @@ class ProblemModel:
         return cls(
             version=str(arrays["version"]),
             kinds=[Kind(kind) for kind in arrays["kinds"]],
+            meanings=MeaningModel.from_arrays(arrays),
             terms=TermWeights(rows, arrays["weights"].astype(np.float32)),
             forest=Forest(
                 roots=arrays["roots"].astype(np.intp),

@@ -7,6 +7,7 @@ from crawlsift.analysis.document import Document
 from crawlsift.analysis.problems.faults import Fault, find_faults
 from crawlsift.analysis.problems.forms import Forms, survey_forms
 from crawlsift.analysis.problems.notices import WORDINGS, NoticeMatch, find_notices
+from crawlsift.analysis.problems.own_content import OwnContent, read_own_content
 from crawlsift.analysis.problems.scripts import Scripts, read_scripts
 from crawlsift.analysis.problems.signatures import find_signatures
 from crawlsift.analysis.problems.skim import Skim, skim_page
@@ -26,6 +27,7 @@ class Observation:
     forms: Forms
     scripts: Scripts
     faults: list[Fault]
+    own_content: OwnContent | None
 
 
 def observe(subject: Subject) -> Observation:
@@ -38,6 +40,7 @@ def observe(subject: Subject) -> Observation:
         forms=survey_forms(subject, skim),
         scripts=read_scripts(subject, skim),
         faults=find_faults(subject.document, skim),
+        own_content=read_own_content(subject.document, skim),
     )
 
 

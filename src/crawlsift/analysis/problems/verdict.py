@@ -6,6 +6,7 @@ from dataclasses import replace
 from crawlsift.analysis.problems.ads import ad_pages
 from crawlsift.analysis.problems.adult import adult_problems
 from crawlsift.analysis.problems.consent import consent_walls
+from crawlsift.analysis.problems.emptiness import empty_pages
 from crawlsift.analysis.problems.endings import broken_endings
 from crawlsift.analysis.problems.learned import learned_problems
 from crawlsift.analysis.problems.model import ProblemModel
@@ -35,8 +36,8 @@ def suspicions(
     observation: Observation, model: ProblemModel, adult_domains: frozenset[str]
 ) -> list[Problem]:
     """Return what each detector finds, however low its score."""
-    return [
-        *(list(_blank_page(observation)) or learned_problems(observation, model)),
+    found = [
+        *learned_problems(observation, model),
         *consent_walls(observation),
         *broken_endings(observation.subject),
         *ad_pages(observation),
@@ -44,6 +45,8 @@ def suspicions(
         *open_dialogs(observation),
         *_beside_the_content(observation),
     ]
+    is_junk = any(problem.makes_junk for problem in reported(found, {}))
+    return found if is_junk else [*found, *empty_pages(observation)]
 
 
 def reported(suspected: list[Problem], thresholds: Mapping[Kind, float]) -> list[Problem]:
@@ -84,16 +87,6 @@ def _in_order(problems: Iterable[Problem]) -> tuple[Problem, ...]:
         return problem.severity is Severity.MINOR, _MOST_TELLING_FIRST.index(problem.kind)
 
     return tuple(sorted(problems, key=rank))
-
-
-def _blank_page(observation: Observation) -> Iterator[Problem]:
-    """The parser supplies the root and the body even for no input at all."""
-    subject = observation.subject
-    document = subject.document
-    if len(document.blocks) or len(document.elements) > 2 or observation.signatures:
-        return
-    if not (document.title or document.references.refresh or b"<script" in subject.html.lower()):
-        yield Problem(Kind.ERROR, Severity.MAJOR, 1.0, ("the page is blank",))
 
 
 def _beside_the_content(observation: Observation) -> Iterator[Problem]:

@@ -13,7 +13,7 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 Words = tuple[str, ...]
 
 _ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]+")
-_UTF8_READ_AS_LATIN1 = re.compile("[\xc3\xc5\xd0\xd1\xe3-\xe9][\x80-\xbf]")
+_UTF8_READ_AS_LATIN1 = re.compile("[\xc3\xc5\xd0\xd1][\x80-\xbf]|[\xe3-\xed][\x80-\xbf]{2}")
 _NO_WORD = cython.declare(c.Int, 0)
 _LETTER = cython.declare(c.Int, 1)
 _DIGIT = cython.declare(c.Int, 2)
@@ -21,11 +21,16 @@ _WHOLE_WORD = cython.declare(c.Int, 3)
 
 
 def words_of(text: str) -> Words:
+    return _split(readable(text))
+
+
+def readable(text: str) -> str:
+    """Fold the text, after mending it if it is UTF-8 that was read as Latin-1."""
     if not _has_other_letters(text):
-        return _split(text.lower())
+        return text.lower()
     if _UTF8_READ_AS_LATIN1.search(text):
         text = text.encode("latin-1", "ignore").decode(errors="ignore") or text
-    return _split(fold(text))
+    return fold(text)
 
 
 def fold(text: str) -> str:
