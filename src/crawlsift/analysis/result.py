@@ -41,7 +41,7 @@ ImportMap = dict[str, dict[str, str]]
 """For each scope, of which "" is the widest, the URL that a name or a prefix stands for."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Outlinks:
     """What a crawl needs to know beyond ``Page.links``."""
 
@@ -62,7 +62,7 @@ class Outlinks:
     forms: tuple[Form, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Analysis:
     page: Page
     outlinks: Outlinks = Outlinks()
@@ -76,6 +76,8 @@ class Analysis:
     """Of a MinHash of the main text."""
     pictures: int = 0
     """A checksum of their names, which tells apart pages with the same text."""
+    look: int | None = None
+    """Of all its text as it was served, see ``looks.look_of``. It is not stored."""
     suspicion: float = 0
     """The highest score of a kind of junk, even if it stayed under its threshold."""
     terms: Mapping[str, float] = field(default_factory=dict)

@@ -1,10 +1,11 @@
 """The one place that writes a verdict.
 
 ``save`` stores what the analysis said of a capture alone. ``judge`` adds what the collection knows:
-the page's site, people's corrections and its duplicates. ``finalize`` goes over each site once
-more, so that the order of its pages leaves no trace.
+the page's site, people's corrections and its duplicates. ``finalize`` goes over what is new in
+each site once more, so that the order of its pages leaves no trace.
 """
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -12,21 +13,23 @@ from itertools import takewhile
 
 from crawlsift.analysis.reading import with_reading
 from crawlsift.analysis.result import Analysis
-from crawlsift.analysis.soft_errors import SiteContext, judge_in_site
-from crawlsift.analysis.template import learn_site_template
+from crawlsift.analysis.soft_errors import SiteContext, as_wall, judge_in_site
 from crawlsift.capture import Capture
 from crawlsift.engine.batcher import Batcher
 from crawlsift.engine.completeness import CompletenessCheck
 from crawlsift.engine.corrections import Corrector
 from crawlsift.engine.duplicates import assign_group, settle_groups
+from crawlsift.engine.served_pages import ServedPages
 from crawlsift.engine.work import WorkItem
 from crawlsift.errors import CollectionError
 from crawlsift.events import Notice
 from crawlsift.page import Kind, Outcome, Page, Role
 from crawlsift.store.collection import Collection
+from crawlsift.store.counting import count_changes
 from crawlsift.store.models import keep_model
-from crawlsift.store.omissions import RepeatedBlocks
 from crawlsift.store.rereading import reread, with_context
+from crawlsift.store.rows import pack_page
+from crawlsift.store.templates import review_template
 from crawlsift.urls import duplicate_key, origin_of
 
 
@@ -35,7 +38,8 @@ class Recorder:
         self.collection = collection
         self._sites = collection.sites
         self._batcher, self._settings = batcher, batcher.workers.settings
-        self._site = lru_cache(maxsize=1024)(partial(read_site, collection))
+        self._served = ServedPages(collection)
+        self._site = lru_cache(maxsize=1024)(partial(read_site, collection, served=self._served))
         if self._settings.model:
             keep_model(collection.path, self._settings.model)
         self._corrector = Corrector(collection.path)
@@ -48,6 +52,8 @@ class Recorder:
         page = analysis.page
         if page.role is Role.PROBE or (page.location and capture.url.endswith("/")):
             self.forget_sites()
+        if page.role is Role.PROBE and page.status == 200:
+            self._served.hold(capture)
 
     def resolve_revisit(self, analysis: Analysis) -> Analysis:
         """Lend a saved 304 or revisit the verdict and text of its original, if that is known."""
@@ -58,12 +64,20 @@ class Recorder:
         self, analysis: Analysis, capture: Capture | None, site: SiteContext | None = None
     ) -> Page:
         """Return a saved page's verdict by all that is known so far."""
-        page = self._in_site(analysis, site or self.site_of(analysis.page))
+        with self._served.holding(capture):
+            page = self._in_site(analysis, site or self.site_of(analysis.page))
         if self._corrector.bears_on(page):
             page = self._corrector.apply_to(self.collection, page)
         elif page.ok:
             page = assign_group(self.collection, page)
         return with_reading(page, capture, self._settings) if capture and capture.body else page
+
+    def mark_as_wall(self, record_id: str) -> None:
+        """For a capture that passed for its URL's own when it came."""
+        if (row := self.collection.records.with_id(record_id)) and not row.page.location:
+            self.collection.records.update(page := as_wall(row.uncorrected))
+            self.collection.duplicates.dissolve(page)
+            self.collection.histories.note_late_junk(record_id)
 
     def site_of(self, page: Page) -> SiteContext:
         origin = origin_of(duplicate_key(page.url or ""))
@@ -92,7 +106,10 @@ class Recorder:
             self.forget_sites()
             for origin in takewhile(lambda _: not should_stop(), self._sites.stale_origins()):
                 self._analyze_with_new_context(origin)
-                self._review_site(origin)
+                self._judge_by_site(origin)
+                count_changes(self.collection)
+                review_template(self.collection, origin)
+                self._sites.mark_reviewed(origin)
             self._take_new_labels()
             self._corrector.apply_all(self.collection)
             if not should_stop():
@@ -128,21 +145,32 @@ class Recorder:
             assert item.analysis is not None
             self.save(item.capture, item.analysis)
 
-    def _review_site(self, origin: str) -> None:
-        probes = (probe.page for probe in self._site(origin).probes)
+    def _judge_by_site(self, origin: str) -> None:
+        """Pages that were judged by the same probes and home pages need not be so again."""
+        site, memos, name = self._site(origin), self.collection.memos, f"judged {origin}"
+        probes = [probe.page for probe in site.probes]
         is_soft = any(p.outcome is Outcome.CONTENT and (p.status or 0) < 400 for p in probes)
-        for row in self._sites.suspects(origin, answers_made_up_urls=is_soft):
+        evidence = [
+            sorted((pack_page(p.page), p.page.text or "", p.length) for p in site.probes),
+            sorted(site.homes),
+            self._settings.thresholds.get(Kind.ERROR),
+        ]
+        stamp = hashlib.sha256(ascii(evidence).encode()).hexdigest()
+        turn = count_changes(self.collection)
+        since = memos.value(name) if memos.stamp(name) == stamp else 0
+        for row in self._sites.suspects(origin, since, answers_made_up_urls=is_soft):
             page = self._in_site(row.analysis, self.site_of(row.uncorrected))
             if row.uncorrected.ok and not page.ok:
                 self.collection.histories.note_late_junk(page.id)
-        repeated = learn_site_template({p.url: p.text for p in self._sites.sample_texts(origin)})
-        self.collection.omissions.leave_out(RepeatedBlocks(origin, repeated))
-        self._sites.mark_reviewed(origin)
+        memos.put(name, stamp, turn)
 
 
-def read_site(collection: Collection, origin: str) -> SiteContext:
+def read_site(
+    collection: Collection, origin: str, served: ServedPages | None = None
+) -> SiteContext:
     probes = collection.sites.probes(origin)
     homes = [page.url or "" for page in collection.records.redirect_chain(f"{origin}/")[-1:]]
     if any(probe.page.ok for probe in probes):
         homes += collection.sites.folder_homes(origin)
-    return SiteContext(probes=probes, homes=frozenset(map(duplicate_key, homes)))
+    served = served or ServedPages(collection)
+    return SiteContext(probes=probes, homes=frozenset(map(duplicate_key, homes)), served=served)

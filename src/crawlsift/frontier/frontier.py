@@ -336,6 +336,14 @@ class Frontier:
         for request in requests:
             self._queue.move([request], UrlState.QUEUED)
             self._take_back(request)
+            self._drop_hop_of(request)
+
+    def _drop_hop_of(self, walled: Request) -> None:
+        """Should the URL really lead there, its next answer queues that again."""
+        page = self.collection.records.latest(walled.url)
+        hop = self._queue.find_queued(page.location) if page and page.location else None
+        if hop and hop.hops:
+            self.rescoping.take_out([hop._replace(filtered=FilterReason.WALL_TARGET)])
 
     def _take_back(self, request: Request) -> None:
         """Undo a visit that brought no page."""
@@ -378,7 +386,8 @@ class Frontier:
         notices += [answer for answer in answers if isinstance(answer, Notice)]
         further = [answer for answer in answers if isinstance(answer, Request)]
         # A probe goes first, so that its answer is there for the page.
-        self.add(request for request in further if request.role is Role.PROBE)
+        if probes := [request for request in further if request.role is Role.PROBE]:
+            self.add(probes)
         others = (self.scope.check(r) for r in further if r.role is not Role.PROBE)
         self._enqueue([*result.links, *others], result)
 

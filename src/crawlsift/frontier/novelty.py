@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import islice, repeat
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -12,7 +13,7 @@ from crawlsift.analysis.uses import Use
 from crawlsift.analysis.volatile import CALENDAR_WORDS, WORD, lasting_words
 from crawlsift.frontier.numbered_urls import date_numbers
 from crawlsift.media import role_of_link
-from crawlsift.page import Role
+from crawlsift.page import Kind, Role, junk_kinds
 from crawlsift.urls import domain_of, split
 
 _MOST_REMEMBERED = 150_000
@@ -51,7 +52,8 @@ class SiteMemory:
 
     def judge(self, analysis: Analysis, url: str, *, remember: bool = True) -> News:
         page = analysis.page
-        if not page.ok:
+        # Each teaser has words of its own, so a site full of them is no trap.
+        if not page.ok and junk_kinds(page) != {Kind.PAYWALL}:
             return News(Novelty.NONE)
         if len(self._seen) > _MOST_REMEMBERED:
             self._seen.clear()
@@ -63,8 +65,7 @@ class SiteMemory:
         return News(Novelty.SLIGHT if media else novelty, media)
 
     def _judge_text(self, text: str, url: str) -> Novelty:
-        domain, echoed, date = domain_of(url), words_of_url(url), date_numbers(url)
-        numbers = {n.lstrip("0") or "0" for n in re.findall(r"\d+", split(url).target)}
+        domain, echoed = domain_of(url), words_of_url(url)
         novelty = Novelty.NONE
         for line in islice(self._fresh_lines(text, domain), _LINES_LOOKED_AT):
             words = lasting_words(line)
@@ -75,6 +76,7 @@ class SiteMemory:
                     if len(heading) < _LONGEST_HEADING:
                         self._is_first(domain, *_gist(lasting_words(heading), echoed))
                 return Novelty.NEW
+            numbers, date = _numbers_of(url)
             names = [name for name in echoed.intersection(words) if name.isalpha()]
             # A calendar page's own date is no news.
             figures = [word for word in words if _is_figure(word, date)]
@@ -116,6 +118,13 @@ class SiteMemory:
 def words_of_url(url: str) -> set[str]:
     """Anybody can put these into a URL, and have a site repeat them."""
     return set(WORD.findall(unquote(url).lower()))
+
+
+@lru_cache(maxsize=1)  # Most pages never ask, and the others for each line.
+def _numbers_of(url: str) -> tuple[set[str], set[int]]:
+    """Return all numbers in a URL, and those of its date."""
+    numbers = {n.lstrip("0") or "0" for n in re.findall(r"\d+", split(url).target)}
+    return numbers, date_numbers(url)
 
 
 def _gist(words: tuple[str, ...], echoed: set[str]) -> list[str]:

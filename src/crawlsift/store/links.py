@@ -4,11 +4,15 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from crawlsift.store.database import Database
+from crawlsift.store.database import Database, Frequent
 from crawlsift.store.selection import NOW, has_later
 from crawlsift.wire.compression import zstd
 
 _BATCH_SIZE = 1000
+_PUT = Frequent("""
+INSERT INTO links (key, fetched_us, data) VALUES (?, ?, ?)
+ON CONFLICT (key) DO UPDATE SET fetched_us = excluded.fetched_us, data = excluded.data
+WHERE links.fetched_us <= excluded.fetched_us""")
 
 
 class Redirect(NamedTuple):
@@ -26,25 +30,12 @@ class LinkTable:
 
     def put(self, key: str, fetched_us: int, urls: Sequence[str]) -> None:
         lines = "\n".join(urls).encode(errors="replace")
-        self._database.execute(
-            """INSERT INTO links (key, fetched_us, data) VALUES (?, ?, ?)
-               ON CONFLICT (key) DO UPDATE
-               SET fetched_us = excluded.fetched_us, data = excluded.data
-               WHERE links.fetched_us <= excluded.fetched_us""",
-            (key, fetched_us, self._compressor.compress(lines, zstd.ZstdCompressor.FLUSH_FRAME)),
-        )
+        data = self._compressor.compress(lines, zstd.ZstdCompressor.FLUSH_FRAME)
+        self._database.execute_soon(_PUT, (key, fetched_us, data))
 
     def of_page(self, key: str) -> list[str]:
         row = self._database.execute("SELECT data FROM links WHERE key = ?", (key,)).fetchone()
-        return zstd.decompress(row[0]).decode().split("\n") if row else []
-
-    def by_page(self) -> Iterator[tuple[str, list[str]]]:
-        """Yield the key of each page with the URLs that it links to or loads."""
-        query = f"SELECT key, data FROM links WHERE key > ? ORDER BY key LIMIT {_BATCH_SIZE}"
-        key = ""
-        while rows := self._database.execute(query, (key,)).fetchall():
-            for key, data in rows:
-                yield key, zstd.decompress(data).decode().split("\n")
+        return unpack_links(row[0]) if row else []
 
     def redirects(self) -> Iterator[Redirect]:
         """Yield the URLs that last redirected; newest first, so a chain comes end first."""
@@ -57,3 +48,7 @@ class LinkTable:
             for _, key, text in rows:
                 record = json.loads(text)
                 yield Redirect(key, record["url"], record["location"] or "")
+
+
+def unpack_links(data: bytes) -> list[str]:
+    return zstd.decompress(data).decode().split("\n")

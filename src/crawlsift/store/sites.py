@@ -1,5 +1,6 @@
 """What the records of one origin say together. Origins are spelled as in duplicate keys."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,7 +9,7 @@ from crawlsift.analysis.result import Analysis
 from crawlsift.analysis.site_frame import SampleText, SiteFrame
 from crawlsift.capture import Capture, PageContext
 from crawlsift.page import Page
-from crawlsift.store.database import LONGEST_NAME, Database
+from crawlsift.store.database import LONGEST_NAME, Database, Frequent
 from crawlsift.store.rows import Row, microseconds, read_rows, unpack_text
 from crawlsift.urls import duplicate_key, origin_of
 
@@ -20,13 +21,25 @@ _MOST_RESOURCES = 500
 TEMPLATE_SAMPLE, _FRAME_SAMPLE = 300, 40
 _MOST_FRAMES = 256
 
+_CHANGED = "SELECT seq FROM census WHERE origin = :origin AND turn > :since"
 # These lead to a site's few pages in question without reading the records of all the others.
-_REDIRECTS_AND_LOOKALIKES = f"""
-SELECT seq FROM records WHERE origin = :origin AND outcome = 'redirect' AND role = 'page'
-UNION SELECT seq FROM records WHERE origin = :origin AND likeness IS NOT NULL AND likeness IN (
-    SELECT likeness FROM records WHERE origin = :origin AND likeness IS NOT NULL
+_REDIRECTS = "SELECT seq FROM records WHERE origin = :origin AND outcome = 'redirect'"
+_CHANGED_REDIRECTS = f"{_CHANGED} AND outcome = 'redirect'"
+_WITH_MANY_LOOKALIKES = f"""
+SELECT seq FROM records WHERE origin = :origin AND likeness IS NOT NULL AND likeness IN (
+    SELECT likeness FROM records WHERE origin = :origin AND likeness IS NOT NULL AND {{}}
     GROUP BY likeness HAVING count(*) >= {soft_errors.FEWEST_UNRELATED_URLS}
 )"""
+_MAY_BE_SOFT_ERROR = "role = 'page' AND coalesce(status, 200) < 400"
+_IS_LIKE_A_CHANGED_PAGE = f"""likeness IN (
+    SELECT likeness FROM records WHERE seq IN ({_CHANGED}) AND {_MAY_BE_SOFT_ERROR})"""
+_SAMPLE = f"""SELECT (
+    SELECT seq FROM records INDEXED BY lookalikes
+    WHERE likeness = chosen.likeness AND {_OF_ORIGIN} AND ok ORDER BY key, fetched_us LIMIT 1
+) FROM (
+    SELECT DISTINCT likeness FROM records WHERE origin = :origin AND likeness IS NOT NULL AND ok
+    ORDER BY likeness LIMIT :most
+) AS chosen"""
 _KEPT_EXITS = "kept_links JOIN exits USING (key) WHERE kept_links.origin = :origin"
 _WITH_CONTEXT = f"""
 SELECT seq FROM records WHERE id IN (SELECT record FROM {_KEPT_EXITS})
@@ -34,6 +47,18 @@ UNION SELECT seq FROM records WHERE key IN (
     SELECT page FROM loads WHERE page >= :origin || '/' AND page < :origin || '0'
     UNION SELECT key FROM records WHERE origin = :origin AND role = 'rendering'
 )"""
+
+_MARK_STALE = Frequent("""
+INSERT INTO sites (origin) VALUES (?)
+ON CONFLICT (origin) DO UPDATE SET stale = TRUE WHERE NOT sites.stale""")
+_ALIKE = f"""
+SELECT DISTINCT key FROM records INDEXED BY lookalikes
+WHERE likeness = :likeness AND {_OF_ORIGIN}
+    AND abs(fetched_us - :at) <= {soft_errors.PERIOD.total_seconds() * 1e6}"""
+_LOOKALIKES = Frequent(f"{_ALIKE} ORDER BY key LIMIT {_MOST_LOOKALIKES}")
+_LOOKALIKES_WITH_ITS_PICTURES = Frequent(f"""{_ALIKE}
+    AND pictures = (SELECT pictures FROM records WHERE id = :id)
+ORDER BY key LIMIT {_MOST_LOOKALIKES}""")
 
 
 def _renders(page: str) -> str:
@@ -53,11 +78,7 @@ class SiteTable:
         self._frames: dict[str, tuple[SiteFrame, float]] = {}
 
     def mark_stale(self, origin: str) -> None:
-        self._database.execute(
-            """INSERT INTO sites (origin) VALUES (?)
-               ON CONFLICT (origin) DO UPDATE SET stale = TRUE WHERE NOT sites.stale""",
-            (origin,),
-        )
+        self._database.execute_soon(_MARK_STALE, (origin,))
 
     def stale_origins(self) -> Iterator[str]:
         """Yield each origin that has records from after its last :meth:`mark_reviewed`."""
@@ -73,17 +94,7 @@ class SiteTable:
         """Return some good pages, one of a URL. Likeness is a hash, so order plays no part."""
         rows = self._database.execute(
             f"""SELECT key, record, data FROM records JOIN texts ON texts.id = text_id
-                WHERE seq IN (
-                    SELECT (
-                        SELECT seq FROM records INDEXED BY lookalikes
-                        WHERE likeness = chosen.likeness AND {_OF_ORIGIN} AND ok
-                        ORDER BY key, fetched_us LIMIT 1
-                    ) FROM (
-                        SELECT DISTINCT likeness FROM records
-                        WHERE origin = :origin AND likeness IS NOT NULL AND ok
-                        ORDER BY likeness LIMIT :most
-                    ) AS chosen
-                ) ORDER BY key, fetched_us""",
+                WHERE seq IN ({_SAMPLE}) ORDER BY key, fetched_us""",
             {"origin": origin, "most": most},
         )
         latest = {key: (record, data) for key, record, data in rows}
@@ -91,6 +102,14 @@ class SiteTable:
             SampleText(key, json.loads(record)["title"] or "", unpack_text(data))
             for key, (record, data) in latest.items()
         ]
+
+    def sample_stamp(self, origin: str) -> str:
+        """Return what tells one sample for a template from another, without reading its texts."""
+        rows = self._database.execute(
+            f"SELECT seq, text_id FROM records WHERE seq IN ({_SAMPLE}) ORDER BY seq",
+            {"origin": origin, "most": TEMPLATE_SAMPLE},
+        )
+        return hashlib.sha256(repr(rows.fetchall()).encode()).hexdigest()
 
     def frame_of(self, page: Page) -> SiteFrame:
         """Return what a page's site puts around its texts, as far as that is known by now."""
@@ -129,25 +148,19 @@ class SiteTable:
         targets = ((row.key, duplicate_key(row.page.location or "")) for row in rows)
         return [target for folder, target in targets if target.startswith(folder)]
 
-    def good_url(self, origin: str) -> str | None:
-        condition = f"{_OF_ORIGIN} AND role = 'page' AND ok LIMIT 1"
-        rows = read_rows(self._database, condition, {"origin": origin})
-        return rows[0].page.url if rows else None
+    def good_pages(self, origin: str) -> list[Analysis]:
+        condition = f"{_OF_ORIGIN} AND role = 'page' AND ok LIMIT {_MOST_LOOKALIKES}"
+        return [row.analysis for row in read_rows(self._database, condition, {"origin": origin})]
 
     def lookalikes(self, origin: str, page: Page) -> list[str]:
         """Return URLs that had the page's likeness in its period, its own included.
 
         In another tool's archive no probe can clear a gallery, so there its pictures do.
         """
-        period = soft_errors.PERIOD.total_seconds() * 1e6
         rows = self._database.execute(
-            f"""SELECT DISTINCT key FROM records INDEXED BY lookalikes
-                WHERE likeness = :likeness AND {_OF_ORIGIN} AND abs(fetched_us - :at) <= {period}
-                    AND (:is_crawled OR pictures = (SELECT pictures FROM records WHERE id = :id))
-                ORDER BY key LIMIT {_MOST_LOOKALIKES}""",
+            _LOOKALIKES if page.seed is not None else _LOOKALIKES_WITH_ITS_PICTURES,
             {
                 "id": page.id,
-                "is_crawled": page.seed is not None,
                 "origin": origin,
                 "likeness": soft_errors.likeness(page),
                 "at": microseconds(page.fetched_at),
@@ -155,10 +168,21 @@ class SiteTable:
         )
         return [key for (key,) in rows]
 
-    def suspects(self, origin: str, *, answers_made_up_urls: bool) -> Iterator[Row]:
-        """Yield the pages about which the site may have something to say."""
-        every_page = f"SELECT seq FROM records WHERE {_OF_ORIGIN} AND role = 'page'"
-        return self._each(every_page if answers_made_up_urls else _REDIRECTS_AND_LOOKALIKES, origin)
+    def suspects(self, origin: str, since: int, *, answers_made_up_urls: bool) -> Iterator[Row]:
+        """Yield the pages about which the site may have something to say.
+
+        With a turn of the census as ``since``, only those for which that may be news.
+        """
+        if since:
+            own = _CHANGED if answers_made_up_urls else _CHANGED_REDIRECTS
+        elif answers_made_up_urls:
+            own = f"SELECT seq FROM records WHERE {_OF_ORIGIN}"
+        else:
+            own = _REDIRECTS
+        alike = _WITH_MANY_LOOKALIKES.format(_IS_LIKE_A_CHANGED_PAGE if since else "TRUE")
+        query = f"""SELECT seq FROM records WHERE seq IN ({own} UNION {alike})
+                    AND {_MAY_BE_SOFT_ERROR} ORDER BY seq"""
+        return self._each(query, origin, since=since)
 
     def put_kept_links(self, origin: str, record_id: str, urls: Iterable[str]) -> None:
         self._database.executemany(
@@ -217,6 +241,6 @@ class SiteTable:
     def _column(self, query: str, **parameters: str | None) -> Sequence[str]:
         return [value for (value,) in self._database.execute(query, parameters)]
 
-    def _each(self, query: str, origin: str) -> Iterator[Row]:
-        for (seq,) in self._database.execute(query, {"origin": origin}).fetchall():
+    def _each(self, query: str, origin: str, **values: int) -> Iterator[Row]:
+        for (seq,) in self._database.execute(query, {"origin": origin, **values}).fetchall():
             yield from read_rows(self._database, "seq = :seq", {"seq": seq})

@@ -1,11 +1,10 @@
 """The blocks that exports leave out of each site's texts, in words."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from crawlsift.analysis.template import split_off_template
 from crawlsift.store.collection import Collection
+from crawlsift.store.templates import template_in_words
 
 _LONGEST_QUOTE = 80
 
@@ -26,8 +25,5 @@ def repeated_blocks(collection: Collection) -> Iterator[RepeatedBlock]:
     """Only hashes are stored, so the words come from the pages that they were learnt on."""
     query = "SELECT origin FROM sites WHERE template != '' ORDER BY origin"
     for (origin,) in collection.database.execute(query).fetchall():
-        template = collection.omissions.repeated_blocks(origin)
-        sample = collection.sites.sample_texts(origin)
-        removed = (dict.fromkeys(split_off_template(page.text, template)[1]) for page in sample)
-        for text, count in Counter(block for blocks in removed for block in blocks).most_common():
-            yield RepeatedBlock(f"{origin}/", text, count, len(sample))
+        for block in template_in_words(collection, origin):
+            yield RepeatedBlock(f"{origin}/", *block)
