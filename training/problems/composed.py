@@ -14,7 +14,7 @@ from random import Random
 
 from crawlsift.analysis.problems.lexicon import GAP, find_cues, phrases, words_of
 from training.problems.corpus import Example, Sample, labels_of
-from training.problems.wordings import wordings
+from training.problems.wordings import is_spared, wordings
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)")
 _PASSWORD_FORM = '<form><input name="user"><input type="password"><button>{}</button></form>'
@@ -86,7 +86,8 @@ class Composer:
             lambda: defaultdict(list)
         )
         for language, meaning, text in wordings():
-            self.wordings[language][meaning].append(escape(text))
+            if is_spared(text):
+                self.wordings[language][meaning].append(escape(text))
 
     def compose(self, donor: Donor) -> Sample:
         self.donor = donor
@@ -157,26 +158,30 @@ class Composer:
             title, headline, body = site, site * self._chance(0.5), [headline, *body]
         extra = self._password_form() * (kind == "login_wall" and self._chance(0.7))
         body += self._sentences(0, 1) * self._chance(0.3)
+        if extra and title != site:  # A sign-in page likes to say what lies behind it.
+            body += self._sentences(1, 5) * self._chance(0.4)
         framed = 0.25 if kind == "placeholder" else 0.5
         return self._page(title, headline, body, extra, framed=framed), {kind: "major"}
 
     def _look_alike(self):
         headline, *body = sorted(self._lines(None, 1, 3), key=len)
-        return self._page(headline, headline, body + self._sentences(0, 2)), {}
+        title = self.random.choice([headline, headline, self._words(1, 3)])
+        return self._page(title, headline, body + self._sentences(0, 2) * self._chance(0.7)), {}
 
     def _page_under_a_banner(self):
         """A home page that works, and says that something does not."""
         kind = self.random.choice(["error", "error", "error", "placeholder", "unrendered"])
-        (notice,) = self._lines(kind, 1, 1) if self._chance(0.5) else [self._say("_ outage _")]
+        (notice,) = (
+            self._lines(kind, 1, 1) if self._chance(0.5) else [self._say("_ outage _, failure _")]
+        )
         banner = f"<div><p>{notice}</p></div>"
-        teasers = "".join(
+        parts = [f"<h1>{self._words(1, 4)}</h1>"] + [
             f"<h2>{self._words(1, 5)}</h2><p>{text}</p>{self._links(0, 2)}"
             + '<img src="a.jpg">' * self._chance(0.4)
             for text in self._sentences(2, 6)
-        )
-        heading = f"<h1>{self._words(1, 4)}</h1>"
-        parts = (banner, heading) if self._chance(0.7) else (heading, banner)
-        return f"<title>{self.donor.title}</title>{self._frame(''.join(parts) + teasers)}", {}
+        ]
+        parts.insert(self.random.choice([0, 0, 1, self.random.randint(1, len(parts))]), banner)
+        return f"<title>{self.donor.title}</title>{self._frame(''.join(parts))}", {}
 
     def _form(self):
         """One that is there to be filled in, with a complaint at a field or a box to sign in."""
@@ -256,7 +261,7 @@ class Composer:
         frames = '<frameset><frame src="a.html"><frame src="b.html"></frameset>'
         media = ('<img src="a.jpg">', '<iframe src="a.html"></iframe>', '<video src="a"></video>')
         body = self.random.choice([frames, *media, *(self._links(1, n) for n in (2, 5, 40))])
-        script = _SCRIPT * self._chance(0.5 if body == media[0] else 0.25)
+        script = _SCRIPT * self.random.choice([0, 0, 1, 2, 3] if body in media else [0, 0, 0, 1])
         return f"<title>{title}</title>{script}{body}{self._links(0, 2)}", {}
 
     def _page_with_a_weak_cue(self):
@@ -351,7 +356,8 @@ class Composer:
         return "".join(f'<li><a href="/{n}">{label}</a></li>' for n, label in enumerate(labels))
 
     def _lines(self, meaning, fewest, most):
-        return self.random.sample(self.lines[meaning], self.random.randint(fewest, most))
+        lines = self.lines[meaning] or self.wordings["en"][meaning]
+        return self.random.sample(lines, min(len(lines), self.random.randint(fewest, most)))
 
     def _say(self, patterns):
         return " ".join(map(self._part, self.random.choice(patterns.split(",")).split()))

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 
 import lightgbm
 import numpy as np
+from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from crawlsift.analysis.problems.features import measure, term_value, terms_by_place
@@ -259,7 +261,18 @@ def _calibrate(log_odds: np.ndarray, labels: np.ndarray, shares: np.ndarray) -> 
     lines = []
     for scores, of_kind in zip(log_odds.T, labels.T, strict=True):
         known = of_kind != ""
-        line = LogisticRegression(C=100)
-        line.fit(scores[known, None], of_kind[known] == "major", shares[known] * len(shares))
-        lines.append((line.coef_[0, 0], line.intercept_[0]))
+        lines.append(_fit_line(scores[known], of_kind[known] == "major", shares[known]))
     return np.array(lines, dtype=np.float32).T
+
+
+def _fit_line(scores: np.ndarray, is_major: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Some pages that are labelled good are junk, and each of them weighs as much as dozens of junk
+    pages. So the share of junk that is labelled as such is fitted too, and then left out.
+    """
+
+    def loss(values: np.ndarray) -> float:
+        slope, offset, labelled = values
+        chance = (labelled * expit(slope * scores + offset)).clip(1e-9)
+        return -np.average(np.log(np.where(is_major, chance, 1 - chance)), weights=shares) * 1e3
+
+    return minimize(loss, (1, 0, 0.9), bounds=((0.5, 2), (-5, 5), (0.5, 0.999))).x[:2]

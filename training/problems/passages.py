@@ -5,6 +5,7 @@ a page are its notice, the teacher says.
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from random import Random
 
 import numpy as np
@@ -16,8 +17,9 @@ from crawlsift.analysis.problems.notices import WORDINGS
 from training.problems import teacher
 from training.problems.corpus import SEED, Example
 from training.problems.student import Lesson, Student
-from training.problems.wordings import wordings
+from training.problems.wordings import is_spared, wordings
 
+Arrays = dict[str, np.ndarray]
 Taught = tuple[Example, str, np.ndarray]
 """A skimmed passage's page, text and meaning."""
 
@@ -33,11 +35,11 @@ class Schooling:
 
     def __init__(self, examples: list[Example]) -> None:
         """``examples`` are real pages. Of those that are to stay unseen, nothing is learnt here."""
-        _, meanings, texts = zip(*wordings(), strict=True)
-        self._written = Lesson(texts, np.array([_ONE_HOT[each] for each in meanings]), 96)
+        self._written = _written(wordings())
+        self._unspared = _written(each for each in wordings() if not is_spared(each[-1]))
         self._ordinary = _ordinary_lines(examples)
         self._teacher = _taught(self._written, self._ordinary)
-        self._student = Student().having_learnt([self._written, self._ordinary], 2500, 0.004)
+        self._student = Student().having_learnt([self._unspared, self._ordinary], 2500, 0.004)
 
     def passages_of(self, examples: list[Example]) -> list[Taught]:
         junk = [example for example in examples if _kinds(example)]
@@ -46,15 +48,16 @@ class Schooling:
         taught = dict(zip(texts, chances, strict=True))
         return [each for example in examples for each in _labelled(example, taught)]
 
-    def by_fold(self, passages: list[Taught]) -> dict[int | None, dict[str, np.ndarray]]:
+    def by_fold(self, passages: list[Taught]) -> dict[int | None, Arrays]:
         """Return for each fold a model that has not seen it, and under None one that saw all."""
         folds = sorted({example.sample.fold for example, *_ in passages})
-        return {
-            fold: self._finished([each for each in passages if each[0].sample.fold != fold])
-            for fold in (*folds, None)
-        }
+        models: dict[int | None, Arrays] = {None: self._finished(passages, self._written)}
+        for fold in folds:
+            others = [each for each in passages if each[0].sample.fold != fold]
+            models[fold] = self._finished(others, self._unspared)
+        return models
 
-    def _finished(self, passages: list[Taught]) -> dict[str, np.ndarray]:
+    def _finished(self, passages: list[Taught], written: Lesson) -> Arrays:
         examples, texts, targets = zip(*passages, strict=True)
         # Sixty copies of one hosting company's page are not sixty lessons.
         copies, sizes = Counter(texts), Counter(example.sample.group for example in examples)
@@ -64,8 +67,13 @@ class Schooling:
                 for example, text, target in passages
             ]
         )
-        lessons = [self._written, self._ordinary, Lesson(texts, np.array(targets), 128, weights)]
+        lessons = [written, self._ordinary, Lesson(texts, np.array(targets), 128, weights)]
         return self._student.having_learnt(lessons, 500, 0.002).arrays()
+
+
+def _written(passages: Iterable[tuple[str, str | None, str]]) -> Lesson:
+    _, meanings, texts = zip(*passages, strict=True)
+    return Lesson(texts, np.array([_ONE_HOT[each] for each in meanings]), 96)
 
 
 def _kinds(example: Example) -> list[str]:

@@ -6,6 +6,7 @@ in square brackets names the meaning of those that follow.
 
 from collections.abc import Iterator
 from pathlib import Path
+from zlib import crc32
 
 
 def wordings() -> Iterator[tuple[str, str | None, str]]:
@@ -16,3 +17,10 @@ def wordings() -> Iterator[tuple[str, str | None, str]]:
                 meaning = None if line == "[none]" else line[1:-1]
             else:
                 yield path.stem, meaning, line
+
+
+def is_spared(text: str) -> bool:
+    """Pages are composed of these, and only the last model of meanings learns them. So the trees
+    see how that model errs on words that are new to it.
+    """
+    return crc32(text.encode()) % 4 == 0

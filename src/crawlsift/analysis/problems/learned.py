@@ -20,7 +20,7 @@ _PROSE_OF_A_SHORT_PAGE = 600
 _CLARITY_OF_A_STATEMENT = 0.75
 _TEXT_OF_A_LABEL = 20
 _HINT, _LIKELY_MEANING, _SURE_MEANING = 0.15, 0.5, 0.9
-_SHORTEST_HELP_PAGE = 1200
+_SHORTEST_ARTICLE, _SHORTEST_HELP_PAGE = 300, 1200
 _SIGNS_OF_ERROR = frozenset({"trouble", "stoppage", "status", "apology", "advice"})
 _MOST_QUOTES = 3
 
@@ -64,6 +64,10 @@ def _scores(observation: Observation, reading: Reading, model: ProblemModel) -> 
     }
     if Kind.UNRENDERED in scores and _has_only_scripts(observation, measured):
         scores[Kind.UNRENDERED] = max(scores[Kind.UNRENDERED], _SCORE_OF_A_BARE_SHELL)
+    if Kind.ERROR in scores and Kind.PLACEHOLDER in scores:
+        # A site that is shut speaks like both. The doubt is which, and not whether, it is junk.
+        likelier, other = sorted((Kind.ERROR, Kind.PLACEHOLDER), key=lambda kind: -scores[kind])
+        scores[likelier] += (1 - scores[likelier]) * scores[other]
     return scores
 
 
@@ -71,6 +75,9 @@ def _heads_an_article(observation: Observation, measured: dict[str, float], kind
     """A help page takes the message for its title, and goes on at length without apology."""
     if "apology" in observation.skim.cues or observation.faults:
         return False
+    is_announced = measured[f"{kind}.title_strength"] or measured[f"{kind}.heading_strength"]
+    if measured["explains_in_title"] and not is_announced:
+        return measured["article_length"] >= _SHORTEST_ARTICLE
     goes_on = measured[f"{kind}.prose_after"] >= _PROSE_OF_A_SHORT_PAGE
     return goes_on and measured["article_length"] >= _SHORTEST_HELP_PAGE
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 
@@ -24,7 +25,8 @@ _LONGEST_BUTTON = 30
 _ORNAMENT = re.compile(rb"logo|icon|spinner|load(?:er|ing)|pixel|spacer|blank|^tr\?|counter")
 _IS_PLAYER = tag_set("video audio canvas object embed iframe frame")
 _IS_UNSEEN = tag_set("noscript")
-_LEAST_SIDE = 33
+_PIXELS = re.compile(rb"(\d{1,5})(?:\.\d+)?(?:px)?")
+_LEAST_SHORT_SIDE, _LEAST_LONG_SIDE = 33, 100
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,13 +52,13 @@ def read_own_content(document: Document, skim: Skim) -> OwnContent | None:
     in_frame = elements.inherit(_frame_parts(elements, blocks.container[skim.is_prose]))
     length = skim.length * ~_stock_lines(document, skim)
     is_own = skim.is_shown & ~in_frame[blocks.element]
-    is_unseen = elements.hidden | elements.inherit(_IS_UNSEEN[elements.tag])
+    is_seen = ~(in_frame | elements.hidden | elements.inherit(_IS_UNSEEN[elements.tag]))
     return OwnContent(
         prose_length=int(length @ (is_own & skim.is_prose)),
         link_length=int(blocks.link_length @ (is_own & (length > 0))),
         text_length=int(length @ (skim.is_shown | blocks.hidden)),
-        pictures=_count_sizeable(elements, (elements.tag == tag_code("img")) & ~is_unseen),
-        players=_count_sizeable(elements, _IS_PLAYER[elements.tag] & ~is_unseen),
+        pictures=_count_sizeable(elements, (elements.tag == tag_code("img")) & is_seen),
+        players=_count_sizeable(elements, _IS_PLAYER[elements.tag] & is_seen),
     )
 
 
@@ -101,6 +103,11 @@ def _count_sizeable(elements: Elements, is_wanted: Mask) -> int:
     columns = [elements.attribute(name).values(rows, longest=300) for name in names]
     return sum(
         not _ORNAMENT.search(b" ".join((source.rpartition(b"/")[2], classes)).lower())
-        and not any(side.isdigit() and int(side) < _LEAST_SIDE for side in sides)
+        and not _is_small(sides)
         for source, classes, *sides in zip(*columns, strict=True)
     )
+
+
+def _is_small(sides: list[bytes]) -> bool:
+    pixels = [int(match[1]) if (match := _PIXELS.fullmatch(side)) else inf for side in sides]
+    return min(pixels) < _LEAST_SHORT_SIDE or max(pixels) < _LEAST_LONG_SIDE
