@@ -25,7 +25,7 @@ The river rises in the hills above the village, and takes three days to reach th
 choose = random.Random(0).choices
 pages = ["".join(choose(parts.split("|"), k=size)) for size in range(0, 300, 6)]
 pages = [analyze(page, url="https://a.test/") for page in pages]
-print(json.dumps([(p.ok, p.text, p.links, p.lang, sketch(p.text)) for p in pages]))
+print(json.dumps([(str(p.problems), p.text, p.links, p.lang, sketch(p.text)) for p in pages]))
 """
 
 

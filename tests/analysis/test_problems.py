@@ -203,7 +203,6 @@ def test_an_article_about_such_pages_is_not_one(layout, heading, text):
         f'<p>{PROSE}</p><div id="blazor-error-ui">An unhandled error has occurred.</div>',
         "hello",
         '<a href="/a">a</a> <a href="/b">b</a>',
-        '<a href="/next"></a>',
         f"<ul>{MENU}</ul>",
         '<title>Index of /pub</title><h1>Index of /pub</h1><hr><pre><a href="../">../</a>\n'
         '<a href="a.txt">a.txt</a> 01-Jan-2024 10:00 404\n</pre><hr>',

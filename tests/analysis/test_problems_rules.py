@@ -10,8 +10,10 @@ from crawlsift.analysis.models import load_arrays
 from crawlsift.analysis.pipeline import analyze_capture
 from crawlsift.analysis.problems import Subject, detect_problems, lexicon
 from crawlsift.analysis.problems.features import measure
+from crawlsift.analysis.problems.model import shipped_model
 from crawlsift.analysis.problems.notices import WORDINGS
 from crawlsift.analysis.problems.observation import observe
+from crawlsift.analysis.problems.reading import read_passages
 from crawlsift.page import Kind
 from tests.support.archives import read_all, warc_record
 from tests.support.server import PROSE, html, reply
@@ -140,7 +142,9 @@ def test_the_main_languages_have_every_clear_claim():
 
 
 def test_the_model_was_trained_on_todays_features():
-    names = list(measure(observe(subject(html())), []))
+    observation = observe(subject(html()))
+    reading = read_passages(observation.skim, shipped_model().meanings)
+    names = list(measure(observation, reading, []))
     assert list(load_arrays("problems")["features"][: len(names)]) == names
 
 

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from html import escape
+from html import escape, unescape
 from random import Random
 
 from crawlsift.analysis.problems.lexicon import GAP, find_cues, phrases, words_of
@@ -62,6 +62,10 @@ _WEAK_CUES = (
     *("trouble", "status", "for_sale", "soon", "unfinished", "unavailable", "missing", "loading"),
     *("wait", "apology", "parked", "outage", "sign_in", "advice", "domain", "stoppage"),
 )
+_MENTIONS = (
+    "1 for_sale, _ for_sale, _ for_sale _, _ soon _ _, _ _ soon, 1 status, status _, _ trouble _,"
+    " trouble _, _ unfinished _ _, _ _ apology _, _ loading _, _ wait _ _"
+)
 _TOPICS = (
     "status missing, trouble status, page missing, denied, failure, captcha, prove_human, outage,"
     " domain for_sale, default_page, unfinished, members_only, needs_script, status, trouble"
@@ -71,6 +75,7 @@ _TOPICS = (
 @dataclass(frozen=True)
 class Donor:
     group: str
+    language: str | None
     title: str
     sentences: list[str]
     labels: list[str]
@@ -89,6 +94,11 @@ class Composer:
             if is_spared(text):
                 self.wordings[language][meaning].append(escape(text))
 
+    def mention(self, donor: Donor) -> str:
+        self.donor = donor
+        self.language = donor.language if donor.language in self.phrases["missing"] else "en"
+        return unescape(self._say(_MENTIONS))
+
     def compose(self, donor: Donor) -> Sample:
         self.donor = donor
         self.language = self.random.choice(["en", "en", *self.phrases["missing"]])
@@ -97,9 +107,9 @@ class Composer:
             self._notice: 20,
             self._worded_notice: 16,
             self._look_alike: 14,
-            self._page_under_a_banner: 6,
-            self._form: 7,
-            self._reference_page: 4,
+            self._page_under_a_banner: 10,
+            self._form: 10,
+            self._reference_page: 6,
             self._shell: 7,
             self._browser_check: 2,
             self._bare_form: 4,
@@ -252,7 +262,7 @@ class Composer:
     def _short_page(self):
         title = self.random.choice([self.donor.title, self._words(1, 3), self._words(1, 1), ""])
         if self._chance(0.2):
-            title = f"{self._say('page, 1')} {self.random.randint(1, 999)}"
+            title = f"{self._say('page, 1')} {self.random.choice([404, 503, *range(1, 999, 200)])}"
         body = self.random.choice([self._sentences(1, 3), [self._words(1, 5)], [title or "."]])
         return self._page(title, title * self._chance(0.5), body, self._links(0, 3)), {}
 
@@ -395,14 +405,23 @@ class Composer:
 
 def composed_pages(examples: list[Example], count: int, seed: int) -> Iterator[Sample]:
     """A page belongs to its donor's group, so nothing crosses from one fold to another."""
+    composer = Composer(seed)
+    return map(composer.compose, _donors(examples, count, composer.random))
+
+
+def composed_mentions(examples: list[Example], count: int, seed: int) -> Iterator[str]:
+    """Yield ordinary words around one that notices use."""
+    composer = Composer(seed)
+    return map(composer.mention, _donors(examples, count, composer.random))
+
+
+def _donors(examples: list[Example], count: int, random: Random) -> Iterator[Donor]:
     by_language = defaultdict(list)
     for example in examples:
         if donor := _donor(example):
             by_language[example.sample.language].append(donor)
     pools = list(by_language.values())
-    composer = Composer(seed)
-    for pool in composer.random.choices(pools, [len(pool) ** 0.5 for pool in pools], k=count):
-        yield composer.compose(composer.random.choice(pool))
+    return map(random.choice, random.choices(pools, [len(pool) ** 0.5 for pool in pools], k=count))
 
 
 def _donor(example: Example) -> Donor | None:
@@ -417,4 +436,4 @@ def _donor(example: Example) -> Donor | None:
     if len(sentences) < 5 or not labels or not document.title:
         return None
     escaped = [list(map(escape, texts)) for texts in (sentences, labels)]
-    return Donor(example.sample.group, escape(document.title), *escaped)
+    return Donor(example.sample.group, example.sample.language, escape(document.title), *escaped)

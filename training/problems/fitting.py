@@ -157,8 +157,7 @@ def _without_lexicon(observation: Observation) -> Observation:
 
 
 def _description(names: list[str]) -> Arrays:
-    uncalibrated = np.array([np.ones(len(KINDS)), np.zeros(len(KINDS))])
-    described = {"version": VERSION, "kinds": KINDS, "features": names, "calibration": uncalibrated}
+    described = {"version": VERSION, "kinds": KINDS, "features": names, "calibration": (1, 0)}
     return {name: np.array(value) for name, value in described.items()}
 
 
@@ -257,22 +256,20 @@ def _direction(name: str, kind: str) -> int:
 
 
 def _calibrate(log_odds: np.ndarray, labels: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Platt scaling, with each page as common as its like is in a crawl."""
-    lines = []
-    for scores, of_kind in zip(log_odds.T, labels.T, strict=True):
-        known = of_kind != ""
-        lines.append(_fit_line(scores[known], of_kind[known] == "major", shares[known]))
-    return np.array(lines, dtype=np.float32).T
+    """Platt scaling, with each page as common as its like is in a crawl.
 
-
-def _fit_line(scores: np.ndarray, is_major: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Some pages that are labelled good are junk, and each of them weighs as much as dozens of junk
-    pages. So the share of junk that is labelled as such is fitted too, and then left out.
+    So few good pages score high that all kinds share one line. Some of those pages are mislabelled,
+    and each weighs as much as dozens of junk pages. So the share of junk that is labelled as such
+    is fitted too, and then left out.
     """
+    known = labels != ""
+    scores, is_major = log_odds[known], labels[known] == "major"
+    weights = np.broadcast_to(shares[:, None], known.shape)[known]
 
     def loss(values: np.ndarray) -> float:
         slope, offset, labelled = values
         chance = (labelled * expit(slope * scores + offset)).clip(1e-9)
-        return -np.average(np.log(np.where(is_major, chance, 1 - chance)), weights=shares) * 1e3
+        return -1e3 * weights @ np.log(np.where(is_major, chance, 1 - chance))
 
-    return minimize(loss, (1, 0, 0.9), bounds=((0.5, 2), (-5, 5), (0.5, 0.999))).x[:2]
+    line = minimize(loss, (1, 0, 0.9), bounds=((0.5, 2), (-5, 5), (0.5, 0.999))).x[:2]
+    return line.astype(np.float32)

@@ -15,6 +15,7 @@ from crawlsift.analysis.problems.lexicon import find_cues, words_of
 from crawlsift.analysis.problems.meaning import MEANINGS
 from crawlsift.analysis.problems.notices import WORDINGS
 from training.problems import teacher
+from training.problems.composed import composed_mentions
 from training.problems.corpus import SEED, Example
 from training.problems.student import Lesson, Student
 from training.problems.wordings import is_spared, wordings
@@ -27,6 +28,7 @@ _ONE_HOT = dict(zip(MEANINGS, np.eye(len(MEANINGS)), strict=True))
 _CLAIMS = {cue for wording in WORDINGS.values() for cue in wording.claims}
 _MOST_LINES_OF_A_PAGE = 60
 _LONGEST_LINE = 200
+_MENTIONS = 20_000
 _ORDINARY_LINES_FOR_THE_TEACHER = 3000
 
 
@@ -38,8 +40,10 @@ class Schooling:
         self._written = _written(wordings())
         self._unspared = _written(each for each in wordings() if not is_spared(each[-1]))
         self._ordinary = _ordinary_lines(examples)
+        self._mentions = _mentions(examples)
         self._teacher = _taught(self._written, self._ordinary)
-        self._student = Student().having_learnt([self._unspared, self._ordinary], 2500, 0.004)
+        lessons = [self._unspared, self._ordinary, self._mentions]
+        self._student = Student().having_learnt(lessons, 2500, 0.004)
 
     def passages_of(self, examples: list[Example]) -> list[Taught]:
         junk = [example for example in examples if _kinds(example)]
@@ -67,7 +71,8 @@ class Schooling:
                 for example, text, target in passages
             ]
         )
-        lessons = [written, self._ordinary, Lesson(texts, np.array(targets), 128, weights)]
+        skimmed = Lesson(texts, np.array(targets), 128, weights)
+        lessons = [written, self._ordinary, self._mentions, skimmed]
         return self._student.having_learnt(lessons, 500, 0.002).arrays()
 
 
@@ -133,6 +138,12 @@ def _ordinary_lines(examples: list[Example]) -> Lesson:
     sizes = Counter(languages.values())
     weights = np.array([sizes[language] ** -0.5 for language in languages.values()])
     return Lesson(list(meanings), np.array(list(meanings.values())), 160, weights)
+
+
+def _mentions(examples: list[Example]) -> Lesson:
+    """What is for sale or coming soon is seldom a site, though it mostly is in these pages."""
+    texts = list(composed_mentions(examples, _MENTIONS, SEED))
+    return Lesson(texts, np.array([_ONE_HOT[None]] * len(texts)), 32)
 
 
 def _taught(written: Lesson, ordinary: Lesson) -> MLPClassifier:

@@ -20,7 +20,8 @@ _PROSE_OF_A_SHORT_PAGE = 600
 _CLARITY_OF_A_STATEMENT = 0.75
 _TEXT_OF_A_LABEL = 20
 _HINT, _LIKELY_MEANING, _SURE_MEANING = 0.15, 0.5, 0.9
-_SHORTEST_ARTICLE, _SHORTEST_HELP_PAGE = 300, 1200
+_SHORTEST_PARAGRAPH, _SHORTEST_ARTICLE, _SHORTEST_HELP_PAGE = 100, 300, 1200
+_SCRIPTS_OF_AN_APPLICATION = 4
 _SIGNS_OF_ERROR = frozenset({"trouble", "stoppage", "status", "apology", "advice"})
 _MOST_QUOTES = 3
 
@@ -41,6 +42,8 @@ def is_suspected(observation: Observation, reading: Reading, kind: Kind) -> bool
     """Whether the page has a sign of that kind, which evidence could show."""
     prose_length, notices = observation.skim.prose_length, observation.notices[kind]
     meaning = max(reading.chances[kind], default=0)
+    if kind is Kind.UNRENDERED and _is_filled(observation):
+        return False
     if prose_length >= PROSE_OF_A_LONG_PAGE:
         is_clear = any(notice.clarity >= _CLARITY_OF_A_STATEMENT for notice in notices)
         return (
@@ -87,10 +90,29 @@ def _has_only_scripts(observation: Observation, measured: dict[str, float]) -> b
     scripts, own = observation.scripts, observation.own_content
     if own is None or own.pictures or own.players or measured["text_fields"]:
         return False
+    if measured["photos"] and observation.skim.prose_length:  # All may be named like a frame.
+        return False
     if scripts.mount_point or scripts.has_empty_main:
         return own.prose_length <= _TEXT_OF_A_LABEL
     # An application has a link to skip to the content.
     return scripts.sources > 1 and not own.prose_length and own.link_length <= _TEXT_OF_A_LABEL
+
+
+def _is_filled(observation: Observation) -> bool:
+    """Frameworks ask for JavaScript even where the server has written out the page."""
+    own, said = observation.own_content, observation.skim.saying("needs_script")
+    is_aside = bool(said) and all(passage.place is Place.ASIDE for passage in said)
+    has_text = own is None or own.prose_length >= _SHORTEST_PARAGRAPH
+    return is_aside and has_text and not observation.scripts.is_waiting
+
+
+def _may_be_a_shell(observation: Observation) -> bool:
+    """A line or a picture beside a script or two is all that some pages ever show."""
+    scripts, own = observation.scripts, observation.own_content
+    if own is None or own.prose_length >= _PROSE_OF_A_SHORT_PAGE or not scripts.count:
+        return False
+    has_own = own.prose_length or own.pictures or own.players
+    return scripts.is_waiting or not has_own or scripts.count >= _SCRIPTS_OF_AN_APPLICATION
 
 
 def _is_stated(observation: Observation, kind: Kind) -> bool:
@@ -106,9 +128,7 @@ def _is_stated(observation: Observation, kind: Kind) -> bool:
         case Kind.LOGIN_WALL:
             return forms.password_fields > 0
         case Kind.UNRENDERED:
-            own = observation.own_content
-            is_short = own is not None and own.prose_length < _PROSE_OF_A_SHORT_PAGE
-            return is_short and observation.scripts.count > 0
+            return _may_be_a_shell(observation)
     return False
 
 

@@ -41,7 +41,7 @@ class ProblemModel:
     terms: TermWeights
     forest: Forest
     calibration: Floats
-    """The slope and the offset that turn each kind's log odds into those seen on real pages."""
+    """The slope and the offset that turn the trees' log odds into those of a real crawl."""
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> Self:

@@ -5,12 +5,13 @@ from dataclasses import replace
 from math import log, tanh
 
 from crawlsift.analysis.problems.subject import Subject
+from crawlsift.analysis.problems.thresholds import default_threshold
 from crawlsift.analysis.trained import ResidualModel
 from crawlsift.analysis.trained.terms import Terms, profile_of, verdict_terms
 from crawlsift.page import Kind, Problem, Severity
 
 # No score is so sure that corrections could not outweigh it.
-_LEAST_SCORE, _GREATEST_SCORE = 0.02, 0.99
+_LEAST_ODDS, _GREATEST_ODDS = log(1 / 49), log(99)
 _MOST_QUOTES = 3
 
 
@@ -25,7 +26,8 @@ def apply_residuals(
     problems = [p for p in suspected if p.severity is Severity.MINOR or p.kind not in applying]
     for kind, residual in applying.items():
         shift = residual.shift(terms)
-        score = round((1 + tanh((log_odds(suspected, kind) + shift) / 2)) / 2, 3)
+        odds = log_odds(suspected, kind) + shift + _logit(default_threshold(kind))
+        score = round((1 + tanh(odds / 2)) / 2, 3)
         problem = _likeliest(suspected, kind) or Problem(kind, Severity.MAJOR, 0, ())
         if shift > 0 or not problem.evidence:
             problem = replace(problem, evidence=(*problem.evidence, _evidence(residual, terms)))
@@ -34,9 +36,13 @@ def apply_residuals(
 
 
 def log_odds(suspected: Iterable[Problem], kind: Kind) -> float:
-    """What a residual model starts from. A score of just 0.5 is reported, so it is above 0."""
+    """What a residual model starts from: above 0 if the default threshold is reached."""
     problem = _likeliest(suspected, kind)
-    score = min(max(problem.score + 1e-4 if problem else 0, _LEAST_SCORE), _GREATEST_SCORE)
+    score = min(problem.score if problem else 0, 0.999) + 1e-4
+    return min(max(_logit(score) - _logit(default_threshold(kind)), _LEAST_ODDS), _GREATEST_ODDS)
+
+
+def _logit(score: float) -> float:
     return log(score / (1 - score))
 
 

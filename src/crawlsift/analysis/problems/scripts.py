@@ -38,6 +38,10 @@ class Scripts:
     reloads_with_cookie: bool = False
     """That is how a home-made browser check lets a browser in."""
 
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self.mount_point or self.has_empty_main or self.unfilled_share)
+
 
 def read_scripts(subject: Subject, skim: Skim) -> Scripts:
     """Scripts matter only on a page with little text, and are not worth their time elsewhere."""

@@ -13,9 +13,9 @@ from crawlsift.analysis.problems.model import ProblemModel
 from crawlsift.analysis.problems.observation import Observation
 from crawlsift.analysis.problems.paywalls import paywalls
 from crawlsift.analysis.problems.popups import open_dialogs
+from crawlsift.analysis.problems.thresholds import default_threshold
 from crawlsift.page import Kind, Problem, Severity
 
-_DEFAULT_THRESHOLD = 0.5
 # A challenge is sent with status 403, and a parked domain with 404: the first word says more.
 _MOST_TELLING_FIRST = (
     *(Kind.CAPTCHA, Kind.CONSENT_WALL, Kind.PLACEHOLDER, Kind.PAYWALL, Kind.LOGIN_WALL),
@@ -49,7 +49,8 @@ def suspicions(
         *_beside_the_content(observation),
     ]
     is_junk = any(problem.makes_junk for problem in reported(found, {}))
-    return found if is_junk else [*found, *empty_pages(observation)]
+    # A page of junk may well be blank, and is then no error besides.
+    return found + [p for p in empty_pages(observation) if not is_junk or p.kind is not Kind.ERROR]
 
 
 def reported(suspected: list[Problem], thresholds: Mapping[Kind, float]) -> list[Problem]:
@@ -58,7 +59,7 @@ def reported(suspected: list[Problem], thresholds: Mapping[Kind, float]) -> list
         problem
         for problem in suspected
         if problem.severity is Severity.MINOR
-        or problem.score >= thresholds.get(problem.kind, _DEFAULT_THRESHOLD)
+        or problem.score >= thresholds.get(problem.kind, default_threshold(problem.kind))
     ]
 
 
