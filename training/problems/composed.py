@@ -64,7 +64,8 @@ _WEAK_CUES = (
 )
 _MENTIONS = (
     "1 for_sale, _ for_sale, _ for_sale _, _ soon _ _, _ _ soon, 1 status, status _, _ trouble _,"
-    " trouble _, _ unfinished _ _, _ _ apology _, _ loading _, _ wait _ _"
+    " trouble _, _ unfinished _ _, _ _ apology _, _ loading _, _ wait _ _,"
+    " page number, page number, 1 number, page _ _"
 )
 _TOPICS = (
     "status missing, trouble status, page missing, denied, failure, captcha, prove_human, outage,"
@@ -378,6 +379,8 @@ class Composer:
                 return self._words(2, 5)
             case "1":
                 return self._words(1, 1)
+            case "number":
+                return str(self.random.randint(1, 399))
             case "host":
                 return "harbour.com"
             case "status" if self._chance(0.6):

@@ -22,6 +22,7 @@ class Verdict:
     problems: tuple[Problem, ...]
     suspected: list[Problem]
     """Also what stayed below its threshold."""
+    has_text: bool = True
 
     @property
     def junk_kinds(self) -> list[str]:
@@ -58,7 +59,8 @@ class Tally:
 
 def judge(sample: Sample, observation: Observation, model: ProblemModel) -> Verdict:
     suspected = suspicions(observation, model, frozenset())
-    return Verdict(sample, merge_problems(reported(suspected, {}), ()), suspected)
+    problems = merge_problems(reported(suspected, {}), ())
+    return Verdict(sample, problems, suspected, has_text=observation.skim.shown_length > 0)
 
 
 def tally(verdicts: list[Verdict], kind: str, severity: str) -> Tally:
@@ -113,12 +115,16 @@ def _by_language(verdicts: list[Verdict]) -> Iterator[str]:
 
 
 def false_alarms(verdicts: list[Verdict]) -> Iterator[str]:
+    """The sets of main text hold some teasers, and some pages that were saved without any text."""
     for source in _GOOD_SOURCES:
         if own := [verdict for verdict in verdicts if verdict.sample.source == source]:
-            junk = sum(any(problem.makes_junk for problem in v.problems) for v in own)
+            causes = Counter(_cause(v) for v in own if v.junk_kinds)
             adult = sum(verdict.severity("adult") == "major" for verdict in own)
-            share = junk / len(own)
-            yield f"  {source:20}{junk} of {len(own)} ({share:.2%}); called adult: {adult}"
+            yield f"  {source:20}{causes.total()} of {len(own)}: {dict(causes)}; adult: {adult}"
+
+
+def _cause(verdict: Verdict) -> str:
+    return verdict.junk_kinds[0].value if verdict.has_text else "no text"
 
 
 def _calibration(verdicts: list[Verdict]) -> Iterator[str]:

@@ -4,20 +4,20 @@ Besides the wordings, good pages give ordinary lines, and junk pages notices. Wh
 a page are its notice, the teacher says.
 """
 
-from collections import Counter
-from collections.abc import Iterable
+import re
+from collections import Counter, defaultdict
 from random import Random
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from crawlsift.analysis.problems.lexicon import find_cues, words_of
+from crawlsift.analysis.problems.lexicon import UNSPACED, find_cues, words_of
 from crawlsift.analysis.problems.meaning import MEANINGS
 from crawlsift.analysis.problems.notices import WORDINGS
 from training.problems import teacher
 from training.problems.composed import composed_mentions
 from training.problems.corpus import SEED, Example
-from training.problems.student import Lesson, Student
+from training.problems.student import Lesson, Student, mean_of
 from training.problems.wordings import is_spared, wordings
 
 Arrays = dict[str, np.ndarray]
@@ -28,7 +28,8 @@ _ONE_HOT = dict(zip(MEANINGS, np.eye(len(MEANINGS)), strict=True))
 _CLAIMS = {cue for wording in WORDINGS.values() for cue in wording.claims}
 _MOST_LINES_OF_A_PAGE = 60
 _LONGEST_LINE = 200
-_MENTIONS = 20_000
+_MENTIONS, _HYBRIDS = 20_000, 25_000
+_CUTTING_PLACE = re.compile(f" |(?<=.)[{UNSPACED}]")
 _ORDINARY_LINES_FOR_THE_TEACHER = 3000
 
 
@@ -37,13 +38,10 @@ class Schooling:
 
     def __init__(self, examples: list[Example]) -> None:
         """``examples`` are real pages. Of those that are to stay unseen, nothing is learnt here."""
-        self._written = _written(wordings())
-        self._unspared = _written(each for each in wordings() if not is_spared(each[-1]))
-        self._ordinary = _ordinary_lines(examples)
-        self._mentions = _mentions(examples)
-        self._teacher = _taught(self._written, self._ordinary)
-        lessons = [self._unspared, self._ordinary, self._mentions]
-        self._student = Student().having_learnt(lessons, 2500, 0.004)
+        written, ordinary = _written(), _ordinary_lines(examples)
+        self._teacher = _taught(written, ordinary)
+        self._lessons = [written, ordinary, _mentions(examples), _hybrids(examples, self._teacher)]
+        self._student = Student().having_learnt(self._lessons, 2500, 0.004)
 
     def passages_of(self, examples: list[Example]) -> list[Taught]:
         junk = [example for example in examples if _kinds(example)]
@@ -53,15 +51,16 @@ class Schooling:
         return [each for example in examples for each in _labelled(example, taught)]
 
     def by_fold(self, passages: list[Taught]) -> dict[int | None, Arrays]:
-        """Return for each fold a model that has not seen it, and under None one that saw all."""
+        """Return for each fold a model that has not seen it, and under None the mean of those."""
         folds = sorted({example.sample.fold for example, *_ in passages})
-        models: dict[int | None, Arrays] = {None: self._finished(passages, self._written)}
-        for fold in folds:
-            others = [each for each in passages if each[0].sample.fold != fold]
-            models[fold] = self._finished(others, self._unspared)
-        return models
+        students = {
+            fold: self._finished([each for each in passages if each[0].sample.fold != fold])
+            for fold in folds
+        }
+        students[None] = mean_of(list(students.values()))
+        return {fold: student.arrays() for fold, student in students.items()}
 
-    def _finished(self, passages: list[Taught], written: Lesson) -> Arrays:
+    def _finished(self, passages: list[Taught]) -> Student:
         examples, texts, targets = zip(*passages, strict=True)
         # Sixty copies of one hosting company's page are not sixty lessons.
         copies, sizes = Counter(texts), Counter(example.sample.group for example in examples)
@@ -72,12 +71,11 @@ class Schooling:
             ]
         )
         skimmed = Lesson(texts, np.array(targets), 128, weights)
-        lessons = [written, self._ordinary, self._mentions, skimmed]
-        return self._student.having_learnt(lessons, 500, 0.002).arrays()
+        return self._student.having_learnt([*self._lessons, skimmed], 500, 0.002)
 
 
-def _written(passages: Iterable[tuple[str, str | None, str]]) -> Lesson:
-    _, meanings, texts = zip(*passages, strict=True)
+def _written() -> Lesson:
+    _, meanings, texts = zip(*(each for each in wordings() if not is_spared(each[-1])), strict=True)
     return Lesson(texts, np.array([_ONE_HOT[each] for each in meanings]), 96)
 
 
@@ -144,6 +142,37 @@ def _mentions(examples: list[Example]) -> Lesson:
     """What is for sale or coming soon is seldom a site, though it mostly is in these pages."""
     texts = list(composed_mentions(examples, _MENTIONS, SEED))
     return Lesson(texts, np.array([_ONE_HOT[None]] * len(texts)), 32)
+
+
+def _hybrids(examples: list[Example], head: MLPClassifier) -> Lesson:
+    """Parts of notices, alone or joined to parts of other lines, as the teacher reads them.
+
+    Without these the student takes "This page" and "has been" for signs of a notice.
+    """
+    random, notices, others = Random(SEED), [], defaultdict(list)
+    for language, meaning, text in wordings():
+        if not is_spared(text) and meaning:
+            notices.append((language, text))
+        elif not is_spared(text):
+            others[language] += [text] * 8
+    for example in examples:
+        if not example.sample.is_junk:
+            others[example.sample.language] += [t for t in _skimmed(example)[:6] if len(t) < 100]
+    texts = set()
+    for language, text in random.choices(notices, k=_HYBRIDS):
+        head_of_notice, tail_of_notice = _cut(text, random)
+        head_of_other, tail_of_other = _cut(random.choice(others[language]), random)
+        joined = (head_of_notice + tail_of_other, head_of_other + tail_of_notice)
+        texts.add(random.choice((*joined, *joined, head_of_notice, tail_of_notice)).strip())
+    ordered = sorted(texts - {""})
+    return Lesson(ordered, head.predict_proba(teacher.sentence_vectors(ordered)), 96)
+
+
+def _cut(text: str, random: Random) -> tuple[str, str]:
+    """Before a word, or anywhere in a script without spaces."""
+    places = [match.start() for match in _CUTTING_PLACE.finditer(text)]
+    place = random.choice(places or [len(text)])
+    return text[:place], text[place:]
 
 
 def _taught(written: Lesson, ordinary: Lesson) -> MLPClassifier:

@@ -99,6 +99,14 @@ class Student(nn.Module):
         return arrays | {"pieces": self.keys, "vectors": levels}
 
 
+def mean_of(students: list[Student]) -> Student:
+    """They started alike, so their weights can be averaged. The result has fewer whims."""
+    mean = copy.deepcopy(students[0], {id(students[0].taught): students[0].taught})
+    states = [student.state_dict() for student in students]
+    mean.load_state_dict({name: sum(s[name] for s in states) / len(states) for name in states[0]})
+    return mean
+
+
 class _Source:
     def __init__(self, lesson: Lesson, splitter: Pieces, steps: int, random) -> None:
         pieces, ends = splitter.split(lesson.texts)

@@ -20,7 +20,7 @@ def wordings() -> Iterator[tuple[str, str | None, str]]:
 
 
 def is_spared(text: str) -> bool:
-    """Pages are composed of these, and only the last model of meanings learns them. So the trees
+    """Pages are composed of these, and the model of meanings does not learn them. So the trees
     see how that model errs on words that are new to it.
     """
     return crc32(text.encode()) % 4 == 0

@@ -100,10 +100,11 @@ def _has_only_scripts(observation: Observation, measured: dict[str, float]) -> b
 
 def _is_filled(observation: Observation) -> bool:
     """Frameworks ask for JavaScript even where the server has written out the page."""
-    own, said = observation.own_content, observation.skim.saying("needs_script")
-    is_aside = bool(said) and all(passage.place is Place.ASIDE for passage in said)
+    own = observation.own_content
     has_text = own is None or own.prose_length >= _SHORTEST_PARAGRAPH
-    return is_aside and has_text and not observation.scripts.is_waiting
+    is_said_once = len(observation.notices[Kind.UNRENDERED]) == 1
+    is_stock_line = is_said_once and "needs_script" in observation.skim.cues
+    return is_stock_line and has_text and not observation.scripts.is_waiting
 
 
 def _may_be_a_shell(observation: Observation) -> bool:
