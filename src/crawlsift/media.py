@@ -5,6 +5,7 @@ import re
 from crawlsift.capture import Capture
 from crawlsift.page import Role
 
+TDMREP_PATH = "/.well-known/tdmrep.json"
 MHTML_TYPE = "multipart/related"
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml", MHTML_TYPE})
 _MEANINGLESS_TYPES = frozenset({None, "unknown/unknown", "application/unknown", "*/*"})
@@ -43,7 +44,7 @@ def guess_role(url: str) -> Role:
     """Return what a URL most likely is, going by its path alone."""
     match = _PATH.match(url)
     path = match[1].lower() if match else ""
-    if path == "/robots.txt":
+    if path in ("/robots.txt", TDMREP_PATH):
         return Role.ROBOTS
     if _SITEMAP_PATH.search(path):
         return Role.SITEMAP
@@ -78,9 +79,8 @@ def may_be_html(declared_type: str | None) -> bool:
 
 
 def sniff_media_type(declared_type: str | None, content: bytes) -> str | None:
-    """Believe the server, unless it says nothing or calls a binary file HTML."""
-    is_vague = may_be_html(declared_type) or declared_type == "application/octet-stream"
-    if is_vague and content.startswith(b"%PDF-"):
+    """Believe the server, unless it says nothing, calls a binary file HTML, or sends a PDF."""
+    if content.startswith(b"%PDF-"):
         return "application/pdf"
     if not may_be_html(declared_type):
         return declared_type

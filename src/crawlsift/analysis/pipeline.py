@@ -5,6 +5,7 @@ from dataclasses import replace
 from crawlsift import media
 from crawlsift.analysis.completeness.files import needs_of_file
 from crawlsift.analysis.limits import TooLargeError
+from crawlsift.analysis.opt_outs.captures import with_statements
 from crawlsift.analysis.readers import read_document, reader_for
 from crawlsift.analysis.resources.formats import Reader, is_style_sheet, read_resource, reader_of
 from crawlsift.analysis.result import Analysis
@@ -14,9 +15,11 @@ from crawlsift.analysis.transport import transport_problems, with_transport_sign
 from crawlsift.capture import Capture, Failure, Reason
 from crawlsift.page import Outcome, Page, Problem, Role, Severity
 from crawlsift.urls import web_url
+from crawlsift.values import changed
 from crawlsift.wire.codings import Content, decode_body
 
 _DEFAULT_SETTINGS = AnalysisSettings()
+_SNIFFED = 1024
 
 
 def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETTINGS) -> Analysis:
@@ -29,7 +32,8 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
     if capture.lacks_payload:
         # The store lends it the verdict and text of its original.
         reason = Reason.ORIGINAL_MISSING.value
-        return Analysis(replace(page, outcome=Outcome.UNCHANGED, reason=reason))
+        page = replace(page, outcome=Outcome.UNCHANGED, reason=reason)
+        return Analysis(with_statements(page, capture, b""))
     is_read = _is_judged_by_body(capture, settings)
     content = decode_body(capture.headers, capture.body) if is_read else Content(b"")
     if content.error:
@@ -50,6 +54,7 @@ def analyze_capture(capture: Capture, settings: AnalysisSettings = _DEFAULT_SETT
         analysis = _read(capture, content.data, with_transport_signs(page, capture), settings)
     except TooLargeError as error:
         return failed_analysis(capture, Failure(Reason.TOO_LARGE, str(error)))
+    analysis = changed(analysis, page=with_statements(analysis.page, capture, content.data))
     if page.role not in (Role.PAGE, Role.PROBE) and (reader := _resource_reader(capture, settings)):
         analysis = _with_resources(analysis, reader, capture, content if is_read else None)
     if analysis.page.role is Role.PAGE and analysis.page.text is not None:
@@ -84,7 +89,8 @@ def _is_judged_by_body(capture: Capture, settings: AnalysisSettings) -> bool:
     declared = capture.headers.media_type
     if is_style_sheet(capture) or (could_be_page and media.may_be_html(declared)):
         return True
-    return reader_for(capture, media.sniff_media_type(declared, capture.body), settings) is not None
+    start = decode_body(capture.headers, capture.body[:_SNIFFED]).data if could_be_page else b""
+    return reader_for(capture, media.sniff_media_type(declared, start), settings) is not None
 
 
 def failed_analysis(capture: Capture, failure: Failure) -> Analysis:

@@ -7,25 +7,38 @@ from urllib.parse import urlsplit
 from crawlsift.analysis.reading import Reading
 from crawlsift.capture import Capture
 from crawlsift.media import may_be_html
-from crawlsift.page import Outcome, Page, Role
+from crawlsift.page import FULL_MARKDOWN, MarkdownStyle, Outcome, Page, Role
 from crawlsift.store.collection import Collection
 from crawlsift.store.models import model_that_judged
 from crawlsift.store.rows import Row
 from crawlsift.urls import origin_of
 from crawlsift.values import changed
-from crawlsift.warc.sources import InputFile
+from crawlsift.warc.sources import InputFile, Segments, SourceError
 from crawlsift.warc.writer import OPEN_SUFFIX
 from crawlsift.wire.codings import decode_body
 from crawlsift.wire.head import Headers
 
 
 def reread(collection: Collection, page: Page) -> Capture | None:
-    """Return a record's capture, or None if its file has gone or changed."""
+    """Return a record's capture, or None if its file has gone, changed or is out of reach."""
     source = source_of(collection, page)
-    if source is None:
+    try:
+        return read_capture(source, page, collection.sources.segments) if source else None
+    except SourceError as error:
+        assert source is not None
+        collection.sources.out_of_reach[InputFile(source.path).name] = str(error)
         return None
+
+
+def why_unreadable(collection: Collection) -> list[str]:
+    """Say which pipes and downloads have failed :func:`reread` since the collection was opened."""
+    causes = collection.sources.out_of_reach.items()
+    return [f"{name} cannot be read again: {cause}" for name, cause in causes]
+
+
+def read_capture(source: InputFile, page: Page, among: Segments | None) -> Capture | None:
     name, offset = (page.warc.file, page.warc.offset) if page.warc else (None, 0)
-    with closing(source.read(offset, name=name, among=collection.sources.segments)) as items:
+    with closing(source.read(offset, name=name, among=among)) as items:
         for item in items:
             if isinstance(item, Capture) and item.id == page.id:
                 # Its own request may lie before it, so that the next one's was taken for it.
@@ -77,12 +90,18 @@ def with_context(collection: Collection, capture: Capture) -> Capture:
     return changed(capture, rendering=archived.rendering) if archived else capture
 
 
-def markdown_of(collection: Collection, row: Row, *, keep_repeated: bool = False) -> str | None:
+def markdown_of(
+    collection: Collection,
+    row: Row,
+    *,
+    keep_repeated: bool = False,
+    style: MarkdownStyle = FULL_MARKDOWN,
+) -> str | None:
     """Return the Markdown that matches a record's exported text, if its capture is at hand."""
     if not may_be_html(row.page.media_type):
         return row.page.text
     reading = reading_of(collection, row, keep_repeated=keep_repeated)
-    return reading.markdown() if reading else None
+    return reading.markdown(style) if reading else None
 
 
 def reading_of(collection: Collection, row: Row, *, keep_repeated: bool = False) -> Reading | None:

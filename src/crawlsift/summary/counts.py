@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from crawlsift.capture import Reason
-from crawlsift.events import DamagedInput, Signature, Stop
+from crawlsift.events import DamagedInput, Signature, Stop, Unfinished
 from crawlsift.fetch.secrets import Secrets
 from crawlsift.frontier.exclusions import Exclusions
 from crawlsift.frontier.politeness import LONG_REST
@@ -16,6 +16,7 @@ from crawlsift.options.gates import BAD_SEEDS, JUNK, Gate
 from crawlsift.page import Kind, Outcome, Page, junk_kinds
 from crawlsift.request import FilterReason
 from crawlsift.seeds import BadSeed
+from crawlsift.store import opt_out_counts
 from crawlsift.store.collection import Collection
 from crawlsift.store.counting import counted
 from crawlsift.store.spellings import BLOCKED_POST
@@ -122,6 +123,9 @@ class Summary:
     traps: Sequence[LearntRule] = ()
     url_rules: Sequence[LearntRule] = ()
     recrawl: RecrawlSummary | None = None
+    unfinished: Sequence[Unfinished] = ()
+    written: int | None = None
+    """The pages that an audit without a collection has written."""
 
     @property
     def is_of_crawl(self) -> bool:
@@ -162,6 +166,8 @@ class Summary:
                 for damage in self.damage
             ],
             "signatures": [asdict(signature) for signature in self.signatures],
+            "unfinished": [asdict(source) for source in self.unfinished],
+            "written": self.written,
         }
 
 
@@ -224,9 +230,16 @@ def summarize_crawl(
 
 
 def summarize_audit(
-    collection: Collection, stopped_by: Stop | None, sources: Sequence[str], gates: Sequence[Gate]
+    collection: Collection,
+    stopped_by: Stop | None,
+    sources: Sequence[str],
+    gates: Sequence[Gate],
+    *,
+    most_sites: int | None = None,
 ) -> Summary:
-    total, by_site = _tally(collection)
+    """Of more than ``most_sites`` it lists none, since each takes memory."""
+    is_broad = most_sites is not None and _count_sites(collection) > most_sites
+    total, by_site = (_total(collection), {}) if is_broad else _tally(collection)
     damage = _damage(collection, sources)
     damaged = {entry.file for entry in damage}
     signatures = collection.sources.signatures(sources)
@@ -243,7 +256,7 @@ def summarize_audit(
         gates=gates,
         traps=_learnt(collection, Reason.TRAP),
         url_rules=_learnt(collection, Reason.URL_RULE),
-        failure=None if readable else "no input could be read",
+        failure=None if readable or (stopped_by and not sources) else "no input could be read",
     )
 
 
@@ -289,12 +302,30 @@ def _learnt(collection: Collection, kind: Reason) -> list[LearntRule]:
     ]
 
 
+def _count_sites(collection: Collection) -> int:
+    with counted(collection) as current:
+        return current.census.count_sites()
+
+
+def _total(collection: Collection) -> Tally:
+    total = Tally()
+    with counted(collection) as current:
+        for group in current.census.each_group():
+            if group.is_content:
+                total.add_records(group)
+    return total
+
+
 def _tally(collection: Collection) -> tuple[Tally, dict[str, Tally]]:
     total = Tally()
     by_site: dict[str, Tally] = defaultdict(Tally)
-    with counted(collection) as current:
+    with counted(collection, opt_out_counts.is_behind) as current:
         groups = [group for group in current.census.groups() if group.is_content]
+        opt_outs = list(opt_out_counts.opt_out_groups(current))
     for group in groups:
         total.add_records(group)
         by_site[group.site].add_records(group)
+    for pages in opt_outs:
+        total.add_opt_outs(pages)
+        by_site[pages.site].add_opt_outs(pages)
     return total, by_site

@@ -21,7 +21,7 @@ def describe_summary(summary: Summary) -> str:
     lines = [line for seed in shown for line in _seed_lines(seed)]
     if len(shown) < len(seeds):
         lines.append(f"... and {len(seeds) - len(shown):,} more sites; --json lists them all")
-    if len(seeds) > 1:
+    if len(seeds) > 1 or (not seeds and summary.total.pages):
         # Of hundreds of seeds, the bad ones have long left the screen.
         outcomes = Counter(str(seed.verdict.outcome) for seed in seeds if seed.verdict)
         lines.append(click.style("Total", bold=True))
@@ -33,6 +33,7 @@ def describe_summary(summary: Summary) -> str:
     lines += listed("URL rules", summary.url_rules)
     lines += listed("Bad seeds", summary.bad_seeds)
     lines += listed("Damaged input", summary.damage)
+    lines += listed("Not read to the end", summary.unfinished)
     lines += listed("Signatures", summary.signatures)
     lines += listed("Broken gates", summary.broken_gates)
     if summary.stopped_by:
@@ -60,6 +61,7 @@ def _tally_lines(tally: Tally) -> Iterator[str]:
         "pages": f"{pages} (not exported: {left_out})" if left_out else pages,
         "export": describe_kept(tally) if left_out or tally.earlier else "",
         "problems": _problems(tally),
+        "opt-out": describe_opt_outs(tally) if tally.opt_out else "",
         "failed": breakdown(tally.failed),
         "skipped": breakdown(tally.skipped),
         "archived": ", ".join(format_count(count, noun) for noun, count in others.items() if count),
@@ -74,6 +76,11 @@ def describe_kept(tally: Tally) -> str:
         return kept
     earlier = format_count(tally.earlier, "URL")
     return f"{kept}; for {earlier} whose latest capture is not ok, an earlier one stands"
+
+
+def describe_opt_outs(tally: Tally) -> str:
+    unknown = f"; not known of {tally.opt_out_unknown:,}" if tally.opt_out_unknown else ""
+    return f"{tally.opt_out:,} of the ok pages ({breakdown(tally.opt_out_signals)}){unknown}"
 
 
 def _problems(tally: Tally) -> str:

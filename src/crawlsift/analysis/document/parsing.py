@@ -21,13 +21,16 @@ from crawlsift.analysis.document.typography import TYPOGRAPHIC_TAGS, restate_typ
 from crawlsift.analysis.limits import MAX_BLOCKS, MAX_MARKUP_SIZE, MAX_TAGS, check_count
 
 _LONGEST_TITLE = 1000
-_NEVER_TEXT = """head, script, style, template, title, noembed, noframes, basefont, datalist,
-    rp, rt, annotation, annotation-xml"""
+_NEVER_TEXT = (
+    *("head", "script", "style", "template", "title", "noembed", "noframes", "basefont"),
+    *("datalist", "rp", "rt", "annotation", "annotation-xml"),
+)
 _TAGS_OF_NOTE = (
     *REFERRING_TAGS,
     *TYPOGRAPHIC_TAGS,
     *STREAMING_TAGS,
-    *("title", "style", "body", "svg", "xmp", "plaintext"),
+    *_NEVER_TEXT,
+    *("body", "svg", "xmp", "plaintext"),
 )
 _XML_ENCODING = re.compile(rb"""<\?xml[^>]{0,100}encoding=["']([\w.:-]+)""")
 _SELF_CLOSING_TAG = re.compile(rb"<([\w:-]++)([^<>]*+)(?<=/)>")
@@ -122,6 +125,13 @@ def parse_tree(html: bytes, *, charset: str | None, is_xhtml: bool) -> turbohtml
     return _parse(html, charset, attach_shadows=False)
 
 
+def decode_html(html: bytes, *, charset: str | None, is_xhtml: bool) -> str:
+    """Return the source as the parser reads it. Only a parse finds a late declaration."""
+
+    encoding = parse_tree(html, charset=charset, is_xhtml=is_xhtml).encoding or "utf-8"
+    return html.decode(f"whatwg-{encoding}", errors="replace").removeprefix("\ufeff")
+
+
 def _from_xhtml(xhtml: bytes, charset: str | None) -> tuple[bytes, str | None]:
     declaration = _XML_ENCODING.match(xhtml)
     charset = charset or (declaration[1].decode() if declaration else None)
@@ -172,13 +182,12 @@ def _strip(root: turbohtml.Element, by_tag: ByTag) -> None:
     """Remove what is never read as text, and whatever would be serialised without escapes."""
     for element in (*by_tag["iframe"], *by_tag["svg"]):
         element.clear()
-    root.remove(_NEVER_TEXT)
+    for name in _NEVER_TEXT:
+        for element in by_tag[name]:
+            element.extract()
     for node in root.xpath_iter("//comment() | //processing-instruction()"):
         if isinstance(node, turbohtml.Node):
             node.extract()
-    for element in by_tag["math"]:
-        # Inside MathML, elements with the names of void ones do get an end tag.
-        element.strip_tags(", ".join(VOID_NAMES))
     for element in (*by_tag["xmp"], *by_tag["plaintext"]):
         element.tag = "pre"
 
