@@ -24,7 +24,7 @@ from training.problems.corpus import SEALED_FOLD, SEED, Example, Sample, examine
 from training.problems.fitting import fit
 from training.problems.webis import LayoutError, webis_pages
 
-_COMPOSED_PAGES = 11_000
+_COMPOSED_PAGES, _COMPOSED_OF_THE_SEALED = 8700, 2300
 # The thesis tests on a third of the sites. Two folds of five come closest.
 _WEBIS_TEST_FOLDS = {0, 1}
 
@@ -38,8 +38,7 @@ def rebuild(data: Path, output: Path) -> None:
     ]
     known = [example for example in real if example.sample.fold != SEALED_FOLD]
     sealed = [example for example in real if example.sample.fold == SEALED_FOLD]
-    share = len(known) * _COMPOSED_PAGES // len(real)
-    composed = [examine(sample) for sample in composed_pages(known, share, SEED)]
+    composed = [examine(sample) for sample in composed_pages(known, _COMPOSED_PAGES, SEED)]
     schooling = Schooling(known)
     passages = schooling.passages_of(known)
     fitted = fit(known + composed, schooling.by_fold(passages))
@@ -50,7 +49,7 @@ def rebuild(data: Path, output: Path) -> None:
     verdicts = [_judge(example, model) for example in sealed]
     _print("The sealed groups", figures.report(verdicts))
 
-    composed += map(examine, composed_pages(sealed, _COMPOSED_PAGES - share, SEED))
+    composed += map(examine, composed_pages(sealed, _COMPOSED_OF_THE_SEALED, SEED))
     passages += schooling.passages_of(sealed)
     arrays = fit(real + composed, schooling.by_fold(passages)).arrays
     np.savez_compressed(output, **arrays)

@@ -7,6 +7,7 @@ among the pages that it learnt from, nearly every odd and short one is junk, unl
 from collections.abc import Iterator
 
 from crawlsift.analysis.problems import features
+from crawlsift.analysis.problems.mentions import is_mention
 from crawlsift.analysis.problems.model import ProblemModel
 from crawlsift.analysis.problems.observation import Observation, markup_words
 from crawlsift.analysis.problems.reading import Reading, read_passages
@@ -20,7 +21,7 @@ _PROSE_OF_A_SHORT_PAGE = 600
 _CLARITY_OF_A_STATEMENT = 0.75
 _TEXT_OF_A_LABEL = 20
 _HINT, _LIKELY_MEANING, _SURE_MEANING = 0.15, 0.5, 0.9
-_SHORTEST_PARAGRAPH, _SHORTEST_ARTICLE, _SHORTEST_HELP_PAGE = 100, 300, 1200
+_SHORTEST_PARAGRAPH = 100
 _SCRIPTS_OF_AN_APPLICATION = 4
 _SIGNS_OF_ERROR = frozenset({"trouble", "stoppage", "status", "apology", "advice"})
 _MOST_QUOTES = 3
@@ -62,9 +63,7 @@ def _scores(observation: Observation, reading: Reading, model: ProblemModel) -> 
     markup = markup_words(observation.subject.document)
     measured = features.measure(observation, reading, markup)
     raw = model.scores(measured, features.terms_by_place(observation.skim, markup))
-    scores = {
-        kind: raw[kind] for kind in suspected if not _heads_an_article(observation, measured, kind)
-    }
+    scores = {kind: raw[kind] for kind in suspected if not is_mention(observation, measured, kind)}
     if Kind.UNRENDERED in scores and _has_only_scripts(observation, measured):
         scores[Kind.UNRENDERED] = max(scores[Kind.UNRENDERED], _SCORE_OF_A_BARE_SHELL)
     if Kind.ERROR in scores and Kind.PLACEHOLDER in scores:
@@ -72,17 +71,6 @@ def _scores(observation: Observation, reading: Reading, model: ProblemModel) -> 
         likelier, other = sorted((Kind.ERROR, Kind.PLACEHOLDER), key=lambda kind: -scores[kind])
         scores[likelier] += (1 - scores[likelier]) * scores[other]
     return scores
-
-
-def _heads_an_article(observation: Observation, measured: dict[str, float], kind: Kind) -> bool:
-    """A help page takes the message for its title, and goes on at length without apology."""
-    if "apology" in observation.skim.cues or observation.faults:
-        return False
-    is_announced = measured[f"{kind}.title_strength"] or measured[f"{kind}.heading_strength"]
-    if measured["explains_in_title"] and not is_announced:
-        return measured["article_length"] >= _SHORTEST_ARTICLE
-    goes_on = measured[f"{kind}.prose_after"] >= _PROSE_OF_A_SHORT_PAGE
-    return goes_on and measured["article_length"] >= _SHORTEST_HELP_PAGE
 
 
 def _has_only_scripts(observation: Observation, measured: dict[str, float]) -> bool:
