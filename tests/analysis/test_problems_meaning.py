@@ -23,15 +23,15 @@ UNLISTED = [
     ("error", "Chwila przerwy", "Naprawiamy serwer, wróć za kilka godzin."),
     ("error", "Já voltamos", "Estamos a fazer melhorias no servidor."),
     ("error", "Even weg", "We sleutelen aan de server en zijn straks weer online."),
-    ("placeholder", "Gereserveerd", "Een klant van ons heeft dit adres vastgelegd."),
-    ("placeholder", "Хостинг готов", "Загрузите файлы своего сайта в папку public_html."),
+    ("placeholder", "Bezet", "Iemand anders was u voor en heeft deze naam bij ons vastgelegd."),
+    ("placeholder", "Площадка готова", "Осталось залить сюда ваш проект."),
     ("placeholder", "호스팅 개설 완료", "이제 홈페이지 파일을 업로드하세요."),
     ("placeholder", "Hospedagem ativada", "Envie os arquivos do seu site para começar."),
 ]
 
 
 def test_most_notices_need_no_phrase_of_the_lexicon():
-    """The model finds eight of these."""
+    """The model is not sure of all, and which ones it misses varies with each training."""
     hits = 0
     for kind, heading, text in UNLISTED:
         html = bare(heading, text).encode()
@@ -107,6 +107,19 @@ LOGIN_BOX = "<form>Username: <input name=u> Password: <input type=password> Log 
 )
 def test_a_working_page_is_not_accused(html):
     assert found(html) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "location"),
+    [
+        ("<title>Moved</title><p>This page has moved to a new address.", "http://a.test/new"),
+        ("<title>Umgezogen</title><p>Diese Seite ist umgezogen.", "http://a.test/new"),
+        ("<title>Not found</title><p>We could not find that page. Taking you home.", None),
+    ],
+)
+def test_a_page_that_has_moved_is_a_redirect_and_no_error(text, location):
+    html = f'<meta http-equiv=refresh content="3;url=/new">{text}'
+    assert analyze(html, url="http://a.test/old").location == location
 
 
 VOCABULARY = [" ", " a", " ab", "a", "b", "abc", "bb", "川"]

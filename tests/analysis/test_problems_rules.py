@@ -87,7 +87,7 @@ def test_a_threshold_moves_only_its_own_kind():
     shell = '<div id="root"></div><script src="/main.js"></script>'
     assert detect(shell, thresholds={Kind.ERROR: 1}) == ["unrendered major"]
     assert detect(shell, thresholds={Kind.UNRENDERED: 1.01}) == []
-    doubtful = "<title>Ferry</title><p>Sorry, the ferry is unavailable today."
+    doubtful = "<title>Ferry</title><h1>Ferry</h1><p>The ferry is unavailable today."
     assert (detect(doubtful), detect(doubtful, thresholds={Kind.ERROR: 0.01})) == (
         [],
         ["error major"],

@@ -20,7 +20,8 @@ def test_request_and_response_are_stored_as_on_the_wire(serve, tmp_path):
     assert stored.startswith(b"WARC/1.1\r\n")
     assert b"\r\n\r\n" + sent + b"\r\n\r\n" in stored
     assert b"\r\n\r\n" + site.requests_for("/")[0].raw + b"\r\n\r\n" in stored
-    warcinfo, _, _, request, response = archived(tmp_path)
+    warcinfo, *records = archived(tmp_path)
+    request, response = (each for each in records if each["WARC-Target-URI"] == site.url)
     assert b"software: crawlsift/" in warcinfo["payload"]
     assert request["WARC-Concurrent-To"] == response["WARC-Record-ID"]
     assert request["WARC-Date"] == response["WARC-Date"]

@@ -47,6 +47,7 @@ from crawlsift.version import PRODUCT_TOKEN
 
 # Up to this delay nobody gets to read the page; a longer one is a page with a link.
 _LONGEST_REDIRECTING_REFRESH = 5
+_SCORE_BEYOND_DOUBT = 0.9
 _NOFOLLOW = "asks that its links not be followed"
 _MANY_NEEDS = f"only {MAX_NEEDS:,} of its resources were looked for in the archive"
 _GAIN_BY_SCRIPTS = 1.5
@@ -331,8 +332,12 @@ def _base_url(document: Document, url: str | None) -> str | None:
 
 
 def _is_redirect(seconds: float, target: str, page: Page, *, is_blank: bool) -> bool:
-    """Challenges and error pages like to refresh too, and remain what they are."""
-    kinds = {problem.kind for problem in page.problems if problem.makes_junk}
+    """Challenges and error pages like to refresh too, and remain what they are.
+
+    "This page has moved" reads much like an error, so one that is in doubt is a redirect.
+    """
+    junk = (problem for problem in page.problems if problem.makes_junk)
+    kinds = {p.kind for p in junk if p.score >= _SCORE_BEYOND_DOUBT or p.kind is Kind.CAPTCHA}
     is_error = Kind.ERROR in kinds and (not is_blank or (page.status or 200) >= 400)
     is_junk = is_error or Kind.CAPTCHA in kinds or Kind.PLACEHOLDER in kinds
     return not is_junk and seconds <= _LONGEST_REDIRECTING_REFRESH and target != page.url
