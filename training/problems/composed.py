@@ -9,11 +9,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from html import escape
+from html import escape, unescape
 from random import Random
 
 from crawlsift.analysis.problems.lexicon import GAP, find_cues, phrases, words_of
 from training.problems.corpus import Example, Sample, labels_of
+from training.problems.wordings import is_spared, wordings
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)")
 _PASSWORD_FORM = '<form><input name="user"><input type="password"><button>{}</button></form>'
@@ -61,6 +62,11 @@ _WEAK_CUES = (
     *("trouble", "status", "for_sale", "soon", "unfinished", "unavailable", "missing", "loading"),
     *("wait", "apology", "parked", "outage", "sign_in", "advice", "domain", "stoppage"),
 )
+_MENTIONS = (
+    "1 for_sale, _ for_sale, _ for_sale _, _ soon _ _, _ _ soon, 1 status, status _, _ trouble _,"
+    " trouble _, _ unfinished _ _, _ _ apology _, _ loading _, _ wait _ _,"
+    " page number, page number, 1 number, page _ _"
+)
 _TOPICS = (
     "status missing, trouble status, page missing, denied, failure, captcha, prove_human, outage,"
     " domain for_sale, default_page, unfinished, members_only, needs_script, status, trouble"
@@ -70,6 +76,7 @@ _TOPICS = (
 @dataclass(frozen=True)
 class Donor:
     group: str
+    language: str | None
     title: str
     sentences: list[str]
     labels: list[str]
@@ -81,12 +88,29 @@ class Composer:
         self.phrases: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for cue, language, phrase in phrases():
             self.phrases[cue][language].append(phrase.replace(GAP, " "))
+        self.wordings: dict[str, dict[str | None, list[str]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
+        for language, meaning, text in wordings():
+            if is_spared(text):
+                self.wordings[language][meaning].append(escape(text))
+
+    def mention(self, donor: Donor) -> str:
+        self.donor = donor
+        self.language = donor.language if donor.language in self.phrases["missing"] else "en"
+        return unescape(self._say(_MENTIONS))
 
     def compose(self, donor: Donor) -> Sample:
         self.donor = donor
         self.language = self.random.choice(["en", "en", *self.phrases["missing"]])
+        self.lines = self.wordings[self.random.choice(["en"] * 9 + [*self.wordings])]
         recipes: dict[Callable[[], tuple[str, dict[str, str | None]]], int] = {
-            self._notice: 30,
+            self._notice: 20,
+            self._worded_notice: 16,
+            self._look_alike: 14,
+            self._page_under_a_banner: 10,
+            self._form: 10,
+            self._reference_page: 6,
             self._shell: 7,
             self._browser_check: 2,
             self._bare_form: 4,
@@ -136,6 +160,67 @@ class Composer:
         framed = 0.25 if kind == "placeholder" else 0.5
         return self._page(title, heading, body, extra, framed=framed), {kind: "major"}
 
+    def _worded_notice(self):
+        (kind,) = self.random.choices(list(_NOTICES), (5, 2, 4, 2))
+        headline, *body = sorted(self._lines(kind, 1, 3), key=len)
+        site = self._words(1, 2)
+        title = self.random.choice([headline, f"{headline} | {site}", site])
+        if len(headline) > 60 or self._chance(0.2):
+            title, headline, body = site, site * self._chance(0.5), [headline, *body]
+        extra = self._password_form() * (kind == "login_wall" and self._chance(0.7))
+        body += self._sentences(0, 1) * self._chance(0.3)
+        if extra and title != site:  # A sign-in page likes to say what lies behind it.
+            body += self._sentences(1, 5) * self._chance(0.4)
+        framed = 0.25 if kind == "placeholder" else 0.5
+        return self._page(title, headline, body, extra, framed=framed), {kind: "major"}
+
+    def _look_alike(self):
+        headline, *body = sorted(self._lines(None, 1, 3), key=len)
+        title = self.random.choice([headline, headline, self._words(1, 3)])
+        return self._page(title, headline, body + self._sentences(0, 2) * self._chance(0.7)), {}
+
+    def _page_under_a_banner(self):
+        """A home page that works, and says that something does not."""
+        kind = self.random.choice(["error", "error", "error", "placeholder", "unrendered"])
+        (notice,) = (
+            self._lines(kind, 1, 1) if self._chance(0.5) else [self._say("_ outage _, failure _")]
+        )
+        banner = f"<div><p>{notice}</p></div>"
+        parts = [f"<h1>{self._words(1, 4)}</h1>"] + [
+            f"<h2>{self._words(1, 5)}</h2><p>{text}</p>{self._links(0, 2)}"
+            + '<img src="a.jpg">' * self._chance(0.4)
+            for text in self._sentences(2, 6)
+        ]
+        parts.insert(self.random.choice([0, 0, 1, self.random.randint(1, len(parts))]), banner)
+        return f"<title>{self.donor.title}</title>{self._frame(''.join(parts))}", {}
+
+    def _form(self):
+        """One that is there to be filled in, with a complaint at a field or a box to sign in."""
+        title = self.random.choice([self._words(1, 3), "Search", self._words(1, 1)])
+        field = "<p><label>{}</label><input name=a></p>"
+        fields = [field.format(self._words(1, 2)) for _ in range(self.random.randint(2, 7))]
+        before = ""
+        if self._chance(0.5):
+            complaint = self._say("trouble 1, trouble _, 1 missing, failure _, _ unavailable")
+            fields.insert(self.random.randrange(len(fields)), f"<p>{complaint}</p>")
+        else:
+            fields += ["<select><option>a</select>", '<input type="radio">' * 3]
+            before = self._password_form()
+        page = self._page(title, title, self._sentences(0, 2), f"<form>{''.join(fields)}</form>")
+        return page.replace("<body>", f"<body><div>{before}</div>"), {}
+
+    def _reference_page(self):
+        """A function's page lists the ways in which it fails."""
+        name = f"{self._words(1, 1)}_{self._words(1, 1)}"
+        causes = ("_ missing", "page missing", "denied _", "_ denied", "failure _", "_ unavailable")
+        items = "".join(f"<li>{self._say(each)}</li>" for each in self.random.sample(causes, 3))
+        parts = [f"<pre>{name}(path)</pre>", *(f"<p>{text}</p>" for text in self._sentences(1, 3))]
+        parts += [
+            f"<h2>{self._say('trouble')}</h2><p>{self._say('_ trouble _')}</p><ul>{items}</ul>"
+        ]
+        parts += [f"<h2>{self._words(1, 1)}</h2><pre>{self._words(3, 9)}</pre>"] * self._chance(0.7)
+        return self._page(f"{name} - {self._words(1, 2)}", name, [], "".join(parts), framed=1), {}
+
     def _shell(self):
         notice = f"<noscript>{self._say('_ needs_script _')}</noscript>" * self._chance(0.3)
         inside = self._say("loading, loading, wait, _ needs_script") * self._chance(0.3)
@@ -178,7 +263,7 @@ class Composer:
     def _short_page(self):
         title = self.random.choice([self.donor.title, self._words(1, 3), self._words(1, 1), ""])
         if self._chance(0.2):
-            title = f"{self._say('page, 1')} {self.random.randint(1, 999)}"
+            title = f"{self._say('page, 1')} {self.random.choice([404, 503, *range(1, 999, 200)])}"
         body = self.random.choice([self._sentences(1, 3), [self._words(1, 5)], [title or "."]])
         return self._page(title, title * self._chance(0.5), body, self._links(0, 3)), {}
 
@@ -187,7 +272,7 @@ class Composer:
         frames = '<frameset><frame src="a.html"><frame src="b.html"></frameset>'
         media = ('<img src="a.jpg">', '<iframe src="a.html"></iframe>', '<video src="a"></video>')
         body = self.random.choice([frames, *media, *(self._links(1, n) for n in (2, 5, 40))])
-        script = _SCRIPT * self._chance(0.5 if body == media[0] else 0.25)
+        script = _SCRIPT * self.random.choice([0, 0, 1, 2, 3] if body in media else [0, 0, 0, 1])
         return f"<title>{title}</title>{script}{body}{self._links(0, 2)}", {}
 
     def _page_with_a_weak_cue(self):
@@ -281,6 +366,10 @@ class Composer:
         labels = self.random.choices(self.donor.labels, k=self.random.randint(fewest, most))
         return "".join(f'<li><a href="/{n}">{label}</a></li>' for n, label in enumerate(labels))
 
+    def _lines(self, meaning, fewest, most):
+        lines = self.lines[meaning] or self.wordings["en"][meaning]
+        return self.random.sample(lines, min(len(lines), self.random.randint(fewest, most)))
+
     def _say(self, patterns):
         return " ".join(map(self._part, self.random.choice(patterns.split(",")).split()))
 
@@ -290,6 +379,8 @@ class Composer:
                 return self._words(2, 5)
             case "1":
                 return self._words(1, 1)
+            case "number":
+                return str(self.random.randint(1, 399))
             case "host":
                 return "harbour.com"
             case "status" if self._chance(0.6):
@@ -317,14 +408,23 @@ class Composer:
 
 def composed_pages(examples: list[Example], count: int, seed: int) -> Iterator[Sample]:
     """A page belongs to its donor's group, so nothing crosses from one fold to another."""
+    composer = Composer(seed)
+    return map(composer.compose, _donors(examples, count, composer.random))
+
+
+def composed_mentions(examples: list[Example], count: int, seed: int) -> Iterator[str]:
+    """Yield ordinary words around one that notices use."""
+    composer = Composer(seed)
+    return map(composer.mention, _donors(examples, count, composer.random))
+
+
+def _donors(examples: list[Example], count: int, random: Random) -> Iterator[Donor]:
     by_language = defaultdict(list)
     for example in examples:
         if donor := _donor(example):
             by_language[example.sample.language].append(donor)
     pools = list(by_language.values())
-    composer = Composer(seed)
-    for pool in composer.random.choices(pools, [len(pool) ** 0.5 for pool in pools], k=count):
-        yield composer.compose(composer.random.choice(pool))
+    return map(random.choice, random.choices(pools, [len(pool) ** 0.5 for pool in pools], k=count))
 
 
 def _donor(example: Example) -> Donor | None:
@@ -339,4 +439,4 @@ def _donor(example: Example) -> Donor | None:
     if len(sentences) < 5 or not labels or not document.title:
         return None
     escaped = [list(map(escape, texts)) for texts in (sentences, labels)]
-    return Donor(example.sample.group, escape(document.title), *escaped)
+    return Donor(example.sample.group, example.sample.language, escape(document.title), *escaped)

@@ -11,6 +11,7 @@ from crawlsift.page import Problem
 from training.problems.corpus import LABELLED_KINDS, Sample
 
 _GOOD_SOURCES = ("good pages", "manuals", "hard negatives")
+_SETS = {"notices": ("labelled", "hard negatives"), "linked to": ("linked",)}
 _FEWEST_PER_LANGUAGE = 5
 _SCORE_BANDS = ((0.05, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 0.95), (0.95, 1.01))
 
@@ -21,6 +22,11 @@ class Verdict:
     problems: tuple[Problem, ...]
     suspected: list[Problem]
     """Also what stayed below its threshold."""
+    has_text: bool = True
+
+    @property
+    def junk_kinds(self) -> list[str]:
+        return [problem.kind for problem in self.problems if problem.makes_junk]
 
     def severity(self, kind: str) -> str:
         return next((p.severity.value for p in self.problems if p.kind == kind), "none")
@@ -53,7 +59,8 @@ class Tally:
 
 def judge(sample: Sample, observation: Observation, model: ProblemModel) -> Verdict:
     suspected = suspicions(observation, model, frozenset())
-    return Verdict(sample, merge_problems(reported(suspected, {}), ()), suspected)
+    problems = merge_problems(reported(suspected, {}), ())
+    return Verdict(sample, problems, suspected, has_text=observation.skim.shown_length > 0)
 
 
 def tally(verdicts: list[Verdict], kind: str, severity: str) -> Tally:
@@ -66,13 +73,27 @@ def tally(verdicts: list[Verdict], kind: str, severity: str) -> Tally:
 
 def report(verdicts: list[Verdict]) -> Iterator[str]:
     labelled = [v for v in verdicts if v.sample.source not in ("good pages", "manuals")]
-    yield from by_kind(labelled)
+    yield from by_kind([verdict for verdict in labelled if verdict.sample.source != "linked"])
+    yield "\n  Ok or not"
+    for name, sources in _SETS.items():
+        own = [verdict for verdict in verdicts if verdict.sample.source in sources]
+        yield f"  {name:20}{ok_or_not(own)}"
     yield "\n  Major problems of all kinds, by language"
     yield from _by_language(labelled)
     yield "\n  Not ok, though good"
     yield from false_alarms(verdicts)
     yield "\n  Share of scores that were right, by band"
     yield from _calibration(verdicts)
+
+
+def ok_or_not(verdicts: list[Verdict]) -> Tally:
+    """A page that is no known junk is left out if it is accused of a kind without a label."""
+    known = [
+        verdict
+        for verdict in verdicts
+        if verdict.sample.is_junk or all(map(verdict.sample.labels.get, verdict.junk_kinds))
+    ]
+    return Tally.of([v.sample.is_junk for v in known], [v.junk_kinds for v in known])
 
 
 def by_kind(verdicts: list[Verdict]) -> Iterator[str]:
@@ -94,12 +115,16 @@ def _by_language(verdicts: list[Verdict]) -> Iterator[str]:
 
 
 def false_alarms(verdicts: list[Verdict]) -> Iterator[str]:
+    """The sets of main text hold some teasers, and some pages that were saved without any text."""
     for source in _GOOD_SOURCES:
         if own := [verdict for verdict in verdicts if verdict.sample.source == source]:
-            junk = sum(any(problem.makes_junk for problem in v.problems) for v in own)
+            causes = Counter(_cause(v) for v in own if v.junk_kinds)
             adult = sum(verdict.severity("adult") == "major" for verdict in own)
-            share = junk / len(own)
-            yield f"  {source:20}{junk} of {len(own)} ({share:.2%}); called adult: {adult}"
+            yield f"  {source:20}{causes.total()} of {len(own)}: {dict(causes)}; adult: {adult}"
+
+
+def _cause(verdict: Verdict) -> str:
+    return verdict.junk_kinds[0].value if verdict.has_text else "no text"
 
 
 def _calibration(verdicts: list[Verdict]) -> Iterator[str]:

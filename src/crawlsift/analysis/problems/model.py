@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from crawlsift.analysis.models import load_arrays
 from crawlsift.analysis.problems.features import term_value
 from crawlsift.analysis.problems.forest import Forest
+from crawlsift.analysis.problems.meaning import MeaningModel
 from crawlsift.page import Kind
 
 Floats = NDArray[np.float32]
@@ -36,10 +37,11 @@ class TermWeights:
 class ProblemModel:
     version: str
     kinds: list[Kind]
+    meanings: MeaningModel
     terms: TermWeights
     forest: Forest
     calibration: Floats
-    """The slope and the offset that turn each kind's log odds into those seen on real pages."""
+    """The slope and the offset that turn the trees' log odds into those of a real crawl."""
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> Self:
@@ -48,6 +50,7 @@ class ProblemModel:
         return cls(
             version=str(arrays["version"]),
             kinds=[Kind(kind) for kind in arrays["kinds"]],
+            meanings=MeaningModel.from_arrays(arrays),
             terms=TermWeights(rows, arrays["weights"].astype(np.float32)),
             forest=Forest(
                 roots=arrays["roots"].astype(np.intp),

@@ -6,15 +6,16 @@ from dataclasses import replace
 from crawlsift.analysis.problems.ads import ad_pages
 from crawlsift.analysis.problems.adult import adult_problems
 from crawlsift.analysis.problems.consent import consent_walls
+from crawlsift.analysis.problems.emptiness import empty_pages
 from crawlsift.analysis.problems.endings import broken_endings
 from crawlsift.analysis.problems.learned import learned_problems
 from crawlsift.analysis.problems.model import ProblemModel
 from crawlsift.analysis.problems.observation import Observation
 from crawlsift.analysis.problems.paywalls import paywalls
 from crawlsift.analysis.problems.popups import open_dialogs
+from crawlsift.analysis.problems.thresholds import default_threshold
 from crawlsift.page import Kind, Problem, Severity
 
-_DEFAULT_THRESHOLD = 0.5
 # A challenge is sent with status 403, and a parked domain with 404: the first word says more.
 _MOST_TELLING_FIRST = (
     *(Kind.CAPTCHA, Kind.CONSENT_WALL, Kind.PLACEHOLDER, Kind.PAYWALL, Kind.LOGIN_WALL),
@@ -37,8 +38,8 @@ def suspicions(
     observation: Observation, model: ProblemModel, adult_domains: frozenset[str]
 ) -> list[Problem]:
     """Return what each detector finds, however low its score."""
-    return [
-        *(list(_blank_page(observation)) or learned_problems(observation, model)),
+    found = [
+        *learned_problems(observation, model),
         *consent_walls(observation),
         *paywalls(observation),
         *broken_endings(observation.subject),
@@ -47,6 +48,9 @@ def suspicions(
         *open_dialogs(observation),
         *_beside_the_content(observation),
     ]
+    is_junk = any(problem.makes_junk for problem in reported(found, {}))
+    # A page of junk may well be blank, and is then no error besides.
+    return found + [p for p in empty_pages(observation) if not is_junk or p.kind is not Kind.ERROR]
 
 
 def reported(suspected: list[Problem], thresholds: Mapping[Kind, float]) -> list[Problem]:
@@ -55,7 +59,7 @@ def reported(suspected: list[Problem], thresholds: Mapping[Kind, float]) -> list
         problem
         for problem in suspected
         if problem.severity is Severity.MINOR
-        or problem.score >= thresholds.get(problem.kind, _DEFAULT_THRESHOLD)
+        or problem.score >= thresholds.get(problem.kind, default_threshold(problem.kind))
     ]
 
 
@@ -87,16 +91,6 @@ def _in_order(problems: Iterable[Problem]) -> tuple[Problem, ...]:
         return problem.severity is Severity.MINOR, _MOST_TELLING_FIRST.index(problem.kind)
 
     return tuple(sorted(problems, key=rank))
-
-
-def _blank_page(observation: Observation) -> Iterator[Problem]:
-    """The parser supplies the root and the body even for no input at all."""
-    subject = observation.subject
-    document = subject.document
-    if len(document.blocks) or len(document.elements) > 2 or observation.signatures:
-        return
-    if not (document.title or document.references.refresh or b"<script" in subject.html.lower()):
-        yield Problem(Kind.ERROR, Severity.MAJOR, 1.0, ("the page is blank",))
 
 
 def _beside_the_content(observation: Observation) -> Iterator[Problem]:
