@@ -71,7 +71,7 @@ def test_a_body_that_cannot_be_decoded_is_a_failure_and_still_archived(serve, tm
 def test_a_short_body_is_kept_marked_and_retried_within_bounds(serve, tmp_path, start):
     site = serve({"/": [start, HANG_UP]})
     (result,) = run_crawl(site.url, collection=tmp_path, retries=1).pages
-    assert site.targets == ["/", "/"]
+    assert site.targets == ["/"] * 3  # The retry, and the last try at the end of the run.
     assert (result.ok, result.problems[0].kind) == (False, "truncated")
     assert result.text.startswith("The river rises")
     assert archived_responses(tmp_path)["/"]["WARC-Truncated"] == "disconnect"

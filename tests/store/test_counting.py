@@ -165,7 +165,7 @@ def add_pages(collection, store, **pages):
     path.write_bytes(b"".join(records))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Recorder, "finalize", lambda self, _: self.collection.commit())
-        patch.setattr("crawlsift.api.audit.summarize_audit", lambda *_: None)
+        patch.setattr("crawlsift.api.audit.summarize_audit", lambda *_, **__: None)
         patch.setattr("crawlsift.api.job.Job.conclude", lambda *_: None)
         list(audit(path, collection=collection, store=store, workers=0))
 
