@@ -21,6 +21,7 @@ _SAMPLE_LENGTH = 400
 # know better.
 _LENGTH_TO_OVERRULE = 80
 _SCORE_TO_OVERRULE = 0.7
+_FEWEST_BYTES_OF_LETTERS = 12
 _SCORE_TO_GUESS = 0.4
 _SCORE_IF_ONLY_DECLARED = 0.5
 _SCORE_IF_PLAIN = 0.99
@@ -80,7 +81,7 @@ def detect_language(text: str, *, declared: str | None) -> Language:
     sample = "\n".join(lines[:_SAMPLE_LINES])[:_SAMPLE_LENGTH]
     if stated is not None:
         return _checked(_CONFIRMABLE.get(stated, stated), sample)
-    if not any(map(str.isalpha, sample)):
+    if len("".join(filter(str.isalpha, sample)).encode()) < _FEWEST_BYTES_OF_LETTERS:
         return Language()
     code, score = _likeliest(sample)
     least = _SCORE_TO_GUESS if code == "en" or _is_prose(sample) else _SCORE_TO_OVERRULE
