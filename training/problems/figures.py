@@ -4,16 +4,20 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from crawlsift.analysis.problems.model import ProblemModel
+from crawlsift.analysis.problems.notices import WORDINGS
 from crawlsift.analysis.problems.observation import Observation
 from crawlsift.analysis.problems.verdict import merge_problems, reported, suspicions
 from crawlsift.page import Problem
-from training.problems.corpus import LABELLED_KINDS, Sample
+from training.problems.corpus import LABELLED_KINDS, Sample, crawl_shares
 
 _GOOD_SOURCES = ("good pages", "manuals", "hard negatives")
 _SETS = {"notices": ("labelled", "hard negatives"), "linked to": ("linked",)}
 _FEWEST_PER_LANGUAGE = 5
-_SCORE_BANDS = ((0.05, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 0.95), (0.95, 1.01))
+_SCORE_BANDS = ((0.05, 0.25), (0.25, 0.75), (0.75, 1.01))
+_WORDED_KINDS = ("error", "captcha", "placeholder", "login_wall")
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,12 @@ class Verdict:
     suspected: list[Problem]
     """Also what stayed below its threshold."""
     has_text: bool = True
+    has_firm_phrase: bool = False
+
+    @property
+    def highest_score(self) -> float:
+        junk = (problem for problem in self.suspected if problem.makes_junk)
+        return max((problem.score for problem in junk if problem.kind in WORDINGS), default=0)
 
     @property
     def junk_kinds(self) -> list[str]:
@@ -60,7 +70,8 @@ class Tally:
 def judge(sample: Sample, observation: Observation, model: ProblemModel) -> Verdict:
     suspected = suspicions(observation, model, frozenset())
     problems = merge_problems(reported(suspected, {}), ())
-    return Verdict(sample, problems, suspected, has_text=observation.skim.shown_length > 0)
+    is_firm = any(each.is_firm for kind in _WORDED_KINDS for each in observation.notices[kind])
+    return Verdict(sample, problems, suspected, observation.skim.shown_length > 0, is_firm)
 
 
 def tally(verdicts: list[Verdict], kind: str, severity: str) -> Tally:
@@ -82,7 +93,8 @@ def report(verdicts: list[Verdict]) -> Iterator[str]:
     yield from _by_language(labelled)
     yield "\n  Not ok, though good"
     yield from false_alarms(verdicts)
-    yield "\n  Share of scores that were right, by band"
+    yield _without_phrase(verdicts)
+    yield "\n  The model's highest score, weighted as in a crawl"
     yield from _calibration(verdicts)
 
 
@@ -127,14 +139,22 @@ def _cause(verdict: Verdict) -> str:
     return verdict.junk_kinds[0].value if verdict.has_text else "no text"
 
 
-def _calibration(verdicts: list[Verdict]) -> Iterator[str]:
-    scored = [
-        (problem.score, verdict.sample.labels[problem.kind] == "major")
+def _without_phrase(verdicts: list[Verdict]) -> str:
+    notices = [
+        verdict
         for verdict in verdicts
-        for problem in verdict.suspected
-        if problem.severity == "major" and verdict.sample.labels.get(problem.kind)
+        if "major" in map(verdict.sample.labels.get, _WORDED_KINDS) and not verdict.has_firm_phrase
     ]
+    found = sum(bool(verdict.junk_kinds) for verdict in notices)
+    return f"  Notices without a firm phrase of the lexicon: {found} of {len(notices)} found"
+
+
+def _calibration(verdicts: list[Verdict]) -> Iterator[str]:
+    """A page without text is left out, as a rule decides on it."""
+    shares = crawl_shares([verdict.sample for verdict in verdicts])
+    scores = np.array([verdict.highest_score * verdict.has_text for verdict in verdicts])
+    is_junk = np.array([verdict.sample.is_junk for verdict in verdicts])
     for low, high in _SCORE_BANDS:
-        if band := [(score, right) for score, right in scored if low <= score < high]:
-            mean, share = (sum(column) / len(band) for column in zip(*band, strict=True))
-            yield f"  from {low:<15.2f}mean {mean:.2f}, right {share:.2f} of {len(band)}"
+        if (band := (low <= scores) & (scores < high)).any():
+            mean, share = (np.average(of[band], weights=shares[band]) for of in (scores, is_junk))
+            yield f"  from {low:<15.2f}mean {mean:.2f}, junk {share:.2f} of {band.sum()}"
