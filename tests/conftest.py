@@ -24,6 +24,11 @@ settings.load_profile("quick")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Gzip holds the time, and all processes must give a test the same name."""
+    return argname if isinstance(val, bytes) and val.startswith(b"\x1f\x8b") else None
+
+
 @pytest.fixture(autouse=True)
 def _no_proxy_from_the_environment(monkeypatch):
     for name in list(os.environ):
