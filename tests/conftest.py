@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from contextlib import ExitStack
@@ -24,15 +25,21 @@ settings.load_profile("quick")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, or one process would end the run alone."""
+    items.sort(key=lambda item: item.path.name != "test_judge.py")
+    gc.freeze()  # Or each collection of garbage would walk through all that has been imported.
+
+
 def pytest_make_parametrize_id(val, argname):
     """Gzip holds the time, and all processes must give a test the same name."""
     return argname if isinstance(val, bytes) and val.startswith(b"\x1f\x8b") else None
 
 
 @pytest.fixture(autouse=True)
-def _no_proxy_from_the_environment(monkeypatch):
+def _no_proxy_or_certificates_from_the_environment(monkeypatch):
     for name in list(os.environ):
-        if name.lower().endswith("_proxy"):
+        if name.lower().endswith(("_proxy", "_ca_bundle", "ssl_cert_file")):
             monkeypatch.delenv(name)
 
 

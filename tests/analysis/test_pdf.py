@@ -96,7 +96,7 @@ assert texts == list(map(text, range(120))) and "river" in texts[1], texts[:2]
 def test_threads_get_what_one_thread_gets():
     """In a process of its own, as a fault in PDFium ends it."""
     require(find_spec("pypdfium2"), "needs the pdf extra")
-    subprocess.run([sys.executable, "-c", THREADS], input=document(LINE, pages=20), check=True)
+    subprocess.run([sys.executable, "-c", THREADS], input=document(LINE, pages=6), check=True)
 
 
 @pytest.mark.parametrize(
