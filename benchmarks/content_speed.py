@@ -61,6 +61,7 @@ def compare(title: str, records, extractors) -> None:
 
 def main() -> None:
     data = data_folder(__doc__)
+    analyze("<p>Hii ni lugha ambayo ukurasa wake hauitaji.")  # Loads the model of languages.
     print(uncompiled_notice() or "The core is compiled.")
     extractors = {"crawlsift": analyze_whole, **installed_peers()}
     for name, every in SETS.items():
