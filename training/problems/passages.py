@@ -17,10 +17,10 @@ from crawlsift.analysis.problems.notices import WORDINGS
 from training.problems import teacher
 from training.problems.composed import composed_mentions
 from training.problems.corpus import SEED, Example
+from training.problems.fitting import Arrays
 from training.problems.student import Lesson, Student, mean_of
 from training.problems.wordings import is_spared, wordings
 
-Arrays = dict[str, np.ndarray]
 Taught = tuple[Example, str, np.ndarray]
 """A skimmed passage's page, text and meaning."""
 

@@ -184,9 +184,7 @@ def _surroundings(notices: list[Passage], observation: Observation) -> dict[str,
 
 def _own_words_in_headline(skim: Skim) -> int:
     """Where title and heading agree on a subject, how much of it no notice would say."""
-    titles = {passage.words for passage in _at(skim, Place.TITLE)}
-    headlines = (passage for passage in _at(skim, Place.HEADING) if passage.words in titles)
-    count = max(map(_own_words, headlines), default=0)
+    count = max(map(_own_words, skim.headlines()), default=0)
     return count if count > 1 else 0  # Forums head every notice with "Information".
 
 

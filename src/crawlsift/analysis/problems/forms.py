@@ -10,7 +10,6 @@ from crawlsift.analysis.literals import Literals
 from crawlsift.analysis.problems.skim import (
     IS_PAGE_FRAME,
     PROSE_OF_A_LONG_PAGE,
-    Place,
     Skim,
     quote,
 )
@@ -67,10 +66,7 @@ def survey_forms(subject: Subject, skim: Skim) -> Forms:
 
 def _is_beside(field: int, subject: Subject, skim: Skim) -> bool:
     """Whether it stands in another column than the headline, in a layout without ``<aside>``."""
-    titles = {passage.words for passage in skim.passages if passage.place is Place.TITLE}
-    heading = next(
-        (p for p in skim.passages if p.place is Place.HEADING and p.words in titles), None
-    )
+    heading = next(iter(skim.headlines()), None)
     if heading is None or skim.saying("members_only") or "sign_in" in heading.cues:
         return False
     elements, headline = subject.document.elements, subject.document.blocks.container[heading.row]

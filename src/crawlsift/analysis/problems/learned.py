@@ -39,7 +39,7 @@ def learned_problems(observation: Observation, model: ProblemModel) -> Iterator[
             yield Problem(kind, Severity.MAJOR, round(score, 3), evidence)
 
 
-def is_suspected(observation: Observation, reading: Reading, kind: Kind) -> bool:
+def _is_suspected(observation: Observation, reading: Reading, kind: Kind) -> bool:
     """Whether the page has a sign of that kind, which evidence could show."""
     prose_length, notices = observation.skim.prose_length, observation.notices[kind]
     meaning = max(reading.chances[kind], default=0)
@@ -57,7 +57,7 @@ def is_suspected(observation: Observation, reading: Reading, kind: Kind) -> bool
 
 
 def _scores(observation: Observation, reading: Reading, model: ProblemModel) -> dict[Kind, float]:
-    suspected = [kind for kind in model.kinds if is_suspected(observation, reading, kind)]
+    suspected = [kind for kind in model.kinds if _is_suspected(observation, reading, kind)]
     if not suspected:
         return {}
     markup = markup_words(observation.subject.document)

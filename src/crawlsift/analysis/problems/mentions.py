@@ -42,9 +42,7 @@ def _has_another_subject(observation: Observation, measured: dict[str, float], k
 
 def _is_another_form(observation: Observation, measured: dict[str, float]) -> bool:
     """A forum has its box to sign in on every page, and its search page has little else."""
-    passages = observation.skim.passages
-    titles = {passage.words for passage in passages if passage.place is Place.TITLE}
-    is_named = any(p.place is Place.HEADING and p.words in titles for p in passages)
+    is_named = bool(observation.skim.headlines())
     is_asked = "members_only" in observation.skim.cues or any(
         measured[f"login_wall.{place}_meaning"] > 0.5 for place in (Place.TITLE, Place.HEADING)
     )

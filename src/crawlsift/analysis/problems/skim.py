@@ -91,6 +91,11 @@ class Skim:
     def saying(self, *cues: str) -> list[Passage]:
         return [passage for passage in self.passages if not passage.cues.keys().isdisjoint(cues)]
 
+    def headlines(self) -> list[Passage]:
+        """Return the headings that the title repeats."""
+        titles = {passage.words for passage in self.passages if passage.place is Place.TITLE}
+        return [p for p in self.passages if p.place is Place.HEADING and p.words in titles]
+
     def prose_besides(self, passages: list[Passage]) -> Indices:
         """Return each block's length if it is prose and not one of the passages, or else 0."""
         length = self.length * self.is_prose
